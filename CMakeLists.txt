@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.22)
+project(Felsic VERSION 0.1.0 LANGUAGES CXX)
+
+option(FELSIC_CUDA "Build the GPU module, if nvcc is found" ON)
+option(FELSIC_ARCHIVES "Read .tar.gz archives, if libarchive is found" ON)
+option(FELSIC_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(FELSIC_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/Compiler.cmake)
+include(cmake/Cuda.cmake)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(felsic SHARED)
+add_library(Felsic::felsic ALIAS felsic)
+target_compile_features(felsic PUBLIC cxx_std_20)
+target_include_directories(felsic PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_definitions(felsic PRIVATE FELSIC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(felsic PRIVATE felsic_internal PkgConfig::OpenBLAS Threads::Threads ${CMAKE_DL_LIBS})
+
+# For code of this project that includes headers other than the public ones.
+add_library(felsic_internal INTERFACE)
+target_include_directories(felsic_internal INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(felsic_internal INTERFACE fmt::fmt-header-only)
+
+add_subdirectory(core)
+add_subdirectory(matrices)
+add_subdirectory(interfaces)
+
+if(FELSIC_TESTS)
+  enable_testing()
+  add_subdirectory(testing)
+endif()

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "felsic/error.hpp"
+
+namespace felsic::detail {
+
+/// Throws `ErrorCode::invalid_argument` unless `holds`.
+template <class... Args>
+void require(bool holds, fmt::format_string<Args...> otherwise, Args&&... args) {
+  if (!holds) throw Error(ErrorCode::invalid_argument, fmt::format(otherwise, std::forward<Args>(args)...));
+}
+
+/// Such as "1.5 GiB".
+std::string format_bytes(double bytes);
+
+}  // namespace felsic::detail

@@ -1,0 +1,54 @@
+// Every size at which an algorithm changes course. docs/performance.md says how to measure them.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "felsic/types.hpp"
+
+namespace felsic::detail {
+
+inline constexpr Index unlimited = std::numeric_limits<Index>::max();
+
+/// How the thread blocks of a GPU's panel kernel agree on a pivot.
+enum class PanelKind : std::uint8_t {
+  fastest,   ///< The first of cluster, portable and column that can hold the panel.
+  portable,  ///< Through global memory, in a cooperative launch.
+  column,    ///< One column a launch, for panels too tall for the registers.
+};
+
+struct Tuning {
+  /// Columns that LU factors before it updates the rest, which is also the depth of that update.
+  Index lu_block = unlimited;
+  /// The most columns for the panel kernel. A kernel may take fewer.
+  Index lu_panel = unlimited;
+  /// The largest triangle that is left to one kernel when there are many right-hand sides.
+  Index triangle_block = unlimited;
+  /// The mixed solver forms products at least this deep from FP16 pieces.
+  Index split_depth = unlimited;
+  /// Store the solver's own factors by rows, which makes row swaps cheap.
+  bool factors_by_rows = false;
+  PanelKind panel_kind = PanelKind::fastest;
+
+  /// With more right-hand sides than this, residuals are matrix products in plain double precision.
+  Index exact_residual_columns = 16;
+  /// `Precision::automatic` is mixed from this order, with at most one right-hand side per so many rows.
+  Index mixed_from_order = 0;
+  Index mixed_rows_per_rhs = 1;
+};
+
+/// OpenBLAS blocks its own factorization, so the panel is the whole matrix.
+inline constexpr Tuning host_tuning{.mixed_from_order = 1000, .mixed_rows_per_rhs = 100};
+
+inline constexpr Tuning gpu_tuning{.lu_block = 1024,
+                                   .lu_panel = 32,
+                                   .triangle_block = 64,
+                                   .split_depth = 256,
+                                   .factors_by_rows = true,
+                                   .mixed_from_order = 4096,
+                                   .mixed_rows_per_rhs = 64};
+
+/// A matrix on the CPU goes to a GPU from this order. Below it the CPU is done before CUDA has started.
+inline constexpr Index gpu_from_order = 2000;
+
+}  // namespace felsic::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace felsic {
+
+namespace detail {
+class Backend;
+class Stream;
+}  // namespace detail
+
+/// Where memory lives and work runs: the CPU or one GPU. Cheap to copy.
+class Device {
+ public:
+  static Device cpu();
+  /// Throws `ErrorCode::device`, with the driver's reason, if there is no such GPU.
+  static Device gpu(int index = 0);
+  /// The first GPU, or else the CPU.
+  static Device best();
+  /// Every usable GPU.
+  static std::vector<Device> gpus();
+
+  explicit Device(detail::Backend& backend) : backend_(&backend) {}
+
+  [[nodiscard]] bool is_gpu() const;
+  [[nodiscard]] std::string name() const;
+  /// Bytes that could be allocated now.
+  [[nodiscard]] std::size_t available_memory() const;
+  [[nodiscard]] detail::Backend& backend() const { return *backend_; }
+
+  friend bool operator==(Device, Device) = default;
+
+ private:
+  detail::Backend* backend_;
+};
+
+/// Runs work on a device, in order. Copies of a Queue are the same queue; one thread uses it at a time.
+class Queue {
+ public:
+  explicit Queue(Device device = Device::cpu());
+  /// Works in the caller's `cudaStream_t`, and with the caller's `cublasHandle_t` if one is given.
+  /// Both must outlive the queue. The handle is bound to the stream, and must keep its default modes.
+  static Queue adopt(Device device, void* cuda_stream, void* cublas_handle = nullptr);
+
+  [[nodiscard]] Device device() const;
+  /// Returns when all work so far is done.
+  void synchronize() const;
+  /// Later work in this queue waits for the work so far in `other`, a queue of the same device.
+  void wait(const Queue& other) const;
+  /// The `cudaStream_t` and the `cublasHandle_t`; null on the CPU.
+  [[nodiscard]] void* cuda_stream() const;
+  [[nodiscard]] void* cublas_handle() const;
+  [[nodiscard]] detail::Stream& stream() const { return *stream_; }
+
+ private:
+  explicit Queue(std::shared_ptr<detail::Stream> stream) : stream_(std::move(stream)) {}
+
+  std::shared_ptr<detail::Stream> stream_;
+};
+
+/// The library's version, as "major.minor.patch".
+std::string version();
+/// The CPU's BLAS library, its kernels and its number of threads.
+std::string blas_description();
+
+}  // namespace felsic

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace felsic {
+
+enum class ErrorCode : std::uint8_t {
+  invalid_argument,  ///< Misuse: wrong sizes, memory on another device, NaN or infinity in the data.
+  bad_file,          ///< An input file is missing or malformed, or an output path cannot name a file.
+  out_of_memory,
+  device,      ///< The GPU is missing or has failed.
+  io,          ///< The disk is full or has failed.
+  not_solved,  ///< Thrown by `check` alone.
+};
+
+/// The one exception that the library throws. Numerical outcomes go in a `Report` instead.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+}  // namespace felsic

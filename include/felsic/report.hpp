@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "felsic/device.hpp"
+#include "felsic/types.hpp"
+
+namespace felsic {
+
+enum class Status : std::uint8_t { solved, singular, not_positive_definite, not_converged };
+enum class Method : std::uint8_t { automatic, lu };
+enum class Storage : std::uint8_t { dense };
+enum class FactorPrecision : std::uint8_t { single_precision, double_precision };
+
+/// What a solve did, and how good its answer is. Errors are those of the X returned, in its worst column.
+struct [[nodiscard]] Report {
+  Status status = Status::not_converged;
+  /// Why the system was not solved; empty if it was.
+  std::string reason;
+  Method method = Method::lu;
+  Storage storage = Storage::dense;
+  Device device = Device::cpu();
+  /// Why the CPU was chosen, when the choice was left to the solver; otherwise empty.
+  std::string device_reason;
+  /// Of the factors that gave the answer.
+  FactorPrecision factor_precision = FactorPrecision::double_precision;
+  /// Why single precision was given up; empty if it was not.
+  std::string fallback;
+  /// Steps of refinement, the first solve included, and the backward error after each.
+  Index iterations = 0;
+  std::vector<double> history;
+  /// Iterations of GMRES inside those steps.
+  Index gmres_iterations = 0;
+  /// max |b - Ax|ᵢ / (|A||x| + |b|)ᵢ; normwise in rows where b is 0 and the row's terms are negligible.
+  std::optional<double> backward_error;
+  /// ‖b - Ax‖₂ / ‖b‖₂.
+  std::optional<double> relative_residual;
+  /// The matrix may be singular, so that a small residual proves little.
+  bool ill_conditioned = false;
+
+  /// `analyse` (upload and scaling) and `factor` are those of the factors used, which later solves share.
+  struct Seconds {
+    double analyse = 0;
+    double factor = 0;
+    double refine = 0;
+  } seconds;
+
+  [[nodiscard]] bool solved() const { return status == Status::solved; }
+};
+
+/// Throws `ErrorCode::not_solved` unless the report says solved, and the matrix is not flagged.
+void check(const Report& report);
+
+/// The names that the command line and its JSON use.
+std::string_view name(Status status);
+std::string_view name(Method method);
+std::string_view name(Storage storage);
+std::string_view name(FactorPrecision precision);
+
+}  // namespace felsic

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "felsic/device.hpp"
+#include "felsic/matrix.hpp"
+#include "felsic/report.hpp"
+#include "felsic/types.hpp"
+
+namespace felsic {
+
+enum class Precision : std::uint8_t {
+  automatic,         ///< Mixed, except where it cannot win: a small matrix, or many right-hand sides.
+  mixed,             ///< Always begin in single precision.
+  double_precision,  ///< Factor in double precision. The answer is still refined and checked.
+};
+
+struct Options {
+  /// By default the GPU that holds A. For an A on the CPU: the first GPU, if the matrix is large enough to
+  /// gain from it and fits, and else the CPU.
+  std::optional<Device> device{};
+  /// Work in this queue, and so on its device.
+  std::optional<Queue> queue{};
+  Precision precision = Precision::automatic;
+  Method method = Method::automatic;
+  /// Stop at ‖b - Ax‖₂ / ‖b‖₂ ≤ tolerance. An answer that cannot reach it is `not_converged`.
+  std::optional<double> tolerance{};
+  /// The most steps of refinement in one solve, the first included.
+  std::optional<Index> max_iterations{};
+  /// How many right-hand sides a `Solver` will get in all, for `Precision::automatic` to choose by.
+  Index expected_rhs = 1;
+};
+
+/// Factors a square matrix once and solves with it many times.
+///
+/// Refinement rereads A. A matrix that is moved in is owned. A view is borrowed: it must stay alive and
+/// unchanged until `refactor`. A and B are never written to, and may be on the CPU or on the solver's device.
+template <DoubleScalar T>
+class Solver {
+ public:
+  explicit Solver(View<const T> a, const Options& options = {});
+  explicit Solver(Matrix<T>&& a, const Options& options = {});
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+  Solver(Solver&&) noexcept;
+  Solver& operator=(Solver&&) noexcept;
+  ~Solver();
+
+  /// Solves op(A) X = B, and returns when X is written. X may be B. If A is singular X is filled with NaN;
+  /// if refinement did not converge X is the best that was found.
+  Report solve(View<const T> b, View<T> x, Op op = Op::none);
+
+  /// Factors a matrix of the same size in the same workspace.
+  void refactor(View<const T> a);
+  void refactor(Matrix<T>&& a);
+
+  [[nodiscard]] Device device() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+template <class T>
+struct [[nodiscard]] Solution {
+  Matrix<T> x;
+  Report report;
+};
+
+/// Solves A X = B. X lives where B does.
+template <DoubleScalar T>
+Solution<T> solve(View<const T> a, View<const T> b, Options options = {});
+
+}  // namespace felsic
