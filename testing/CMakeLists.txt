@@ -1,0 +1,18 @@
+find_package(GTest)
+if(NOT GTest_FOUND)
+  message(STATUS "Felsic: building without the tests, since GoogleTest was not found")
+  return()
+endif()
+
+add_subdirectory(support)
+
+# Builds bin/felsic-test-NAME, from the target felsic_test_NAME. CTest runs each program whole, since a
+# process for each case would start CUDA hundreds of times.
+function(felsic_add_test name)
+  add_executable(felsic_test_${name} ${ARGN})
+  set_target_properties(felsic_test_${name} PROPERTIES OUTPUT_NAME felsic-test-${name})
+  target_link_libraries(felsic_test_${name} PRIVATE felsic_test_support GTest::gtest_main)
+  # The arithmetic is in the library and in support/, so optimizing the cases only slows the build.
+  target_compile_options(felsic_test_${name} PRIVATE -O0)
+  add_test(NAME ${name} COMMAND felsic_test_${name} --gtest_brief=1)
+endfunction()

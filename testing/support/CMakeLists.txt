@@ -1,0 +1,2 @@
+add_library(felsic_test_support INTERFACE)
+target_link_libraries(felsic_test_support INTERFACE felsic felsic_internal GTest::gtest)
