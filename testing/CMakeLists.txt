@@ -16,3 +16,5 @@ function(felsic_add_test name)
   target_compile_options(felsic_test_${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND felsic_test_${name} --gtest_brief=1)
 endfunction()
+
+add_subdirectory(matrices)

@@ -1,0 +1,1 @@
+felsic_add_test(matrices generators_test.cpp)
