@@ -155,16 +155,24 @@ void fill_with_condition(View<T> a, double condition, std::uint64_t seed) {
   });
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+template <Scalar T>
+Matrix<T> row_sums(View<const T> a) {
+  Matrix<T> b(a.rows(), 1);
+  for (Index j = 0; j < a.columns(); ++j) {
+    for (Index i = 0; i < a.rows(); ++i) b[i] += a(i, j);
+  }
+  for (Index i = 0; i < a.rows(); ++i) {
+    require(has_finite_parts(b[i]), "the sum of row {} of A overflows, so A*1 cannot serve as b", i + 1);
+  }
+  return b;
+}
+
 #define FELSIC_INSTANTIATE_GENERATORS(T)                        \
   template void fill_uniform(View<T>, std::uint64_t);           \
   template void fill_dominant(View<T>, std::uint64_t);          \
   template void fill_positive_definite(View<T>, std::uint64_t); \
+  template Matrix<T> row_sums(View<const T>);                   \
   template void fill_with_condition(View<T>, double, std::uint64_t);
-// NOLINTEND(bugprone-macro-parentheses)
-FELSIC_INSTANTIATE_GENERATORS(float)
-FELSIC_INSTANTIATE_GENERATORS(double)
-FELSIC_INSTANTIATE_GENERATORS(std::complex<float>)
-FELSIC_INSTANTIATE_GENERATORS(std::complex<double>)
+FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_GENERATORS)
 
 }  // namespace felsic::detail

@@ -28,6 +28,10 @@ void fill_positive_definite(View<T> a, std::uint64_t seed);
 template <Scalar T>
 void fill_with_condition(View<T> a, double condition, std::uint64_t seed);
 
+/// A·1, the right-hand side whose solution is all ones but for rounding. `a` is on the CPU.
+template <Scalar T>
+Matrix<T> row_sums(View<const T> a);
+
 // Finite differences times h², on a grid of `side` inner points each way with zero boundary values.
 
 /// -∇²u, with five and seven points.

@@ -5,6 +5,8 @@
 #include <complex>
 #include <concepts>
 
+#define FELSIC_EACH_SCALAR(X) X(float) X(double) X(std::complex<float>) X(std::complex<double>)
+
 namespace felsic::detail {
 
 template <class T>

@@ -38,13 +38,9 @@ Triplets<T> to_triplets(View<const T> a, Symmetry symmetry) {
   return result;
 }
 
-template Matrix<float> to_dense(const Triplets<float>&);
-template Matrix<double> to_dense(const Triplets<double>&);
-template Matrix<std::complex<float>> to_dense(const Triplets<std::complex<float>>&);
-template Matrix<std::complex<double>> to_dense(const Triplets<std::complex<double>>&);
-template Triplets<float> to_triplets(View<const float>, Symmetry);
-template Triplets<double> to_triplets(View<const double>, Symmetry);
-template Triplets<std::complex<float>> to_triplets(View<const std::complex<float>>, Symmetry);
-template Triplets<std::complex<double>> to_triplets(View<const std::complex<double>>, Symmetry);
+#define FELSIC_INSTANTIATE_TRIPLETS(T)             \
+  template Matrix<T> to_dense(const Triplets<T>&); \
+  template Triplets<T> to_triplets(View<const T>, Symmetry);
+FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_TRIPLETS)
 
 }  // namespace felsic::detail

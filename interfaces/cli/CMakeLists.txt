@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(felsic_cli
+  convert.cpp generate.cpp info.cpp main.cpp output.cpp printing.cpp progress.cpp)
+set_target_properties(felsic_cli PROPERTIES OUTPUT_NAME felsic)
+target_link_libraries(felsic_cli PRIVATE
+  felsic felsic_internal CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+# Every loop over data is in the library, so optimizing CLI11 and the JSON code only slows the build.
+target_compile_options(felsic_cli PRIVATE -O0)

@@ -1,0 +1,30 @@
+#include "interfaces/cli/output.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <csignal>
+
+namespace felsic::cli {
+namespace {
+
+// The handler may run on any thread at any time, so it gets storage that is never freed.
+std::array<char, PATH_MAX> unfinished_file{};
+
+void remove_unfinished_file(int signal) {
+  unlink(unfinished_file.data());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+}  // namespace
+
+Output::Output(const std::string& argument) : OutputFile(argument == "-" ? "/dev/stdout" : argument) {
+  hidden_path().native().copy(unfinished_file.data(), unfinished_file.size() - 1);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    if (std::signal(signal, remove_unfinished_file) == SIG_IGN) std::signal(signal, SIG_IGN);  // as by nohup
+  }
+}
+
+}  // namespace felsic::cli

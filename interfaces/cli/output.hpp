@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "matrices/output_file.hpp"
+
+namespace felsic::cli {
+
+/// The one output file of a command, where "-" is standard output. An interrupt leaves nothing of it behind.
+class Output : public detail::OutputFile {
+ public:
+  explicit Output(const std::string& argument);
+};
+
+}  // namespace felsic::cli

@@ -1,0 +1,51 @@
+// A file reaches the scanner through up to three layers: gzip, tar and UTF-16. Each is recognized by its
+// first bytes and nothing is read twice, so names do not matter and pipes work.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace felsic::detail {
+
+class ByteSource {
+ public:
+  ByteSource() = default;
+  ByteSource(const ByteSource&) = delete;
+  ByteSource& operator=(const ByteSource&) = delete;
+  virtual ~ByteSource() = default;
+
+  /// Returns how many bytes it stored: 0 only at the end. `room` must hold at least one UTF-8 character.
+  std::size_t read(std::span<char> room) {
+    if (peeked_.empty()) return fetch(room);
+    const std::size_t count = peeked_.copy(room.data(), room.size());
+    peeked_.erase(0, count);
+    return count;
+  }
+
+  /// Whether the next bytes have `mark` at `offset`. They are not consumed.
+  bool has_mark(std::string_view mark, std::size_t offset = 0) {
+    while (peeked_.size() < offset + mark.size()) {
+      std::string more(512, '\0');
+      more.resize(fetch(more));
+      if (more.empty()) return false;
+      peeked_ += more;
+    }
+    return peeked_.compare(offset, mark.size(), mark) == 0;
+  }
+
+ private:
+  virtual std::size_t fetch(std::span<char> room) = 0;
+
+  std::string peeked_;
+};
+
+/// The member NAME/NAME.mtx of a tar archive. `file` is for messages.
+std::unique_ptr<ByteSource> matrix_in_archive(std::unique_ptr<ByteSource> tar, const std::string& file);
+
+/// UTF-8, from UTF-16 that begins with a byte order mark.
+std::unique_ptr<ByteSource> decode_utf16(std::unique_ptr<ByteSource> utf16, const std::string& file);
+
+}  // namespace felsic::detail

@@ -1,0 +1,158 @@
+#include "matrices/file_entries.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <unordered_set>
+#include <utility>
+
+#include "matrices/file_error.hpp"
+#include "matrices/room.hpp"
+#include "matrices/text_scanner.hpp"
+
+namespace felsic::detail {
+namespace {
+
+[[noreturn]] void refuse_extra_word(TextScanner& scanner, const FileHeader& header) {
+  const std::string extra = excerpt(scanner.word());
+  if (header.format == FileFormat::array) {
+    scanner.fail("extra {}: a {} array has one value on each line, column by column", extra,
+                 keyword(header.field));
+  }
+  scanner.fail("extra {} after the entry of a matrix that the banner calls {}", extra, keyword(header.field));
+}
+
+void begin_entry(TextScanner& scanner, const FileHeader& header, Index entries_read) {
+  if (!scanner.next_data_line()) {
+    scanner.fail("the file ends after {} of {} entries", entries_read, header.entries);
+  }
+}
+
+void expect_end(TextScanner& scanner, const FileHeader& header) {
+  if (scanner.next_data_line()) {
+    scanner.fail("the file goes on after the {} entries that its header calls for", header.entries);
+  }
+}
+
+/// Reads the value, and finishes the line.
+template <class T>
+T finish_entry(TextScanner& scanner, const FileHeader& header) {
+  T value = header.field == FileField::pattern ? 1 : scanner.number<Part<T>>("the value");
+  if constexpr (part_count<T> == 2) {
+    if (header.field == FileField::complex) value.imag(scanner.number<Part<T>>("the imaginary part"));
+  }
+  if (!scanner.end_line()) refuse_extra_word(scanner, header);
+  return value;
+}
+
+template <class T>
+void check_diagonal(const TextScanner& scanner, Symmetry symmetry, T value) {
+  if (value == mirrored(symmetry, value)) return;
+  scanner.fail("the diagonal of a {} matrix must be {}", keyword(symmetry),
+               symmetry == Symmetry::hermitian ? "real" : "zero");
+}
+
+std::int32_t read_position(TextScanner& scanner, const char* what, Index count) {
+  const Index position = scanner.whole_number(what);
+  if (position < 1) scanner.fail("{} is {}, but indices start at 1", what, position);
+  if (position > count) scanner.fail("{} is {}, but the matrix has only {}", what, position, count);
+  return static_cast<std::int32_t>(position - 1);
+}
+
+/// Moves the entries of a file with a symmetry to the lower triangle. It refuses one that is stored on both
+/// sides, since the writer may have meant the two as a sum or as one.
+template <class T>
+class TriangleFolder {
+ public:
+  TriangleFolder(const TextScanner& scanner, Symmetry symmetry) : scanner_(&scanner), symmetry_(symmetry) {}
+
+  Triplet<T> fold(Triplet<T> entry, std::span<const Triplet<T>> folded) {
+    const auto [i, j, value] = entry;
+    if (i == j) {
+      check_diagonal(*scanner_, symmetry_, value);
+      return entry;
+    }
+    const bool above = i < j;
+    if (!first_above_) first_above_ = above;
+    // Nearly every file keeps to one side, and never pays for the set.
+    if (above != *first_above_ && stored_.empty()) {
+      require_room(static_cast<double>(folded.size()) * bytes_per_place, "a file that uses both triangles");
+      for (const auto& old : folded) {
+        stored_.insert(*first_above_ ? place(old.column, old.row) : place(old.row, old.column));
+      }
+    }
+    if (!stored_.empty()) {
+      if (stored_.contains(place(j, i))) {
+        scanner_->fail(
+            "({0}, {1}) and ({1}, {0}) are both stored, but a {2} file holds one triangle; if it holds "
+            "the whole matrix, change the banner to general",
+            i + 1, j + 1, keyword(symmetry_));
+      }
+      stored_.insert(place(i, j));
+    }
+    return above ? Triplet<T>{j, i, mirrored(symmetry_, value)} : entry;
+  }
+
+ private:
+  static constexpr double bytes_per_place = 48;
+  static Index place(Index i, Index j) { return i + j * max_dimension; }
+
+  const TextScanner* scanner_;
+  Symmetry symmetry_;
+  std::optional<bool> first_above_;
+  std::unordered_set<Index> stored_;
+};
+
+template <class T>
+void fill_upper_triangle(View<T> a, Symmetry symmetry) {
+  constexpr Index tile = 64;  // rows whose cache lines are all in use at once
+  for (Index top = 0; top < a.rows(); top += tile) {
+    for (Index j = top; j < a.columns(); ++j) {
+      for (Index i = top; i < std::min(j, top + tile); ++i) a(i, j) = mirrored(symmetry, a(j, i));
+    }
+  }
+  if (symmetry != Symmetry::skew_symmetric) return;
+  for (Index i = 0; i < a.rows(); ++i) a(i, i) = 0;
+}
+
+}  // namespace
+
+template <Scalar T>
+void read_array_entries(TextScanner& scanner, const FileHeader& header, View<T> a) {
+  for (Index j = 0, count = 0; count < header.entries; ++j) {
+    for (Index i = first_stored_row(header.symmetry, j); i < a.rows(); ++i, ++count) {
+      begin_entry(scanner, header, count);
+      a(i, j) = finish_entry<T>(scanner, header);
+      if (i == j) check_diagonal(scanner, header.symmetry, a(i, j));
+      scanner.file().allow_array_value();
+    }
+  }
+  expect_end(scanner, header);
+  if (header.symmetry != Symmetry::general) fill_upper_triangle(a, header.symmetry);
+}
+
+template <Scalar T>
+Triplets<T> read_coordinate_entries(TextScanner& scanner, const FileHeader& header) {
+  // The header's count is believed after so many entries. Even then, reserving touches no memory.
+  constexpr Index trial_entries = 4096;
+  Triplets<T> a{.rows = header.rows, .columns = header.columns, .symmetry = header.symmetry};
+  TriangleFolder<T> folder(scanner, header.symmetry);
+  for (Index count = 0; count < header.entries; ++count) {
+    if (count == trial_entries) reserve_entries(a.entries, header.entries);
+    begin_entry(scanner, header, count);
+    Triplet<T> entry;
+    entry.row = read_position(scanner, "the row", header.rows);
+    if (!header.is_vector) entry.column = read_position(scanner, "the column", header.columns);
+    entry.value = finish_entry<T>(scanner, header);
+    a.entries.push_back(header.symmetry == Symmetry::general ? entry : folder.fold(entry, a.entries));
+  }
+  expect_end(scanner, header);
+  return a;
+}
+
+#define FELSIC_INSTANTIATE_ENTRIES(T)                                         \
+  template void read_array_entries(TextScanner&, const FileHeader&, View<T>); \
+  template Triplets<T> read_coordinate_entries(TextScanner&, const FileHeader&);
+FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_ENTRIES)
+
+}  // namespace felsic::detail

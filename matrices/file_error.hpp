@@ -1,0 +1,36 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "felsic/error.hpp"
+
+namespace felsic::detail {
+
+inline Error file_error(std::string_view file, std::string_view cause, ErrorCode code = ErrorCode::bad_file) {
+  return {code, fmt::format("{}: {}", file, cause)};
+}
+
+/// For a failed system call. A wrong path is the caller's to mend; anything else is the machine's fault.
+inline Error system_call_error(std::string_view file, std::string_view action, int number = errno) {
+  ErrorCode code = ErrorCode::io;
+  for (const int wrong_path :
+       {ENOENT, ENOTDIR, EISDIR, EACCES, EPERM, ELOOP, ENAMETOOLONG, EROFS, ENXIO, EBADF}) {
+    if (number == wrong_path) code = ErrorCode::bad_file;
+  }
+  if (number == ENOMEM) code = ErrorCode::out_of_memory;
+  return file_error(file, fmt::format("cannot {}: {}", action, std::generic_category().message(number)),
+                    code);
+}
+
+/// Text from a file, made short and harmless to a terminal, in quotation marks.
+inline std::string excerpt(std::string_view text) {
+  constexpr std::size_t most = 40;
+  return fmt::format("{:?}{}", text.substr(0, most), text.size() > most ? "..." : "");
+}
+
+}  // namespace felsic::detail

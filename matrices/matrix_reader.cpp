@@ -1,0 +1,93 @@
+#include "matrices/matrix_reader.hpp"
+
+#include <new>
+
+#include "felsic/io.hpp"
+#include "matrices/file_entries.hpp"
+#include "matrices/file_error.hpp"
+#include "matrices/plain_rows.hpp"
+#include "matrices/room.hpp"
+#include "matrices/text_scanner.hpp"
+
+namespace felsic {
+namespace detail {
+namespace {
+
+/// Puts the file's name on the errors of code that knows nothing of files.
+template <class Read>
+auto naming_file(const std::string& path, Read read) {
+  try {
+    return read();
+  } catch (const std::bad_alloc&) {
+    throw file_error(path, "out of memory", ErrorCode::out_of_memory);
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).starts_with(path + ':')) throw;
+    const bool bad_data = error.code() == ErrorCode::invalid_argument;
+    throw file_error(path, error.what(), bad_data ? ErrorCode::bad_file : error.code());
+  }
+}
+
+}  // namespace
+
+MatrixReader::MatrixReader(const std::filesystem::path& path, std::optional<Index> plain_rows) : path_(path) {
+  naming_file(path_, [&] {
+    scanner_ = std::make_unique<TextScanner>(path_);
+    if (!scanner_->next_line()) scanner_->fail_at(1, "the file is empty");
+    if (!plain_rows || at_banner(*scanner_)) {
+      header_ = read_header(*scanner_);
+      return;
+    }
+    const auto& table = plain_table_.emplace(read_plain_rows(*scanner_, *plain_rows));
+    header_ = {.rows = table.rows(), .columns = table.columns(), .entries = table.size()};
+  });
+}
+
+MatrixReader::~MatrixReader() = default;
+
+template <class T>
+void MatrixReader::require_field() const {
+  if (part_count<T> == 1 && is_complex())
+    scanner_->fail_at(1, "the matrix is complex, and cannot be read as real");
+}
+
+template <Scalar T>
+Matrix<T> MatrixReader::dense() {
+  require_field<T>();
+  return naming_file(path_, [&] {
+    require_room(static_cast<double>(header_.rows * header_.columns) * sizeof(T),
+                 fmt::format("a dense {} x {} matrix", header_.rows, header_.columns));
+    if (header_.format == FileFormat::coordinate)
+      return to_dense(read_coordinate_entries<T>(*scanner_, header_));
+    auto a = Matrix<T>::uninitialized(header_.rows, header_.columns);
+    if (plain_table_) {
+      for (Index k = 0; k < a.size(); ++k) a[k] = static_cast<Part<T>>((*plain_table_)[k]);
+    } else {
+      read_array_entries<T>(*scanner_, header_, a);
+    }
+    return a;
+  });
+}
+
+template <Scalar T>
+Triplets<T> MatrixReader::triplets() {
+  require_field<T>();
+  return naming_file(path_, [&] {
+    return header_.format == FileFormat::coordinate ? read_coordinate_entries<T>(*scanner_, header_)
+                                                    : to_triplets<T>(dense<T>(), header_.symmetry);
+  });
+}
+
+}  // namespace detail
+
+template <Scalar T>
+Matrix<T> read_dense(const std::filesystem::path& path) {
+  return detail::MatrixReader(path).dense<T>();
+}
+
+#define FELSIC_INSTANTIATE_READER(T)                             \
+  template Matrix<T> detail::MatrixReader::dense();              \
+  template detail::Triplets<T> detail::MatrixReader::triplets(); \
+  template Matrix<T> read_dense(const std::filesystem::path&);
+FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_READER)
+
+}  // namespace felsic
