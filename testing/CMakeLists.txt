@@ -1,10 +1,11 @@
 find_package(GTest)
+
+add_subdirectory(support)
+
 if(NOT GTest_FOUND)
   message(STATUS "Felsic: building without the tests, since GoogleTest was not found")
   return()
 endif()
-
-add_subdirectory(support)
 
 # Builds bin/felsic-test-NAME, from the target felsic_test_NAME. CTest runs each program whole, since a
 # process for each case would start CUDA hundreds of times.
@@ -17,4 +18,5 @@ function(felsic_add_test name)
   add_test(NAME ${name} COMMAND felsic_test_${name} --gtest_brief=1)
 endfunction()
 
+add_subdirectory(core)
 add_subdirectory(matrices)
