@@ -22,8 +22,11 @@ struct Tuning {
   Index lu_block = unlimited;
   /// The most columns for the panel kernel. A kernel may take fewer.
   Index lu_panel = unlimited;
-  /// The largest triangle that is left to one kernel when there are many right-hand sides.
+  /// A triangular solve is left to one kernel if its right-hand sides have at most so many rows, or columns,
+  /// or elements. Others are halved, to put the work into products.
   Index triangle_block = unlimited;
+  Index triangle_columns = 0;
+  Index triangle_elements = 0;
   /// The mixed solver forms products at least this deep from FP16 pieces.
   Index split_depth = unlimited;
   /// Store the solver's own factors by rows, which makes row swaps cheap.
@@ -43,6 +46,8 @@ inline constexpr Tuning host_tuning{.mixed_from_order = 1000, .mixed_rows_per_rh
 inline constexpr Tuning gpu_tuning{.lu_block = 1024,
                                    .lu_panel = 32,
                                    .triangle_block = 64,
+                                   .triangle_columns = 32,
+                                   .triangle_elements = 1 << 16,
                                    .split_depth = 256,
                                    .factors_by_rows = true,
                                    .mixed_from_order = 4096,

@@ -1,0 +1,78 @@
+// Device memory for algorithms, and the ways between it, the host and the public views.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/block.hpp"
+#include "felsic/matrix.hpp"
+
+namespace felsic::detail {
+
+/// Workspace that grows when more is asked of it, and then loses its contents.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(Stream& stream) : stream_(&stream) {}
+
+  /// Stored by columns, with no gaps.
+  Block<T> block(Index rows, Index columns) { return padded(rows, columns, larger<Index>(rows, 1)); }
+  /// Every line starts on a 128-byte boundary, and lines are not a large power of two apart, which would map
+  /// them to the same cache sets.
+  Block<T> aligned(Index rows, Index columns, bool by_rows = false) {
+    if (by_rows) return aligned(columns, rows).transposed();
+    constexpr Index line = 128 / sizeof(T);
+    const Index lines = divide_up(rows, line);
+    return padded(rows, columns, (lines % 8 == 0 ? lines + 1 : lines) * line);
+  }
+  T* array(Index size) { return block(size, 1).data; }
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
+
+  T* upload(std::span<const T> values) {
+    T* to = array(std::ssize(values));
+    const std::size_t bytes = values.size_bytes();
+    if (bytes > 0) stream_->transfer({values.data(), bytes, to, bytes, bytes, 1});
+    return to;
+  }
+  void release() {
+    memory_.reset();
+    capacity_ = 0;
+  }
+
+ private:
+  Block<T> padded(Index rows, Index columns, Index ld) {
+    if (columns > 0 && ld > capacity_ / columns) {
+      release();
+      memory_ = allocate(Device(stream_->backend()), ld, columns, sizeof(T));
+      capacity_ = ld * columns;
+    }
+    return column_major(data(), rows, columns, ld);
+  }
+
+  Stream* stream_;
+  Allocation memory_;
+  Index capacity_ = 0;
+};
+
+/// Waits for the stream.
+template <class T>
+std::vector<std::remove_const_t<T>> download(Stream& stream, T* from, Index size) {
+  std::vector<std::remove_const_t<T>> values(size);
+  const std::size_t bytes = values.size() * sizeof(T);
+  if (bytes > 0) stream.transfer({from, bytes, values.data(), bytes, bytes, 1});
+  return values;
+}
+
+template <class T>
+Block<const Inner<T>> block_of(const View<const T>& view) {
+  return column_major(reinterpret_cast<const Inner<T>*>(view.data()), view.rows(), view.columns(), view.ld());
+}
+
+template <class T>
+  requires(!std::is_const_v<T>)
+Block<Inner<T>> block_of(const View<T>& view) {
+  return column_major(reinterpret_cast<Inner<T>*>(view.data()), view.rows(), view.columns(), view.ld());
+}
+
+}  // namespace felsic::detail

@@ -1,0 +1,129 @@
+#include <dlfcn.h>
+
+#include <map>
+#include <string>
+
+#include "core/cuda/cuda_stream.hpp"
+
+namespace felsic::detail {
+namespace {
+
+cudaDeviceProp properties_of(int index) {
+  cudaDeviceProp properties{};
+  check_cuda(cudaGetDeviceProperties(&properties, index), "describing itself");
+  return properties;
+}
+
+void* this_module() {
+  Dl_info file{};
+  dladdr(reinterpret_cast<void*>(&this_module), &file);
+  return dlopen(file.dli_fname, RTLD_NOW | RTLD_NOLOAD);
+}
+
+class CudaModule final : public GpuModule {
+ public:
+  int count() override {
+    int count = 0;
+    if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+      cudaGetLastError();
+      int driver = 0;
+      cudaDriverGetVersion(&driver);
+      throw Error(ErrorCode::device,
+                  std::string("no GPU can be used: ") +
+                      (driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status)));
+    }
+    return count;
+  }
+
+  Backend& open(int index) override {
+    if (const int present = count(); index < 0 || index >= present) {
+      throw Error(ErrorCode::device, "there is no GPU " + std::to_string(index) + ": this machine has " +
+                                         std::to_string(present));
+    }
+    const std::scoped_lock lock(mutex_);
+    return gpus_.try_emplace(index, index).first->second;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<int, CudaBackend> gpus_;
+};
+
+}  // namespace
+
+CudaBackend::CudaBackend(int index) : Backend(gpu_tuning), index(index), properties(properties_of(index)) {
+  if (properties.major < 8) {
+    throw Error(ErrorCode::device, std::string("the ") + properties.name + " cannot be used: Felsic needs " +
+                                       "compute capability 8.0 or later");
+  }
+}
+
+std::size_t CudaBackend::available_memory() const {
+  const CurrentGpu current(index);
+  std::size_t available = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&available, &total), "counting its memory");
+  return available;
+}
+
+std::unique_ptr<Stream> CudaBackend::make_stream() { return std::make_unique<CudaStream>(*this); }
+
+std::unique_ptr<Stream> CudaBackend::adopt_stream(void* cuda_stream, void* cublas_handle) {
+  return std::make_unique<CudaStream>(*this, static_cast<cudaStream_t>(cuda_stream),
+                                      static_cast<cublasHandle_t>(cublas_handle));
+}
+
+std::unique_ptr<Stream> CudaBackend::make_barrier_stream() { return adopt_stream(cudaStreamLegacy, nullptr); }
+
+const void* CudaBackend::kernel_table(const char* symbol) const {
+  static void* const module = this_module();
+  void* entry = dlsym(module, symbol);
+  if (entry == nullptr) throw Error(ErrorCode::device, std::string("the GPU module lacks ") + symbol);
+  return reinterpret_cast<const void* (*)()>(entry)();
+}
+
+cublasHandle_t CudaBackend::borrow_cublas() {
+  const std::scoped_lock lock(mutex_);
+  cublasHandle_t handle = nullptr;
+  if (idle_handles_.empty()) {
+    const CurrentGpu current(index);
+    check_cublas(cublasCreate(&handle), "starting");
+  } else {
+    handle = idle_handles_.back();
+    idle_handles_.pop_back();
+  }
+  return handle;
+}
+
+void CudaBackend::return_cublas(cublasHandle_t handle) {
+  // The queue's user may have changed these.
+  cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST);
+  cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH);
+  const std::scoped_lock lock(mutex_);
+  idle_handles_.push_back(handle);
+}
+
+void* CudaBackend::obtain(std::size_t bytes) {
+  const CurrentGpu current(index);
+  void* pointer = nullptr;
+  const cudaError_t status = cudaMalloc(&pointer, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  check_cuda(status, "allocating memory");
+  return pointer;
+}
+
+void CudaBackend::give_back(void* pointer, std::size_t /*bytes*/) noexcept {
+  const CurrentGpu current(index);
+  cudaFree(pointer);
+}
+
+}  // namespace felsic::detail
+
+extern "C" __attribute__((visibility("default"))) felsic::detail::GpuModule* felsic_cuda_module() {
+  // Never destroyed, since a caller's static matrix may be released after it would be.
+  static auto* const module = new felsic::detail::CudaModule;
+  return module;
+}

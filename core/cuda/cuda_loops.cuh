@@ -1,0 +1,205 @@
+// The GPU's side of `HostLoops`, which says what each loop does.
+#pragma once
+
+#include <bit>
+
+#include "core/block.hpp"
+#include "core/cuda/launch.cuh"
+
+namespace felsic::detail {
+namespace loops {
+
+inline constexpr int threads = 256;
+/// Loads that a thread has in flight before it stores. Fewer do not fill the memory pipeline.
+inline constexpr int batch = 8;
+
+/// A thread block takes a tile of `along` × `across` elements, where `along` runs with memory. A thread's
+/// elements are (`step_along`, `step_across`) apart.
+struct Tiling {
+  Layout layout;
+  unsigned tiles_along;
+  int along;
+  int across;
+  int step_along;
+  int step_across;
+};
+
+template <class Load, class Store>
+__global__ void __launch_bounds__(threads) map_tiles(Tiling tiling, Load load, Store store) {
+  const bool by_rows = tiling.layout.by_rows;
+  const Index along = Index{blockIdx.x % tiling.tiles_along} * tiling.along + threadIdx.x;
+  const Index across = Index{blockIdx.x / tiling.tiles_along} * tiling.across + threadIdx.y;
+  const Index i = by_rows ? across : along;
+  const Index j = by_rows ? along : across;
+  const Index di = by_rows ? tiling.step_across : tiling.step_along;
+  const Index dj = by_rows ? tiling.step_along : tiling.step_across;
+  const auto inside = [&](int k) {
+    return i + k * di < tiling.layout.rows && j + k * dj < tiling.layout.columns;
+  };
+  if (inside(batch - 1)) {
+    std::array<decltype(load(i, j)), batch> values;
+#pragma unroll
+    for (int k = 0; k < batch; ++k) values[k] = load(i + k * di, j + k * dj);
+#pragma unroll
+    for (int k = 0; k < batch; ++k) store(i + k * di, j + k * dj, values[k]);
+  } else {
+#pragma unroll 1
+    for (int k = 0; inside(k); ++k) store(i + k * di, j + k * dj, load(i + k * di, j + k * dj));
+  }
+}
+
+/// A tile of `turn_along` × 32 elements goes through shared memory, so that both sides run with memory.
+inline constexpr int turn_along = 64;
+
+template <class Load, class Store>
+__global__ void __launch_bounds__(threads)
+    map_turning(Layout from, unsigned tiles_along, Load load, Store store) {
+  using Value = decltype(load(0, 0));
+  constexpr int pitch = turn_along + 1;
+  __shared__ SharedArray<Value, pitch * warp_size> tile;
+  const Index first_along = Index{blockIdx.x % tiles_along} * turn_along;
+  const Index first_across = Index{blockIdx.x / tiles_along} * warp_size;
+  const auto visit = [&](int along, int across, auto&& action) {
+    const Index i = from.by_rows ? first_across + across : first_along + along;
+    const Index j = from.by_rows ? first_along + along : first_across + across;
+    if (i < from.rows && j < from.columns) action(i, j);
+  };
+  const int t = static_cast<int>(threadIdx.x);
+  std::array<Value, batch> values{};
+#pragma unroll
+  for (int k = 0; k < batch; ++k) {
+    visit(t % turn_along, (t + k * threads) / turn_along, [&](Index i, Index j) { values[k] = load(i, j); });
+  }
+#pragma unroll
+  for (int k = 0; k < batch; ++k) tile[(t + k * threads) / turn_along * pitch + t % turn_along] = values[k];
+  __syncthreads();
+#pragma unroll
+  for (int k = 0; k < batch; ++k) {
+    const int along = (t + k * threads) / warp_size;
+    visit(along, lane_index(), [&](Index i, Index j) { store(i, j, tile[lane_index() * pitch + along]); });
+  }
+}
+
+/// A thread block takes a segment of a group of columns: a warp to a column, or a lane if they are stored by
+/// rows. The block that finishes a group last merges its segments, always in the same order.
+struct Segments {
+  Layout layout;
+  unsigned groups;
+  int count;
+  Index length;
+  void* totals;
+  unsigned* arrivals;
+};
+
+/// Leaves the merged total with the thread whose `place` among the `team` is 0. Teammates are `apart` apart.
+template <class Total>
+__device__ void merge_team(Total& total, SharedArray<Total, threads>& shared, int place, int team,
+                           int apart) {
+  const int t = static_cast<int>(threadIdx.x);
+  for (int half = team / 2; half > 0; half /= 2) {
+    if (place >= half && place < 2 * half) shared[t] = total;
+    __syncthreads();
+    if (place < half) total.merge(shared[t + half * apart]);
+  }
+}
+
+template <class Total, class Add, class Finish>
+__global__ void __launch_bounds__(threads) reduce_segments(Segments segments, Add add, Finish finish) {
+  __shared__ SharedArray<Total, threads> shared;
+  const Layout layout = segments.layout;
+  const int team = layout.by_rows ? threads / warp_size : warp_size;
+  const int apart = layout.by_rows ? warp_size : 1;
+  const int place = layout.by_rows ? warp_index() : lane_index();
+  const unsigned group = blockIdx.x % segments.groups;
+  const Index segment = blockIdx.x / segments.groups;
+  const Index j = Index{group} * (threads / team) + (layout.by_rows ? lane_index() : warp_index());
+  const bool present = j < layout.columns;
+
+  Total total{};
+  if (present) {
+    const Index end = smaller((segment + 1) * segments.length, layout.rows);
+    Index i = segment * segments.length + place;
+    for (; i + Index{batch - 1} * team < end; i += Index{batch} * team) {
+#pragma unroll
+      for (int k = 0; k < batch; ++k) add(total, i + Index{k} * team, j);
+    }
+#pragma unroll 1
+    for (; i < end; i += team) add(total, i, j);
+  }
+  merge_team(total, shared, place, team, apart);
+
+  if (segments.count > 1) {
+    auto* totals = static_cast<Total*>(segments.totals);
+    if (present && place == 0) totals[segment * layout.columns + j] = total;
+    __threadfence();
+    __syncthreads();
+    const unsigned others = segments.count - 1;
+    if (__syncthreads_or(threadIdx.x == 0 && atomicInc(&segments.arrivals[group], others) == others) == 0)
+      return;
+    __threadfence();
+    total = Total{};
+    for (Index k = place; present && k < segments.count; k += team)
+      total.merge(totals[k * layout.columns + j]);
+    merge_team(total, shared, place, team, apart);
+  }
+  if (present && place == 0) finish(j, total);
+}
+
+}  // namespace loops
+
+struct CudaLoops {
+  template <class Load, class Store>
+  static void map(Stream& stream, Layout layout, Load load, Store store) {
+    using loops::batch, loops::threads;
+    if (layout.empty()) return;
+    const Index along = layout.by_rows ? layout.columns : layout.rows;
+    const Index across = layout.by_rows ? layout.rows : layout.columns;
+    const int width = static_cast<int>(std::bit_ceil(static_cast<unsigned>(smaller<Index>(along, threads))));
+    const int height = threads / width;
+    // A batch runs along memory where that leaves few threads at the ragged end.
+    const bool long_lines = along >= Index{16} * batch * threads;
+    loops::Tiling tiling{.layout = layout,
+                         .tiles_along = 0,
+                         .along = long_lines ? width * batch : width,
+                         .across = long_lines ? height : height * batch,
+                         .step_along = long_lines ? width : 0,
+                         .step_across = long_lines ? 0 : height};
+    tiling.tiles_along = static_cast<unsigned>(divide_up(along, tiling.along));
+    launch(stream, {tiling.tiles_along * divide_up(across, tiling.across), dim3(width, height)},
+           loops::map_tiles<Load, Store>, tiling, load, store);
+  }
+
+  template <class Load, class Store>
+  static void map_across(Stream& stream, Layout from, Layout to, Load load, Store store) {
+    if (from.by_rows == to.by_rows || to.rows <= 1 || to.columns <= 1) return map(stream, to, load, store);
+    const Index tiles_along = divide_up(from.by_rows ? from.columns : from.rows, loops::turn_along);
+    const Index tiles_across = divide_up(from.by_rows ? from.rows : from.columns, warp_size);
+    launch(stream, {tiles_along * tiles_across, loops::threads}, loops::map_turning<Load, Store>, from,
+           static_cast<unsigned>(tiles_along), load, store);
+  }
+
+  template <class Total, class Add, class Finish>
+  static void reduce_columns(Stream& stream, Layout layout, Add add, Finish finish) {
+    using loops::batch, loops::threads;
+    if (layout.columns <= 0) return;
+    constexpr Index blocks_per_multiprocessor = 32;
+    const Index team = layout.by_rows ? threads / warp_size : warp_size;
+    const Index groups = divide_up(layout.columns, threads / team);
+    const Index wanted = divide_up(blocks_per_multiprocessor * cuda(stream).multiprocessors(), groups);
+    // No more segments than rows in one, or merging them would take longer than adding.
+    const Index shortest = larger(2 * batch * team, static_cast<Index>(std::sqrt(layout.rows)));
+    const Index length = round_up(larger(shortest, divide_up(layout.rows, wanted)), batch * team);
+    const Index count = larger<Index>(1, divide_up(layout.rows, length));
+    const loops::Segments segments{
+        .layout = layout,
+        .groups = static_cast<unsigned>(groups),
+        .count = static_cast<int>(count),
+        .length = length,
+        .totals = count > 1 ? cuda(stream).scratch(count * layout.columns * sizeof(Total)) : nullptr,
+        .arrivals = count > 1 ? cuda(stream).counters(groups) : nullptr};
+    launch(stream, {groups * count, threads}, loops::reduce_segments<Total, Add, Finish>, segments, add,
+           finish);
+  }
+};
+
+}  // namespace felsic::detail

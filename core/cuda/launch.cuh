@@ -1,0 +1,107 @@
+// Launching kernels, and the small device functions that many of them use.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+
+#include "core/cuda/cuda_stream.hpp"
+#include "core/number.hpp"
+
+namespace felsic::detail {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned whole_warp = ~0U;
+
+/// Which thread blocks run at the same time, and so may wait for each other.
+enum class Together : std::uint8_t { none, as_cluster, as_grid };
+
+struct Grid {
+  Index blocks;
+  dim3 threads;
+  Together together = Together::none;
+  std::size_t shared_bytes = 0;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(Stream& stream, const Grid& grid, void (*kernel)(Parameters...), const Arguments&... arguments) {
+  if (grid.blocks <= 0) return;
+  if (grid.blocks > std::numeric_limits<int>::max())
+    check_cuda(cudaErrorInvalidConfiguration, "starting a kernel");
+  const CurrentGpu current(cuda(stream).gpu().index);
+  cudaLaunchAttribute attribute{};
+  if (grid.together == Together::as_cluster) {
+    attribute.id = cudaLaunchAttributeClusterDimension;
+    attribute.val.clusterDim = {static_cast<unsigned>(grid.blocks), 1, 1};
+  } else if (grid.together == Together::as_grid) {
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+  }
+  const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(grid.blocks)),
+                                  .blockDim = grid.threads,
+                                  .dynamicSmemBytes = grid.shared_bytes,
+                                  .stream = cuda(stream).get(),
+                                  .attrs = &attribute,
+                                  .numAttrs = grid.together == Together::none ? 0U : 1U};
+  check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "starting a kernel");
+}
+
+__device__ inline int lane_index() { return static_cast<int>(threadIdx.x) % warp_size; }
+__device__ inline int warp_index() { return static_cast<int>(threadIdx.x) / warp_size; }
+
+/// The value that lane `source` of this warp holds.
+template <class T>
+__device__ T from_lane(T value, int source) {
+  if constexpr (is_complex<T>)
+    return {from_lane(value.re, source), from_lane(value.im, source)};
+  else
+    return __shfl_sync(whole_warp, value, source);
+}
+
+/// Shared memory for values whose type has a constructor, aligned for the widest loads.
+template <class T, int Count>
+struct alignas(16) SharedArray {
+  std::array<std::byte, sizeof(T) * Count> bytes;
+
+  __device__ T& operator[](int k) { return reinterpret_cast<T*>(bytes.data())[k]; }
+};
+
+__device__ inline void post(const Mailbox& mail, Index slot, std::uint32_t round, std::uint32_t word) {
+  static_cast<volatile std::uint64_t*>(mail.words)[slot] =
+      (std::uint64_t{mail.first_tag + round} << 32) | word;
+}
+
+/// Waits for the words that are posted in this round to `Count` slots from `slot` on.
+template <int Count>
+__device__ std::array<std::uint32_t, Count> collect(const Mailbox& mail, Index slot, std::uint32_t round) {
+  std::array<std::uint32_t, Count> words;
+  for (bool fresh = false; !fresh;) {
+    fresh = true;
+#pragma unroll
+    for (int k = 0; k < Count; ++k) {
+      const std::uint64_t tagged = static_cast<volatile std::uint64_t*>(mail.words)[slot + k];
+      fresh &= tagged >> 32 == mail.first_tag + round;
+      words[k] = static_cast<std::uint32_t>(tagged);
+    }
+  }
+  return words;
+}
+
+/// Slots of a mailbox that one T takes.
+template <class T>
+inline constexpr int words_in = sizeof(T) / sizeof(std::uint32_t);
+
+/// Posts `value` as element `index` of an array of T.
+template <class T>
+__device__ void post_value(const Mailbox& mail, Index index, std::uint32_t round, T value) {
+  const auto words = std::bit_cast<std::array<std::uint32_t, words_in<T>>>(value);
+#pragma unroll
+  for (int k = 0; k < words_in<T>; ++k) post(mail, index * words_in<T> + k, round, words[k]);
+}
+
+template <class T>
+__device__ T collect_value(const Mailbox& mail, Index index, std::uint32_t round) {
+  return std::bit_cast<T>(collect<words_in<T>>(mail, index * words_in<T>, round));
+}
+
+}  // namespace felsic::detail
