@@ -27,6 +27,9 @@ target_include_directories(felsic_internal INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(felsic_internal INTERFACE fmt::fmt-header-only)
 
 add_subdirectory(core)
+add_subdirectory(dense)
+add_subdirectory(sparse)
+add_subdirectory(mixed)
 add_subdirectory(matrices)
 add_subdirectory(interfaces)
 

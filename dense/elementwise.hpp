@@ -1,0 +1,96 @@
+// Kernels that are written once, over `HostLoops` or `CudaLoops`.
+#pragma once
+
+#include "dense/kernels.hpp"
+
+namespace felsic::detail {
+
+/// The `store` of a loop that writes a block.
+template <class T>
+struct StoreTo {
+  Block<T> to;
+
+  FELSIC_INLINE void operator()(Index i, Index j, T value) const { to(i, j) = value; }
+};
+
+/// The `finish` of a reduction that keeps each column's total.
+template <class Total>
+struct KeepIn {
+  Total* totals;
+
+  FELSIC_INLINE void operator()(Index j, const Total& total) const { totals[j] = total; }
+};
+
+template <class T, class Loops>
+struct ElementwiseOver final : Elementwise<T> {
+  void copy(Stream& stream, In<T> from, Block<T> to, bool conjugated) const override {
+    Loops::map_across(stream, from.layout(), to.layout(), Operand<T>(from, conjugated), StoreTo<T>{to});
+  }
+
+  void fill(Stream& stream, Block<T> a, T value) const override {
+    Loops::map(stream, a.layout(), [=] FELSIC_SHARED(Index, Index) { return value; }, StoreTo<T>{a});
+  }
+
+  void replace_zeros(Stream& stream, Block<T> a, T value) const override {
+    const auto replaced = [=] FELSIC_SHARED(Index i, Index j) { return a(i, j) == T(0) ? value : a(i, j); };
+    Loops::map(stream, a.layout(), replaced, StoreTo<T>{a});
+  }
+
+  void exponent_ranges(Stream& stream, In<T> a, const int* row_exponents,
+                       ExponentRange* ranges) const override {
+    const auto add = [=] FELSIC_SHARED(ExponentRange & range, Index i, Index j) {
+      const T value = a(i, j);
+      const int exponent = exponent_of(value) + (row_exponents != nullptr ? row_exponents[i] : 0);
+      const int zero = value == T(0) ? 1 : 0;
+      // A zero's exponent is pushed out of reach, which needs no branch.
+      const int away = zero * 2 * ExponentRange::none;
+      range.merge({.lowest = exponent + away, .highest = exponent - away, .zeros = zero});
+    };
+    Loops::template reduce_columns<ExponentRange>(stream, a.layout(), add, KeepIn<ExponentRange>{ranges});
+  }
+
+  void column_norms(Stream& stream, In<T> a, Norms* norms) const override {
+    const auto add = [=] FELSIC_SHARED(Norms & total, Index i, Index j) {
+      const double size = modulus(a(i, j));
+      total.merge({.sum = size, .squares = size * size, .largest = size, .largest_at = i});
+    };
+    Loops::template reduce_columns<Norms>(stream, a.layout(), add, KeepIn<Norms>{norms});
+  }
+
+  void signs(Stream& stream, In<T> a, Block<T> to) const override {
+    const auto sign = [=]
+        FELSIC_SHARED(Index i, Index j) { return a(i, j) == T(0) ? T(1) : a(i, j) / modulus(a(i, j)); };
+    Loops::map(stream, to.layout(), sign, StoreTo<T>{to});
+  }
+};
+
+template <class T, class Loops>
+struct ConversionOver final : Conversion<T> {
+  using High = Double<T>;
+
+  void demote_matrix(Stream& stream, ScaledMatrix<High> from, Block<T> to) const override {
+    const auto demoted = [=] FELSIC_SHARED(Index i, Index j) { return static_cast<T>(from(i, j)); };
+    Loops::map_across(stream, from.block.layout(), to.layout(), demoted, StoreTo<T>{to});
+  }
+
+  void demote_vectors(Stream& stream, In<High> from, const int* order, const ExponentRange* ranges,
+                      Block<T> to) const override {
+    const auto demoted = [=] FELSIC_SHARED(Index i, Index j) {
+      return static_cast<T>(
+          times_power_of_two(from(order != nullptr ? order[i] : i, j), -ranges[j].highest_or_zero()));
+    };
+    Loops::map(stream, to.layout(), demoted, StoreTo<T>{to});
+  }
+
+  void promote_vectors(Stream& stream, In<T> from, const int* order, const ExponentRange* ranges,
+                       Block<High> to) const override {
+    const auto promoted = [=] FELSIC_SHARED(Index i, Index j) {
+      return times_power_of_two(static_cast<High>(from(i, j)), ranges[j].highest_or_zero());
+    };
+    const auto store = [=]
+        FELSIC_SHARED(Index i, Index j, High value) { to(order != nullptr ? order[i] : i, j) = value; };
+    Loops::map(stream, to.layout(), promoted, store);
+  }
+};
+
+}  // namespace felsic::detail

@@ -1,0 +1,101 @@
+#include <vector>
+
+#include "core/host/host_loops.hpp"
+#include "dense/host/install.hpp"
+#include "dense/host/openblas.hpp"
+
+namespace felsic::detail::host {
+namespace {
+
+/// How the BLAS must read `a` in a call that is column-major, or row-major if `by_rows`.
+template <class T>
+CBLAS_TRANSPOSE reading(const Operand<T>& a, bool by_rows) {
+  const bool conjugated = is_complex<T> && a.conjugated;
+  if (a.block.by_rows() == by_rows) return conjugated ? CblasConjNoTrans : CblasNoTrans;
+  return conjugated ? CblasConjTrans : CblasTrans;
+}
+
+template <class T>
+CBLAS_ORDER order_of(const Block<T>& a) {
+  return a.by_rows() ? CblasRowMajor : CblasColMajor;
+}
+
+template <class T>
+void multiply(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, Block<T> c) {
+  const auto gemm = for_precision<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm);
+  gemm(order_of(c), reading(a, c.by_rows()), reading(b, c.by_rows()), narrow(c.rows), narrow(c.columns),
+       narrow(a.block.columns), scalar(alpha), a.block.data, narrow(a.block.ld()), b.block.data,
+       narrow(b.block.ld()), scalar(beta), c.data, narrow(c.ld()));
+}
+
+template <class T>
+struct OpenBlas final : Blas<T> {
+  void gemm(Stream& stream, T alpha, Operand<T> a, Operand<T> b, T beta, Block<T> c) const override {
+    if (!c.empty()) run_on_host(stream, [=] { multiply(alpha, a, b, beta, c); });
+  }
+};
+
+/// Emulates the tensor cores, so that the split products can be tested without them.
+struct EmulatedHalfBlas final : HalfBlas {
+  void add_product(Stream& stream, const float* scalars, In<Half> a, In<Half> b,
+                   Block<float> c) const override {
+    run_on_host(stream, [=] {
+      const auto widen = [](In<Half> from, std::vector<float>& storage) {
+        storage.resize(from.rows * from.columns);
+        const auto to = column_major(storage.data(), from.rows, from.columns, from.rows);
+        for (Index j = 0; j < to.columns; ++j) {
+          for (Index i = 0; i < to.rows; ++i) to(i, j) = from(i, j).value();
+        }
+        return to;
+      };
+      std::vector<float> left;
+      std::vector<float> right;
+      multiply<float>(scalars[0], widen(a, left), widen(b, right), scalars[1], c);
+    });
+  }
+};
+
+template <class T>
+void substitute(const Triangle<T>& triangle, Block<T> b) {
+  const auto trsm = for_precision<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);
+  const bool turned = triangle.block.by_rows() != b.by_rows();
+  const T one = 1;
+  trsm(order_of(b), CblasLeft, triangle.is_lower != turned ? CblasLower : CblasUpper,
+       turned ? CblasTrans : CblasNoTrans, triangle.unit_diagonal ? CblasUnit : CblasNonUnit, narrow(b.rows),
+       narrow(b.columns), scalar(one), triangle.block.data, narrow(triangle.block.ld()), b.data,
+       narrow(b.ld()));
+}
+
+template <class T>
+void substitute_in_column(const Triangle<T>& triangle, Block<T> b) {
+  const auto trsv = for_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv);
+  trsv(order_of(triangle.block), triangle.is_lower ? CblasLower : CblasUpper, CblasNoTrans,
+       triangle.unit_diagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), triangle.block.data,
+       narrow(triangle.block.ld()), b.data, narrow(b.row_step));
+}
+
+template <class T>
+struct OpenBlasSubstitution final : Substitution<T> {
+  void solve(Stream& stream, Triangle<T> triangle, Block<T> b) const override {
+    if (b.empty()) return;
+    // Nothing may throw inside `parallel_for`.
+    narrow(larger(triangle.block.ld(), b.ld()));
+    run_on_host(stream, [=] {
+      // trsm copies the triangle into its own format, which takes as long as several trsv.
+      if (b.columns > 2) return substitute(triangle, b);
+      parallel_for(b.columns, b.rows * b.rows / 2, [&](Index begin, Index end) {
+        for (Index j = begin; j < end; ++j) substitute_in_column(triangle, b.column(j));
+      });
+    });
+  }
+};
+
+}  // namespace
+
+void install_blas(DenseKernels& table) {
+  install_in_each_precision<OpenBlas>(table);
+  install<EmulatedHalfBlas>(table);
+  install_in_each_precision<OpenBlasSubstitution>(table);
+}
+
+}  // namespace felsic::detail::host

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "dense/kernels.hpp"
+
+namespace felsic::detail::host {
+
+void install_blas(DenseKernels& table);
+void install_pivoting(DenseKernels& table);
+void install_elementwise(DenseKernels& table);
+void install_residual(DenseKernels& table);
+
+}  // namespace felsic::detail::host

@@ -1,0 +1,61 @@
+#include <utility>
+
+#include "core/host/host_loops.hpp"
+#include "dense/host/install.hpp"
+#include "dense/host/openblas.hpp"
+
+extern "C" {
+using Getrf = void(const blasint* m, const blasint* n, void* a, const blasint* ld, int* pivots,
+                   blasint* info);
+Getrf sgetrf_, dgetrf_, cgetrf_, zgetrf_;  // NOLINT(readability-identifier-naming): LAPACK's names
+}
+
+namespace felsic::detail::host {
+namespace {
+
+template <class T>
+void apply(Block<T> a, Swaps swaps, bool backwards) {
+  parallel_for(a.columns, swaps.count, [&](Index begin, Index end) {
+    constexpr Index strip = 32;
+    for (Index first = begin; first < end; first += strip) {
+      for (Index step = 0; step < swaps.count; ++step) {
+        const Index k = backwards ? swaps.count - 1 - step : step;
+        const Index other = swaps.numbers[k] - swaps.first_number;
+        for (Index j = first; j < smaller(first + strip, end); ++j) std::swap(a(k, j), a(other, j));
+      }
+    }
+  });
+}
+
+template <class T>
+struct OpenBlasPivoting final : Pivoting<T> {
+  [[nodiscard]] Index panel_width(Stream& /*stream*/, Index /*rows*/) const override { return unlimited; }
+
+  void factor_panel(Stream& stream, Block<T> a, Range columns, Pivots pivots) const override {
+    run_on_host(stream, [=] {
+      const Block<T> lower = a.rows_in({columns.begin, a.rows});
+      const Pivots own = pivots.from(columns.begin);
+      const blasint rows = narrow(lower.rows);
+      const blasint width = narrow(columns.size());
+      const blasint ld = narrow(a.ld());
+      blasint info = 0;
+      for_precision<T>(sgetrf_, dgetrf_, cgetrf_, zgetrf_)(&rows, &width, lower.columns_in(columns).data, &ld,
+                                                           own.numbers, &info);
+      const int shift = static_cast<int>(own.first_number) - 1;
+      for (blasint k = 0; k < width; ++k) own.numbers[k] += shift;
+      if (info > 0 && *own.first_zero == 0) *own.first_zero = info + shift;
+      apply(lower.columns_in({0, columns.begin}), own.swaps(width), false);
+      apply(lower.columns_in({columns.end, a.columns}), own.swaps(width), false);
+    });
+  }
+
+  void swap_rows(Stream& stream, Block<T> a, Swaps swaps, bool backwards) const override {
+    if (!a.empty()) run_on_host(stream, [=] { apply(a, swaps, backwards); });
+  }
+};
+
+}  // namespace
+
+void install_pivoting(DenseKernels& table) { install_in_each_precision<OpenBlasPivoting>(table); }
+
+}  // namespace felsic::detail::host

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "dense/product.hpp"
+
+namespace felsic::detail {
+
+/// A = P L U with partial pivoting, as in LAPACK. `*pivots.first_zero` must be 0. An A that is stored by rows
+/// has its panels factored in `staging`.
+template <class T>
+void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& staging);
+
+/// B = (L U)⁻¹ B or (L U)⁻ᵀ B, without the permutation.
+template <class T>
+void solve_lu(Product<T>& product, In<T> factors, bool transposed, Block<T> b);
+
+}  // namespace felsic::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/buffer.hpp"
+#include "dense/kernels.hpp"
+
+namespace felsic::detail {
+
+/// How the factorizations form C -= A B: by the BLAS, in the precision of T.
+template <class T>
+class Product {
+ public:
+  explicit Product(Stream& stream) : stream_(&stream) {}
+  Product(const Product&) = delete;
+  Product& operator=(const Product&) = delete;
+  virtual ~Product() = default;
+
+  [[nodiscard]] Stream& stream() const { return *stream_; }
+
+  /// Allocates now what products up to this size will need, so that the work need not stop for it.
+  virtual void reserve(Layout /*c*/, Index /*depth*/) {}
+
+  virtual void subtract(Block<T> c, Operand<T> a, Operand<T> b) {
+    if (a.block.columns > 0) kernels<Blas<T>>(*stream_).gemm(*stream_, T(-1), a, b, T(1), c);
+  }
+
+ private:
+  Stream* stream_;
+};
+
+/// Forms large single-precision products on FP16 tensor cores, about as accurately as single precision does.
+///
+/// Each operand is scaled into the range of FP16 and written as high + low. Then low·high + high·low +
+/// high·high is one product of three times the depth, summed in single precision with the small terms first.
+template <class T>
+class SplitProduct final : public Product<T> {
+ public:
+  explicit SplitProduct(Stream& stream)
+      : Product<T>(stream), left_(stream), right_(stream), ranges_(stream), top_(stream), scalars_(stream) {}
+
+  void reserve(Layout c, Index depth) override;
+  void subtract(Block<T> c, Operand<T> a, Operand<T> b) override;
+
+ private:
+  [[nodiscard]] bool pays(Layout c, Index depth) const;
+
+  Buffer<Half> left_;
+  Buffer<Half> right_;
+  Buffer<ExponentRange> ranges_;
+  Buffer<int> top_;
+  Buffer<float> scalars_;
+};
+
+/// The product that the mixed solver factors with in precision T.
+template <class T>
+using FastProduct = std::conditional_t<std::is_same_v<T, Single<T>>, SplitProduct<T>, Product<T>>;
+
+}  // namespace felsic::detail

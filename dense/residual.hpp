@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/buffer.hpp"
+#include "dense/kernels.hpp"
+
+namespace felsic::detail {
+
+/// The residuals of many columns at the speed of matrix products, and with their rounding errors.
+template <class T>
+class ProductResidual {
+ public:
+  explicit ProductResidual(Stream& stream) : stream_(&stream), slab_(stream), slab_moduli_(stream) {}
+
+  /// `blocks.x_moduli` must not be x itself.
+  void compute(ScaledMatrix<T> a, const ResidualBlocks<T>& blocks);
+
+ private:
+  Stream* stream_;
+  Buffer<T> slab_;
+  Buffer<double> slab_moduli_;
+};
+
+}  // namespace felsic::detail

@@ -1,0 +1,193 @@
+#include "mixed/iterates.hpp"
+
+#include <algorithm>
+
+namespace felsic::detail {
+namespace {
+
+/// Centres a column's exponents on zero, but leaves x room to be larger than b.
+int centring_exponent(const ExponentRange& column) {
+  constexpr int highest = 900;
+  return column.all_zero() ? 0 : smaller(-(column.lowest + column.highest) / 2, highest - column.highest);
+}
+
+/// Hands out the columns of a block, a few at a time.
+template <class T>
+Block<T> take(Block<T>& from, Index columns) {
+  return std::exchange(from, from.columns_in({columns, from.columns})).columns_in({0, columns});
+}
+
+}  // namespace
+
+template <class T>
+Iterates<T>::Iterates(Stream& stream, System<T>& system)
+    : stream_(&stream),
+      system_(&system),
+      survey_(stream),
+      gmres_(stream),
+      vectors_(stream),
+      real_vectors_(stream),
+      row_sums_(stream),
+      exponents_(stream),
+      x_norms_(stream),
+      errors_(stream) {}
+
+template <class T>
+VectorScaling Iterates<T>::b_scaling(Index first_column) const {
+  const Scales scales = system_->scales();
+  return {.row_exponents = transposed_ ? scales.column_exponents : scales.row_exponents,
+          .sign = 1,
+          .column_exponents = exponents_.data() + first_column};
+}
+
+template <class T>
+VectorScaling Iterates<T>::x_scaling(Index first_column) const {
+  const Scales scales = system_->scales();
+  return {.row_exponents = transposed_ ? scales.row_exponents : scales.column_exponents,
+          .sign = -1,
+          .column_exponents = exponents_.data() + first_column};
+}
+
+template <class T>
+ResidualBlocks<T> Iterates<T>::blocks(Range columns) const {
+  return ResidualBlocks<T>{x_, x_moduli_, b_, r_, d_}.columns_in(columns);
+}
+
+template <class T>
+void Iterates<T>::load(In<T> b, std::span<const ExponentRange> exponents, Op op) {
+  Stream& stream = *stream_;
+  // Aᴴ x = b is Aᵀ x̄ = b̄.
+  transposed_ = op != Op::none;
+  conjugated_ = op == Op::adjoint;
+  const Index columns = b.columns + 1;
+  Block<T> unused = vectors_.aligned(b.rows, 5 * columns + 1);
+  for (Block<T>* block : {&b_, &x_, &r_, &dx_, &kept_}) *block = take(unused, columns);
+  spare_ = unused;
+  Block<double> real_unused = real_vectors_.aligned(b.rows, 2 * columns + 1);
+  for (Block<double>* block : {&x_moduli_, &d_}) *block = take(real_unused, columns);
+  real_spare_ = real_unused;
+  x_norms_.array(columns);
+  errors_.array(columns);
+
+  const auto scaled = survey_.exponents(b, b_scaling(0).row_exponents);
+  std::vector<int> chosen(2 * columns, 0);
+  std::ranges::transform(scaled, chosen.begin(), centring_exponent);
+  std::ranges::transform(exponents, chosen.begin() + columns, &ExponentRange::highest_or_zero);
+  exponents_.upload(chosen);
+  kernels<Refining<T>>(stream).scale(stream, b, b_scaling(0), conjugated_, b_.columns_in({0, probe()}));
+  kernels<Elementwise<T>>(stream).fill(stream, b_.column(probe()), T(0));
+
+  has_negligible_ = std::ranges::any_of(exponents, [](const ExponentRange& column) {
+    return column.zeros != 0 || column.lowest < negligible_exponent;
+  });
+  if (has_negligible_ && row_sums_transposed_ != transposed_) sum_rows();
+}
+
+template <class T>
+void Iterates<T>::store(Block<T> x) {
+  kernels<Refining<T>>(*stream_).unscale(*stream_, kept_.columns_in({0, probe()}), x_scaling(0), conjugated_,
+                                         x);
+}
+
+template <class T>
+void Iterates<T>::multiply(In<T> v, Block<T> minus_image, Block<double> moduli) {
+  system_->residual(transposed_, {v, x_moduli_.column(probe()), b_.column(probe()), minus_image, moduli},
+                    true);
+}
+
+template <class T>
+void Iterates<T>::sum_rows() {
+  Stream& stream = *stream_;
+  kernels<Elementwise<T>>(stream).fill(stream, spare_, T(0));
+  kernels<Elementwise<double>>(stream).fill(stream, x_moduli_.column(probe()), 1);
+  multiply(spare_, r_.column(probe()), row_sums_.block(b_.rows, 1));
+  row_sums_transposed_ = transposed_;
+}
+
+template <class T>
+void Iterates<T>::restart() {
+  Stream& stream = *stream_;
+  const auto& elementwise = kernels<Elementwise<T>>(stream);
+  elementwise.fill(stream, x_, T(0));
+  elementwise.fill(stream, kept_, T(0));
+  elementwise.copy(stream, b_, r_, false);
+}
+
+template <class T>
+void Iterates<T>::seed_probe() {
+  kernels<Refining<T>>(*stream_).fill_random(*stream_, x_.column(probe()));
+}
+
+template <class T>
+void Iterates<T>::keep(Range columns) {
+  kernels<Elementwise<T>>(*stream_).copy(*stream_, x_.columns_in(columns), kept_.columns_in(columns), false);
+}
+
+template <class T>
+void Iterates<T>::resume() {
+  kernels<Elementwise<T>>(*stream_).copy(*stream_, kept_, x_, false);
+}
+
+template <class T>
+void Iterates<T>::correct(Range columns) {
+  const Block<T> dx = dx_.columns_in(columns);
+  system_->correct(transposed_, r_.columns_in(columns), dx);
+  kernels<Refining<T>>(*stream_).add_storable(*stream_, dx, x_scaling(columns.begin), x_.columns_in(columns));
+}
+
+template <class T>
+Index Iterates<T>::correct_by_gmres(Index column, double reduction, Index most_iterations) {
+  Stream& stream = *stream_;
+  const auto& refining = kernels<Refining<T>>(stream);
+  // With rows weighted by 1/d, GMRES minimizes the very ratios that an answer is judged by.
+  const double* d = d_.column(column).data;
+  const int power = column == probe() ? 0 : 1;
+  const LinearMap<T> weighted_matrix = [&](In<T> from, Block<T> to) {
+    multiply(from, to, real_spare_);
+    refining.weigh(stream, to, -1, d, -power, to);
+  };
+  const LinearMap<T> preconditioner = [&](In<T> from, Block<T> to) {
+    refining.weigh(stream, from, 1, d, power, spare_);
+    system_->correct(transposed_, spare_, to);
+  };
+  const Block<T> r = r_.column(column);
+  const Block<T> dx = dx_.column(column);
+  kernels<Elementwise<double>>(stream).fill(stream, x_moduli_.column(probe()), 0);
+  refining.weigh(stream, r, 1, d, -power, r);
+  const Index iterations = gmres_.solve(weighted_matrix, preconditioner, r, dx, reduction, most_iterations);
+  refining.add_storable(stream, dx, x_scaling(column), x_.column(column));
+  return iterations;
+}
+
+template <class T>
+void Iterates<T>::update(Range columns, bool exact) {
+  Stream& stream = *stream_;
+  const In<T> x = x_.columns_in(columns);
+  kernels<Refining<T>>(stream).moduli(stream, x, x_moduli_.columns_in(columns));
+  kernels<Elementwise<T>>(stream).column_norms(stream, x, x_norms_.data() + columns.begin);
+  const Index first_exact = exact ? columns.begin : smaller(columns.end, probe());
+  if (columns.begin < first_exact)
+    system_->residual(transposed_, blocks({columns.begin, first_exact}), false);
+  if (first_exact < columns.end) system_->residual(transposed_, blocks({first_exact, columns.end}), true);
+}
+
+template <class T>
+std::vector<ColumnError> Iterates<T>::errors(Range columns) {
+  const StopRule rule{.x_norms = x_norms_.data() + columns.begin,
+                      .row_sums = has_negligible_ ? row_sums_.data() : nullptr,
+                      .b_scaling = b_scaling(columns.begin),
+                      .b_exponents = exponents_.data() + b_.columns + columns.begin,
+                      .lossy = system_->scales().lossy};
+  kernels<Refining<T>>(*stream_).judge(*stream_, blocks(columns), rule, errors_.data());
+  return download(*stream_, errors_.data(), columns.size());
+}
+
+template <class T>
+double Iterates<T>::probe_size() {
+  return download(*stream_, x_norms_.data() + probe(), 1).front().largest;
+}
+
+template class Iterates<double>;
+template class Iterates<Complex<double>>;
+
+}  // namespace felsic::detail

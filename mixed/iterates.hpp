@@ -1,0 +1,70 @@
+#pragma once
+
+#include "mixed/system.hpp"
+#include "sparse/krylov/gmres.hpp"
+
+namespace felsic::detail {
+
+/// The vectors of refinement for some right-hand sides, and in one more column those of the probe, whose b is
+/// zero. They are in the coordinates of the equilibrated system, where nothing overflows or underflows
+/// needlessly.
+template <class T>
+class Iterates {
+ public:
+  Iterates(Stream& stream, System<T>& system);
+
+  /// The system has new values.
+  void forget_matrix() { row_sums_transposed_.reset(); }
+  /// `exponents` are those of B's columns.
+  void load(In<T> b, std::span<const ExponentRange> exponents, Op op);
+  /// Writes the iterates that were kept.
+  void store(Block<T> x);
+
+  /// The number of the probe's column, and so of right-hand sides.
+  [[nodiscard]] Index probe() const { return b_.columns - 1; }
+  /// Sets x to zero, which needs no pass over A for its residual.
+  void restart();
+  void seed_probe();
+  void keep(Range columns);
+  /// Goes back to the iterates that were kept. Their residuals are then out of date.
+  void resume();
+
+  /// x += M⁻¹ r, where M is the product of the factors.
+  void correct(Range columns);
+  /// x += A⁻¹ r by GMRES, which reduces r by `reduction`. Returns its number of iterations.
+  Index correct_by_gmres(Index column, double reduction, Index most_iterations);
+  /// Computes the residuals. The probe's is always exact.
+  void update(Range columns, bool exact);
+  /// Both are of the last `update`, and wait for the stream.
+  std::vector<ColumnError> errors(Range columns);
+  double probe_size();
+
+ private:
+  [[nodiscard]] ResidualBlocks<T> blocks(Range columns) const;
+  [[nodiscard]] VectorScaling b_scaling(Index first_column) const;
+  [[nodiscard]] VectorScaling x_scaling(Index first_column) const;
+  /// minus_image = -A v, and moduli = |A| |v| if |v| is in the probe's column of `x_moduli_`.
+  void multiply(In<T> v, Block<T> minus_image, Block<double> moduli);
+  void sum_rows();
+
+  Stream* stream_;
+  System<T>* system_;
+  bool transposed_ = false;
+  bool conjugated_ = false;
+  bool has_negligible_ = false;
+  std::optional<bool> row_sums_transposed_;
+
+  Survey<T> survey_;
+  Gmres<T> gmres_;
+  Buffer<T> vectors_;
+  Buffer<double> real_vectors_;
+  Buffer<double> row_sums_;
+  /// Each column's scale, and then the largest exponent in each column of the caller's B.
+  Buffer<int> exponents_;
+  Buffer<Norms> x_norms_;
+  Buffer<ColumnError> errors_;
+  Block<T> b_, x_, r_, dx_, kept_, spare_;
+  Block<double> x_moduli_, d_, real_spare_;
+};
+
+}  // namespace felsic::detail

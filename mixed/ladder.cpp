@@ -1,0 +1,269 @@
+#include "mixed/ladder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/stopwatch.hpp"
+
+namespace felsic::detail {
+namespace {
+
+using enum FactorPrecision;
+
+/// Bounds the workspace, and is wide enough for products at full speed.
+constexpr Index batch_columns = 2048;
+/// GMRES rarely repairs a column in fewer iterations.
+constexpr Index least_gmres_iterations = 4;
+/// A stall below this may be the fault of the residual's own rounding errors.
+constexpr double rounding_level = 1e-13;
+
+/// About the iterations that cost as much as factoring in double precision.
+Index gmres_allowance(Index order) { return larger<Index>(60, order / 128); }
+
+double best_error(const Progress& column) { return column.best.backward; }
+double latest_error(const Progress& column) {
+  return column.phase == Phase::finished ? column.best.backward : column.latest;
+}
+double best_residual(const Progress& column) { return relative_residual(column.best); }
+
+}  // namespace
+
+template <class T>
+Ladder<T>::Ladder(Stream& stream, System<T>& system, const Options& options)
+    : stream_(&stream),
+      system_(&system),
+      tolerance_(options.tolerance),
+      most_steps_(options.max_iterations.value_or(unlimited)),
+      survey_(stream),
+      iterates_(stream, system) {}
+
+template <class T>
+void Ladder<T>::factor(FactorPrecision precision) {
+  precision_ = precision;
+  factored_ = false;
+  fallback_.clear();
+  factor_seconds_ = 0;
+  iterates_.forget_matrix();
+  ensure_factors();
+}
+
+// A fallback that runs out of memory leaves no factors, and the next solve tries again.
+template <class T>
+void Ladder<T>::ensure_factors() {
+  while (!factored_) {
+    const Stopwatch watch;
+    suspect_.reset();
+    breakdown_ = system_->factor(precision_);
+    factor_seconds_ += watch.seconds();
+    factored_ = true;
+    if (breakdown_ && !breakdown_->conclusive && precision_ == single_precision)
+      fall_back(breakdown_->reason);
+  }
+}
+
+template <class T>
+void Ladder<T>::fall_back(std::string reason) {
+  fallback_ = std::move(reason);
+  precision_ = double_precision;
+  factored_ = false;
+}
+
+template <class T>
+Report Ladder<T>::solve(Block<T> b, Op op) {
+  const Stopwatch watch;
+  const double earlier_factor_seconds = factor_seconds_;
+  const auto exponents = survey_.finite_exponents(b, false, "B");
+  ensure_factors();
+  Report report;
+  report.status = Status::solved;
+  report.backward_error = report.relative_residual = 0;
+  for (Index first = 0; first < b.columns && b.rows > 0 && !breakdown_; first += batch_columns) {
+    const Block<T> batch = b.columns_in({first, smaller(first + batch_columns, b.columns)});
+    iterates_.load(batch, std::span(exponents).subspan(first, batch.columns), op);
+    refine();
+    iterates_.store(batch);
+    conclude(report);
+  }
+  if (breakdown_) {
+    constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+    kernels<Elementwise<T>>(*stream_).fill(*stream_, b, T(nan));
+    report.status = breakdown_->status;
+    report.reason = breakdown_->reason;
+    report.backward_error = report.relative_residual = std::nullopt;
+  }
+  report.iterations = std::ssize(report.history);
+  report.factor_precision = precision_;
+  report.fallback = fallback_;
+  report.ill_conditioned = breakdown_ ? breakdown_->status == Status::singular : suspect_.value_or(false);
+  report.seconds.factor = factor_seconds_;
+  report.seconds.refine = watch.seconds() - (factor_seconds_ - earlier_factor_seconds);
+  return report;
+}
+
+template <class T>
+void Ladder<T>::refine() {
+  history_.clear();
+  gmres_iterations_ = 0;
+  climb();
+  if (precision_ == double_precision || !any(Phase::stalled) || out_of_steps()) return;
+  fall_back(cause_of_stall());
+  ensure_factors();
+  if (!breakdown_) climb();
+}
+
+template <class T>
+void Ladder<T>::climb() {
+  const bool probing = !suspect_ || (*suspect_ && precision_ == single_precision);
+  columns_.assign(iterates_.probe(), {});
+  probe_ = {.phase = probing ? Phase::running : Phase::finished, .halving = {}};
+  gmres_allowance_ = gmres_iterations_ + gmres_allowance(system_->order());
+
+  const bool many = std::ssize(columns_) > stream_->backend().tuning.exact_residual_columns;
+  const Rung first = many ? Rung::by_products : Rung::exact;
+  iterates_.restart();
+  iterates_.correct(columns_in(Phase::running, false));
+  iterates_.seed_probe();
+  measure(first);
+  iterate(first);
+  if (many && worst(best_error) <= rounding_level) resume(Rung::exact);
+
+  const auto stalled = std::ranges::count(columns_, Phase::stalled, &Progress::phase);
+  const bool affordable =
+      precision_ == double_precision || stalled * least_gmres_iterations <= gmres_allowance(system_->order());
+  if (affordable && std::isfinite(worst(latest_error))) resume(Rung::gmres);
+  if (probing) suspect_ = probe_.phase != Phase::finished;
+}
+
+/// Gives whatever has stalled another try, from its best iterate.
+template <class T>
+void Ladder<T>::resume(Rung rung) {
+  const Range stalled = columns_in(Phase::stalled, true);
+  if (stalled.size() == 0) return;
+  for (Progress& column : columns_) {
+    if (column.phase != Phase::stalled || out_of_steps()) continue;
+    column.phase = Phase::running;
+    column.halving = {};
+    column.halving.observe(column.best.backward);
+  }
+  iterates_.resume();
+  iterates_.seed_probe();
+  iterates_.update(stalled, true);
+  // GMRES takes its weights from the judging.
+  iterates_.errors(stalled);
+  if (probe_.phase == Phase::stalled) {
+    probe_ = {};
+    probe_.observe(iterates_.probe_size());
+  }
+  iterate(rung);
+}
+
+template <class T>
+void Ladder<T>::iterate(Rung rung) {
+  while (true) {
+    const bool exhausted = rung == Rung::gmres && gmres_iterations_ >= gmres_allowance_;
+    const Goal goal{.order = system_->order(), .tolerance = tolerance_};
+    for (Progress& column : columns_) {
+      if (column.phase != Phase::running || !(exhausted || out_of_steps())) continue;
+      column.phase = goal.acceptable(column.best) ? Phase::finished : Phase::stalled;
+    }
+    if (exhausted && probe_.phase == Phase::running) probe_.phase = Phase::stalled;
+    if (!any(Phase::running)) return;
+    if (rung == Rung::gmres)
+      correct_by_gmres();
+    else
+      iterates_.correct(columns_in(Phase::running, true));
+    measure(rung);
+  }
+}
+
+template <class T>
+void Ladder<T>::correct_by_gmres() {
+  constexpr double finest_reduction = 1e-10;
+  const auto correct = [&](Index column, double reduction) {
+    const Index left = gmres_allowance_ - gmres_iterations_;
+    if (left > 0) gmres_iterations_ += iterates_.correct_by_gmres(column, reduction, left);
+  };
+  for (Index j = 0; j < std::ssize(columns_); ++j) {
+    if (columns_[j].phase != Phase::running) continue;
+    correct(j, std::clamp(unit_roundoff / columns_[j].best.backward, finest_reduction, 0.1));
+  }
+  if (probe_.phase == Phase::running) correct(iterates_.probe(), finest_reduction);
+}
+
+template <class T>
+void Ladder<T>::measure(Rung rung) {
+  iterates_.update(columns_in(Phase::running, true), rung != Rung::by_products);
+  const Range running = columns_in(Phase::running, false);
+  if (running.size() > 0) {
+    const Goal goal{.order = system_->order(), .tolerance = tolerance_};
+    const auto errors = iterates_.errors(running);
+    Index first_kept = running.begin;
+    for (Index j = running.begin; j < running.end; ++j) {
+      if (columns_[j].phase == Phase::running && columns_[j].observe(errors[j - running.begin], goal))
+        continue;
+      iterates_.keep({first_kept, j});
+      first_kept = j + 1;
+    }
+    iterates_.keep({first_kept, running.end});
+    history_.push_back(worst(latest_error));
+  }
+  if (probe_.phase == Phase::running) probe_.observe(iterates_.probe_size());
+}
+
+template <class T>
+void Ladder<T>::conclude(Report& report) const {
+  report.history.resize(larger(report.history.size(), history_.size()), 0);
+  std::ranges::transform(history_, report.history, report.history.begin(), worse<double>);
+  report.gmres_iterations += gmres_iterations_;
+  const double error = worst(best_error);
+  const double residual = worst(best_residual);
+  report.backward_error = worse(report.backward_error.value_or(0), error);
+  report.relative_residual = worse(report.relative_residual.value_or(0), residual);
+
+  const bool stalled = columns_in(Phase::stalled, false).size() > 0;
+  if (!stalled && (!tolerance_ || residual <= *tolerance_)) return;
+  report.status = Status::not_converged;
+  if (!stalled) {
+    report.reason = fmt::format("the tolerance {:g} is out of reach: the relative residual stays at {:.1e}",
+                                tolerance_.value_or(0), residual);
+  } else if (out_of_steps()) {
+    report.reason =
+        fmt::format("the backward error is {:.1e} at the limit of {} iterations", error, most_steps_);
+  } else {
+    report.reason = cause_of_stall();
+  }
+}
+
+template <class T>
+Range Ladder<T>::columns_in(Phase phase, bool with_probe) const {
+  Range range;
+  for (Index j = 0; j <= std::ssize(columns_); ++j) {
+    if (j < std::ssize(columns_) ? columns_[j].phase != phase : !with_probe || probe_.phase != phase)
+      continue;
+    range = {range.size() == 0 ? j : range.begin, j + 1};
+  }
+  return range;
+}
+
+template <class T>
+double Ladder<T>::worst(double (*of)(const Progress&)) const {
+  double result = 0;
+  for (const Progress& column : columns_) result = worse(result, of(column));
+  return result;
+}
+
+template <class T>
+std::string Ladder<T>::cause_of_stall() const {
+  if (!std::isfinite(worst(latest_error))) {
+    return fmt::format("the factors or the answer overflow {} precision", name(precision_));
+  }
+  if (columns_in(Phase::stalled, false).size() == 0)
+    return "the matrix is singular, or too near it for single precision";
+  return fmt::format("refinement stalled at a backward error of {:.1e}", worst(best_error));
+}
+
+template class Ladder<double>;
+template class Ladder<Complex<double>>;
+
+}  // namespace felsic::detail

@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "dense/lu.hpp"
+#include "mixed/factors.hpp"
+
+namespace felsic::detail {
+namespace {
+
+/// Row i of the factored matrix is row order[i] of A.
+std::vector<int> order_of_rows(std::span<const int> pivots) {
+  std::vector<int> order(pivots.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t k = 0; k < pivots.size(); ++k) std::swap(order[k], order[pivots[k] - 1]);
+  return order;
+}
+
+template <class High, class Low>
+class LuFactors final : public Factors<High> {
+ public:
+  explicit LuFactors(Stream& stream)
+      : stream_(&stream),
+        product_(stream),
+        memory_(stream),
+        staging_(stream),
+        pivots_(stream),
+        order_(stream),
+        vectors_(stream),
+        ranges_(stream) {}
+
+  std::optional<Breakdown> factor(ScaledMatrix<High> a) override {
+    Stream& stream = *stream_;
+    const Index n = a.block.rows;
+    lu_ = memory_.aligned(n, n, stream.backend().tuning.factors_by_rows);
+    // `info` lies after the pivots, so that one download gets both.
+    int* pivots = pivots_.array(n + 1);
+    stream.fill_zero(pivots + n, sizeof(int));
+    kernels<Conversion<Low>>(stream).demote_matrix(stream, a, lu_);
+    factor_lu(product_, lu_, {.numbers = pivots, .first_number = 1, .first_zero = pivots + n}, staging_);
+
+    const std::vector<int> found = download(stream, pivots, n + 1);
+    if (found.back() != 0) {
+      if constexpr (std::is_same_v<High, Low>) {
+        return Breakdown{.status = Status::singular,
+                         .reason = fmt::format("the matrix is singular: pivot {} is zero", found.back())};
+      }
+      // It may be zero by rounding alone, and then refinement makes up for the change.
+      kernels<Elementwise<Low>>(stream).replace_zeros(stream, lu_.diagonal(), Low(0x1p-24F));
+    }
+    order_.upload(order_of_rows(std::span(found).first(n)));
+    return std::nullopt;
+  }
+
+  void solve(bool transposed, In<High> b, Block<High> x) override {
+    Stream& stream = *stream_;
+    const auto& conversion = kernels<Conversion<Low>>(stream);
+    const Block<Low> vectors = vectors_.aligned(b.rows, b.columns);
+    ExponentRange* ranges = ranges_.array(b.columns);
+    kernels<Elementwise<High>>(stream).exponent_ranges(stream, b, nullptr, ranges);
+    conversion.demote_vectors(stream, b, transposed ? nullptr : order_.data(), ranges, vectors);
+    // Split products share one scale among their columns, and right-hand sides must not depend on each other.
+    Product<Low> plain(stream);
+    solve_lu(plain, lu_, transposed, vectors);
+    conversion.promote_vectors(stream, vectors, transposed ? order_.data() : nullptr, ranges, x);
+  }
+
+ private:
+  Stream* stream_;
+  FastProduct<Low> product_;
+  Buffer<Low> memory_;
+  Buffer<Low> staging_;
+  Buffer<int> pivots_;
+  Buffer<int> order_;
+  Buffer<Low> vectors_;
+  Buffer<ExponentRange> ranges_;
+  Block<Low> lu_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Factors<T>> make_lu_factors(Stream& stream, FactorPrecision precision) {
+  if (precision == FactorPrecision::single_precision)
+    return std::make_unique<LuFactors<T, Single<T>>>(stream);
+  return std::make_unique<LuFactors<T, T>>(stream);
+}
+
+#define FELSIC_INSTANTIATE(T) template std::unique_ptr<Factors<T>> make_lu_factors(Stream&, FactorPrecision);
+FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

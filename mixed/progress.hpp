@@ -1,0 +1,89 @@
+// When refinement stops. Every comparison is written so that NaN fails it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "dense/operands.hpp"
+
+namespace felsic::detail {
+
+inline double relative_residual(const ColumnError& error) {
+  return error.residual_squares == 0 ? 0 : std::sqrt(error.residual_squares / error.b_squares);
+}
+
+/// What an answer must reach.
+struct Goal {
+  Index order;
+  std::optional<double> tolerance;
+
+  [[nodiscard]] bool within_tolerance(const ColumnError& error) const {
+    return tolerance && relative_residual(error) <= *tolerance;
+  }
+  /// No further step could do much better.
+  [[nodiscard]] bool reached(const ColumnError& error) const {
+    return error.backward <= 2 * unit_roundoff || within_tolerance(error);
+  }
+  /// As good as a solver in double precision is expected to be.
+  [[nodiscard]] bool acceptable(const ColumnError& error) const {
+    return error.backward <= larger(4.0, std::sqrt(order)) * unit_roundoff || within_tolerance(error);
+  }
+};
+
+enum class Phase : std::uint8_t { running, finished, stalled };
+
+/// Watches an error that each step must halve, except the first correction.
+class Halving {
+ public:
+  /// Returns whether the error fell fast enough.
+  bool observe(double error) {
+    const bool halved = error <= last_ / 2;
+    last_ = error;
+    ++observations_;
+    return halved;
+  }
+  [[nodiscard]] bool excused() const { return observations_ <= 2 && std::isfinite(last_); }
+
+ private:
+  double last_ = std::numeric_limits<double>::max();
+  int observations_ = 0;
+};
+
+/// Of one right-hand side.
+struct Progress {
+  /// At first that of x = 0.
+  ColumnError best{.backward = 1, .residual_squares = 1, .b_squares = 1};
+  double latest = 1;
+  Phase phase = Phase::running;
+  Halving halving;
+
+  /// Returns whether the iterate with this error is the one to keep.
+  bool observe(const ColumnError& error, const Goal& goal) {
+    const bool keep = error.backward <= best.backward || goal.reached(error);
+    if (keep) best = error;
+    latest = error.backward;
+    const bool halved = halving.observe(error.backward);
+    if (goal.reached(error) || (!halved && goal.acceptable(best)))
+      phase = Phase::finished;
+    else if (!halved && !halving.excused())
+      phase = Phase::stalled;
+    return keep;
+  }
+};
+
+/// A singular matrix passes every test of a residual. So A z = 0 is refined as well, from a random z: the
+/// part of z in the null space cannot shrink.
+struct Probe {
+  Phase phase = Phase::running;
+  Halving halving;
+
+  void observe(double size) {
+    const bool halved = halving.observe(size);
+    if (size <= 1e-6)
+      phase = Phase::finished;
+    else if (!halved && !halving.excused())
+      phase = Phase::stalled;
+  }
+};
+
+}  // namespace felsic::detail

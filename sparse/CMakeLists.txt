@@ -1,0 +1,1 @@
+target_sources(felsic PRIVATE krylov/gmres.cpp)

@@ -1,0 +1,110 @@
+#include "sparse/krylov/gmres.hpp"
+
+#include <utility>
+
+namespace felsic::detail {
+namespace {
+
+/// min ‖β e₁ - H y‖₂ for a Hessenberg H that grows by columns. Givens rotations keep H triangular.
+template <class T>
+class HessenbergProblem {
+ public:
+  explicit HessenbergProblem(T beta) : right_side_{beta} {}
+
+  /// Leaves out a column that is not finite or adds nothing, and then returns false.
+  bool append(std::vector<T> column) {
+    const std::size_t k = columns_.size();
+    for (std::size_t i = 0; i < k; ++i) rotate(rotations_[i], column[i], column[i + 1]);
+    const Real<T> length = std::hypot(modulus(column[k]), modulus(column[k + 1]));
+    if (!(length > 0 && std::isfinite(length))) return false;
+    rotations_.push_back({.cosine = column[k] / length, .sine = column[k + 1] / length});
+    column[k] = T(length);
+    columns_.push_back(std::move(column));
+    right_side_.emplace_back(0);
+    rotate(rotations_[k], right_side_[k], right_side_[k + 1]);
+    return true;
+  }
+
+  [[nodiscard]] double residual() const { return modulus(right_side_.back()); }
+
+  [[nodiscard]] std::vector<T> solution() const {
+    std::vector<T> y(right_side_.begin(), right_side_.end() - 1);
+    for (std::size_t k = y.size(); k-- > 0;) {
+      y[k] = y[k] / real_part(columns_[k][k]);
+      for (std::size_t i = 0; i < k; ++i) y[i] -= columns_[k][i] * y[k];
+    }
+    return y;
+  }
+
+ private:
+  struct Rotation {
+    T cosine;
+    T sine;
+  };
+
+  static void rotate(const Rotation& rotation, T& upper, T& lower) {
+    const T old_upper =
+        std::exchange(upper, conjugate(rotation.cosine) * upper + conjugate(rotation.sine) * lower);
+    lower = rotation.cosine * lower - rotation.sine * old_upper;
+  }
+
+  std::vector<std::vector<T>> columns_;
+  std::vector<Rotation> rotations_;
+  std::vector<T> right_side_;
+};
+
+}  // namespace
+
+// Classical Gram-Schmidt works in whole products, and twice is as good as the modified form.
+template <class T>
+std::vector<T> Gmres<T>::orthonormalize(In<T> basis, Block<T> v) {
+  Stream& stream = *stream_;
+  const auto& blas = kernels<Blas<T>>(stream);
+  std::vector<T> coordinates(basis.columns + 1, T(0));
+  for (int pass = 0; pass < 2 && basis.columns > 0; ++pass) {
+    const Block<T> overlap = coefficients_.block(basis.columns, 1);
+    blas.gemm(stream, T(1), adjoint(basis), v, T(0), overlap);
+    blas.gemm(stream, T(-1), basis, overlap, T(1), v);
+    const auto found = download(stream, overlap.data, overlap.rows);
+    for (Index k = 0; k < basis.columns; ++k) coordinates[k] += found[k];
+  }
+  const double length = std::sqrt(survey_.norms(v).front().squares);
+  if (length > 0) kernels<Refining<T>>(stream).weigh(stream, v, 1 / length, nullptr, 0, v);
+  coordinates.back() = T(length);
+  return coordinates;
+}
+
+template <class T>
+Index Gmres<T>::solve(const LinearMap<T>& a, const LinearMap<T>& preconditioner, In<T> b, Block<T> x,
+                      double reduction, Index most_iterations) {
+  Stream& stream = *stream_;
+  const Block<T> v = basis_.aligned(b.rows, most_iterations + 1);
+  const Block<T> z = directions_.aligned(b.rows, most_iterations);
+  coefficients_.array(most_iterations);
+
+  kernels<Elementwise<T>>(stream).copy(stream, b, v.column(0), false);
+  HessenbergProblem<T> problem(orthonormalize(v.columns_in({0, 0}), v.column(0)).front());
+  const double target = reduction * problem.residual();
+  Index k = 0;
+  while (k < most_iterations && problem.residual() > target) {
+    preconditioner(v.column(k), z.column(k));
+    a(z.column(k), v.column(k + 1));
+    ++k;
+    if (!problem.append(orthonormalize(v.columns_in({0, k}), v.column(k)))) break;
+  }
+
+  const std::vector<T> y = problem.solution();
+  const Index used = std::ssize(y);
+  if (used == 0) {
+    kernels<Elementwise<T>>(stream).fill(stream, x, T(0));
+  } else {
+    kernels<Blas<T>>(stream).gemm(stream, T(1), z.columns_in({0, used}),
+                                  column_at(coefficients_.upload(y), used), T(0), x);
+  }
+  return k;
+}
+
+template class Gmres<double>;
+template class Gmres<Complex<double>>;
+
+}  // namespace felsic::detail
