@@ -35,7 +35,7 @@ ExitCode run(int argc, char** argv) {
   CLI::App app("Solves linear systems by factoring in single precision and refining in double.", "felsic");
   app.set_version_flag("--version", "felsic " + version());
   app.require_subcommand(0, 1);
-  const std::array commands{add_convert(app), add_info(app), add_generate(app)};
+  const std::array commands{add_solve(app), add_convert(app), add_info(app), add_generate(app)};
   app.footer(footer);
   try {
     app.parse(argc, argv);

@@ -1,0 +1,91 @@
+#include "interfaces/cli/solve_report.hpp"
+
+#include <fmt/format.h>
+
+#include "interfaces/cli/printing.hpp"
+
+namespace felsic::cli {
+namespace {
+
+std::string counted(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string status_text(const Report& report) {
+  if (!report.solved()) return fmt::format("{}: {}", name(report.status), report.reason);
+  return report.ill_conditioned ? "solved, but the matrix may be singular" : "solved";
+}
+
+std::string system_text(const SolveOutcome& outcome) {
+  return fmt::format("{} x {} {}, {}", outcome.rows, outcome.columns, outcome.complex ? "complex" : "real",
+                     outcome.default_rhs ? "b = A*1 since no B was given"
+                                         : counted(outcome.right_hand_sides, "right-hand side"));
+}
+
+std::string device_text(const Report& report) {
+  return report.device.name() + (report.device_reason.empty() ? "" : " (" + report.device_reason + ")");
+}
+
+std::string steps_text(const Report& report) {
+  const std::string steps = fmt::to_string(report.iterations);
+  return report.gmres_iterations == 0
+             ? steps
+             : steps + ", with " + counted(report.gmres_iterations, "GMRES iteration");
+}
+
+}  // namespace
+
+std::string text_report(const SolveOutcome& outcome) {
+  const Report& report = outcome.report;
+  std::string text = labelled("status", status_text(report)) + labelled("system", system_text(outcome));
+  text += labelled("method", fmt::format("{} {}, factored in {} precision", name(report.storage),
+                                         name(report.method), name(report.factor_precision)));
+  if (!report.fallback.empty()) text += labelled("fallback", report.fallback);
+  text += labelled("device", device_text(report));
+  if (report.iterations > 0) text += labelled("iterations", steps_text(report));
+  if (report.backward_error)
+    text += labelled("backward error", fmt::format("{:.1e}", *report.backward_error));
+  if (report.relative_residual) {
+    text += labelled("relative residual", fmt::format("{:.1e}", *report.relative_residual));
+  }
+  text +=
+      labelled("seconds", fmt::format("{:.3f} (read {:.3f}, analyse {:.3f}, factor {:.3f}, refine {:.3f})",
+                                      outcome.total_seconds, outcome.read_seconds, report.seconds.analyse,
+                                      report.seconds.factor, report.seconds.refine));
+  if (!report.solved()) return text + labelled("X", "not written");
+  return text + labelled("X", outcome.output.empty() ? "not written; -o FILE saves it" : outcome.output);
+}
+
+std::string json_report(const SolveOutcome& outcome) {
+  const Report& report = outcome.report;
+  return json_text({{"status", name(report.status)},
+                    {"reason", or_null(report.reason)},
+                    {"rows", outcome.rows},
+                    {"columns", outcome.columns},
+                    {"right_hand_sides", outcome.right_hand_sides},
+                    {"default_rhs", outcome.default_rhs},
+                    {"field", outcome.complex ? "complex" : "real"},
+                    {"method", name(report.method)},
+                    {"storage", name(report.storage)},
+                    {"device", report.device.is_gpu() ? "gpu" : "cpu"},
+                    {"device_name", report.device.name()},
+                    {"device_reason", or_null(report.device_reason)},
+                    {"factor_precision", name(report.factor_precision)},
+                    {"fallback", or_null(report.fallback)},
+                    {"iterations", report.iterations},
+                    {"gmres_iterations", report.gmres_iterations},
+                    {"history", report.history},
+                    {"backward_error", or_null(report.backward_error)},
+                    {"relative_residual", or_null(report.relative_residual)},
+                    {"forward_error_bound", nullptr},
+                    {"ill_conditioned", report.ill_conditioned},
+                    {"output", or_null(outcome.output)},
+                    {"seconds",
+                     {{"read", outcome.read_seconds},
+                      {"analyse", report.seconds.analyse},
+                      {"factor", report.seconds.factor},
+                      {"refine", report.seconds.refine},
+                      {"total", outcome.total_seconds}}}});
+}
+
+}  // namespace felsic::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "felsic/report.hpp"
+
+namespace felsic::cli {
+
+/// The library's report, and what only the command knows.
+struct SolveOutcome {
+  Report report{};
+  Index rows = 0;
+  Index columns = 0;
+  Index right_hand_sides = 0;
+  bool complex = false;
+  /// No B was given, so b = A·1.
+  bool default_rhs = false;
+  /// Where X went; empty if it was not written.
+  std::string output{};
+  double read_seconds = 0;
+  double total_seconds = 0;
+};
+
+std::string text_report(const SolveOutcome& outcome);
+std::string json_report(const SolveOutcome& outcome);
+
+}  // namespace felsic::cli
