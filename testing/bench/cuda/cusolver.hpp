@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "testing/bench/lu_peer.hpp"
+
+namespace felsic::bench {
+
+/// If false, nothing below is defined, and no GPU can be opened either.
+inline constexpr bool has_cusolver = FELSIC_HAS_CUSOLVER;
+
+/// The 64-bit interface, and the legacy one too while A has fewer than 2^31 elements.
+template <Scalar T>
+std::vector<LuPeerMaker<T>> cusolver_lu_peers(View<T> a);
+
+/// Those of the driver, cuBLAS and cuSOLVER.
+std::string cuda_versions();
+
+}  // namespace felsic::bench

@@ -1,0 +1,127 @@
+#include "core/require.hpp"
+#include "felsic/solve.hpp"
+#include "testing/bench/cases.hpp"
+#include "testing/bench/dense_system.hpp"
+#include "testing/bench/lu_peer.hpp"
+#include "testing/bench/memory_meter.hpp"
+#include "testing/support/lapack.hpp"
+#include "testing/support/scoped_tuning.hpp"
+
+namespace felsic::bench {
+namespace {
+
+std::string remark_on(const Report& report) {
+  std::vector<std::string> remarks;
+  if (!report.solved()) remarks.push_back(fmt::format("{}: {}", name(report.status), report.reason));
+  if (!report.fallback.empty()) remarks.push_back("fell back: " + report.fallback);
+  if (report.gmres_iterations > 0) remarks.push_back(fmt::format("{} of GMRES", report.gmres_iterations));
+  if (report.ill_conditioned) remarks.emplace_back("ill-conditioned");
+  return fmt::format("{}", fmt::join(remarks, "; "));
+}
+
+/// With the solver's workspace kept between runs, as the peers' is.
+template <DoubleScalar T>
+Result time_solver(const Settings& settings, const DenseSystem<T>& system, const Options& options) {
+  const Matrix<T> x = system.room_for_x();
+  MemoryMeter memory(settings.device);
+  Solver<T> solver(system.a(), options);
+  Report report;
+  const Timing time = measure(
+      settings.runs, [] {},
+      [&] {
+        solver.refactor(system.a());
+        report = solver.solve(system.b(), x);
+      });
+  const std::size_t peak_bytes = memory.take_peak();
+  return {.name = "Felsic",
+          .time = time,
+          .backward_error = system.backward_error(x),
+          .steps = report.iterations,
+          .precision = std::string(name(report.factor_precision)),
+          .peak_bytes = peak_bytes,
+          .phases = report.seconds,
+          .remark = remark_on(report)};
+}
+
+template <DoubleScalar T>
+Result time_felsic(const Settings& settings, const DenseSystem<T>& system, const Variant& variant) {
+  const test::ScopedTuning tuning(settings.device, variant.tuning);
+  const Options options{
+      .device = settings.device, .precision = settings.precision, .expected_rhs = settings.rhs};
+  Result result = time_solver(settings, system, options);
+  result.name += variant.label;
+  if (settings.one_shot) {
+    result.one_shot = measure(settings.runs, [] {}, [&] { (void)solve(system.a(), system.b(), options); });
+  }
+  return result;
+}
+
+/// `a` is room for the copy of A that the peer overwrites.
+template <DoubleScalar T>
+Result time_peer(const Settings& settings, const DenseSystem<T>& system, View<T> a,
+                 const LuPeerMaker<T>& make) {
+  const Queue queue(settings.device);
+  const Matrix<T> x = system.room_for_x();
+  MemoryMeter memory(settings.device);
+  const auto peer = make();
+  const auto restore = [&] {
+    copy(queue, system.a(), a);
+    copy(queue, system.b(), x);
+  };
+  const Timing time = measure(settings.runs, restore, [&] { peer->gesv(a, x); });
+  const std::size_t peak_bytes = memory.take_peak();
+  return {.name = peer->name() + (settings.device.is_gpu() ? " getrf + getrs" : " gesv"),
+          .baseline = true,
+          .time = time,
+          .backward_error = system.backward_error(x),
+          .steps = 1,
+          .precision = "double",
+          .peak_bytes = peak_bytes};
+}
+
+template <DoubleScalar T>
+Result time_lapack_refinement(const Settings& settings, const DenseSystem<T>& system, View<T> a) {
+  const Matrix<T> x = system.room_for_x();
+  MemoryMeter memory(settings.device);
+  const Vector<int> pivots(a.rows());
+  const Vector<std::byte> work(test::lapack::mixed_gesv_bytes<T>(a.rows(), x.columns()));
+  int corrections = 0;
+  const Timing time = measure(
+      settings.runs, [&] { copy(Queue(), system.a(), a); },
+      [&] { corrections = test::lapack::mixed_gesv(a, pivots, system.b(), x, work.data()); });
+  const std::size_t peak_bytes = memory.take_peak();
+  const bool fell_back = corrections < 0;
+  return {.name = std::same_as<T, double> ? "OpenBLAS dsgesv" : "OpenBLAS zcgesv",
+          .time = time,
+          .backward_error = system.backward_error(x),
+          .steps = fell_back ? 1 : corrections + 1,
+          .precision = fell_back ? "double" : "single",
+          .peak_bytes = peak_bytes,
+          .remark = fell_back ? "fell back" : ""};
+}
+
+template <DoubleScalar T>
+Comparison compare(const Settings& settings, Index n) {
+  const DenseSystem<T> system(settings, n);
+  Comparison comparison = system.comparison();
+  if (settings.peer) {
+    const Matrix<T> a = system.room_for_a();
+    for (const auto& make : lu_peers<T>(a))
+      comparison.results.push_back(time_peer<T>(settings, system, a, make));
+    if (!settings.device.is_gpu())
+      comparison.results.push_back(time_lapack_refinement<T>(settings, system, a));
+  }
+  for (const Variant& variant : settings.variants) {
+    comparison.results.push_back(time_felsic(settings, system, variant));
+  }
+  return comparison;
+}
+
+}  // namespace
+
+Comparison compare_lu(const Settings& settings, Index n) {
+  detail::require(settings.type == "d" || settings.type == "z", "the case lu needs --type d or z");
+  return settings.type == "d" ? compare<double>(settings, n) : compare<std::complex<double>>(settings, n);
+}
+
+}  // namespace felsic::bench

@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <exception>
+#include <map>
+
+#include "core/backend.hpp"
+#include "testing/bench/cases.hpp"
+#include "testing/bench/output.hpp"
+#include "testing/bench/variant.hpp"
+
+namespace felsic::bench {
+namespace {
+
+constexpr int bad_usage = 2;
+constexpr int machine_failed = 3;
+
+struct Arguments {
+  std::vector<std::string> cases{"lu"};
+  std::vector<Index> sizes;
+  std::string device = "auto";
+  std::string precision = "auto";
+  std::vector<std::string> tunings;
+  bool json = false;
+  Settings settings;
+};
+
+const std::map<std::string, Precision> precisions{
+    {"auto", Precision::automatic}, {"mixed", Precision::mixed}, {"double", Precision::double_precision}};
+
+void declare(CLI::App& app, Arguments& arguments) {
+  std::vector<std::string> names;
+  std::string summaries = "Cases:\n";
+  for (const Case& one : cases) {
+    names.emplace_back(one.name);
+    summaries += fmt::format("  {:<8}{}\n", one.name, one.summary);
+  }
+  app.footer(summaries);
+  app.option_defaults()->always_capture_default();
+
+  Settings& settings = arguments.settings;
+  const auto positive = CLI::Range(1, std::numeric_limits<int>::max()).description("");
+  app.add_option("cases", arguments.cases, "What to measure")->check(CLI::IsMember(names));
+  app.add_option("-n,--sizes", arguments.sizes, "Sizes, with commas between them")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(positive)
+      ->default_str("16384 on a GPU, 4000 on the CPU");
+  app.add_option("--device", arguments.device)->check(CLI::IsMember({"auto", "cpu", "gpu"}));
+  app.add_option("--type", settings.type, "LAPACK's letter")->check(CLI::IsMember({"s", "d", "c", "z"}));
+  auto* matrix = app.add_option("--matrix", settings.matrix)->check(CLI::IsMember({"uniform", "dominant"}));
+  app.add_option("--condition", settings.condition, "Use a matrix with this condition number")
+      ->check(CLI::PositiveNumber.description(""))
+      ->excludes(matrix)
+      ->default_str("");
+  app.add_option("--rhs", settings.rhs, "Right-hand sides")->check(positive);
+  app.add_option("--seed", settings.seed);
+  app.add_option("--precision", arguments.precision, "Of Felsic's solver")->check(CLI::IsMember(precisions));
+  app.add_option(
+         "--tune", arguments.tunings,
+         "NAME=VALUE,... for fields of core/tuning.hpp, or 'default'. Each --tune is measured in turn")
+      ->allow_extra_args(false)
+      ->default_str("");
+  app.add_option("--runs", settings.runs, "Timed runs, after one to warm up")->check(positive);
+  app.add_option("--check-columns", settings.checked_columns, "The most columns of X to judge")
+      ->check(positive);
+  app.add_flag_callback("--no-peer", [&] { settings.peer = false; }, "Measure only Felsic");
+  app.add_flag_callback("--no-check", [&] { settings.check = false; }, "Leave out the backward error");
+  app.add_flag_callback("--no-one-shot", [&] { settings.one_shot = false; }, "Leave out the one-shot solve");
+  app.add_flag("--json", arguments.json, "Print JSON instead of a table");
+}
+
+/// Settles what depends on the device or on other arguments.
+void complete(Arguments& arguments) {
+  Settings& settings = arguments.settings;
+  if (arguments.device != "cpu") settings.device = arguments.device == "gpu" ? Device::gpu() : Device::best();
+  if (arguments.sizes.empty()) arguments.sizes.push_back(settings.device.is_gpu() ? 16384 : 4000);
+  if (settings.condition > 0) settings.matrix = "condition";
+  settings.precision = precisions.at(arguments.precision);
+  if (arguments.tunings.empty()) arguments.tunings.emplace_back("default");
+  const detail::Tuning usual = settings.device.backend().tuning;
+  for (const std::string& changes : arguments.tunings) {
+    settings.variants.push_back(changes == "default"
+                                    ? Variant{.label = "", .tuning = usual}
+                                    : Variant{.label = " " + changes, .tuning = retuned(usual, changes)});
+  }
+}
+
+void run(const Arguments& arguments) {
+  if (!arguments.json) print_table_header(arguments.settings);
+  std::vector<Entry> entries;
+  for (const std::string& name : arguments.cases) {
+    const Case& chosen = *std::ranges::find(cases, name, &Case::name);
+    for (const Index size : arguments.sizes) {
+      entries.push_back(
+          {.case_name = name, .size = size, .comparison = chosen.compare(arguments.settings, size)});
+      if (!arguments.json) print_table_rows(entries.back());
+    }
+  }
+  if (arguments.json) print_json(arguments.settings, entries);
+}
+
+int parse_and_run(int argc, char** argv) {
+  CLI::App app("Times Felsic and its peers on the same seeded data.", "felsic-bench");
+  Arguments arguments;
+  declare(app, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : bad_usage;
+  }
+  complete(arguments);
+  run(arguments);
+  return 0;
+}
+
+}  // namespace
+}  // namespace felsic::bench
+
+int main(int argc, char** argv) {
+  using namespace felsic;
+  try {
+    return bench::parse_and_run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "felsic-bench: %s\n", error.what());
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    return ours != nullptr && ours->code() == ErrorCode::invalid_argument ? bench::bad_usage
+                                                                          : bench::machine_failed;
+  }
+}

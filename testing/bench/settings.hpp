@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/tuning.hpp"
+#include "felsic/device.hpp"
+#include "felsic/solve.hpp"
+
+namespace felsic::bench {
+
+/// One way to tune the device. Felsic is measured once for each.
+struct Variant {
+  std::string label;
+  detail::Tuning tuning;
+};
+
+/// What the command line asked for.
+struct Settings {
+  Device device = Device::cpu();
+  /// "s", "d", "c" or "z", as in LAPACK.
+  std::string type = "d";
+  /// "uniform", "dominant" or "condition".
+  std::string matrix = "uniform";
+  double condition = 0;
+  std::uint64_t seed = 1;
+  Index rhs = 1;
+  Precision precision = Precision::automatic;
+  std::vector<Variant> variants;
+  int runs = 3;
+  bool peer = true;
+  bool one_shot = true;
+  bool check = true;
+  Index checked_columns = 8;
+};
+
+}  // namespace felsic::bench

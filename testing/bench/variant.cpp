@@ -1,0 +1,85 @@
+#include "testing/bench/variant.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <sstream>
+#include <string_view>
+
+#include "core/require.hpp"
+
+namespace felsic::bench {
+namespace {
+
+using detail::PanelKind;
+using detail::require;
+
+template <class Visit>
+void for_each_field(detail::Tuning& tuning, const Visit& visit) {
+  visit("lu_block", tuning.lu_block);
+  visit("lu_panel", tuning.lu_panel);
+  visit("triangle_block", tuning.triangle_block);
+  visit("triangle_columns", tuning.triangle_columns);
+  visit("triangle_elements", tuning.triangle_elements);
+  visit("split_depth", tuning.split_depth);
+  visit("factors_by_rows", tuning.factors_by_rows);
+  visit("panel_kind", tuning.panel_kind);
+  visit("exact_residual_columns", tuning.exact_residual_columns);
+  visit("mixed_from_order", tuning.mixed_from_order);
+  visit("mixed_rows_per_rhs", tuning.mixed_rows_per_rhs);
+}
+
+/// The names of a type's values, in their order.
+constexpr auto names(bool /*type*/) { return std::array{"false", "true"}; }
+constexpr auto names(PanelKind /*type*/) { return std::array{"fastest", "portable", "column"}; }
+
+template <class Named>
+void parse(std::string_view text, Named& value) {
+  constexpr auto known = names(Named{});
+  const auto found = std::ranges::find(known, text);
+  require(found != known.end(), "--tune: '{}' is not one of {}", text, fmt::join(known, ", "));
+  value = static_cast<Named>(found - known.begin());
+}
+
+void parse(std::string_view text, Index& value) {
+  if (text == "unlimited") {
+    value = detail::unlimited;
+    return;
+  }
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  require(error == std::errc{} && end == text.data() + text.size() && value > 0,
+          "--tune: '{}' is neither a positive integer nor 'unlimited'", text);
+}
+
+template <class Named>
+std::string to_text(Named value) {
+  return names(value).at(static_cast<std::size_t>(value));
+}
+
+std::string to_text(Index value) { return value == detail::unlimited ? "unlimited" : std::to_string(value); }
+
+}  // namespace
+
+detail::Tuning retuned(detail::Tuning tuning, const std::string& changes) {
+  std::istringstream list(changes);
+  for (std::string change; std::getline(list, change, ',');) {
+    bool known = false;
+    for_each_field(tuning, [&](const std::string& name, auto& field) {
+      if (!change.starts_with(name + '=')) return;
+      parse(std::string_view(change).substr(name.size() + 1), field);
+      known = true;
+    });
+    require(known, "--tune: '{}' sets none of {}", change, describe(tuning));
+  }
+  return tuning;
+}
+
+std::string describe(detail::Tuning tuning) {
+  std::string text;
+  for_each_field(tuning, [&](const char* name, auto field) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", name, to_text(field));
+  });
+  return text;
+}
+
+}  // namespace felsic::bench
