@@ -1,6 +1,7 @@
 find_package(GTest)
 
 add_subdirectory(support)
+add_subdirectory(bench)
 
 if(NOT GTest_FOUND)
   message(STATUS "Felsic: building without the tests, since GoogleTest was not found")
@@ -19,5 +20,7 @@ function(felsic_add_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(dense)
+add_subdirectory(mixed)
 add_subdirectory(matrices)
 add_subdirectory(cli)

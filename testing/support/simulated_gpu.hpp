@@ -19,6 +19,8 @@ constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.lu_block = 16;
   tuning.lu_panel = 4;
   tuning.triangle_block = 4;
+  tuning.triangle_columns = 2;
+  tuning.triangle_elements = 24;
   tuning.split_depth = 8;
   return tuning;
 }
