@@ -29,11 +29,13 @@ void fill_columns(View<T> a, Fill fill) {
 /// base^exponent for an exponent in [0, 1], by its binary digits: `std::pow` differs between C libraries.
 double fractional_power(double base, double exponent) {
   double power = 1;
-  for (; exponent > 0; exponent *= 2, base = std::sqrt(base)) {
+  while (exponent > 0) {
     if (exponent >= 1) {
       power *= base;
       exponent -= 1;
     }
+    exponent *= 2;
+    base = std::sqrt(base);
   }
   return power;
 }

@@ -34,8 +34,9 @@ void respell(std::string& text) {
 /// Whether all of `text` is a number. One that is out of range becomes infinity or zero.
 template <class Number>
 bool parse_all(std::string_view text, Number& value) {
-  const char* const end = text.data() + text.size();
-  const auto result = fast_float::from_chars(text.data(), end, value);
+  const char* const begin = std::to_address(text.begin());
+  const char* const end = begin + text.size();
+  const auto result = fast_float::from_chars(begin, end, value);
   return result.ec != std::errc::invalid_argument && result.ptr == end;
 }
 

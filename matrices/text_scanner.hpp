@@ -108,9 +108,7 @@ class TextScanner {
   void skip_blanks() {
     while (is_blank(*cursor_)) ++cursor_;
   }
-  void pass_line_end() {
-    if (*cursor_++ == '\r' && *cursor_ == '\n') ++cursor_;
-  }
+  void pass_line_end() { cursor_ += cursor_[0] == '\r' && cursor_[1] == '\n' ? 2 : 1; }
 
   bool refill();
   std::string_view required_word(const char* what);

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -72,9 +73,9 @@ TEST_F(Solve, ReportsAMixedSolveInJson) {
 }
 
 TEST_F(Solve, WithoutBTheAnswerIsAllOnes) {
-  for (const std::string name : {"uniform_100", "poisson_100", "complex_20"}) {
-    for (const std::string precision : {"mixed", "double"}) {
-      const Json report = report_of("samples/" + name + ".mtx -o X --precision " + precision);
+  for (const char* name : {"uniform_100", "poisson_100", "complex_20"}) {
+    for (const std::string_view precision : {"mixed", "double"}) {
+      const Json report = report_of(fmt::format("samples/{}.mtx -o X --precision {}", name, precision));
       EXPECT_EQ(report.at("default_rhs"), true);
       EXPECT_EQ(report.at("factor_precision"), precision == "mixed" ? "single" : "double");
       const auto x = read_dense<std::complex<double>>("X");

@@ -1,9 +1,11 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <complex>
 #include <initializer_list>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "felsic/io.hpp"
 #include "matrices/matrix_reader.hpp"
@@ -115,18 +117,19 @@ TEST_F(Reader, MirrorsAnArrayOfSeveralTiles) {
 
 TEST_F(Reader, LayoutsThatPeopleSave) {
   const std::string data = "2 1 2\n1 1 1.5\n2 1 -2\n";
-  for (const std::string& text : {
-           banner + "coordinate real general\r\n2 1 2\r\n1 1 1.5\r\n2 1 -2\r\n",
-           banner + "coordinate real general\r2 1 2\r1 1 1.5\r2 1 -2\r",
-           "\xef\xbb\xbf" + coordinate + data,
-           "%%MATRIXMARKET Matrix COORDINATE Real General\n" + data,
-           "%matrixmarket matrix coordinate real general\n" + data,
-           "\n%% MatrixMarket matrix coordinate real general\n" + data,
-           coordinate + "%\n\n# a note\n\t2  1\t2 \n\n 1 1 1.5 % first\n% between\n2 1 -2\n\n% after\n",
-           coordinate + "2 1 2\n1 1 1.5\n2 1 -2",
-           coordinate + "2.0e+00 1.0e+00 2.0e+00\n1.0e+00 +1 1.5\n2.0e+00 1.0e+00 -2\n",
-           coordinate + "%" + std::string(600'000, 'x') + "\n" + data,
-       }) {
+  const std::vector<std::string> layouts{
+      banner + "coordinate real general\r\n2 1 2\r\n1 1 1.5\r\n2 1 -2\r\n",
+      banner + "coordinate real general\r2 1 2\r1 1 1.5\r2 1 -2\r",
+      "\xef\xbb\xbf" + coordinate + data,
+      "%%MATRIXMARKET Matrix COORDINATE Real General\n" + data,
+      "%matrixmarket matrix coordinate real general\n" + data,
+      "\n%% MatrixMarket matrix coordinate real general\n" + data,
+      coordinate + "%\n\n# a note\n\t2  1\t2 \n\n 1 1 1.5 % first\n% between\n2 1 -2\n\n% after\n",
+      coordinate + "2 1 2\n1 1 1.5\n2 1 -2",
+      coordinate + "2.0e+00 1.0e+00 2.0e+00\n1.0e+00 +1 1.5\n2.0e+00 1.0e+00 -2\n",
+      coordinate + "%" + std::string(600'000, 'x') + "\n" + data,
+  };
+  for (const std::string& text : layouts) {
     EXPECT_EQ(read(text), (Rows<double>{{1.5}, {-2}})) << text.substr(0, 200);
   }
 }
@@ -143,7 +146,8 @@ TEST_F(Reader, CountsLinesWhereverABlockOfTheFileEnds) {
   std::string values;
   for (int k = 0; k < count; ++k) values += "1\r\n";
   for (const char* shift : {"", " ", "  "}) {
-    expect_refusals({{array + shift + "100001 1\n" + values + "x\r\n", "A:100003: \"x\" is not a number"}});
+    expect_refusals(
+        {{fmt::format("{}{}100001 1\n{}x\r\n", array, shift, values), "A:100003: \"x\" is not a number"}});
   }
 }
 
