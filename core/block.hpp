@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <type_traits>
 
 #include "core/number.hpp"
@@ -39,9 +40,8 @@ struct Block {
     const bool has_elements = i.size() > 0 && j.size() > 0;
     return {has_elements ? &(*this)(i.begin, j.begin) : data, i.size(), j.size(), row_step, column_step};
   }
-  FELSIC_INLINE operator Block<const T>() const
-    requires(!std::is_const_v<T>)
-  {
+  template <std::same_as<const T> Readable>
+  FELSIC_INLINE operator Block<Readable>() const {
     return {data, rows, columns, row_step, column_step};
   }
 

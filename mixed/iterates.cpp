@@ -98,7 +98,7 @@ void Iterates<T>::multiply(In<T> v, Block<T> minus_image, Block<double> moduli) 
 template <class T>
 void Iterates<T>::sum_rows() {
   Stream& stream = *stream_;
-  kernels<Elementwise<T>>(stream).fill(stream, spare_, T(0));
+  kernels<Elementwise<T>>(stream).fill(stream, spare_, T(1));
   kernels<Elementwise<double>>(stream).fill(stream, x_moduli_.column(probe()), 1);
   multiply(spare_, r_.column(probe()), row_sums_.block(b_.rows, 1));
   row_sums_transposed_ = transposed_;

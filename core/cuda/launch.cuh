@@ -58,6 +58,14 @@ __device__ T from_lane(T value, int source) {
     return __shfl_sync(whole_warp, value, source);
 }
 
+/// The sum over each aligned group of `Lanes` lanes, for all of them.
+template <int Lanes, class T>
+__device__ T sum_among(T value) {
+#pragma unroll
+  for (int apart = Lanes / 2; apart > 0; apart /= 2) value += from_lane(value, lane_index() ^ apart);
+  return value;
+}
+
 /// Shared memory for values whose type has a constructor, aligned for the widest loads.
 template <class T, int Count>
 struct alignas(16) SharedArray {
@@ -71,20 +79,23 @@ __device__ inline void post(const Mailbox& mail, Index slot, std::uint32_t round
       (std::uint64_t{mail.first_tag + round} << 32) | word;
 }
 
-/// Waits for the words that are posted in this round to `Count` slots from `slot` on.
+/// Waits for the words that are posted in this round to `Count` slots from `slot` on. Sleeps for `pause`
+/// nanoseconds between tries.
 template <int Count>
-__device__ std::array<std::uint32_t, Count> collect(const Mailbox& mail, Index slot, std::uint32_t round) {
+__device__ std::array<std::uint32_t, Count> collect(const Mailbox& mail, Index slot, std::uint32_t round,
+                                                    unsigned pause = 0) {
   std::array<std::uint32_t, Count> words;
-  for (bool fresh = false; !fresh;) {
-    fresh = true;
+  while (true) {
+    bool fresh = true;
 #pragma unroll
     for (int k = 0; k < Count; ++k) {
       const std::uint64_t tagged = static_cast<volatile std::uint64_t*>(mail.words)[slot + k];
       fresh &= tagged >> 32 == mail.first_tag + round;
       words[k] = static_cast<std::uint32_t>(tagged);
     }
+    if (fresh) return words;
+    if (pause > 0) __nanosleep(pause);
   }
-  return words;
 }
 
 /// Slots of a mailbox that one T takes.
@@ -100,8 +111,8 @@ __device__ void post_value(const Mailbox& mail, Index index, std::uint32_t round
 }
 
 template <class T>
-__device__ T collect_value(const Mailbox& mail, Index index, std::uint32_t round) {
-  return std::bit_cast<T>(collect<words_in<T>>(mail, index * words_in<T>, round));
+__device__ T collect_value(const Mailbox& mail, Index index, std::uint32_t round, unsigned pause = 0) {
+  return std::bit_cast<T>(collect<words_in<T>>(mail, index * words_in<T>, round, pause));
 }
 
 }  // namespace felsic::detail

@@ -1,0 +1,239 @@
+// LU of a tall, narrow panel that stays in registers. A thread holds a few whole rows. Rows do not move
+// during the kernel: each only tracks the position that the swaps so far have given it, and the swaps are
+// made after.
+#include <map>
+
+#include "core/cuda/cuda_loops.cuh"
+#include "dense/cuda/install.hpp"
+#include "dense/cuda/pivot_search.cuh"
+#include "dense/cuda/swaps.hpp"
+
+namespace felsic::detail::gpu {
+namespace panel {
+
+/// Of a thread's 128 registers, half hold rows.
+template <class T, int Width>
+inline constexpr int rows_per_thread = 256 / (Width * sizeof(T));
+template <class T>
+inline constexpr int wide = sizeof(T) <= 8 ? 32 : 16;
+
+/// Divides by a pivot, even by one whose reciprocal overflows. A zero pivot heads a zero column, which stays.
+template <class T>
+class Divider {
+ public:
+  FELSIC_INLINE explicit Divider(T pivot)
+      : boost_(taxicab(pivot) < 2 * std::numeric_limits<Real<T>>::min() ? Real<T>(0x1p60) : 1),
+        inverse_(pivot == T(0) ? T(0) : reciprocal(pivot * boost_)) {}
+
+  FELSIC_INLINE T operator()(T x) const { return x * boost_ * inverse_; }
+
+ private:
+  Real<T> boost_;
+  T inverse_;
+};
+
+template <class T>
+FELSIC_INLINE Claim<T> claim_of(T value, int position) {
+  return {.size = std::bit_cast<typename Claim<T>::Bits>(taxicab(value)), .position = position};
+}
+
+template <class T>
+FELSIC_INLINE void record(const Pivots& pivots, int column, const Claim<T>& claim) {
+  const auto first_number = static_cast<int>(pivots.first_number);
+  pivots.numbers[column] = first_number + claim.position;
+  if (claim.size == 0 && *pivots.first_zero == 0) *pivots.first_zero = first_number + column;
+}
+
+/// Each step stores the first column that a thread holds and shifts the others down, so that the loop over
+/// columns indexes its registers by constants without being unrolled.
+template <class T, int Width, class Exchange>
+__global__ void __launch_bounds__(panel_threads, 1)
+    factor_in_registers(Block<T> a, Pivots pivots, Exchange exchange) {
+  constexpr int count = rows_per_thread<T, Width>;
+  __shared__ std::array<SharedArray<Offer<T, Width>, panel_warps>, 2> offers;
+  __shared__ typename Exchange::State state;
+  const int height = static_cast<int>(a.rows);
+  const int width = static_cast<int>(a.columns);
+  const int apart = static_cast<int>(blockDim.x);
+  const int first_row = static_cast<int>(blockIdx.x * blockDim.x * count + threadIdx.x);
+
+  std::array<std::array<T, Width>, count> rows;
+  std::array<int, count> positions;
+  T* column = a.data + first_row;
+#pragma unroll
+  for (int r = 0; r < count; ++r) {
+    const bool present = first_row + r * apart < height;
+    positions[r] = present ? first_row + r * apart : -1;
+#pragma unroll
+    for (int j = 0; j < Width; ++j)
+      rows[r][j] = present && j < width ? column[r * apart + j * a.column_step] : T(0);
+  }
+  exchange.begin(state);
+
+#pragma unroll 1
+  for (int j = 0; j < width; ++j, column += a.column_step) {
+    Claim<T> claim;
+#pragma unroll
+    for (int r = 0; r < count; ++r) {
+      const Claim<T> own = claim_of(rows[r][0], positions[r]);
+      if (positions[r] >= j && own.beats(claim)) claim = own;
+    }
+    Offer<T, Width>& offer = offers[j % 2][warp_index()];
+    if (settle_in_warp(claim) == lane_index()) offer.claim = claim;
+#pragma unroll
+    for (int r = 0; r < count; ++r) {
+      if (positions[r] == claim.position) offer.row = rows[r];
+    }
+    __syncthreads();
+
+    const Offer<T, Width>& pivot = exchange.best(state, &offers[j % 2][0], j);
+    const int swapped = pivot.claim.position;
+    const Divider<T> divided(pivot.row[0]);
+    std::array<T, count> multipliers;
+#pragma unroll
+    for (int r = 0; r < count; ++r) {
+      positions[r] = positions[r] == swapped ? j : positions[r] == j ? swapped : positions[r];
+      multipliers[r] = positions[r] > j ? divided(rows[r][0]) : T(0);
+      if (positions[r] >= 0) column[r * apart] = positions[r] > j ? multipliers[r] : rows[r][0];
+    }
+#pragma unroll
+    for (int k = 1; k < Width; ++k) {
+      const T above = pivot.row[k];
+#pragma unroll
+      for (int r = 0; r < count; ++r) rows[r][k - 1] = minus_product(rows[r][k], multipliers[r], above);
+    }
+    if (blockIdx.x == gridDim.x - 1 && threadIdx.x == blockDim.x - 1) record(pivots, j, pivot.claim);
+  }
+}
+
+/// The most blocks of this kernel in a cluster: 1 where the card, or the code built for it, has no clusters.
+template <auto Kernel>
+int cluster_limit(const CudaBackend& gpu) {
+  thread_local std::map<int, int> known;
+  const auto [entry, is_new] = known.try_emplace(gpu.index, 1);
+  if (is_new) {
+    const CurrentGpu current(gpu.index);
+    cudaFuncAttributes attributes{};
+    check_cuda(cudaFuncGetAttributes(&attributes, Kernel), "loading a kernel");
+    if (attributes.ptxVersion < 90) return 1;
+    check_cuda(cudaFuncSetAttribute(Kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+               "allowing clusters");
+    cudaLaunchConfig_t config{};
+    config.gridDim = largest_cluster;
+    config.blockDim = panel_threads;
+    check_cuda(cudaOccupancyMaxPotentialClusterSize(&entry->second, Kernel, &config), "sizing a cluster");
+  }
+  return smaller(entry->second, largest_cluster);
+}
+
+/// One way to factor a panel.
+template <class T>
+struct Way {
+  Index width;
+  void (*factor)(Stream& stream, Block<T> a, Pivots pivots);
+};
+
+template <class T, int Width>
+struct InRegisters {
+  static constexpr auto cluster_kernel = factor_in_registers<T, Width, InCluster<T, Width>>;
+
+  static Index threads_for(Index rows) {
+    return round_up(divide_up(rows, rows_per_thread<T, Width>), warp_size);
+  }
+  static Index blocks_for(Index rows) { return divide_up(threads_for(rows), panel_threads); }
+  static bool fits_cluster(Stream& stream, Index rows) {
+    return blocks_for(rows) <= cluster_limit<cluster_kernel>(cuda(stream).gpu());
+  }
+  static bool fits_grid(Stream& stream, Index rows) {
+    return blocks_for(rows) <= cuda(stream).multiprocessors();
+  }
+
+  static void in_block(Stream& stream, Block<T> a, Pivots pivots) {
+    launch(stream, {1, static_cast<unsigned>(threads_for(a.rows))},
+           factor_in_registers<T, Width, InBlock<T, Width>>, a, pivots, InBlock<T, Width>{});
+  }
+
+  static void in_cluster(Stream& stream, Block<T> a, Pivots pivots) {
+    // With fewer warps on each multiprocessor the update takes less time.
+    constexpr Index least_threads = 128;
+    const Index total = threads_for(a.rows);
+    const Index limit = cluster_limit<cluster_kernel>(cuda(stream).gpu());
+    const Index threads = larger(least_threads, round_up(divide_up(total, limit), warp_size));
+    launch(stream, {divide_up(total, threads), static_cast<unsigned>(threads), Together::as_cluster},
+           cluster_kernel, a, pivots, InCluster<T, Width>{});
+  }
+
+  static void in_grid(Stream& stream, Block<T> a, Pivots pivots) {
+    using Exchange = InGrid<T, Width>;
+    const Index blocks = blocks_for(a.rows);
+    const Exchange exchange{cuda(stream).mailbox(2 * blocks * Exchange::words, Width)};
+    launch(stream, {blocks, panel_threads, Together::as_grid}, factor_in_registers<T, Width, Exchange>, a,
+           pivots, exchange);
+  }
+};
+
+template <class T>
+struct BestClaim : Claim<T> {
+  FELSIC_INLINE void merge(const BestClaim& other) {
+    if (other.beats(*this)) *this = other;
+  }
+};
+
+/// One column of any height.
+template <class T>
+void in_memory(Stream& stream, Block<T> a, Pivots pivots) {
+  const auto add = [=] FELSIC_SHARED(BestClaim<T> & best, Index i, Index) {
+    best.merge({claim_of(a(i, 0), static_cast<int>(i))});
+  };
+  const auto finish = [=] FELSIC_SHARED(Index, const BestClaim<T>& best) { record(pivots, 0, best); };
+  CudaLoops::reduce_columns<BestClaim<T>>(stream, a.layout(), add, finish);
+  const auto divided = [=] FELSIC_SHARED(Index i, Index) {
+    return Divider<T>(a(*pivots.numbers - pivots.first_number, 0))(a(i, 0));
+  };
+  const auto store = [=] FELSIC_SHARED(Index i, Index, T value) {
+    if (i != *pivots.numbers - pivots.first_number) a(i, 0) = value;
+  };
+  CudaLoops::map(stream, a.layout(), divided, store);
+}
+
+template <class T>
+Way<T> choose_way(Stream& stream, Index rows) {
+  using Wide = InRegisters<T, wide<T>>;
+  using Narrow = InRegisters<T, wide<T> / 2>;
+  const PanelKind kind = stream.backend().tuning.panel_kind;
+  if (kind == PanelKind::fastest) {
+    if (Wide::blocks_for(rows) == 1) return {wide<T>, Wide::in_block};
+    if (Wide::fits_cluster(stream, rows)) return {wide<T>, Wide::in_cluster};
+    if (Narrow::blocks_for(rows) > 1 && Narrow::fits_cluster(stream, rows))
+      return {wide<T> / 2, Narrow::in_cluster};
+  }
+  if (kind != PanelKind::column) {
+    if (Wide::fits_grid(stream, rows)) return {wide<T>, Wide::in_grid};
+    if (Narrow::fits_grid(stream, rows)) return {wide<T> / 2, Narrow::in_grid};
+  }
+  return {1, in_memory<T>};
+}
+
+template <class T>
+struct CudaPivoting final : Pivoting<T> {
+  [[nodiscard]] Index panel_width(Stream& stream, Index rows) const override {
+    return choose_way<T>(stream, rows).width;
+  }
+
+  void factor_panel(Stream& stream, Block<T> a, Range columns, Pivots pivots) const override {
+    const Block<T> lower = a.rows_in({columns.begin, a.rows});
+    const Pivots own = pivots.from(columns.begin);
+    choose_way<T>(stream, lower.rows).factor(stream, lower.columns_in(columns), own);
+    apply_swaps(stream, lower, own.swaps(columns.size()), false);
+  }
+
+  void swap_rows(Stream& stream, Block<T> a, Swaps swaps, bool backwards) const override {
+    apply_swaps(stream, a, swaps, backwards);
+  }
+};
+
+}  // namespace panel
+
+void install_pivoting(DenseKernels& table) { install_in_each_precision<panel::CudaPivoting>(table); }
+
+}  // namespace felsic::detail::gpu

@@ -1,0 +1,182 @@
+// How the threads of a panel kernel agree on a pivot, and all get its row. Each warp offers its best row in
+// shared memory, and an exchange finds the best of all warps.
+#pragma once
+
+#include <cuda/ptx>
+
+#include "core/cuda/launch.cuh"
+
+namespace felsic::detail::gpu {
+
+inline constexpr int panel_threads = 512;
+inline constexpr int panel_warps = panel_threads / warp_size;
+inline constexpr int largest_cluster = 16;
+
+/// A row's claim to be the pivot. The largest size wins and then the first position, as in LAPACK.
+template <class T>
+struct Claim {
+  /// The bits of a size are in the order of its values, with NaN above all.
+  using Bits = std::conditional_t<sizeof(Real<T>) == 4, std::uint32_t, std::uint64_t>;
+  static constexpr int nowhere = std::numeric_limits<int>::max();
+
+  Bits size = 0;
+  int position = nowhere;
+
+  [[nodiscard]] FELSIC_INLINE bool beats(const Claim& other) const {
+    return size > other.size || (size == other.size && position < other.position);
+  }
+};
+
+/// Makes `claim` the best in the warp, and returns the lane that made it.
+template <class T>
+__device__ int settle_in_warp(Claim<T>& claim) {
+  typename Claim<T>::Bits top = 0;
+  if constexpr (sizeof(top) == 4) {
+    top = __reduce_max_sync(whole_warp, claim.size);
+  } else {
+    const auto high = static_cast<unsigned>(claim.size >> 32);
+    const unsigned top_high = __reduce_max_sync(whole_warp, high);
+    top = std::uint64_t{top_high} << 32 |
+          __reduce_max_sync(whole_warp, high == top_high ? static_cast<unsigned>(claim.size) : 0U);
+  }
+  // The shift loses only bits of `nowhere`, which stays above every position that registers can hold.
+  const unsigned position = claim.size == top ? claim.position : Claim<T>::nowhere;
+  const unsigned first = __reduce_min_sync(whole_warp, position * warp_size + lane_index());
+  claim = {.size = top, .position = static_cast<int>(first / warp_size)};
+  return static_cast<int>(first % warp_size);
+}
+
+template <class T, int Width>
+struct alignas(16) Offer {
+  std::array<T, Width> row;
+  Claim<T> claim;
+};
+
+/// For a whole warp.
+template <class T, int Width>
+__device__ const Offer<T, Width>& best_of(const Offer<T, Width>* offers, int count) {
+  Claim<T> claim = lane_index() < count ? offers[lane_index()].claim : Claim<T>{};
+  return offers[settle_in_warp(claim)];
+}
+
+__device__ inline int warps_in_block() { return static_cast<int>(blockDim.x) / warp_size; }
+
+// Each exchange has `State`, its shared memory. `best` is called by every thread once the warps' offers are
+// visible. Buffers alternate between rounds: a block cannot be two rounds ahead of another.
+
+/// For a panel in one thread block.
+template <class T, int Width>
+struct InBlock {
+  struct State {};
+
+  __device__ void begin(State& /*state*/) const {}
+  __device__ const Offer<T, Width>& best(State& /*state*/, const Offer<T, Width>* offers,
+                                         int /*round*/) const {
+    return best_of(offers, warps_in_block());
+  }
+};
+
+/// Each block stores its best offer into the shared memory of every block, whose barrier counts the bytes.
+template <class T, int Width>
+struct InCluster {
+  using Message = Offer<T, Width>;
+  struct State {
+    std::array<SharedArray<Message, largest_cluster>, 2> inbox;
+    std::array<std::uint64_t, 2> arrived;
+  };
+
+  __device__ void begin([[maybe_unused]] State& state) const {
+#if __CUDA_ARCH__ >= 900
+    if (threadIdx.x < 2) ::cuda::ptx::mbarrier_init(&state.arrived[threadIdx.x], 1);
+    ::cuda::ptx::fence_mbarrier_init(::cuda::ptx::sem_release, ::cuda::ptx::scope_cluster);
+    ::cuda::ptx::barrier_cluster_arrive(::cuda::ptx::sem_relaxed);
+    ::cuda::ptx::barrier_cluster_wait();
+#endif
+  }
+
+  __device__ const Message& best(State& state, [[maybe_unused]] const Message* offers, int round) const {
+    Message* inbox = &state.inbox[round % 2][0];
+    const int blocks = static_cast<int>(gridDim.x);
+#if __CUDA_ARCH__ >= 900
+    namespace ptx = ::cuda::ptx;
+    using Piece = uint4;
+    std::uint64_t* arrived = &state.arrived[round % 2];
+    if (threadIdx.x == blockDim.x - 1) {
+      ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, arrived,
+                                     static_cast<std::uint32_t>(blocks * sizeof(Message)));
+    }
+    if (warp_index() < blocks) {
+      const Message& own = best_of(offers, warps_in_block());
+      if (lane_index() < static_cast<int>(sizeof(Message) / sizeof(Piece))) {
+        const Piece piece = reinterpret_cast<const Piece*>(&own)[lane_index()];
+        Piece* slot = reinterpret_cast<Piece*>(inbox + blockIdx.x) + lane_index();
+        for (int block = warp_index(); block < blocks; block += warps_in_block())
+          send(piece, slot, arrived, block);
+      }
+    }
+    while (!ptx::mbarrier_try_wait_parity(arrived, round / 2 % 2)) {
+    }
+#endif
+    return best_of(inbox, blocks);
+  }
+
+ private:
+  /// `slot` and `arrived` are this block's own, and stand for the same places in `block`.
+  __device__ static void send(uint4 piece, void* slot, void* arrived, int block) {
+    const auto in_block = [block](void* own) {
+      auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(own));
+      asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(block));
+      return address;
+    };
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
+        :
+        : "r"(in_block(slot)), "r"(piece.x), "r"(piece.y), "r"(piece.z), "r"(piece.w), "r"(in_block(arrived))
+        : "memory");
+  }
+};
+
+/// Each block posts its best offer in global memory. Its first warp then reads every claim, and the winner's
+/// row.
+template <class T, int Width>
+struct InGrid {
+  using Message = Offer<T, Width>;
+  static constexpr int words = words_in<Message>;
+  static constexpr int row_words = Width * words_in<T>;
+  struct State {
+    SharedArray<Message, 2> winner;
+  };
+
+  Mailbox mail;
+
+  __device__ void begin(State& /*state*/) const {}
+
+  __device__ const Message& best(State& state, const Message* offers, int round) const {
+    Message& winner = state.winner[round % 2];
+    const int blocks = static_cast<int>(gridDim.x);
+    const auto slot_of = [&](int block) { return Index{round % 2 * blocks + block} * words; };
+    if (warp_index() == 0) {
+      const auto* own = reinterpret_cast<const std::uint32_t*>(&best_of(offers, warps_in_block()));
+      for (int k = lane_index(); k < words; k += warp_size) {
+        post(mail, slot_of(static_cast<int>(blockIdx.x)) + k, round, own[k]);
+      }
+      Claim<T> claim;
+      int claimant = 0;
+      for (int block = lane_index(); block < blocks; block += warp_size) {
+        const auto other =
+            std::bit_cast<Claim<T>>(collect<words_in<Claim<T>>>(mail, slot_of(block) + row_words, round));
+        if (other.beats(claim)) claim = other, claimant = block;
+      }
+      claimant = from_lane(claimant, settle_in_warp(claim));
+      if (lane_index() == 0) winner.claim = claim;
+      if (lane_index() < Width) {
+        const Index slot = slot_of(claimant) + lane_index() * words_in<T>;
+        winner.row[lane_index()] = std::bit_cast<T>(collect<words_in<T>>(mail, slot, round));
+      }
+    }
+    __syncthreads();
+    return winner;
+  }
+};
+
+}  // namespace felsic::detail::gpu
