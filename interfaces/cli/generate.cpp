@@ -16,7 +16,7 @@
 namespace felsic::cli {
 namespace {
 
-constexpr const char* footer = R"(Dense kinds, of order SIZE:
+constexpr const char* kinds_help = R"(Dense kinds, of order SIZE:
   uniform               entries uniform on (-1, 1)
   dominant              uniform, with SIZE added to the diagonal
   positive-definite     symmetric or Hermitian, and dominant
@@ -135,7 +135,7 @@ Command add_generate(CLI::App& app) {
   parser
       ->add_option("--peclet", arguments->peclet, "For convection-diffusion: the largest cell Peclet number")
       ->capture_default_str();
-  parser->footer(footer);
+  parser->footer(kinds_help);
   return {parser, [arguments, parser] { return generate(*arguments, *parser); }};
 }
 
