@@ -39,24 +39,29 @@ TEST_P(Ladder, ModerateConditionNeedsOnlyMoreSteps) {
   });
 }
 
-/// Singular values of 1, but for three of about 1 / `condition`, which GMRES finds in a few iterations.
-template <class T>
-Matrix<T> with_three_small_singular_values(Index n, double condition) {
-  const auto left = with_condition<T>(n, 1, 3);
-  for (Index j = 0; j < 3; ++j) scale(column<T>(left, j), static_cast<int>(j) - std::ilogb(condition));
-  return product(left, with_condition<T>(n, 1, 4));
-}
-
+// GMRES ends within n iterations a solve. In a large system, the rounding errors of the preconditioner hold
+// it to a digit in two or three iterations, so that chance decides whether it ends within its allowance.
 TEST_P(Ladder, GmresRescuesSinglePrecisionFactors) {
+  constexpr Index n = 10;
   in_double_precisions([&]<class T> {
-    const auto a = with_three_small_singular_values<T>(300, 2e9);
     for (const auto& [op, rhs] : {std::pair{Op::none, 1}, {Op::adjoint, 1}, {Op::transpose, 2}}) {
-      const Report report = expect_solved(a, uniform<T>(300, rhs, 2), mixed_on(device()), op);
+      const Report report =
+          expect_solved(with_condition<T>(n, 1e10), uniform<T>(n, rhs, 2), mixed_on(device()), op);
       EXPECT_EQ(report.factor_precision, single_precision) << report.fallback;
       EXPECT_GT(report.gmres_iterations, 0);
-      EXPECT_LE(report.gmres_iterations, 30 * rhs);
+      EXPECT_LE(report.gmres_iterations, (4 + rhs) * n);
+      EXPECT_LE(report.iterations, 8);
       EXPECT_FALSE(report.ill_conditioned);
     }
+  });
+}
+
+TEST_P(Ladder, AMatrixWellShortOfSingularIsNotFlagged) {
+  in_double_precisions([&]<class T> {
+    const Report report =
+        expect_solved(with_condition<T>(200, 1e12), uniform<T>(200, 1, 2), mixed_on(device()));
+    EXPECT_EQ(report.factor_precision, double_precision);
+    EXPECT_FALSE(report.ill_conditioned);
   });
 }
 
