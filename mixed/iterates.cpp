@@ -60,8 +60,9 @@ void Iterates<T>::load(In<T> b, std::span<const ExponentRange> exponents, Op op)
   transposed_ = op != Op::none;
   conjugated_ = op == Op::adjoint;
   const Index columns = b.columns + 1;
-  Block<T> unused = vectors_.aligned(b.rows, 5 * columns + 1);
+  Block<T> unused = vectors_.aligned(b.rows, 5 * columns + 2);
   for (Block<T>* block : {&b_, &x_, &r_, &dx_, &kept_}) *block = take(unused, columns);
+  zero_ = take(unused, 1);
   spare_ = unused;
   Block<double> real_unused = real_vectors_.aligned(b.rows, 2 * columns + 1);
   for (Block<double>* block : {&x_moduli_, &d_}) *block = take(real_unused, columns);
@@ -75,7 +76,8 @@ void Iterates<T>::load(In<T> b, std::span<const ExponentRange> exponents, Op op)
   std::ranges::transform(exponents, chosen.begin() + columns, &ExponentRange::highest_or_zero);
   exponents_.upload(chosen);
   kernels<Refining<T>>(stream).scale(stream, b, b_scaling(0), conjugated_, b_.columns_in({0, probe()}));
-  kernels<Elementwise<T>>(stream).fill(stream, b_.column(probe()), T(0));
+  for (const Block<T>& block : {b_.column(probe()), zero_})
+    kernels<Elementwise<T>>(stream).fill(stream, block, T(0));
 
   has_negligible_ = std::ranges::any_of(exponents, [](const ExponentRange& column) {
     return column.zeros != 0 || column.lowest < negligible_exponent;
@@ -91,8 +93,7 @@ void Iterates<T>::store(Block<T> x) {
 
 template <class T>
 void Iterates<T>::multiply(In<T> v, Block<T> minus_image, Block<double> moduli) {
-  system_->residual(transposed_, {v, x_moduli_.column(probe()), b_.column(probe()), minus_image, moduli},
-                    true);
+  system_->residual(transposed_, {v, x_moduli_.column(probe()), zero_, minus_image, moduli}, true);
 }
 
 template <class T>
@@ -116,6 +117,12 @@ void Iterates<T>::restart() {
 template <class T>
 void Iterates<T>::seed_probe() {
   kernels<Refining<T>>(*stream_).fill_random(*stream_, x_.column(probe()));
+}
+
+template <class T>
+void Iterates<T>::perturb_probe(double factor) {
+  kernels<Refining<T>>(*stream_).weigh(*stream_, x_.column(probe()), factor, d_.column(probe()).data, 1,
+                                       b_.column(probe()));
 }
 
 template <class T>

@@ -6,8 +6,8 @@
 namespace felsic::detail {
 
 /// The vectors of refinement for some right-hand sides, and in one more column those of the probe, whose b is
-/// zero. They are in the coordinates of the equilibrated system, where nothing overflows or underflows
-/// needlessly.
+/// all but zero. They are in the coordinates of the equilibrated system, where nothing overflows or
+/// underflows needlessly.
 template <class T>
 class Iterates {
  public:
@@ -25,6 +25,8 @@ class Iterates {
   /// Sets x to zero, which needs no pass over A for its residual.
   void restart();
   void seed_probe();
+  /// Sets the probe's b to `factor` z |A||z|, row by row. The seeded z must have had its `update`.
+  void perturb_probe(double factor);
   void keep(Range columns);
   /// Goes back to the iterates that were kept. Their residuals are then out of date.
   void resume();
@@ -63,7 +65,7 @@ class Iterates {
   Buffer<int> exponents_;
   Buffer<Norms> x_norms_;
   Buffer<ColumnError> errors_;
-  Block<T> b_, x_, r_, dx_, kept_, spare_;
+  Block<T> b_, x_, r_, dx_, kept_, zero_, spare_;
   Block<double> x_moduli_, d_, real_spare_;
 };
 

@@ -125,6 +125,7 @@ void Ladder<T>::climb() {
   iterates_.correct(columns_in(Phase::running, false));
   iterates_.seed_probe();
   measure(first);
+  if (probing) iterates_.perturb_probe(Probe::perturbation);
   iterate(first);
   if (many && worst(best_error) <= rounding_level) resume(Rung::exact);
 

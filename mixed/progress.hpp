@@ -73,13 +73,20 @@ struct Progress {
 
 /// A singular matrix passes every test of a residual. So A z = 0 is refined as well, from a random z: the
 /// part of z in the null space cannot shrink.
+///
+/// Exact residuals would still clear a matrix that only rounding keeps from being singular. So b is not 0 but
+/// noise, and z tends to A⁻¹b, which stays above `cleared` from a condition number of about 1 / (256 u).
+/// The 256 allows for noise that happens to miss the null space.
 struct Probe {
+  static constexpr double cleared = 1e-6;
+  static constexpr double perturbation = 256 * unit_roundoff * cleared;
+
   Phase phase = Phase::running;
   Halving halving;
 
   void observe(double size) {
     const bool halved = halving.observe(size);
-    if (size <= 1e-6)
+    if (size <= cleared)
       phase = Phase::finished;
     else if (!halved && !halving.excused())
       phase = Phase::stalled;
