@@ -47,8 +47,8 @@ void parse(std::string_view text, Index& value) {
     return;
   }
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  require(error == std::errc{} && end == text.data() + text.size() && value > 0,
-          "--tune: '{}' is neither a positive integer nor 'unlimited'", text);
+  require(error == std::errc{} && end == text.data() + text.size() && value >= 0,
+          "--tune: '{}' is neither a count nor 'unlimited'", text);
 }
 
 template <class Named>
@@ -71,6 +71,9 @@ detail::Tuning retuned(detail::Tuning tuning, const std::string& changes) {
     });
     require(known, "--tune: '{}' sets none of {}", change, describe(tuning));
   }
+  require(std::min({tuning.lu_block, tuning.lu_panel, tuning.triangle_block, tuning.split_depth,
+                    tuning.mixed_rows_per_rhs}) > 0,
+          "--tune: '{}' sets a size to 0 that must be positive", changes);
   return tuning;
 }
 
