@@ -260,7 +260,7 @@ std::string Ladder<T>::cause_of_stall() const {
     return fmt::format("the factors or the answer overflow {} precision", name(precision_));
   }
   if (columns_in(Phase::stalled, false).size() == 0)
-    return "the matrix is singular, or too near it for single precision";
+    return "the matrix is too ill-conditioned for single precision";
   return fmt::format("refinement stalled at a backward error of {:.1e}", worst(best_error));
 }
 

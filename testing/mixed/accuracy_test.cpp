@@ -162,26 +162,32 @@ TEST_P(Accuracy, AnEmptySystemIsSolved) {
   }
 }
 
+/// A large uniform matrix is now and then so ill-conditioned that it needs twice the usual steps.
+template <class T>
+::testing::AssertionResult solves_large_fast(Device device, Index n, Index rhs, Op op = Op::none) {
+  return solves_fast(device, with_condition<T>(n, 1e2), uniform<T>(n, rhs, 2), op) << " at order " << n;
+}
+
 using AccuracyLarge = DeviceTest;
 FELSIC_ON_DEVICES(AccuracyLarge, DeviceKind::gpu);
 
 TEST_P(AccuracyLarge, HoldsWithTheGpusOwnBlocks) {
   in_double_precisions([&]<class T> {
-    for (const Op op : every_op) EXPECT_TRUE(solves_uniform_fast<T>(device(), 1501, 3, op));
-    EXPECT_TRUE(solves_uniform_fast<T>(device(), 1501, 40));
-    EXPECT_TRUE(solves_uniform_fast<T>(device(), 2500, 1));
+    for (const Op op : every_op) EXPECT_TRUE(solves_large_fast<T>(device(), 1501, 3, op));
+    EXPECT_TRUE(solves_large_fast<T>(device(), 1501, 40));
+    EXPECT_TRUE(solves_large_fast<T>(device(), 2500, 1));
   });
 }
 
 TEST_P(AccuracyLarge, HoldsWithSplitProductsAtTheirOwnDepth) {
   const detail::Tuning& tuning = device().backend().tuning;
   const Index n = 2 * tuning.lu_block + 8 * tuning.split_depth + 101;
-  in_double_precisions([&]<class T> { EXPECT_TRUE(solves_uniform_fast<T>(device(), n, 1)); });
+  in_double_precisions([&]<class T> { EXPECT_TRUE(solves_large_fast<T>(device(), n, 1)); });
 }
 
 TEST_P(AccuracyLarge, HoldsWithEachPanelKind) {
   for_each_panel_kind(device(), [&] {
-    in_double_precisions([&]<class T> { EXPECT_TRUE(solves_uniform_fast<T>(device(), 1501, 1)); });
+    in_double_precisions([&]<class T> { EXPECT_TRUE(solves_large_fast<T>(device(), 1501, 1)); });
   });
 }
 

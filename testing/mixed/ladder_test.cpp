@@ -156,6 +156,14 @@ TEST_P(Ladder, SingularMatricesAreNeverPassedOff) {
   });
 }
 
+TEST_P(Ladder, AConditionNumberThatLeavesNoDigitIsFlagged) {
+  in_double_precisions([&]<class T> {
+    for (const Index n : {20, 30, 50, 200}) {
+      expect_not_passed_off<T>(device(), with_condition<T>(n, 1e30), uniform<T>(n, 1, 2));
+    }
+  });
+}
+
 TEST_P(Ladder, AnAnswerBeyondTheRangeOfDoubleIsNotSolved) {
   const auto a = uniform<double>(20, 20);
   const auto b = uniform<double>(20, 1, 2);
