@@ -30,7 +30,7 @@ class Stream {
   explicit Stream(Backend& backend) : backend_(&backend) {}
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
-  virtual ~Stream() = default;
+  virtual ~Stream();
 
   [[nodiscard]] Backend& backend() const { return *backend_; }
 
@@ -42,8 +42,15 @@ class Stream {
   virtual void* cuda_stream() { return nullptr; }
   virtual void* cublas_handle() { return nullptr; }
 
+  /// Device memory, set to zeros, for a small result. It is good until the next call.
+  template <class T>
+  T* result_slot();
+
  private:
+  static constexpr std::size_t slot_bytes = 64;
+
   Backend* backend_;
+  void* slot_ = nullptr;
 };
 
 /// One device.
@@ -98,6 +105,19 @@ class Backend {
   std::atomic<std::size_t> in_use_ = 0;
   std::atomic<std::size_t> peak_ = 0;
 };
+
+inline Stream::~Stream() {
+  if (slot_ != nullptr) backend_->release(slot_, slot_bytes);
+}
+
+template <class T>
+T* Stream::result_slot() {
+  static_assert(sizeof(T) <= slot_bytes);
+  if (slot_ == nullptr) slot_ = backend_->try_allocate(slot_bytes);
+  if (slot_ == nullptr) throw Error(ErrorCode::out_of_memory, "out of memory on the " + backend_->name());
+  fill_zero(slot_, sizeof(T));
+  return static_cast<T*>(slot_);
+}
 
 /// What the CUDA module exports, as a C function named `felsic_cuda_module` that returns a pointer to one.
 class GpuModule {

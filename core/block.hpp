@@ -16,6 +16,51 @@ struct Range {
   [[nodiscard]] FELSIC_INLINE Index size() const { return end - begin; }
 };
 
+/// The ranges of `size` indices, the last maybe fewer, that cover those below `total`.
+class Blocks {
+ public:
+  Blocks(Index total, Index size) : total_(total), size_(larger<Index>(1, smaller(size, total))) {}
+
+  [[nodiscard]] Index count() const { return divide_up(total_, size_); }
+  Range operator[](Index k) const { return {k * size_, smaller((k + 1) * size_, total_)}; }
+
+  struct Iterator {
+    const Blocks* blocks;
+    Index k;
+
+    Range operator*() const { return (*blocks)[k]; }
+    void operator++() { ++k; }
+    bool operator==(const Iterator&) const = default;
+  };
+  [[nodiscard]] Iterator begin() const { return {this, 0}; }
+  [[nodiscard]] Iterator end() const { return {this, count()}; }
+
+ private:
+  Index total_;
+  Index size_;
+};
+
+/// The elements (i, j) with `lowest` ≤ j - i ≤ `highest`.
+struct Band {
+  static constexpr Index far = std::numeric_limits<Index>::max();
+  Index lowest = -far;
+  Index highest = far;
+
+  [[nodiscard]] FELSIC_INLINE bool contains(Index i, Index j) const {
+    return lowest <= j - i && j - i <= highest;
+  }
+  [[nodiscard]] Band transposed() const { return {-highest, -lowest}; }
+};
+
+inline constexpr Band lower_band{.highest = 0};
+inline constexpr Band upper_band{.lowest = 0};
+inline constexpr Band below_diagonal{.highest = -1};
+
+inline Band band_of(Part part) {
+  if (part == Part::whole) return {};
+  return part == Part::lower ? lower_band : upper_band;
+}
+
 /// A matrix's size, and which way its elements lie next to each other.
 struct Layout {
   Index rows = 0;
@@ -34,22 +79,29 @@ struct Block {
   Index columns = 0;
   Index row_step = 1;
   Index column_step = 1;
+  /// The steps alone cannot tell for a single line.
+  bool stored_by_rows = false;
 
   FELSIC_INLINE T& operator()(Index i, Index j) const { return data[i * row_step + j * column_step]; }
   FELSIC_INLINE Block operator()(Range i, Range j) const {
     const bool has_elements = i.size() > 0 && j.size() > 0;
-    return {has_elements ? &(*this)(i.begin, j.begin) : data, i.size(), j.size(), row_step, column_step};
+    return {has_elements ? &(*this)(i.begin, j.begin) : data,
+            i.size(),
+            j.size(),
+            row_step,
+            column_step,
+            stored_by_rows};
   }
   template <std::same_as<const T> Readable>
   FELSIC_INLINE operator Block<Readable>() const {
-    return {data, rows, columns, row_step, column_step};
+    return {data, rows, columns, row_step, column_step, stored_by_rows};
   }
 
   [[nodiscard]] FELSIC_INLINE Block rows_in(Range i) const { return (*this)(i, {0, columns}); }
   [[nodiscard]] FELSIC_INLINE Block columns_in(Range j) const { return (*this)({0, rows}, j); }
   [[nodiscard]] FELSIC_INLINE Block column(Index j) const { return columns_in({j, j + 1}); }
   [[nodiscard]] FELSIC_INLINE Block transposed() const {
-    return {data, columns, rows, column_step, row_step};
+    return {data, columns, rows, column_step, row_step, !stored_by_rows};
   }
   /// As one column; for elementwise kernels only.
   [[nodiscard]] Block diagonal() const {
@@ -57,7 +109,7 @@ struct Block {
   }
 
   [[nodiscard]] FELSIC_INLINE bool empty() const { return rows <= 0 || columns <= 0; }
-  [[nodiscard]] FELSIC_INLINE bool by_rows() const { return column_step == 1 && row_step != 1; }
+  [[nodiscard]] FELSIC_INLINE bool by_rows() const { return stored_by_rows; }
   [[nodiscard]] Layout layout() const { return {rows, columns, by_rows()}; }
   /// The leading dimension, as the BLAS wants it.
   [[nodiscard]] Index ld() const { return by_rows() ? larger(row_step, columns) : larger(column_step, rows); }

@@ -65,6 +65,16 @@ std::vector<std::remove_const_t<T>> download(Stream& stream, T* from, Index size
 }
 
 template <class T>
+std::remove_const_t<T> download(Stream& stream, T* from) {
+  return download(stream, from, 1).front();
+}
+
+template <class T>
+Inner<T> inner(T value) {
+  return std::bit_cast<Inner<T>>(value);
+}
+
+template <class T>
 Block<const Inner<T>> block_of(const View<const T>& view) {
   return column_major(reinterpret_cast<const Inner<T>*>(view.data()), view.rows(), view.columns(), view.ld());
 }

@@ -65,6 +65,8 @@ Queue Queue::adopt(Device device, void* cuda_stream, void* cublas_handle) {
   return Queue(device.backend().adopt_stream(cuda_stream, cublas_handle));
 }
 
+Queue Queue::after_all(Device device) { return Queue(device.backend().make_barrier_stream()); }
+
 Device Queue::device() const { return Device(stream_->backend()); }
 void Queue::synchronize() const { stream_->synchronize(); }
 void* Queue::cuda_stream() const { return stream_->cuda_stream(); }

@@ -174,6 +174,21 @@ FELSIC_INLINE T reciprocal(T z) {
   }
 }
 
+/// Divides by a pivot, even by one whose reciprocal overflows. A zero pivot heads a zero column, which stays.
+template <class T>
+class Divider {
+ public:
+  FELSIC_INLINE explicit Divider(T pivot)
+      : boost_(taxicab(pivot) < 2 * std::numeric_limits<Real<T>>::min() ? Real<T>(0x1p60) : 1),
+        inverse_(pivot == T(0) ? T(0) : reciprocal(pivot * boost_)) {}
+
+  FELSIC_INLINE T operator()(T x) const { return x * boost_ * inverse_; }
+
+ private:
+  Real<T> boost_;
+  T inverse_;
+};
+
 /// What `exponent_of` gives for infinity and NaN.
 template <class R>
 inline constexpr int exponent_of_non_finite = std::numeric_limits<R>::max_exponent;

@@ -21,7 +21,15 @@ std::string_view name(Status status) {
   return "not_converged";
 }
 
-std::string_view name(Method method) { return method == Method::lu ? "lu" : "auto"; }
+std::string_view name(Method method) {
+  switch (method) {
+    case Method::lu: return "lu";
+    case Method::cholesky: return "cholesky";
+    case Method::qr: return "qr";
+    case Method::automatic: break;
+  }
+  return "auto";
+}
 
 std::string_view name(Storage /*storage*/) { return "dense"; }
 

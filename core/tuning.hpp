@@ -22,6 +22,11 @@ struct Tuning {
   Index lu_block = unlimited;
   /// The most columns for the panel kernel. A kernel may take fewer.
   Index lu_panel = unlimited;
+  /// Likewise for Cholesky and QR.
+  Index cholesky_block = unlimited;
+  Index cholesky_panel = unlimited;
+  Index qr_block = 128;
+  Index qr_panel = 16;
   /// A triangular solve is left to one kernel if its right-hand sides have at most so many rows, or columns,
   /// or elements. Others are halved, to put the work into products.
   Index triangle_block = unlimited;
@@ -45,6 +50,10 @@ inline constexpr Tuning host_tuning{.mixed_from_order = 1000, .mixed_rows_per_rh
 
 inline constexpr Tuning gpu_tuning{.lu_block = 1024,
                                    .lu_panel = 32,
+                                   .cholesky_block = 1024,
+                                   .cholesky_panel = 32,
+                                   .qr_block = 512,
+                                   .qr_panel = 32,
                                    .triangle_block = 64,
                                    .triangle_columns = 32,
                                    .triangle_elements = 1 << 16,

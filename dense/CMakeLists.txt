@@ -1,8 +1,11 @@
 target_sources(felsic PRIVATE
-  equilibration.cpp kernels.cpp lapack.cpp lu.cpp product.cpp residual.cpp
-  host/blas.cpp host/elementwise.cpp host/pivoting.cpp host/residual.cpp)
+  block_reflector.cpp cholesky.cpp condition.cpp equilibration.cpp kernels.cpp lu.cpp product.cpp qr.cpp
+  residual.cpp survey.cpp
+  host/bands.cpp host/blas.cpp host/elementwise.cpp host/panels.cpp host/pivoting.cpp host/residual.cpp
+  routines/auxiliary.cpp routines/blas.cpp routines/cholesky.cpp routines/condition.cpp routines/convert.cpp
+  routines/lu.cpp routines/norms.cpp routines/qr.cpp)
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE
-    cuda/blas.cpp cuda/elementwise.cu cuda/kernels.cpp cuda/panel.cu cuda/refining.cu cuda/residual.cu
-    cuda/splitting.cu cuda/substitution.cu cuda/swaps.cu)
+    cuda/bands.cu cuda/blas.cpp cuda/cholesky.cu cuda/elementwise.cu cuda/householder.cu cuda/kernels.cpp
+    cuda/panel.cu cuda/refining.cu cuda/residual.cu cuda/splitting.cu cuda/substitution.cu cuda/swaps.cu)
 endif()

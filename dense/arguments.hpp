@@ -7,6 +7,7 @@
 
 #include "core/buffer.hpp"
 #include "core/require.hpp"
+#include "dense/operands.hpp"
 
 namespace felsic::detail {
 
@@ -34,6 +35,67 @@ template <class T>
 void require_size(const View<const T>& view, Index rows, Index columns, std::string_view name) {
   require(view.rows() == rows && view.columns() == columns, "{} is {} x {}, and must be {} x {}", name,
           view.rows(), view.columns(), rows, columns);
+}
+
+/// The block of a view that must be on the queue's device.
+template <class V>
+auto block_on(const Queue& queue, const V& view, std::string_view name) {
+  require_on(queue.device(), view, name);
+
+  return block_of(view);
+}
+
+/// Likewise for one that must have this size.
+template <class V>
+auto block_on(const Queue& queue, const V& view, std::string_view name, Index rows, Index columns) {
+  require_size(view, rows, columns, name);
+  return block_on(queue, view, name);
+}
+
+template <class V>
+auto square_on(const Queue& queue, const V& view, std::string_view name) {
+  require_square(view, name);
+  return block_on(queue, view, name);
+}
+
+/// A view of one column or one row, as a column.
+template <class V>
+auto vector_on(const Queue& queue, const V& view, std::string_view name) {
+  require(view.rows() == 1 || view.columns() == 1 || view.size() == 0,
+          "{} is {} x {}, and must be one column or one row", name, view.rows(), view.columns());
+  auto block = block_on(queue, view, name);
+  if (view.size() == 0) return column_major(block.data, 0, 1, 1);
+  return view.columns() == 1 ? block : block.transposed();
+}
+
+template <class V>
+auto vector_on(const Queue& queue, const V& view, std::string_view name, Index size) {
+  require(view.size() == size, "{} has {} elements, and must have {}", name, view.size(), size);
+  return vector_on(queue, view, name);
+}
+
+/// Waits for the queue. A wrong pivot would make a kernel write outside the matrix.
+inline Swaps checked_swaps(const Queue& queue, View<const int> pivots, Index rows) {
+  require_on(queue.device(), pivots, "pivots");
+  require_size(pivots, pivots.rows(), 1, "pivots");
+  for (const int pivot : download(queue.stream(), pivots.data(), pivots.rows())) {
+    require(pivot >= 1 && pivot <= rows, "pivots holds {}, and must hold numbers from 1 to {}", pivot, rows);
+  }
+  return {.numbers = pivots.data(), .count = pivots.rows(), .first_number = 1};
+}
+
+/// For routines that have the adjoint of a complex matrix and not its transpose.
+template <class T>
+bool is_adjoint(Op op) {
+  require(op != Op::transpose || !is_complex<T>,
+          "op is transpose, and must be none or adjoint for a complex matrix");
+  return op != Op::none;
+}
+
+/// The lower triangle of A, or of Aᵀ if its upper triangle is meant.
+template <class T>
+Block<T> as_lower(Uplo uplo, Block<T> a) {
+  return uplo == Uplo::lower ? a : a.transposed();
 }
 
 }  // namespace felsic::detail

@@ -15,9 +15,10 @@ FELSIC_INLINE double rounded_product(double a, double b) {
 #endif
 }
 
-FELSIC_INLINE void add_exactly(double& head, double& tail, double term, double term_tail) {
-  const double sum = head + term;
-  const double taken = sum - head;
+template <class T>
+FELSIC_INLINE void add_exactly(T& head, T& tail, T term, std::type_identity_t<T> term_tail) {
+  const T sum = head + term;
+  const T taken = sum - head;
   tail += ((head - (sum - taken)) + (term - taken)) + term_tail;
   head = sum;
 }

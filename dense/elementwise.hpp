@@ -49,9 +49,10 @@ struct ElementwiseOver final : Elementwise<T> {
     Loops::template reduce_columns<ExponentRange>(stream, a.layout(), add, KeepIn<ExponentRange>{ranges});
   }
 
-  void column_norms(Stream& stream, In<T> a, Norms* norms) const override {
+  void column_norms(Stream& stream, In<T> a, Measure measure, Norms* norms) const override {
     const auto add = [=] FELSIC_SHARED(Norms & total, Index i, Index j) {
-      const double size = modulus(a(i, j));
+      const T value = measure.band.contains(i, j) ? a(i, j) : T(0);
+      const double size = (measure.by_taxicab ? taxicab(value) : modulus(value)) * measure.scale;
       total.merge({.sum = size, .squares = size * size, .largest = size, .largest_at = i});
     };
     Loops::template reduce_columns<Norms>(stream, a.layout(), add, KeepIn<Norms>{norms});

@@ -26,57 +26,48 @@ std::vector<int> exponents_towards_one(const std::vector<ExponentRange>& lines, 
 }  // namespace
 
 template <class T>
-std::vector<ExponentRange> Survey<T>::exponents(In<T> a, const int* row_exponents) {
-  kernels<Elementwise<T>>(*stream_).exponent_ranges(*stream_, a, row_exponents, ranges_.array(a.columns));
-  return download(*stream_, ranges_.data(), a.columns);
-}
-
-template <class T>
-std::vector<Norms> Survey<T>::norms(In<T> a) {
-  kernels<Elementwise<T>>(*stream_).column_norms(*stream_, a, norms_.array(a.columns));
-  return download(*stream_, norms_.data(), a.columns);
-}
-
-template <class T>
-std::vector<ExponentRange> Survey<T>::finite_exponents(In<T> a, bool of_rows, std::string_view name) {
-  const auto first_bad = [](const std::vector<ExponentRange>& lines) -> Index {
-    const auto bad = [](const ExponentRange& line) {
-      return line.highest == exponent_of_non_finite<Real<T>>;
-    };
-    return std::ranges::find_if(lines, bad) - lines.begin();
-  };
-  const In<T> lines = of_rows ? a.transposed() : a;
-  auto ranges = exponents(lines);
-  const Index line = first_bad(ranges);
-  if (line == lines.columns) return ranges;
-  const Index place = first_bad(exponents(lines.column(line).transposed()));
-  const T value = download(*stream_, &lines(place, line), 1).front();
-  const bool is_nan = std::isnan(real_part(value)) || std::isnan(imaginary_part(value));
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("{} holds {} in row {}, column {}", name, is_nan ? "NaN" : "infinity",
-                          (of_rows ? line : place) + 1, (of_rows ? place : line) + 1));
-}
-
-template <class T>
-void Equilibration<T>::equilibrate(In<T> a) {
+void Equilibration<T>::scale_rows_and_columns(In<T> a) {
   const auto rows = survey_.finite_exponents(a, true, "A");
   const auto row_exponents = exponents_towards_one(rows, -reach, reach);
-  const auto columns = survey_.exponents(a, rows_.upload(row_exponents));
+  exponents_.array(a.rows + a.columns);
+  const auto columns = survey_.exponents(a, exponents_.upload(row_exponents));
   const int room = reach - (a.rows > 0 ? larger(0, std::ranges::max(row_exponents)) : 0);
-  const auto column_exponents = exponents_towards_one(columns, 0, room);
-  matrix_ = {
-      .block = a, .row_exponents = rows_.data(), .column_exponents = columns_.upload(column_exponents)};
-
-  // A subnormal element's exponent is up to 52 lower than the survey says.
-  lossy_ = false;
-  for (Index j = 0; j < a.columns; ++j) lossy_ |= columns[j].lowest + column_exponents[j] - 52 < -reach;
+  adopt(a, row_exponents, exponents_towards_one(columns, 0, room), columns, 0);
   zero_line_ = first_zero_line(rows, "row");
   if (zero_line_.empty()) zero_line_ = first_zero_line(columns, "column");
 }
 
-#define FELSIC_INSTANTIATE(T) \
-  template class Survey<T>;   \
-  template class Equilibration<T>;
-FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
+template <class T>
+void Equilibration<T>::scale_symmetrically(In<T> a, std::span<const T> diagonal) {
+  const auto columns = survey_.finite_exponents(a, false, "A");
+  std::vector<int> exponents(diagonal.size());
+  std::ranges::transform(diagonal, exponents.begin(), [](T element) { return -exponent_of(element) / 2; });
+  adopt(a, exponents, exponents, columns, a.rows > 0 ? std::ranges::min(exponents) : 0);
+  zero_line_.clear();
+}
+
+template <class T>
+void Equilibration<T>::scale_as_tall(In<T> a) {
+  const bool wide = a.rows < a.columns;
+  const auto lines = survey_.finite_exponents(a, wide, "A");
+  const In<T> tall = wide ? a.transposed() : a;
+  adopt(tall, std::vector(tall.rows, 0), exponents_towards_one(lines, -reach, reach), lines, 0);
+  zero_line_ = first_zero_line(lines, wide ? "row" : "column");
+}
+
+template <class T>
+void Equilibration<T>::adopt(In<T> a, std::vector<int> of_rows, const std::vector<int>& of_columns,
+                             const std::vector<ExponentRange>& columns, int least_shift) {
+  of_rows.insert(of_rows.end(), of_columns.begin(), of_columns.end());
+  const int* both = exponents_.upload(of_rows);
+  matrix_ = {.block = a, .row_exponents = both, .column_exponents = both + a.rows};
+  // A subnormal element's exponent is up to 52 lower than the survey says.
+  lossy_ = false;
+  for (Index j = 0; j < a.columns; ++j)
+    lossy_ |= columns[j].lowest + least_shift + of_columns[j] - 52 < -reach;
+}
+
+template class Equilibration<double>;
+template class Equilibration<Complex<double>>;
 
 }  // namespace felsic::detail

@@ -1,39 +1,25 @@
 #pragma once
 
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "core/buffer.hpp"
-#include "dense/kernels.hpp"
+#include "dense/survey.hpp"
 
 namespace felsic::detail {
 
-/// Surveys the columns of blocks. Each call waits for the stream.
-template <class T>
-class Survey {
- public:
-  explicit Survey(Stream& stream) : stream_(&stream), ranges_(stream), norms_(stream) {}
-
-  std::vector<ExponentRange> exponents(In<T> a, const int* row_exponents = nullptr);
-  std::vector<Norms> norms(In<T> a);
-  /// The exponents of A's columns, or of its rows. Throws if A holds NaN or infinity, and says where.
-  std::vector<ExponentRange> finite_exponents(In<T> a, bool of_rows, std::string_view name);
-
- private:
-  Stream* stream_;
-  Buffer<ExponentRange> ranges_;
-  Buffer<Norms> norms_;
-};
-
-/// Powers of two that bring the largest element of each row, and then of each column, to about 1.
+/// Scales a matrix, which it borrows, by powers of two. Each way throws if it holds NaN or infinity.
 template <class T>
 class Equilibration {
  public:
-  explicit Equilibration(Stream& stream) : survey_(stream), rows_(stream), columns_(stream) {}
+  explicit Equilibration(Stream& stream) : survey_(stream), exponents_(stream) {}
 
-  void equilibrate(In<T> a);
+  /// Brings the largest element of each row, and then of each column, to about 1.
+  void scale_rows_and_columns(In<T> a);
+  /// Brings the diagonal to about 1.
+  void scale_symmetrically(In<T> a, std::span<const T> diagonal);
+  /// Scales the columns alone of A, or of Aᵀ if A is wide. That is then the `matrix`.
+  void scale_as_tall(In<T> a);
 
+  /// Its column exponents follow its row exponents in memory.
   [[nodiscard]] ScaledMatrix<T> matrix() const { return matrix_; }
   /// Some element underflows when it is scaled.
   [[nodiscard]] bool lossy() const { return lossy_; }
@@ -41,9 +27,12 @@ class Equilibration {
   [[nodiscard]] const std::string& zero_line() const { return zero_line_; }
 
  private:
+  /// `columns` was surveyed with row exponents that are no more than `-least_shift` above the final ones.
+  void adopt(In<T> a, std::vector<int> of_rows, const std::vector<int>& of_columns,
+             const std::vector<ExponentRange>& columns, int least_shift);
+
   Survey<T> survey_;
-  Buffer<int> rows_;
-  Buffer<int> columns_;
+  Buffer<int> exponents_;
   ScaledMatrix<T> matrix_{};
   bool lossy_ = false;
   std::string zero_line_;

@@ -12,6 +12,9 @@ const DenseKernels& dense_kernels(const Stream& stream) {
     DenseKernels table;
     host::install_blas(table);
     host::install_pivoting(table);
+    host::install_cholesky(table);
+    host::install_householder(table);
+    host::install_auxiliary(table);
     host::install_elementwise(table);
     host::install_residual(table);
     return table;

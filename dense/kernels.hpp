@@ -8,13 +8,33 @@
 #include "core/half.hpp"
 #include "core/kernel_table.hpp"
 #include "dense/operands.hpp"
+#include "felsic/convert.hpp"
 
 namespace felsic::detail {
 
+/// Whether C = A B is a product that the BLAS's gemv can form. That does nothing at all if A is empty.
+template <class T>
+bool suits_gemv(const Operand<T>& a, const Operand<T>& b) {
+  return b.block.columns == 1 && b.block.rows > 0 && !b.conjugated && (!a.conjugated || a.block.by_rows());
+}
+
 template <class T>
 struct Blas : Kernels<Blas<T>> {
-  /// C = alpha A B + beta C. A conjugated operand must be stored the other way from C.
+  /// C = alpha A B + beta C. A conjugated operand must be stored the other way from C; or by rows, if it is A
+  /// and C is one column.
   virtual void gemm(Stream& stream, T alpha, Operand<T> a, Operand<T> b, T beta, Block<T> c) const = 0;
+
+  // As in the BLAS. The result must not be empty, and matrices are stored by columns.
+  virtual void hemm(Stream& stream, Side side, Uplo uplo, T alpha, In<T> a, In<T> b, T beta,
+                    Block<T> c) const = 0;
+  virtual void herk(Stream& stream, Uplo uplo, Op op, Real<T> alpha, In<T> a, Real<T> beta,
+                    Block<T> c) const = 0;
+  virtual void her2k(Stream& stream, Uplo uplo, Op op, T alpha, In<T> a, In<T> b, Real<T> beta,
+                     Block<T> c) const = 0;
+  virtual void trmm(Stream& stream, Side side, Uplo uplo, Op op, Diag diag, T alpha, In<T> a,
+                    Block<T> b) const = 0;
+  virtual void hemv(Stream& stream, Uplo uplo, T alpha, In<T> a, In<T> x, T beta, Block<T> y) const = 0;
+  virtual void trmv(Stream& stream, Uplo uplo, Op op, Diag diag, In<T> a, Block<T> x) const = 0;
 };
 
 struct HalfBlas : Kernels<HalfBlas> {
@@ -32,11 +52,24 @@ struct Substitution : Kernels<Substitution<T>> {
 template <class T>
 struct Pivoting : Kernels<Pivoting<T>> {
   /// The most columns that `factor_panel` takes at this height.
-  [[nodiscard]] virtual Index panel_width(Stream& stream, Index rows) const = 0;
+  [[nodiscard]] virtual Index panel_width(Stream& stream, Index rows, bool pivoting) const = 0;
   /// Factors some columns of a block that is stored by columns, and swaps the rows of all its columns.
   virtual void factor_panel(Stream& stream, Block<T> a, Range columns, Pivots pivots) const = 0;
   /// Applies `swaps` to A, first to last or last to first.
   virtual void swap_rows(Stream& stream, Block<T> a, Swaps swaps, bool backwards) const = 0;
+};
+
+template <class T>
+struct CholeskyPanel : Kernels<CholeskyPanel<T>> {
+  /// Factors the lower trapezoid of a tall block, of at most `gpu_tuning.cholesky_panel` columns on a GPU.
+  virtual void factor(Stream& stream, Block<T> a, Pivots pivots) const = 0;
+};
+
+template <class T>
+struct HouseholderPanel : Kernels<HouseholderPanel<T>> {
+  /// LAPACK's geqrf of a tall block that is stored by columns, of at most `gpu_tuning.qr_panel` of them on a
+  /// GPU. Its columns must have been scaled to about 1.
+  virtual void factor(Stream& stream, Block<T> a, T* tau) const = 0;
 };
 
 template <class T>
@@ -47,9 +80,41 @@ struct Elementwise : Kernels<Elementwise<T>> {
   /// Of each column, with row i scaled by 2^row_exponents[i] unless that is null.
   virtual void exponent_ranges(Stream& stream, In<T> a, const int* row_exponents,
                                ExponentRange* ranges) const = 0;
-  virtual void column_norms(Stream& stream, In<T> a, Norms* norms) const = 0;
+  virtual void column_norms(Stream& stream, In<T> a, Measure measure, Norms* norms) const = 0;
   /// to = a / |a|, and 1 where a is 0.
   virtual void signs(Stream& stream, In<T> a, Block<T> to) const = 0;
+};
+
+/// Kernels that take a band touch nothing outside it.
+template <class T>
+struct Auxiliary : Kernels<Auxiliary<T>> {
+  virtual void copy_band(Stream& stream, Operand<T> from, Band band, Block<T> to) const = 0;
+  virtual void fill_band(Stream& stream, Block<T> a, Band band, T off_diagonal, T diagonal) const = 0;
+  virtual void scale_band(Stream& stream, Block<T> a, Band band, Real<T> factor) const = 0;
+  /// Scales column j by 2^(sign ranges[j].highest).
+  virtual void scale_columns(Stream& stream, Block<T> a, Band band, const ExponentRange* ranges,
+                             int sign) const = 0;
+  /// Copies a band, and fills the rest with zeros; but with ones on the diagonal `ones`, if that lies outside
+  /// it.
+  virtual void expand(Stream& stream, Operand<T> from, Band band, Index ones, Block<T> to) const = 0;
+  /// B = alpha A + beta B.
+  virtual void combine(Stream& stream, T alpha, In<T> a, T beta, Block<T> b) const = 0;
+  /// A += alpha x y, for a column and a row.
+  virtual void add_outer(Stream& stream, T alpha, In<T> x, Operand<T> y, Block<T> a) const = 0;
+  virtual void exchange(Stream& stream, Block<T> a, Block<T> b) const = 0;
+  virtual void make_real(Stream& stream, Block<T> a) const = 0;
+  /// Raises `*last` to 1 + i + j rows for each element in which the two differ.
+  virtual void compare(Stream& stream, Operand<T> a, In<T> b, Index* last) const = 0;
+  /// From G = -VᴴV, makes G = diag(τ) VᴴV and T = diag(τ).
+  virtual void weigh_gram(Stream& stream, const T* tau, Block<T> gram, Block<T> t) const = 0;
+};
+
+/// Between T, which is single precision, and double.
+template <class T>
+struct Rounding : Kernels<Rounding<T>> {
+  /// Adds to `losses`.
+  virtual void narrow(Stream& stream, In<Double<T>> from, Band band, Block<T> to, Losses* losses) const = 0;
+  virtual void widen(Stream& stream, In<T> from, Band band, Block<Double<T>> to) const = 0;
 };
 
 /// The steps of `SplitProduct`.
@@ -77,7 +142,7 @@ struct Conversion : Kernels<Conversion<T>> {
 
 template <class T>
 struct ExactResidual : Kernels<ExactResidual<T>> {
-  /// r = b - A x as if in twice the precision, and d = |A| |x| + |b|, in one pass over A.
+  /// r = b - A x as if in twice the precision, and d = |A| |x| + |b|, in one pass over A. r may be b.
   virtual void compute(Stream& stream, ScaledMatrix<T> a, const ResidualBlocks<T>& blocks) const = 0;
 };
 
@@ -91,19 +156,28 @@ struct Refining : Kernels<Refining<T>> {
   virtual void scale(Stream& stream, In<T> from, VectorScaling s, bool conjugated, Block<T> to) const = 0;
   /// to = S⁻¹ from.
   virtual void unscale(Stream& stream, In<T> from, VectorScaling s, bool conjugated, Block<T> to) const = 0;
-  /// x += dx, rounded so that S⁻¹ x can be stored exactly.
-  virtual void add_storable(Stream& stream, In<T> dx, VectorScaling s, Block<T> x) const = 0;
+  /// x + tail += dx, with x rounded so that the rows `stored` of S⁻¹ x can be stored exactly. `tail` may be
+  /// empty.
+  virtual void add_storable(Stream& stream, In<T> dx, VectorScaling s, Range stored, Block<T> x,
+                            Block<T> tail) const = 0;
+  /// head + tail = a - b, exactly.
+  virtual void subtract_exactly(Stream& stream, In<T> a, In<T> b, Block<T> head, Block<T> tail) const = 0;
   /// to(i, j) = from(i, j) factor weights[i]^power, for a power of -1, 0 or 1.
   virtual void weigh(Stream& stream, In<T> from, double factor, const double* weights, int power,
                      Block<T> to) const = 0;
   /// Judges each column's residual, and replaces d by the denominators that it used.
   virtual void judge(Stream& stream, const ResidualBlocks<T>& blocks, const StopRule& rule,
                      ColumnError* errors) const = 0;
+  /// Likewise for an augmented system, by norms.
+  virtual void judge_augmented(Stream& stream, const ResidualBlocks<T>& blocks, const StopRule& rule,
+                               Augmented shape, ColumnError* errors) const = 0;
 };
 
-using DenseKernels = Joined<InEachPrecision<Blas>, std::tuple<const HalfBlas*>, InEachPrecision<Substitution>,
-                            InEachPrecision<Pivoting>, InEachPrecision<Elementwise>, InSingle<Splitting>,
-                            InEachPrecision<Conversion>, InDouble<ExactResidual>, InDouble<Refining>>;
+using DenseKernels =
+    Joined<InEachPrecision<Blas>, std::tuple<const HalfBlas*>, InEachPrecision<Substitution>,
+           InEachPrecision<Pivoting>, InEachPrecision<CholeskyPanel>, InEachPrecision<HouseholderPanel>,
+           InEachPrecision<Elementwise>, InEachPrecision<Auxiliary>, InSingle<Rounding>, InSingle<Splitting>,
+           InEachPrecision<Conversion>, InDouble<ExactResidual>, InDouble<Refining>>;
 
 const DenseKernels& dense_kernels(const Stream& stream);
 

@@ -19,7 +19,8 @@ void factor_by_halves(Product<T>& product, Block<T> a, Range columns, Pivots piv
   Stream& stream = product.stream();
   const auto& pivoting = kernels<Pivoting<T>>(stream);
   const Index width =
-      smaller(stream.backend().tuning.lu_panel, pivoting.panel_width(stream, a.rows - columns.begin));
+      smaller(stream.backend().tuning.lu_panel,
+              pivoting.panel_width(stream, a.rows - columns.begin, pivots.numbers != nullptr));
   if (columns.size() <= width) return pivoting.factor_panel(stream, a, columns, pivots);
   const Range left{columns.begin, columns.begin + first_part(columns.size(), width)};
   const Range right{left.end, columns.end};
@@ -48,8 +49,8 @@ void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stagin
   const Index steps = smaller(a.rows, a.columns);
   const Index block = smaller(stream.backend().tuning.lu_block, steps);
   product.reserve(a.layout(), block);
-  for (Index k = 0; k < steps; k += block) {
-    const Range current{k, smaller(k + block, steps)};
+  for (const Range current : Blocks(steps, block)) {
+    const Index k = current.begin;
     const Range rows{k, a.rows};
     const Range rest{current.end, a.columns};
     const Swaps swaps = pivots.from(k).swaps(current.size());

@@ -13,7 +13,8 @@ struct Operand {
   Block<const T> block;
   bool conjugated = false;
 
-  Operand(Block<const T> block, bool conjugated = false) : block(block), conjugated(conjugated) {}
+  FELSIC_INLINE Operand(Block<const T> block, bool conjugated = false)
+      : block(block), conjugated(conjugated) {}
   Operand(Block<T> block) : block(block) {}
 
   FELSIC_INLINE T operator()(Index i, Index j) const { return conjugate_if(conjugated, block(i, j)); }
@@ -25,16 +26,36 @@ Operand<std::remove_const_t<T>> adjoint(Block<T> a) {
   return {a.transposed(), is_complex<std::remove_const_t<T>>};
 }
 
+template <class T>
+Operand<std::remove_const_t<T>> operand(Op op, Block<T> a) {
+  if (op == Op::adjoint) return adjoint(a);
+  return op == Op::none ? a : a.transposed();
+}
+
 /// One triangle of a square block. The other is never read.
 template <class T>
 struct Triangle {
   Block<const T> block;
   bool is_lower;
   bool unit_diagonal;
+  bool conjugated = false;
 
-  [[nodiscard]] Triangle transposed() const { return {block.transposed(), !is_lower, unit_diagonal}; }
-  [[nodiscard]] Triangle operator()(Range part) const { return {block(part, part), is_lower, unit_diagonal}; }
+  [[nodiscard]] Triangle transposed() const {
+    return {block.transposed(), !is_lower, unit_diagonal, conjugated};
+  }
+  [[nodiscard]] Triangle conjugate() const {
+    return {block, is_lower, unit_diagonal, is_complex<T> && !conjugated};
+  }
+  [[nodiscard]] Triangle adjoint() const { return transposed().conjugate(); }
+  [[nodiscard]] Triangle operator()(Range part) const {
+    return {block(part, part), is_lower, unit_diagonal, conjugated};
+  }
 };
+
+template <class T>
+Triangle<std::remove_const_t<T>> lower(Block<T> a) {
+  return {.block = a, .is_lower = true, .unit_diagonal = false};
+}
 
 template <class T>
 Triangle<std::remove_const_t<T>> unit_lower(Block<T> a) {
@@ -46,23 +67,29 @@ Triangle<std::remove_const_t<T>> upper(Block<T> a) {
   return {.block = a, .is_lower = false, .unit_diagonal = false};
 }
 
-/// For k from 0 to `count`, row k of a block is swapped with row `numbers[k] - first_number`.
+/// For k from 0 to `count`, row `first_row + k` of a block is swapped with row `numbers[k] - first_number`.
 struct Swaps {
   const int* numbers;
   Index count;
   Index first_number;
+  Index first_row = 0;
 };
 
 /// Where a factorization records LAPACK's pivots, for a block whose first row has `first_number`.
 struct Pivots {
+  /// Null where there is no pivoting.
   int* numbers;
   Index first_number;
   /// LAPACK's `info`, which a kernel sets only if it is 0.
   int* first_zero;
 
   /// For the block that begins k rows and columns further on.
-  [[nodiscard]] Pivots from(Index k) const { return {numbers + k, first_number + k, first_zero}; }
-  [[nodiscard]] Swaps swaps(Index count) const { return {numbers, count, first_number}; }
+  [[nodiscard]] Pivots from(Index k) const {
+    return {numbers != nullptr ? numbers + k : nullptr, first_number + k, first_zero};
+  }
+  [[nodiscard]] Swaps swaps(Index count) const {
+    return {numbers, numbers != nullptr ? count : 0, first_number};
+  }
 };
 
 /// The extremes of `exponent_of` among the nonzero elements of a line.
@@ -79,6 +106,14 @@ struct ExponentRange {
   }
   [[nodiscard]] FELSIC_INLINE bool all_zero() const { return highest == -none; }
   [[nodiscard]] FELSIC_INLINE int highest_or_zero() const { return all_zero() ? 0 : highest; }
+};
+
+/// What `Norms` are taken of.
+struct Measure {
+  Band band{};
+  double scale = 1;
+  /// |re| + |im| in place of the modulus.
+  bool by_taxicab = false;
 };
 
 /// Of one column. NaN in it makes every norm NaN.
@@ -136,6 +171,7 @@ struct VectorScaling {
   [[nodiscard]] FELSIC_INLINE int exponent(Index i, Index j) const {
     return sign * row_exponents[i] + column_exponents[j];
   }
+  [[nodiscard]] VectorScaling from_row(Index i) const { return {row_exponents + i, sign, column_exponents}; }
 };
 
 /// r = b - A x and d = |A| |x| + |b|, all stored by columns. For real numbers `x_moduli` may be x itself.
@@ -163,6 +199,12 @@ struct StopRule {
   const int* b_exponents;
   /// Some element of A underflows when it is scaled.
   bool lossy;
+};
+
+/// The rows of [I M; Mᴴ 0] [r; x] = [b; 0], for least squares, or of [I M; Mᴴ 0] [x; y] = [0; b].
+struct Augmented {
+  Index top_rows;
+  bool least_norm;
 };
 
 /// Elements of b below 2^this are treated as zeros are: an x that matches them would not hold 53 bits.

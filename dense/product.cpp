@@ -1,7 +1,12 @@
 #include "dense/product.hpp"
 
+#include "dense/triangle.hpp"
+
 namespace felsic::detail {
 namespace {
+
+/// Tensor cores round each partial sum towards zero, so their error grows in proportion to the depth.
+constexpr Index most_depth = 2048;
 
 /// Tensor cores want 16 bytes along the depth.
 template <class T>
@@ -14,12 +19,17 @@ Index depth_of_pieces(Index depth) {
 template <class T>
 bool SplitProduct<T>::pays(Layout c, Index depth) const {
   const Index least = this->stream().backend().tuning.split_depth;
-  return smaller(depth, smaller(c.rows, c.columns)) >= least && larger(c.rows, c.columns) / 8 >= least;
+  const auto in_leasts = [least](Index size) {
+    return static_cast<double>(size) / static_cast<double>(least);
+  };
+  return smaller(depth, smaller(c.rows, c.columns)) >= least &&
+         in_leasts(c.rows) * in_leasts(c.columns) * in_leasts(depth) >= 64;
 }
 
 template <class T>
 void SplitProduct<T>::reserve(Layout c, Index depth) {
   if (!pays(c, depth)) return;
+  depth = smaller(depth, most_depth);
   // Either operand may be on the left, stored either way.
   const Index side = larger(c.rows, c.columns);
   for (const bool by_rows : {false, true}) {
@@ -30,28 +40,61 @@ void SplitProduct<T>::reserve(Layout c, Index depth) {
 }
 
 template <class T>
-void SplitProduct<T>::subtract(Block<T> c, Operand<T> a, Operand<T> b) {
-  const Index depth = a.block.columns;
-  if (!pays(c.layout(), depth)) return Product<T>::subtract(c, a, b);
-  // Stored by columns, a complex C is a real matrix with twice the rows.
-  if (c.by_rows()) return subtract(c.transposed(), b.transposed(), a.transposed());
-  const auto real_c =
-      column_major(reinterpret_cast<float*>(c.data), parts<T> * c.rows, c.columns, parts<T> * c.ld());
-
+SplitProduct<T>::Pieces SplitProduct<T>::split(Operand<T> a, Operand<T> b) {
   Stream& stream = this->stream();
+  const Index depth = a.block.columns;
   ExponentRange* ranges = ranges_.array(2 * depth);
   const SplitScaling scaling{
       .a_columns = ranges, .b_rows = ranges + depth, .top = top_.array(1), .scalars = scalars_.array(2)};
-  const auto left = left_.aligned(real_c.rows, depth_of_pieces<T>(depth), a.block.by_rows());
-  const auto right = right_.aligned(depth_of_pieces<T>(depth), c.columns, b.block.by_rows());
-
+  const Pieces pieces{
+      .left = left_.aligned(parts<T> * a.block.rows, depth_of_pieces<T>(depth), a.block.by_rows()),
+      .right = right_.aligned(depth_of_pieces<T>(depth), b.block.columns, b.block.by_rows())};
   kernels<Elementwise<T>>(stream).exponent_ranges(stream, a.block, nullptr, ranges);
   kernels<Elementwise<T>>(stream).exponent_ranges(stream, b.block.transposed(), nullptr, ranges + depth);
   const auto& splitting = kernels<Splitting<T>>(stream);
   splitting.plan(stream, depth, scaling);
-  splitting.split_left(stream, a, scaling, left);
-  splitting.split_right(stream, b, scaling, right);
-  kernels<HalfBlas>(stream).add_product(stream, scaling.scalars, left, right, real_c);
+  splitting.split_left(stream, a, scaling, pieces.left);
+  splitting.split_right(stream, b, scaling, pieces.right);
+  return pieces;
+}
+
+template <class T>
+void SplitProduct<T>::subtract_pieces(Block<T> c, Range rows, Range columns, const Pieces& pieces) {
+  // Stored by columns, a complex C is a real matrix with twice the rows.
+  const auto real_c =
+      column_major(reinterpret_cast<float*>(c.data), parts<T> * c.rows, c.columns, parts<T> * c.ld());
+  const Range real_rows{parts<T> * rows.begin, parts<T> * rows.end};
+  Stream& stream = this->stream();
+  kernels<HalfBlas>(stream).add_product(stream, scalars_.data(), pieces.left.rows_in(real_rows),
+                                        pieces.right.columns_in(columns), real_c(real_rows, columns));
+}
+
+template <class T>
+void SplitProduct<T>::subtract(Block<T> c, Operand<T> a, Operand<T> b) {
+  const Index depth = a.block.columns;
+  if (!pays(c.layout(), depth)) return Product<T>::subtract(c, a, b);
+  if (c.by_rows()) return subtract(c.transposed(), b.transposed(), a.transposed());
+  for (const Range part : Blocks(depth, most_depth)) {
+    subtract_pieces(c, {0, c.rows}, {0, c.columns},
+                    split({a.block.columns_in(part), a.conjugated}, {b.block.rows_in(part), b.conjugated}));
+  }
+}
+
+template <class T>
+void SplitProduct<T>::subtract_lower(Block<T> c, In<T> a) {
+  if (!pays(c.layout(), a.columns) || c.by_rows()) return Product<T>::subtract_lower(c, a);
+  subtract_lower_pieces(c, {0, c.rows}, a.columns, split(a, adjoint(a)));
+}
+
+// By halves, down to squares that are just large enough to fill the tensor cores.
+template <class T>
+void SplitProduct<T>::subtract_lower_pieces(Block<T> c, Range part, Index depth, const Pieces& pieces) {
+  if (part.size() <= 2 * depth) return subtract_pieces(c, part, part, pieces);
+  const Range first{part.begin, part.begin + first_part(part.size(), 2 * depth)};
+  const Range second{first.end, part.end};
+  subtract_lower_pieces(c, first, depth, pieces);
+  subtract_pieces(c, second, first, pieces);
+  subtract_lower_pieces(c, second, depth, pieces);
 }
 
 template class SplitProduct<float>;

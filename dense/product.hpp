@@ -23,6 +23,16 @@ class Product {
     if (a.block.columns > 0) kernels<Blas<T>>(*stream_).gemm(*stream_, T(-1), a, b, T(1), c);
   }
 
+  /// C -= A Aᴴ in the lower triangle, with both stored the same way. A subclass may overwrite the upper one.
+  virtual void subtract_lower(Block<T> c, In<T> a) {
+    if (c.empty() || a.empty()) return;
+    const auto& blas = kernels<Blas<T>>(*stream_);
+    if (c.by_rows())
+      blas.herk(*stream_, Uplo::upper, Op::adjoint, -1, a.transposed(), 1, c.transposed());
+    else
+      blas.herk(*stream_, Uplo::lower, Op::none, -1, a, 1, c);
+  }
+
  private:
   Stream* stream_;
 };
@@ -40,8 +50,19 @@ class SplitProduct final : public Product<T> {
   void reserve(Layout c, Index depth) override;
   void subtract(Block<T> c, Operand<T> a, Operand<T> b) override;
 
+  void subtract_lower(Block<T> c, In<T> a) override;
+
  private:
+  struct Pieces {
+    Block<Half> left;
+    Block<Half> right;
+  };
+
   [[nodiscard]] bool pays(Layout c, Index depth) const;
+  Pieces split(Operand<T> a, Operand<T> b);
+  /// For a part of a C that is stored by columns.
+  void subtract_pieces(Block<T> c, Range rows, Range columns, const Pieces& pieces);
+  void subtract_lower_pieces(Block<T> c, Range part, Index depth, const Pieces& pieces);
 
   Buffer<Half> left_;
   Buffer<Half> right_;

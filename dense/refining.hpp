@@ -1,6 +1,7 @@
 // The vector kernels of refinement, and the rule that judges a residual.
 #pragma once
 
+#include "dense/double_double.hpp"
 #include "dense/elementwise.hpp"
 
 namespace felsic::detail {
@@ -44,6 +45,61 @@ FELSIC_INLINE ColumnError row_error(const ResidualBlocks<T>& blocks, const StopR
           .b_squares = squared_modulus(times_power_of_two(b, to_callers))};
 }
 
+/// The largest moduli in one half of an augmented system's vectors.
+struct Sizes {
+  double residual = 0;
+  double terms = 0;
+  double unknown = 0;
+
+  FELSIC_INLINE void merge(const Sizes& other) {
+    residual = worse(residual, other.residual);
+    terms = worse(terms, other.terms);
+    unknown = worse(unknown, other.unknown);
+  }
+};
+
+FELSIC_INLINE double ratio(double part, double whole) {
+  if (!std::isfinite(whole)) return std::numeric_limits<double>::quiet_NaN();
+  return part == 0 ? 0 : part / whole;
+}
+
+struct AugmentedError {
+  Sizes top;
+  Sizes bottom;
+  ColumnError squares;
+
+  FELSIC_INLINE void merge(const AugmentedError& other) {
+    top.merge(other.top);
+    bottom.merge(other.bottom);
+    squares.merge(other.squares);
+  }
+
+  /// M's columns are equilibrated, so ‖Mᴴ‖ ≥ 1. In least squares r must be orthogonal to them, or negligible.
+  [[nodiscard]] FELSIC_INLINE ColumnError total(bool least_norm) const {
+    double second = ratio(bottom.residual, least_norm ? bottom.terms : worse(bottom.terms, top.unknown));
+    if (!least_norm) second = smaller(second, ratio(top.unknown, top.terms));
+    return {worse(ratio(top.residual, top.terms), second), squares.residual_squares, squares.b_squares};
+  }
+};
+
+template <class T>
+FELSIC_INLINE AugmentedError row_error(const ResidualBlocks<T>& blocks, const StopRule& rule, Augmented shape,
+                                       Index i, Index j) {
+  const bool on_top = i < shape.top_rows;
+  const double b = modulus(blocks.b(i, j));
+  const Sizes sizes{.residual = modulus(blocks.r(i, j)),
+                    .terms = worse(blocks.d(i, j), b),
+                    .unknown = modulus(blocks.x(i, j))};
+  AugmentedError error{.top = on_top ? sizes : Sizes{}, .bottom = on_top ? Sizes{} : sizes, .squares = {}};
+  if (on_top != shape.least_norm) {
+    const int to_callers = -rule.b_scaling.exponent(i, j) - rule.b_exponents[j];
+    const T callers_residual = on_top ? blocks.r(i, j) + blocks.x(i, j) : blocks.r(i, j);
+    error.squares.residual_squares = squared_modulus(times_power_of_two(callers_residual, to_callers));
+    error.squares.b_squares = squared_modulus(times_power_of_two(b, to_callers));
+  }
+  return error;
+}
+
 }  // namespace refining
 
 template <class T, class Loops>
@@ -74,12 +130,26 @@ struct RefiningOver final : Refining<T> {
     Loops::map(stream, to.layout(), unscaled, StoreTo<T>{to});
   }
 
-  void add_storable(Stream& stream, In<T> dx, VectorScaling s, Block<T> x) const override {
-    const auto sum = [=] FELSIC_SHARED(Index i, Index j) {
-      const int exponent = s.exponent(i, j);
-      return times_power_of_two(times_power_of_two(x(i, j) + dx(i, j), -exponent), exponent);
+  void add_storable(Stream& stream, In<T> dx, VectorScaling s, Range stored, Block<T> x,
+                    Block<T> tail) const override {
+    const auto step = [=]
+        FELSIC_SHARED(Index i, Index j) { return tail.empty() ? dx(i, j) : dx(i, j) + tail(i, j); };
+    const auto add = [=] FELSIC_SHARED(Index i, Index j, T term) {
+      const int exponent = stored.begin <= i && i < stored.end ? s.exponent(i, j) : 0;
+      const T head = times_power_of_two(times_power_of_two(x(i, j) + term, -exponent), exponent);
+      if (!tail.empty()) tail(i, j) = (x(i, j) - head) + term;
+      x(i, j) = head;
     };
-    Loops::map(stream, x.layout(), sum, StoreTo<T>{x});
+    Loops::map(stream, x.layout(), step, add);
+  }
+
+  void subtract_exactly(Stream& stream, In<T> a, In<T> b, Block<T> head, Block<T> tail) const override {
+    const auto store = [=] FELSIC_SHARED(Index i, Index j, T first) {
+      head(i, j) = first;
+      tail(i, j) = T(0);
+      add_exactly(head(i, j), tail(i, j), -b(i, j), T(0));
+    };
+    Loops::map(stream, head.layout(), Operand<T>(a), store);
   }
 
   void weigh(Stream& stream, In<T> from, double factor, const double* weights, int power,
@@ -98,6 +168,17 @@ struct RefiningOver final : Refining<T> {
       total.merge(refining::row_error(blocks, rule, i, j));
     };
     Loops::template reduce_columns<ColumnError>(stream, blocks.r.layout(), add, KeepIn<ColumnError>{errors});
+  }
+
+  void judge_augmented(Stream& stream, const ResidualBlocks<T>& blocks, const StopRule& rule, Augmented shape,
+                       ColumnError* errors) const override {
+    using refining::AugmentedError;
+    const auto add = [=] FELSIC_SHARED(AugmentedError & error, Index i, Index j) {
+      error.merge(refining::row_error(blocks, rule, shape, i, j));
+    };
+    const auto finish = [=]
+        FELSIC_SHARED(Index j, const AugmentedError& error) { errors[j] = error.total(shape.least_norm); };
+    Loops::template reduce_columns<AugmentedError>(stream, blocks.r.layout(), add, finish);
   }
 };
 

@@ -8,10 +8,9 @@ void ProductResidual<T>::compute(ScaledMatrix<T> a, const ResidualBlocks<T>& blo
   constexpr Index slab_columns = 512;
   Stream& stream = *stream_;
   const auto& refining = kernels<Refining<T>>(stream);
-  kernels<Elementwise<T>>(stream).copy(stream, blocks.b, blocks.r, false);
   refining.moduli(stream, blocks.b, blocks.d);
-  for (Index first = 0; first < a.block.columns; first += slab_columns) {
-    const Range part{first, smaller(first + slab_columns, a.block.columns)};
+  kernels<Elementwise<T>>(stream).copy(stream, blocks.b, blocks.r, false);
+  for (const Range part : Blocks(a.block.columns, slab_columns)) {
     const Block<T> slab = slab_.aligned(a.block.rows, part.size());
     const Block<double> moduli = slab_moduli_.aligned(a.block.rows, part.size());
     kernels<Conversion<T>>(stream).demote_matrix(stream, a.columns_in(part), slab);

@@ -26,7 +26,7 @@ void solve_triangle(Product<T>& product, Triangle<T> t, Block<T> b) {
   const Range first = t.is_lower ? top : bottom;
   const Range second = t.is_lower ? bottom : top;
   solve_triangle(product, t(first), b.rows_in(first));
-  product.subtract(b.rows_in(second), t.block(second, first), b.rows_in(first));
+  product.subtract(b.rows_in(second), {t.block(second, first), t.conjugated}, b.rows_in(first));
   solve_triangle(product, t(second), b.rows_in(second));
 }
 

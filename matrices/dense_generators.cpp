@@ -60,7 +60,7 @@ class RandomUnitary {
         const double tangent = 1 + angles.uniform<double>(distance) / 4;
         const double cosine = 1 / std::sqrt(1 + tangent * tangent);
         round.rotations.push_back(
-            {distance, static_cast<Part<T>>(cosine), static_cast<Part<T>>(tangent * cosine)});
+            {distance, static_cast<RealOf<T>>(cosine), static_cast<RealOf<T>>(tangent * cosine)});
       }
     }
   }
@@ -78,8 +78,8 @@ class RandomUnitary {
 
   struct Rotation {
     Index distance;
-    Part<T> cosine;
-    Part<T> sine;
+    RealOf<T> cosine;
+    RealOf<T> sine;
   };
   struct Round {
     std::vector<T> phases;
@@ -117,7 +117,7 @@ template <Scalar T>
 void fill_dominant(View<T> a, std::uint64_t seed) {
   require_square(a.shape());
   fill_uniform(a, seed);
-  const auto n = static_cast<Part<T>>(a.rows());
+  const auto n = static_cast<RealOf<T>>(a.rows());
   for (Index i = 0; i < a.rows(); ++i) {
     a(i, i) += n;
     if constexpr (part_count<T> == 2) a(i, i) += T(0, n);
@@ -131,7 +131,7 @@ void fill_positive_definite(View<T> a, std::uint64_t seed) {
     const Index n = std::ssize(column);
     for (Index i = 0; i < j; ++i) column[i] = mirrored(Symmetry::hermitian, random.uniform<T>(j + i * n));
     for (Index i = j; i < n; ++i) column[i] = random.uniform<T>(i + j * n);
-    column[j] = std::real(column[j]) + static_cast<Part<T>>(part_count<T> * n);
+    column[j] = std::real(column[j]) + static_cast<RealOf<T>>(part_count<T> * n);
   });
 }
 
@@ -143,10 +143,10 @@ void fill_with_condition(View<T> a, double condition, std::uint64_t seed) {
   const Index n = a.rows();
   const RandomUnitary<T> left(n, RandomSequence(seed).branch(0));
   const RandomUnitary<T> right(n, RandomSequence(seed).branch(1));
-  std::vector<Part<T>> singular_values(n, 1);
+  std::vector<RealOf<T>> singular_values(n, 1);
   for (Index i = 1; i < n; ++i) {
     const double exponent = static_cast<double>(i) / static_cast<double>(n - 1);
-    singular_values[i] = static_cast<Part<T>>(1 / fractional_power(condition, exponent));
+    singular_values[i] = static_cast<RealOf<T>>(1 / fractional_power(condition, exponent));
   }
   fill_columns(a, [&](Index j, std::span<T> column) {
     std::fill(column.begin(), column.end(), T{});

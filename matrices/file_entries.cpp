@@ -37,9 +37,9 @@ void expect_end(TextScanner& scanner, const FileHeader& header) {
 /// Reads the value, and finishes the line.
 template <class T>
 T finish_entry(TextScanner& scanner, const FileHeader& header) {
-  T value = header.field == FileField::pattern ? 1 : scanner.number<Part<T>>("the value");
+  T value = header.field == FileField::pattern ? 1 : scanner.number<RealOf<T>>("the value");
   if constexpr (part_count<T> == 2) {
-    if (header.field == FileField::complex) value.imag(scanner.number<Part<T>>("the imaginary part"));
+    if (header.field == FileField::complex) value.imag(scanner.number<RealOf<T>>("the imaginary part"));
   }
   if (!scanner.end_line()) refuse_extra_word(scanner, header);
   return value;

@@ -60,7 +60,7 @@ Matrix<T> MatrixReader::dense() {
       return to_dense(read_coordinate_entries<T>(*scanner_, header_));
     auto a = Matrix<T>::uninitialized(header_.rows, header_.columns);
     if (plain_table_) {
-      for (Index k = 0; k < a.size(); ++k) a[k] = static_cast<Part<T>>((*plain_table_)[k]);
+      for (Index k = 0; k < a.size(); ++k) a[k] = static_cast<RealOf<T>>((*plain_table_)[k]);
     } else {
       read_array_entries<T>(*scanner_, header_, a);
     }

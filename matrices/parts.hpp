@@ -5,12 +5,9 @@
 #include <complex>
 #include <concepts>
 
-#define FELSIC_EACH_SCALAR(X) X(float) X(double) X(std::complex<float>) X(std::complex<double>)
+#include "core/number.hpp"
 
 namespace felsic::detail {
-
-template <class T>
-using Part = decltype(std::real(T{}));
 
 template <class T>
 inline constexpr int part_count = std::floating_point<T> ? 1 : 2;

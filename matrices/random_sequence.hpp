@@ -29,7 +29,7 @@ class RandomSequence {
       const auto odd = static_cast<std::int64_t>(bits(k) >> (64 - std::numeric_limits<T>::digits)) | 1;
       return static_cast<T>(odd) * std::numeric_limits<T>::epsilon() - 1;
     } else {
-      return {uniform<Part<T>>(2 * k), uniform<Part<T>>(2 * k + 1)};
+      return {uniform<RealOf<T>>(2 * k), uniform<RealOf<T>>(2 * k + 1)};
     }
   }
 

@@ -1,1 +1,3 @@
-target_sources(felsic PRIVATE choice.cpp dense_system.cpp iterates.cpp ladder.cpp lu_factors.cpp solver.cpp)
+target_sources(felsic PRIVATE
+  augmented_system.cpp choice.cpp cholesky_factors.cpp iterates.cpp ladder.cpp lu_factors.cpp qr_factors.cpp
+  solver.cpp square_system.cpp)

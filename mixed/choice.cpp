@@ -1,6 +1,7 @@
 #include "mixed/choice.hpp"
 
 #include "core/backend.hpp"
+#include "core/number.hpp"
 #include "core/require.hpp"
 
 namespace felsic::detail {
@@ -20,14 +21,16 @@ void check_options(const Options& options) {
 
 Placement on_cpu(std::string reason) { return {.queue = Queue(), .reason = std::move(reason)}; }
 
-Placement place_host_matrix(const Options& options, Index order, std::size_t element_size) {
-  if (order < gpu_from_order) return on_cpu("the matrix is too small to gain from a GPU");
+Placement place_host_matrix(const Options& options, const Shape& a, std::size_t element_size) {
+  const double elements = static_cast<double>(a.rows) * static_cast<double>(a.columns);
+  if (std::cbrt(elements * static_cast<double>(smaller(a.rows, a.columns))) < gpu_from_order) {
+    return on_cpu("the matrix is too small to gain from a GPU");
+  }
   try {
     const Device gpu = Device::gpu();
     // A, its factors and their workspace.
-    const double copies =
-        choose_precision(options, order, gpu) == FactorPrecision::single_precision ? 1.7 : 2.1;
-    const double needed = copies * static_cast<double>(order) * static_cast<double>(order * element_size);
+    const double copies = choose_precision(options, a, gpu) == FactorPrecision::single_precision ? 1.7 : 2.1;
+    const double needed = copies * elements * static_cast<double>(element_size);
     const auto available = static_cast<double>(gpu.available_memory());
     if (needed <= available) return {.queue = Queue(gpu), .reason = {}};
     return on_cpu(fmt::format("the solve needs {}, and the GPU has {} free", format_bytes(needed),
@@ -44,10 +47,11 @@ Placement choose_queue(const Options& options, const Shape& a, std::size_t eleme
   if (options.queue) return {.queue = *options.queue, .reason = {}};
   if (options.device || a.device.is_gpu())
     return {.queue = Queue(options.device.value_or(a.device)), .reason = {}};
-  return place_host_matrix(options, a.rows, element_size);
+  return place_host_matrix(options, a, element_size);
 }
 
-FactorPrecision choose_precision(const Options& options, Index order, Device device) {
+FactorPrecision choose_precision(const Options& options, const Shape& a, Device device) {
+  const Index order = smaller(a.rows, a.columns);
   const Tuning& tuning = device.backend().tuning;
   const bool pays =
       order >= tuning.mixed_from_order && options.expected_rhs <= order / tuning.mixed_rows_per_rhs;

@@ -15,6 +15,6 @@ struct Placement {
 
 /// Throws if an option is impossible.
 Placement choose_queue(const Options& options, const Shape& a, std::size_t element_size);
-FactorPrecision choose_precision(const Options& options, Index order, Device device);
+FactorPrecision choose_precision(const Options& options, const Shape& a, Device device);
 
 }  // namespace felsic::detail

@@ -20,9 +20,10 @@ Block<T> take(Block<T>& from, Index columns) {
 }  // namespace
 
 template <class T>
-Iterates<T>::Iterates(Stream& stream, System<T>& system)
+Iterates<T>::Iterates(Stream& stream, System<T>& system, bool tails)
     : stream_(&stream),
       system_(&system),
+      with_tails_(tails),
       survey_(stream),
       gmres_(stream),
       vectors_(stream),
@@ -35,7 +36,7 @@ Iterates<T>::Iterates(Stream& stream, System<T>& system)
 template <class T>
 VectorScaling Iterates<T>::b_scaling(Index first_column) const {
   const Scales scales = system_->scales();
-  return {.row_exponents = transposed_ ? scales.column_exponents : scales.row_exponents,
+  return {.row_exponents = posing_.transposed ? scales.column_exponents : scales.row_exponents,
           .sign = 1,
           .column_exponents = exponents_.data() + first_column};
 }
@@ -43,7 +44,7 @@ VectorScaling Iterates<T>::b_scaling(Index first_column) const {
 template <class T>
 VectorScaling Iterates<T>::x_scaling(Index first_column) const {
   const Scales scales = system_->scales();
-  return {.row_exponents = transposed_ ? scales.row_exponents : scales.column_exponents,
+  return {.row_exponents = posing_.transposed ? scales.row_exponents : scales.column_exponents,
           .sign = -1,
           .column_exponents = exponents_.data() + first_column};
 }
@@ -56,44 +57,51 @@ ResidualBlocks<T> Iterates<T>::blocks(Range columns) const {
 template <class T>
 void Iterates<T>::load(In<T> b, std::span<const ExponentRange> exponents, Op op) {
   Stream& stream = *stream_;
-  // Aᴴ x = b is Aᵀ x̄ = b̄.
-  transposed_ = op != Op::none;
-  conjugated_ = op == Op::adjoint;
+  posing_ = system_->pose(op);
   const Index columns = b.columns + 1;
-  Block<T> unused = vectors_.aligned(b.rows, 5 * columns + 2);
+  const Index tails = with_tails_ ? columns : 0;
+  Block<T> unused = vectors_.aligned(system_->order(), 5 * columns + tails + 2);
   for (Block<T>* block : {&b_, &x_, &r_, &dx_, &kept_}) *block = take(unused, columns);
+  tails_ = take(unused, tails);
   zero_ = take(unused, 1);
   spare_ = unused;
-  Block<double> real_unused = real_vectors_.aligned(b.rows, 2 * columns + 1);
+  Block<double> real_unused = real_vectors_.aligned(system_->order(), 2 * columns + larger<Index>(tails, 1));
   for (Block<double>* block : {&x_moduli_, &d_}) *block = take(real_unused, columns);
   real_spare_ = real_unused;
   x_norms_.array(columns);
   errors_.array(columns);
 
-  const auto scaled = survey_.exponents(b, b_scaling(0).row_exponents);
+  const auto scaled = survey_.exponents(b, b_scaling(0).from_row(posing_.b_rows.begin).row_exponents);
   std::vector<int> chosen(2 * columns, 0);
   std::ranges::transform(scaled, chosen.begin(), centring_exponent);
   std::ranges::transform(exponents, chosen.begin() + columns, &ExponentRange::highest_or_zero);
   exponents_.upload(chosen);
-  kernels<Refining<T>>(stream).scale(stream, b, b_scaling(0), conjugated_, b_.columns_in({0, probe()}));
-  for (const Block<T>& block : {b_.column(probe()), zero_})
-    kernels<Elementwise<T>>(stream).fill(stream, block, T(0));
+  for (const Block<T>& block : {b_, zero_}) kernels<Elementwise<T>>(stream).fill(stream, block, T(0));
+  kernels<Refining<T>>(stream).scale(stream, b, b_scaling(0).from_row(posing_.b_rows.begin),
+                                     posing_.conjugated, b_(posing_.b_rows, {0, probe()}));
 
   has_negligible_ = std::ranges::any_of(exponents, [](const ExponentRange& column) {
     return column.zeros != 0 || column.lowest < negligible_exponent;
   });
-  if (has_negligible_ && row_sums_transposed_ != transposed_) sum_rows();
+  if (has_negligible_ && row_sums_transposed_ != posing_.transposed) sum_rows();
 }
 
 template <class T>
 void Iterates<T>::store(Block<T> x) {
-  kernels<Refining<T>>(*stream_).unscale(*stream_, kept_.columns_in({0, probe()}), x_scaling(0), conjugated_,
-                                         x);
+  unscale(kept_, 0, x);
+}
+
+template <class T>
+void Iterates<T>::unscale(In<T> from, Index first_column, Block<T> to) {
+  const Range rows = posing_.x_rows;
+  kernels<Refining<T>>(*stream_).unscale(*stream_, from(rows, {first_column, first_column + to.columns}),
+                                         x_scaling(first_column).from_row(rows.begin), posing_.conjugated,
+                                         to);
 }
 
 template <class T>
 void Iterates<T>::multiply(In<T> v, Block<T> minus_image, Block<double> moduli) {
-  system_->residual(transposed_, {v, x_moduli_.column(probe()), zero_, minus_image, moduli}, true);
+  system_->residual(posing_.transposed, {v, x_moduli_.column(probe()), zero_, minus_image, moduli}, true);
 }
 
 template <class T>
@@ -102,15 +110,14 @@ void Iterates<T>::sum_rows() {
   kernels<Elementwise<T>>(stream).fill(stream, spare_, T(1));
   kernels<Elementwise<double>>(stream).fill(stream, x_moduli_.column(probe()), 1);
   multiply(spare_, r_.column(probe()), row_sums_.block(b_.rows, 1));
-  row_sums_transposed_ = transposed_;
+  row_sums_transposed_ = posing_.transposed;
 }
 
 template <class T>
 void Iterates<T>::restart() {
   Stream& stream = *stream_;
   const auto& elementwise = kernels<Elementwise<T>>(stream);
-  elementwise.fill(stream, x_, T(0));
-  elementwise.fill(stream, kept_, T(0));
+  for (const Block<T>& block : {x_, kept_, tails_}) elementwise.fill(stream, block, T(0));
   elementwise.copy(stream, b_, r_, false);
 }
 
@@ -133,13 +140,46 @@ void Iterates<T>::keep(Range columns) {
 template <class T>
 void Iterates<T>::resume() {
   kernels<Elementwise<T>>(*stream_).copy(*stream_, kept_, x_, false);
+  kernels<Elementwise<T>>(*stream_).fill(*stream_, tails_, T(0));
+}
+
+template <class T>
+void Iterates<T>::subtract_tails(Range columns) {
+  if (!with_tails_) return;
+  const Block<T> r = r_.columns_in(columns);
+  system_->residual(
+      posing_.transposed,
+      {tails_.columns_in(columns), x_moduli_.columns_in(columns), r, r, real_spare_.columns_in(columns)},
+      true);
+}
+
+template <class T>
+void Iterates<T>::add_correction(Range columns) {
+  kernels<Refining<T>>(*stream_).add_storable(*stream_, dx_.columns_in(columns), x_scaling(columns.begin),
+                                              posing_.x_rows, x_.columns_in(columns),
+                                              with_tails_ ? tails_.columns_in(columns) : tails_);
 }
 
 template <class T>
 void Iterates<T>::correct(Range columns) {
-  const Block<T> dx = dx_.columns_in(columns);
-  system_->correct(transposed_, r_.columns_in(columns), dx);
-  kernels<Refining<T>>(*stream_).add_storable(*stream_, dx, x_scaling(columns.begin), x_.columns_in(columns));
+  system_->correct(posing_.transposed, r_.columns_in(columns), dx_.columns_in(columns));
+  add_correction(columns);
+}
+
+template <class T>
+std::vector<double> Iterates<T>::changes(Range columns) {
+  const Block<T> unscaled = dx_(posing_.x_rows, columns);
+  unscale(dx_, columns.begin, unscaled);
+  const auto steps = survey_.norms(unscaled);
+  unscale(x_, columns.begin, unscaled);
+  const auto sizes = survey_.norms(unscaled);
+  std::vector<double> ratios(columns.size());
+  std::ranges::transform(steps, sizes, ratios.begin(), [](const Norms& step, const Norms& size) {
+    // Near underflow x is stored coarsely, however small the correction.
+    return size.largest == 0 ? 0
+                             : worse(step.largest, std::numeric_limits<double>::denorm_min()) / size.largest;
+  });
+  return ratios;
 }
 
 template <class T>
@@ -150,19 +190,19 @@ Index Iterates<T>::correct_by_gmres(Index column, double reduction, Index most_i
   const double* d = d_.column(column).data;
   const int power = column == probe() ? 0 : 1;
   const LinearMap<T> weighted_matrix = [&](In<T> from, Block<T> to) {
-    multiply(from, to, real_spare_);
+    multiply(from, to, real_spare_.column(0));
     refining.weigh(stream, to, -1, d, -power, to);
   };
   const LinearMap<T> preconditioner = [&](In<T> from, Block<T> to) {
     refining.weigh(stream, from, 1, d, power, spare_);
-    system_->correct(transposed_, spare_, to);
+    system_->correct(posing_.transposed, spare_, to);
   };
   const Block<T> r = r_.column(column);
   const Block<T> dx = dx_.column(column);
   kernels<Elementwise<double>>(stream).fill(stream, x_moduli_.column(probe()), 0);
   refining.weigh(stream, r, 1, d, -power, r);
   const Index iterations = gmres_.solve(weighted_matrix, preconditioner, r, dx, reduction, most_iterations);
-  refining.add_storable(stream, dx, x_scaling(column), x_.column(column));
+  add_correction({column, column + 1});
   return iterations;
 }
 
@@ -171,11 +211,12 @@ void Iterates<T>::update(Range columns, bool exact) {
   Stream& stream = *stream_;
   const In<T> x = x_.columns_in(columns);
   kernels<Refining<T>>(stream).moduli(stream, x, x_moduli_.columns_in(columns));
-  kernels<Elementwise<T>>(stream).column_norms(stream, x, x_norms_.data() + columns.begin);
+  kernels<Elementwise<T>>(stream).column_norms(stream, x, {}, x_norms_.data() + columns.begin);
   const Index first_exact = exact ? columns.begin : smaller(columns.end, probe());
   if (columns.begin < first_exact)
-    system_->residual(transposed_, blocks({columns.begin, first_exact}), false);
-  if (first_exact < columns.end) system_->residual(transposed_, blocks({first_exact, columns.end}), true);
+    system_->residual(posing_.transposed, blocks({columns.begin, first_exact}), false);
+  if (first_exact < columns.end)
+    system_->residual(posing_.transposed, blocks({first_exact, columns.end}), true);
 }
 
 template <class T>
@@ -185,7 +226,8 @@ std::vector<ColumnError> Iterates<T>::errors(Range columns) {
                       .b_scaling = b_scaling(columns.begin),
                       .b_exponents = exponents_.data() + b_.columns + columns.begin,
                       .lossy = system_->scales().lossy};
-  kernels<Refining<T>>(*stream_).judge(*stream_, blocks(columns), rule, errors_.data());
+  system_->judge(posing_.transposed, blocks(columns), rule, errors_.data());
+  subtract_tails(columns);
   return download(*stream_, errors_.data(), columns.size());
 }
 

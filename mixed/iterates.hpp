@@ -11,7 +11,8 @@ namespace felsic::detail {
 template <class T>
 class Iterates {
  public:
-  Iterates(Stream& stream, System<T>& system);
+  /// With `tails`, each x is the sum of a head and a tail, and so has twice the precision.
+  Iterates(Stream& stream, System<T>& system, bool tails);
 
   /// The system has new values.
   void forget_matrix() { row_sums_transposed_.reset(); }
@@ -35,9 +36,12 @@ class Iterates {
   void correct(Range columns);
   /// x += A⁻¹ r by GMRES, which reduces r by `reduction`. Returns its number of iterations.
   Index correct_by_gmres(Index column, double reduction, Index most_iterations);
-  /// Computes the residuals. The probe's is always exact.
+  /// ‖dx‖∞ / ‖x‖∞ of the last correction, in the caller's coordinates. Waits for the stream.
+  std::vector<double> changes(Range columns);
+  /// Computes the residuals of the heads. The probe's is always exact.
   void update(Range columns, bool exact);
-  /// Both are of the last `update`, and wait for the stream.
+  /// Both are of the last `update`, and wait for the stream. `errors` then takes the tails into the
+  /// residuals.
   std::vector<ColumnError> errors(Range columns);
   double probe_size();
 
@@ -48,11 +52,14 @@ class Iterates {
   /// minus_image = -A v, and moduli = |A| |v| if |v| is in the probe's column of `x_moduli_`.
   void multiply(In<T> v, Block<T> minus_image, Block<double> moduli);
   void sum_rows();
+  void subtract_tails(Range columns);
+  void add_correction(Range columns);
+  void unscale(In<T> from, Index first_column, Block<T> to);
 
   Stream* stream_;
   System<T>* system_;
-  bool transposed_ = false;
-  bool conjugated_ = false;
+  bool with_tails_;
+  Posing posing_;
   bool has_negligible_ = false;
   std::optional<bool> row_sums_transposed_;
 
@@ -65,7 +72,7 @@ class Iterates {
   Buffer<int> exponents_;
   Buffer<Norms> x_norms_;
   Buffer<ColumnError> errors_;
-  Block<T> b_, x_, r_, dx_, kept_, zero_, spare_;
+  Block<T> b_, x_, r_, dx_, kept_, tails_, zero_, spare_;
   Block<double> x_moduli_, d_, real_spare_;
 };
 

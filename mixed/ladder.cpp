@@ -34,9 +34,10 @@ Ladder<T>::Ladder(Stream& stream, System<T>& system, const Options& options)
     : stream_(&stream),
       system_(&system),
       tolerance_(options.tolerance),
+      forward_(options.accuracy == Accuracy::forward),
       most_steps_(options.max_iterations.value_or(unlimited)),
       survey_(stream),
-      iterates_(stream, system) {}
+      iterates_(stream, system, forward_) {}
 
 template <class T>
 void Ladder<T>::factor(FactorPrecision precision) {
@@ -53,11 +54,15 @@ template <class T>
 void Ladder<T>::ensure_factors() {
   while (!factored_) {
     const Stopwatch watch;
-    suspect_.reset();
     breakdown_ = system_->factor(precision_);
     factor_seconds_ += watch.seconds();
     factored_ = true;
-    if (breakdown_ && !breakdown_->conclusive && precision_ == single_precision)
+    suspect_ = system_->ill_conditioned();
+    needs_gmres_ = false;
+    if (!breakdown_ || precision_ == double_precision) return;
+    if (breakdown_->conclusive)
+      precision_ = double_precision;
+    else
       fall_back(breakdown_->reason);
   }
 }
@@ -70,7 +75,7 @@ void Ladder<T>::fall_back(std::string reason) {
 }
 
 template <class T>
-Report Ladder<T>::solve(Block<T> b, Op op) {
+Report Ladder<T>::solve(In<T> b, Block<T> x, Op op) {
   const Stopwatch watch;
   const double earlier_factor_seconds = factor_seconds_;
   const auto exponents = survey_.finite_exponents(b, false, "B");
@@ -78,16 +83,19 @@ Report Ladder<T>::solve(Block<T> b, Op op) {
   Report report;
   report.status = Status::solved;
   report.backward_error = report.relative_residual = 0;
-  for (Index first = 0; first < b.columns && b.rows > 0 && !breakdown_; first += batch_columns) {
-    const Block<T> batch = b.columns_in({first, smaller(first + batch_columns, b.columns)});
-    iterates_.load(batch, std::span(exponents).subspan(first, batch.columns), op);
+  // Corrections fall by half or more, and the last was negligible. So this is all rounding, with room to
+  // spare.
+  if (forward_) report.forward_error_bound = larger(10.0, std::sqrt(x.rows)) * unit_roundoff;
+  for (const Range batch : Blocks(b.columns, batch_columns)) {
+    if (breakdown_ || system_->order() == 0) break;
+    iterates_.load(b.columns_in(batch), std::span(exponents).subspan(batch.begin, batch.size()), op);
     refine();
-    iterates_.store(batch);
+    iterates_.store(x.columns_in(batch));
     conclude(report);
   }
   if (breakdown_) {
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-    kernels<Elementwise<T>>(*stream_).fill(*stream_, b, T(nan));
+    kernels<Elementwise<T>>(*stream_).fill(*stream_, x, T(nan));
     report.status = breakdown_->status;
     report.reason = breakdown_->reason;
     report.backward_error = report.relative_residual = std::nullopt;
@@ -95,7 +103,9 @@ Report Ladder<T>::solve(Block<T> b, Op op) {
   report.iterations = std::ssize(report.history);
   report.factor_precision = precision_;
   report.fallback = fallback_;
-  report.ill_conditioned = breakdown_ ? breakdown_->status == Status::singular : suspect_.value_or(false);
+  report.method = system_->method();
+  report.ill_conditioned |= breakdown_ ? breakdown_->status == Status::singular : suspect_.value_or(false);
+  if (report.ill_conditioned || !report.solved()) report.forward_error_bound.reset();
   report.seconds.factor = factor_seconds_;
   report.seconds.refine = watch.seconds() - (factor_seconds_ - earlier_factor_seconds);
   return report;
@@ -109,6 +119,7 @@ void Ladder<T>::refine() {
   if (precision_ == double_precision || !any(Phase::stalled) || out_of_steps()) return;
   fall_back(cause_of_stall());
   ensure_factors();
+  // A stalled Cholesky may have become LU, of the same Hermitian matrix, so the problem's posing still holds.
   if (!breakdown_) climb();
 }
 
@@ -119,7 +130,7 @@ void Ladder<T>::climb() {
   probe_ = {.phase = probing ? Phase::running : Phase::finished, .halving = {}};
   gmres_allowance_ = gmres_iterations_ + gmres_allowance(system_->order());
 
-  const bool many = std::ssize(columns_) > stream_->backend().tuning.exact_residual_columns;
+  const bool many = !forward_ && std::ssize(columns_) > stream_->backend().tuning.exact_residual_columns;
   const Rung first = many ? Rung::by_products : Rung::exact;
   iterates_.restart();
   iterates_.correct(columns_in(Phase::running, false));
@@ -129,10 +140,15 @@ void Ladder<T>::climb() {
   iterate(first);
   if (many && worst(best_error) <= rounding_level) resume(Rung::exact);
 
+  needs_gmres_ |= probe_.phase == Phase::stalled;
+  for (Progress& column : columns_) {
+    if (needs_gmres_ && std::exchange(column.settled, false)) column.phase = Phase::stalled;
+  }
   const auto stalled = std::ranges::count(columns_, Phase::stalled, &Progress::phase);
   const bool affordable =
       precision_ == double_precision || stalled * least_gmres_iterations <= gmres_allowance(system_->order());
-  if (affordable && std::isfinite(worst(latest_error))) resume(Rung::gmres);
+  if (affordable && !system_->ill_conditioned().has_value() && std::isfinite(worst(latest_error)))
+    resume(Rung::gmres);
   if (probing) suspect_ = probe_.phase != Phase::finished;
 }
 
@@ -142,10 +158,7 @@ void Ladder<T>::resume(Rung rung) {
   const Range stalled = columns_in(Phase::stalled, true);
   if (stalled.size() == 0) return;
   for (Progress& column : columns_) {
-    if (column.phase != Phase::stalled || out_of_steps()) continue;
-    column.phase = Phase::running;
-    column.halving = {};
-    column.halving.observe(column.best.backward);
+    if (column.phase == Phase::stalled && !out_of_steps()) column.resume();
   }
   iterates_.resume();
   iterates_.seed_probe();
@@ -163,10 +176,9 @@ template <class T>
 void Ladder<T>::iterate(Rung rung) {
   while (true) {
     const bool exhausted = rung == Rung::gmres && gmres_iterations_ >= gmres_allowance_;
-    const Goal goal{.order = system_->order(), .tolerance = tolerance_};
     for (Progress& column : columns_) {
       if (column.phase != Phase::running || !(exhausted || out_of_steps())) continue;
-      column.phase = goal.acceptable(column.best) ? Phase::finished : Phase::stalled;
+      column.phase = !forward_ && goal(rung).acceptable(column.best) ? Phase::finished : Phase::stalled;
     }
     if (exhausted && probe_.phase == Phase::running) probe_.phase = Phase::stalled;
     if (!any(Phase::running)) return;
@@ -187,7 +199,8 @@ void Ladder<T>::correct_by_gmres() {
   };
   for (Index j = 0; j < std::ssize(columns_); ++j) {
     if (columns_[j].phase != Phase::running) continue;
-    correct(j, std::clamp(unit_roundoff / columns_[j].best.backward, finest_reduction, 0.1));
+    const double needed = forward_ ? 0 : unit_roundoff / columns_[j].best.backward;
+    correct(j, std::clamp(needed, finest_reduction, 0.1));
   }
   if (probe_.phase == Phase::running) correct(iterates_.probe(), finest_reduction);
 }
@@ -197,11 +210,12 @@ void Ladder<T>::measure(Rung rung) {
   iterates_.update(columns_in(Phase::running, true), rung != Rung::by_products);
   const Range running = columns_in(Phase::running, false);
   if (running.size() > 0) {
-    const Goal goal{.order = system_->order(), .tolerance = tolerance_};
     const auto errors = iterates_.errors(running);
+    const auto changes = forward_ ? iterates_.changes(running) : std::vector<double>(running.size());
     Index first_kept = running.begin;
     for (Index j = running.begin; j < running.end; ++j) {
-      if (columns_[j].phase == Phase::running && columns_[j].observe(errors[j - running.begin], goal))
+      const Index k = j - running.begin;
+      if (columns_[j].phase == Phase::running && columns_[j].observe(errors[k], changes[k], goal(rung)))
         continue;
       iterates_.keep({first_kept, j});
       first_kept = j + 1;
@@ -222,7 +236,13 @@ void Ladder<T>::conclude(Report& report) const {
   report.backward_error = worse(report.backward_error.value_or(0), error);
   report.relative_residual = worse(report.relative_residual.value_or(0), residual);
 
-  const bool stalled = columns_in(Phase::stalled, false).size() > 0;
+  bool stalled = columns_in(Phase::stalled, false).size() > 0;
+  if (!std::ranges::all_of(columns_, &Progress::settled)) report.forward_error_bound.reset();
+  // A backward stable answer whose corrections will not settle says that the matrix is nearly singular.
+  if (stalled && !out_of_steps() && error <= goal(Rung::exact).acceptable_error()) {
+    stalled = false;
+    report.ill_conditioned = true;
+  }
   if (!stalled && (!tolerance_ || residual <= *tolerance_)) return;
   report.status = Status::not_converged;
   if (!stalled) {
@@ -259,7 +279,7 @@ std::string Ladder<T>::cause_of_stall() const {
   if (!std::isfinite(worst(latest_error))) {
     return fmt::format("the factors or the answer overflow {} precision", name(precision_));
   }
-  if (columns_in(Phase::stalled, false).size() == 0)
+  if (worst(best_error) <= goal(Rung::exact).acceptable_error())
     return "the matrix is too ill-conditioned for single precision";
   return fmt::format("refinement stalled at a backward error of {:.1e}", worst(best_error));
 }

@@ -15,8 +15,8 @@ class Ladder {
 
   /// Factors the system's present values.
   void factor(FactorPrecision precision);
-  /// Overwrites B with X. Throws if B holds NaN or infinity.
-  Report solve(Block<T> b, Op op);
+  /// Throws if B holds NaN or infinity.
+  Report solve(In<T> b, Block<T> x, Op op);
 
  private:
   enum class Rung : std::uint8_t { by_products, exact, gmres };
@@ -38,10 +38,14 @@ class Ladder {
   [[nodiscard]] bool out_of_steps() const { return std::ssize(history_) >= most_steps_; }
   [[nodiscard]] double worst(double (*of)(const Progress&)) const;
   [[nodiscard]] std::string cause_of_stall() const;
+  [[nodiscard]] Goal goal(Rung rung) const {
+    return {system_->order(), tolerance_, forward_, rung == Rung::gmres ? 2 : 1};
+  }
 
   Stream* stream_;
   System<T>* system_;
   std::optional<double> tolerance_;
+  bool forward_;
   Index most_steps_;
   Survey<T> survey_;
   Iterates<T> iterates_;
@@ -54,6 +58,8 @@ class Ladder {
   double factor_seconds_ = 0;
   /// Known once the probe has run with these factors.
   std::optional<bool> suspect_;
+  /// Only GMRES cleared the probe, so a small correction from the factors alone proves nothing.
+  bool needs_gmres_ = false;
 
   // Of the loaded right-hand sides.
   std::vector<Progress> columns_;

@@ -26,8 +26,7 @@ class LuFactors final : public Factors<High> {
         staging_(stream),
         pivots_(stream),
         order_(stream),
-        vectors_(stream),
-        ranges_(stream) {}
+        vectors_(stream) {}
 
   std::optional<Breakdown> factor(ScaledMatrix<High> a) override {
     Stream& stream = *stream_;
@@ -53,16 +52,9 @@ class LuFactors final : public Factors<High> {
   }
 
   void solve(bool transposed, In<High> b, Block<High> x) override {
-    Stream& stream = *stream_;
-    const auto& conversion = kernels<Conversion<Low>>(stream);
-    const Block<Low> vectors = vectors_.aligned(b.rows, b.columns);
-    ExponentRange* ranges = ranges_.array(b.columns);
-    kernels<Elementwise<High>>(stream).exponent_ranges(stream, b, nullptr, ranges);
-    conversion.demote_vectors(stream, b, transposed ? nullptr : order_.data(), ranges, vectors);
-    // Split products share one scale among their columns, and right-hand sides must not depend on each other.
-    Product<Low> plain(stream);
-    solve_lu(plain, lu_, transposed, vectors);
-    conversion.promote_vectors(stream, vectors, transposed ? order_.data() : nullptr, ranges, x);
+    Product<Low> plain(*stream_);
+    solve_lu(plain, lu_, transposed, vectors_.demote(b, transposed ? nullptr : order_.data()));
+    vectors_.promote(x, transposed ? order_.data() : nullptr);
   }
 
  private:
@@ -72,8 +64,7 @@ class LuFactors final : public Factors<High> {
   Buffer<Low> staging_;
   Buffer<int> pivots_;
   Buffer<int> order_;
-  Buffer<Low> vectors_;
-  Buffer<ExponentRange> ranges_;
+  DemotedVectors<High, Low> vectors_;
   Block<Low> lu_;
 };
 
@@ -81,9 +72,7 @@ class LuFactors final : public Factors<High> {
 
 template <class T>
 std::unique_ptr<Factors<T>> make_lu_factors(Stream& stream, FactorPrecision precision) {
-  if (precision == FactorPrecision::single_precision)
-    return std::make_unique<LuFactors<T, Single<T>>>(stream);
-  return std::make_unique<LuFactors<T, T>>(stream);
+  return make_factors<LuFactors, T>(stream, precision);
 }
 
 #define FELSIC_INSTANTIATE(T) template std::unique_ptr<Factors<T>> make_lu_factors(Stream&, FactorPrecision);

@@ -16,6 +16,9 @@ inline double relative_residual(const ColumnError& error) {
 struct Goal {
   Index order;
   std::optional<double> tolerance;
+  bool forward;
+  /// For forward accuracy, how many corrections running must be negligible.
+  int quiet_steps = 1;
 
   [[nodiscard]] bool within_tolerance(const ColumnError& error) const {
     return tolerance && relative_residual(error) <= *tolerance;
@@ -25,8 +28,9 @@ struct Goal {
     return error.backward <= 2 * unit_roundoff || within_tolerance(error);
   }
   /// As good as a solver in double precision is expected to be.
+  [[nodiscard]] double acceptable_error() const { return larger(4.0, std::sqrt(order)) * unit_roundoff; }
   [[nodiscard]] bool acceptable(const ColumnError& error) const {
-    return error.backward <= larger(4.0, std::sqrt(order)) * unit_roundoff || within_tolerance(error);
+    return error.backward <= acceptable_error() || within_tolerance(error);
   }
 };
 
@@ -37,7 +41,7 @@ class Halving {
  public:
   /// Returns whether the error fell fast enough.
   bool observe(double error) {
-    const bool halved = error <= last_ / 2;
+    const bool halved = error < last_ / 2;
     last_ = error;
     ++observations_;
     return halved;
@@ -55,20 +59,44 @@ struct Progress {
   ColumnError best{.backward = 1, .residual_squares = 1, .b_squares = 1};
   double latest = 1;
   Phase phase = Phase::running;
-  Halving halving;
+  /// Forward accuracy was reached.
+  bool settled = false;
 
-  /// Returns whether the iterate with this error is the one to keep.
-  bool observe(const ColumnError& error, const Goal& goal) {
-    const bool keep = error.backward <= best.backward || goal.reached(error);
+  /// `change` is ‖dx‖∞ / ‖x‖∞, for forward accuracy. Returns whether this iterate is the one to keep.
+  bool observe(const ColumnError& error, double change, const Goal& goal) {
+    const bool keep =
+        error.backward <= best.backward || (goal.forward ? goal.acceptable(error) : goal.reached(error));
     if (keep) best = error;
     latest = error.backward;
-    const bool halved = halving.observe(error.backward);
-    if (goal.reached(error) || (!halved && goal.acceptable(best)))
+    bool advancing = errors_.observe(error.backward);
+    bool finished = goal.reached(error) || (!advancing && goal.acceptable(best));
+    if (goal.forward) {
+      // At the level of rounding the backward error can fall by chance, and must not keep the loop alive.
+      advancing &= !goal.acceptable(error);
+      quiet_steps_ = change <= unit_roundoff ? quiet_steps_ + 1 : 0;
+      settled = quiet_steps_ >= goal.quiet_steps && goal.acceptable(error);
+      advancing |= changes_.observe(change) || (quiet_steps_ == 1 && goal.acceptable(error));
+      finished = settled || goal.within_tolerance(error);
+    }
+    if (finished)
       phase = Phase::finished;
-    else if (!halved && !halving.excused())
+    else if (!advancing && !errors_.excused())
       phase = Phase::stalled;
     return keep;
   }
+
+  /// For another try from the best iterate.
+  void resume() {
+    phase = Phase::running;
+    errors_ = changes_ = {};
+    errors_.observe(best.backward);
+    quiet_steps_ = 0;
+  }
+
+ private:
+  Halving errors_;
+  Halving changes_;
+  int quiet_steps_ = 0;
 };
 
 /// A singular matrix passes every test of a residual. So A z = 0 is refined as well, from a random z: the

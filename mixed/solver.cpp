@@ -16,6 +16,17 @@ void require_within_reach(Device device, const View<const T>& view, std::string_
   if (view.memory_location().is_gpu()) require_on(device, view, name);
 }
 
+template <class T>
+std::unique_ptr<DenseSystem<Inner<T>>> make_system(Stream& stream, View<const T> a, Method method) {
+  require(a.rows() + a.columns() <= largest_order, "A is {} x {}, and the limit on their sum is {}", a.rows(),
+          a.columns(), largest_order);
+  const bool square = a.rows() == a.columns();
+  if (method == Method::qr || (method == Method::automatic && !square))
+    return make_augmented_system<Inner<T>>(stream);
+  require(square, "A is {} x {}, and must be square for the method {}", a.rows(), a.columns(), name(method));
+  return make_square_system<Inner<T>>(stream, method);
+}
+
 }  // namespace
 
 /// Holds A where the work is done, and translates between the caller's views and the ladder.
@@ -25,25 +36,23 @@ class Solver<T>::State {
   State(View<const T> a, const Options& options)
       : options_(options),
         placement_(choose_queue(options, a.shape(), sizeof(T))),
-        order_(a.rows()),
+        shape_(a.shape()),
         uploaded_(stream()),
-        vectors_(stream()),
-        system_(stream()),
-        ladder_(stream(), system_, options) {
-    require_square(a, "A");
-    require(order_ <= largest_order, "A has {} rows, and the limit is {}", order_, largest_order);
-  }
+        b_memory_(stream()),
+        x_memory_(stream()),
+        system_(make_system(stream(), a, options.method)),
+        ladder_(stream(), *system_, options) {}
 
   [[nodiscard]] Device device() const { return placement_.queue.device(); }
 
   void factor(View<const T> a) {
-    require_size(a, order_, order_, "A");
+    require_size(a, shape_.rows, shape_.columns, "A");
     require_within_reach(device(), a, "A");
     const Stopwatch watch;
     has_matrix_ = false;
-    system_.analyse(block_of(a.memory_location() == device() ? a : View<const T>(copy_of(a, uploaded_))));
+    system_->analyse(on_device(a, uploaded_));
     analyse_seconds_ = watch.seconds();
-    ladder_.factor(choose_precision(options_, order_, device()));
+    ladder_.factor(choose_precision(options_, shape_, device()));
     has_matrix_ = true;
   }
 
@@ -55,14 +64,14 @@ class Solver<T>::State {
 
   Report solve(View<const T> b, View<T> x, Op op) {
     require(has_matrix_, "the solver has no matrix, since its last refactor failed");
-    require_size(b, order_, b.columns(), "B");
-    require_size<T>(x, order_, b.columns(), "X");
+    require_size(b, op == Op::none ? shape_.rows : shape_.columns, b.columns(), "B");
+    require_size<T>(x, op == Op::none ? shape_.columns : shape_.rows, b.columns(), "X");
     require_within_reach(device(), b, "B");
     require_within_reach<T>(device(), x, "X");
     // X is written last and whole, so that it may overlap B and a failure leaves both as they were.
-    const View<T> vectors = copy_of(b, vectors_);
-    Report report = ladder_.solve(block_of(vectors), op);
-    copy<T>(placement_.queue, vectors, x);
+    const View<T> answer = like(x, x_memory_);
+    Report report = ladder_.solve(on_device(b, b_memory_), block_of(answer), op);
+    copy<T>(placement_.queue, answer, x);
     report.device = device();
     report.device_reason = placement_.reason;
     report.seconds.analyse = analyse_seconds_;
@@ -72,22 +81,28 @@ class Solver<T>::State {
  private:
   [[nodiscard]] Stream& stream() const { return placement_.queue.stream(); }
 
-  View<T> copy_of(View<const T> from, Buffer<T>& memory) {
-    const View<T> to(memory.block(from.rows(), from.columns()).data, from.rows(), from.columns(),
-                     larger<Index>(from.rows(), 1), device());
+  View<T> like(View<const T> model, Buffer<T>& memory) {
+    const Block<T> block = memory.block(model.rows(), model.columns());
+    return {block.data, block.rows, block.columns, block.ld(), device()};
+  }
+
+  In<Inner<T>> on_device(View<const T> from, Buffer<T>& memory) {
+    if (from.memory_location() == device()) return block_of(from);
+    const View<T> to = like(from, memory);
     copy(placement_.queue, from, to);
-    return to;
+    return block_of(to);
   }
 
   Options options_;
   Placement placement_;
-  Index order_;
+  Shape shape_;
   bool has_matrix_ = false;
   double analyse_seconds_ = 0;
   Matrix<T> owned_;
   Buffer<T> uploaded_;
-  Buffer<T> vectors_;
-  DenseSystem<Inner<T>> system_;
+  Buffer<T> b_memory_;
+  Buffer<T> x_memory_;
+  std::unique_ptr<DenseSystem<Inner<T>>> system_;
   Ladder<Inner<T>> ladder_;
 };
 

@@ -1,4 +1,5 @@
-// All that the ladder knows of a matrix. Vectors are those of the equilibrated system, stored by columns.
+// All that the ladder knows of a problem: a square system. Vectors are those of its equilibrated form, stored
+// by columns.
 #pragma once
 
 #include <optional>
@@ -17,12 +18,23 @@ struct Breakdown {
   bool conclusive = false;
 };
 
-/// The equilibrated matrix has element (i, j) of A times 2^(row_exponents[i] + column_exponents[j]).
+/// The equilibrated matrix has element (i, j) times 2^(row_exponents[i] + column_exponents[j]).
 struct Scales {
   const int* row_exponents;
   const int* column_exponents;
   /// Some element underflows when it is scaled.
   bool lossy;
+};
+
+/// How the caller's op(A) X = B is put to the system.
+struct Posing {
+  /// Selects the second of the system's two problems, which is usually that of its transpose.
+  bool transposed = false;
+  /// B and X are conjugated on their way in and out.
+  bool conjugated = false;
+  /// Where they lie. The other rows of the right-hand side are zero.
+  Range b_rows;
+  Range x_rows;
 };
 
 template <class T>
@@ -34,11 +46,21 @@ class System {
   virtual ~System() = default;
 
   [[nodiscard]] virtual Index order() const = 0;
+  [[nodiscard]] virtual Posing pose(Op op) const = 0;
+  /// The first `factor` of new values may change the scales, and the method.
   [[nodiscard]] virtual Scales scales() const = 0;
+  [[nodiscard]] virtual Method method() const = 0;
+
   /// Returns when it is done. The factors of the other precision are released first.
   virtual std::optional<Breakdown> factor(FactorPrecision precision) = 0;
-  /// Unless it must be `exact`, the residual may have the rounding errors of double precision.
+  /// Has a value where the factors can tell. Then the ladder needs neither the probe nor GMRES.
+  [[nodiscard]] virtual std::optional<bool> ill_conditioned() const { return std::nullopt; }
+
+  /// Unless it must be `exact`, the residual may have the rounding errors of double precision. r may be b.
   virtual void residual(bool transposed, const ResidualBlocks<T>& blocks, bool exact) = 0;
+  /// Writes each column's error to device memory.
+  virtual void judge(bool transposed, const ResidualBlocks<T>& blocks, const StopRule& rule,
+                     ColumnError* errors) = 0;
   /// dx ≈ A⁻¹ r or A⁻ᵀ r, from the factors.
   virtual void correct(bool transposed, In<T> r, Block<T> dx) = 0;
 };

@@ -17,21 +17,6 @@ inline constexpr int rows_per_thread = 256 / (Width * sizeof(T));
 template <class T>
 inline constexpr int wide = sizeof(T) <= 8 ? 32 : 16;
 
-/// Divides by a pivot, even by one whose reciprocal overflows. A zero pivot heads a zero column, which stays.
-template <class T>
-class Divider {
- public:
-  FELSIC_INLINE explicit Divider(T pivot)
-      : boost_(taxicab(pivot) < 2 * std::numeric_limits<Real<T>>::min() ? Real<T>(0x1p60) : 1),
-        inverse_(pivot == T(0) ? T(0) : reciprocal(pivot * boost_)) {}
-
-  FELSIC_INLINE T operator()(T x) const { return x * boost_ * inverse_; }
-
- private:
-  Real<T> boost_;
-  T inverse_;
-};
-
 template <class T>
 FELSIC_INLINE Claim<T> claim_of(T value, int position) {
   return {.size = std::bit_cast<typename Claim<T>::Bits>(taxicab(value)), .position = position};
@@ -40,7 +25,7 @@ FELSIC_INLINE Claim<T> claim_of(T value, int position) {
 template <class T>
 FELSIC_INLINE void record(const Pivots& pivots, int column, const Claim<T>& claim) {
   const auto first_number = static_cast<int>(pivots.first_number);
-  pivots.numbers[column] = first_number + claim.position;
+  if (pivots.numbers != nullptr) pivots.numbers[column] = first_number + claim.position;
   if (claim.size == 0 && *pivots.first_zero == 0) *pivots.first_zero = first_number + column;
 }
 
@@ -76,7 +61,8 @@ __global__ void __launch_bounds__(panel_threads, 1)
 #pragma unroll
     for (int r = 0; r < count; ++r) {
       const Claim<T> own = claim_of(rows[r][0], positions[r]);
-      if (positions[r] >= j && own.beats(claim)) claim = own;
+      const bool eligible = pivots.numbers != nullptr ? positions[r] >= j : positions[r] == j;
+      if (eligible && own.beats(claim)) claim = own;
     }
     Offer<T, Width>& offer = offers[j % 2][warp_index()];
     if (settle_in_warp(claim) == lane_index()) offer.claim = claim;
@@ -186,12 +172,12 @@ void in_memory(Stream& stream, Block<T> a, Pivots pivots) {
     best.merge({claim_of(a(i, 0), static_cast<int>(i))});
   };
   const auto finish = [=] FELSIC_SHARED(Index, const BestClaim<T>& best) { record(pivots, 0, best); };
-  CudaLoops::reduce_columns<BestClaim<T>>(stream, a.layout(), add, finish);
-  const auto divided = [=] FELSIC_SHARED(Index i, Index) {
-    return Divider<T>(a(*pivots.numbers - pivots.first_number, 0))(a(i, 0));
-  };
+  CudaLoops::reduce_columns<BestClaim<T>>(stream, {pivots.numbers != nullptr ? a.rows : 1, 1}, add, finish);
+  const auto pivot_row = [=]
+      FELSIC_SHARED() { return pivots.numbers != nullptr ? *pivots.numbers - pivots.first_number : 0; };
+  const auto divided = [=] FELSIC_SHARED(Index i, Index) { return Divider<T>(a(pivot_row(), 0))(a(i, 0)); };
   const auto store = [=] FELSIC_SHARED(Index i, Index, T value) {
-    if (i != *pivots.numbers - pivots.first_number) a(i, 0) = value;
+    if (i != pivot_row()) a(i, 0) = value;
   };
   CudaLoops::map(stream, a.layout(), divided, store);
 }
@@ -216,7 +202,7 @@ Way<T> choose_way(Stream& stream, Index rows) {
 
 template <class T>
 struct CudaPivoting final : Pivoting<T> {
-  [[nodiscard]] Index panel_width(Stream& stream, Index rows) const override {
+  [[nodiscard]] Index panel_width(Stream& stream, Index rows, bool /*pivoting*/) const override {
     return choose_way<T>(stream, rows).width;
   }
 

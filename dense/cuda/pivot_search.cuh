@@ -23,7 +23,7 @@ struct Claim {
   int position = nowhere;
 
   [[nodiscard]] FELSIC_INLINE bool beats(const Claim& other) const {
-    return size > other.size || (size == other.size && position < other.position);
+    return size == other.size ? position < other.position : size > other.size;
   }
 };
 

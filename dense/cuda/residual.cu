@@ -54,8 +54,9 @@ void compute_together(Stream& stream, ScaledMatrix<T> a, ResidualBlocks<T> block
   };
   const auto finish = [=] FELSIC_SHARED(Index i, const Sums& sums) {
     for (int j = 0; j < Columns; ++j) {
-      blocks.r(i, j) = sums.plus(j, blocks.b(i, j));
-      blocks.d(i, j) = sums.moduli[j] + modulus(blocks.b(i, j));
+      const T b = blocks.b(i, j);
+      blocks.r(i, j) = sums.plus(j, b);
+      blocks.d(i, j) = sums.moduli[j] + modulus(b);
     }
   };
   CudaLoops::reduce_columns<Sums>(stream, a.block.transposed().layout(), add, finish);

@@ -25,8 +25,8 @@ struct DiagonalTile {
   static constexpr int pitch = side<T> + 1;
   SharedArray<T, pitch * side<T>> elements;
 
-  __device__ void load(In<T> a, bool unit_diagonal) {
-    const bool by_rows = a.column_step == 1 || a.column_step == -1;
+  __device__ void load(Operand<T> a, bool unit_diagonal) {
+    const bool by_rows = a.block.by_rows();
     std::array<T, side<T> * side<T> / threads> values;
     const auto for_each_element = [&](auto&& action) {
 #pragma unroll
@@ -36,9 +36,10 @@ struct DiagonalTile {
         action(values[k], by_rows ? across : along, by_rows ? along : across);
       }
     };
-    for_each_element([&](T& value, int i, int j) { value = i < a.rows && j < i ? a(i, j) : T(0); });
+    for_each_element([&](T& value, int i, int j) { value = i < a.block.rows && j < i ? a(i, j) : T(0); });
     const int t = static_cast<int>(threadIdx.x);
-    if (t < side<T>) elements[t * pitch + t] = unit_diagonal || t >= a.rows ? T(1) : reciprocal(a(t, t));
+    if (t < side<T>)
+      elements[t * pitch + t] = unit_diagonal || t >= a.block.rows ? T(1) : reciprocal(a(t, t));
     for_each_element([&](T value, int i, int j) {
       if (i != j) elements[j * pitch + i] = value;
     });
@@ -69,7 +70,7 @@ struct DiagonalTile {
 
 /// For a triangle of one tile. Each warp takes a few columns of B.
 template <class T>
-__global__ void __launch_bounds__(threads) solve_tile(In<T> a, bool unit_diagonal, Block<T> b) {
+__global__ void __launch_bounds__(threads) solve_tile(Operand<T> a, bool unit_diagonal, Block<T> b) {
   __shared__ DiagonalTile<T> tile;
   std::array<WarpColumn<T>, together> x{};
   const Index first = (Index{blockIdx.x} * warps + warp_index()) * together;
@@ -99,8 +100,8 @@ using SharedTile = SharedArray<T, side<T> * together>;
 
 /// sums -= A x for the whole tiles of a band of rows, each as soon as its part of x has been posted.
 template <class T>
-__device__ void subtract_band(In<T> band, const Mailbox& mail, Index first_value, int columns,
-                              std::array<WarpColumn<T>, together>& sums) {
+__device__ void subtract_band(In<T> band, bool conjugated, const Mailbox& mail, Index first_value,
+                              int columns, std::array<WarpColumn<T>, together>& sums) {
   __shared__ std::array<SharedTile<T>, 2> inbox;
   constexpr int each = side<T> / team;
   const int t = static_cast<int>(threadIdx.x);
@@ -112,7 +113,8 @@ __device__ void subtract_band(In<T> band, const Mailbox& mail, Index first_value
       const T* row =
           &band(smaller<Index>(t / team * rows_per_lane<T> + r, band.rows - 1), tile * side<T> + t % team);
 #pragma unroll
-      for (int k = 0; k < each; ++k) elements[r][k] = row[k * team * band.column_step];
+      for (int k = 0; k < each; ++k)
+        elements[r][k] = conjugate_if(conjugated, row[k * team * band.column_step]);
     }
     SharedTile<T>& x = inbox[tile % 2];
     if (t < side<T> * columns) {
@@ -142,7 +144,7 @@ __device__ void subtract_band(In<T> band, const Mailbox& mail, Index first_value
 /// a block only ever waits for one that is running.
 template <class T>
 __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 4 : 2)
-    solve_chain(In<T> a, bool unit_diagonal, Block<T> all, Mailbox mail, unsigned* tickets) {
+    solve_chain(In<T> a, bool conjugated, bool unit_diagonal, Block<T> all, Mailbox mail, unsigned* tickets) {
   __shared__ DiagonalTile<T> tile;
   __shared__ SharedTile<T> remainders;
   __shared__ unsigned ticket;
@@ -155,7 +157,7 @@ __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 4 : 2)
   const Range rows{first_row, smaller(first_row + side<T>, a.rows)};
   const Block<T> b = all(rows, {group * together, smaller((group + 1) * together, all.columns)});
   const Index first_value = group * round_up(a.rows, side<T>) * together;
-  tile.load(a(rows, rows), unit_diagonal);
+  tile.load({a(rows, rows), conjugated}, unit_diagonal);
   std::array<WarpColumn<T>, 1> x{};
 #pragma unroll
   for (int half = 0; half < rows_per_lane<T>; ++half) {
@@ -164,7 +166,7 @@ __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 4 : 2)
   }
 
   std::array<WarpColumn<T>, together> sums{};
-  subtract_band<T>(a(rows, {0, first_row}), mail, first_value, static_cast<int>(b.columns), sums);
+  subtract_band<T>(a(rows, {0, first_row}), conjugated, mail, first_value, static_cast<int>(b.columns), sums);
 #pragma unroll
   for (int j = 0; j < together; ++j) {
 #pragma unroll
@@ -190,7 +192,7 @@ __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 4 : 2)
 
 template <class T>
 Block<T> upside_down(Block<T> a) {
-  return {&a(a.rows - 1, 0), a.rows, a.columns, -a.row_step, a.column_step};
+  return {&a(a.rows - 1, 0), a.rows, a.columns, -a.row_step, a.column_step, a.by_rows()};
 }
 
 template <class T>
@@ -203,12 +205,12 @@ struct CudaSubstitution final : Substitution<T> {
       b = upside_down(b);
     }
     if (b.rows <= side<T>) {
-      return launch(stream, {divide_up(b.columns, warps * together), threads}, solve_tile<T>, a,
-                    triangle.unit_diagonal, b);
+      return launch(stream, {divide_up(b.columns, warps * together), threads}, solve_tile<T>,
+                    Operand<T>(a, triangle.conjugated), triangle.unit_diagonal, b);
     }
     const Index blocks = divide_up(b.rows, side<T>) * divide_up(b.columns, together);
     const Mailbox mail = cuda(stream).mailbox(blocks * side<T> * together * words_in<T>, 1);
-    launch(stream, {blocks, threads}, solve_chain<T>, a, triangle.unit_diagonal, b, mail,
+    launch(stream, {blocks, threads}, solve_chain<T>, a, triangle.conjugated, triangle.unit_diagonal, b, mail,
            cuda(stream).counters(1));
   }
 };

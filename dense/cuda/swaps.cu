@@ -22,22 +22,23 @@ struct Move {
 __device__ Move trace(const Swaps& swaps, int first, int count, bool second, bool backwards) {
   const int own = smaller(lane_index(), count - 1);
   const int partner = swaps.numbers[first + own] - static_cast<int>(swaps.first_number);
-  const int to = second ? partner : first + own;
+  const int first_row = static_cast<int>(swaps.first_row) + first;
+  const int to = second ? partner : first_row + own;
   int from = to;
 #pragma unroll 8
   for (int step = 0; step < count; ++step) {
     const int k = backwards ? step : count - 1 - step;
     const int other = from_lane(partner, k);
-    if (from == first + k)
+    if (from == first_row + k)
       from = other;
     else if (from == other)
-      from = first + k;
+      from = first_row + k;
   }
   return {.from = from, .to = to};
 }
 
 template <class T>
-__global__ void __launch_bounds__(threads) swap_strips(Block<T> a, Swaps swaps, bool backwards) {
+__global__ void __launch_bounds__(threads, 3) swap_strips(Block<T> a, Swaps swaps, bool backwards) {
   __shared__ SharedArray<Move, touched> moves;
   const int chunks = static_cast<int>(divide_up(swaps.count, chunk));
   const auto for_each_element = [&](auto&& action) {

@@ -22,16 +22,87 @@ CBLAS_ORDER order_of(const Block<T>& a) {
 
 template <class T>
 void multiply(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, Block<T> c) {
+  if (suits_gemv(a, b)) {
+    const auto gemv = for_precision<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv);
+    const In<T> stored = a.block.by_rows() ? a.block.transposed() : a.block;
+    return gemv(CblasColMajor, reading(a, false), narrow(stored.rows), narrow(stored.columns), scalar(alpha),
+                stored.data, narrow(stored.ld()), b.block.data, narrow(b.block.row_step), scalar(beta),
+                c.data, narrow(c.row_step));
+  }
   const auto gemm = for_precision<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm);
   gemm(order_of(c), reading(a, c.by_rows()), reading(b, c.by_rows()), narrow(c.rows), narrow(c.columns),
        narrow(a.block.columns), scalar(alpha), a.block.data, narrow(a.block.ld()), b.block.data,
        narrow(b.block.ld()), scalar(beta), c.data, narrow(c.ld()));
 }
 
+CBLAS_SIDE cblas(Side side) { return side == Side::left ? CblasLeft : CblasRight; }
+CBLAS_UPLO cblas(Uplo uplo) { return uplo == Uplo::lower ? CblasLower : CblasUpper; }
+CBLAS_DIAG cblas(Diag diag) { return diag == Diag::unit ? CblasUnit : CblasNonUnit; }
+
+template <class T>
+CBLAS_TRANSPOSE cblas(Op op) {
+  if (op == Op::none) return CblasNoTrans;
+  return is_complex<T> && op == Op::adjoint ? CblasConjTrans : CblasTrans;
+}
+
 template <class T>
 struct OpenBlas final : Blas<T> {
   void gemm(Stream& stream, T alpha, Operand<T> a, Operand<T> b, T beta, Block<T> c) const override {
     if (!c.empty()) run_on_host(stream, [=] { multiply(alpha, a, b, beta, c); });
+  }
+
+  void hemm(Stream& stream, Side side, Uplo uplo, T alpha, In<T> a, In<T> b, T beta,
+            Block<T> c) const override {
+    run_on_host(stream, [=] {
+      for_precision<T>(cblas_ssymm, cblas_dsymm, cblas_chemm, cblas_zhemm)(
+          CblasColMajor, cblas(side), cblas(uplo), narrow(c.rows), narrow(c.columns), scalar(alpha), a.data,
+          narrow(a.ld()), b.data, narrow(b.ld()), scalar(beta), c.data, narrow(c.ld()));
+    });
+  }
+
+  void herk(Stream& stream, Uplo uplo, Op op, Real<T> alpha, In<T> a, Real<T> beta,
+            Block<T> c) const override {
+    run_on_host(stream, [=] {
+      for_precision<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk)(
+          CblasColMajor, cblas(uplo), cblas<T>(op), narrow(c.rows),
+          narrow(op == Op::none ? a.columns : a.rows), alpha, a.data, narrow(a.ld()), beta, c.data,
+          narrow(c.ld()));
+    });
+  }
+
+  void her2k(Stream& stream, Uplo uplo, Op op, T alpha, In<T> a, In<T> b, Real<T> beta,
+             Block<T> c) const override {
+    run_on_host(stream, [=] {
+      for_precision<T>(cblas_ssyr2k, cblas_dsyr2k, cblas_cher2k, cblas_zher2k)(
+          CblasColMajor, cblas(uplo), cblas<T>(op), narrow(c.rows),
+          narrow(op == Op::none ? a.columns : a.rows), scalar(alpha), a.data, narrow(a.ld()), b.data,
+          narrow(b.ld()), beta, c.data, narrow(c.ld()));
+    });
+  }
+
+  void trmm(Stream& stream, Side side, Uplo uplo, Op op, Diag diag, T alpha, In<T> a,
+            Block<T> b) const override {
+    run_on_host(stream, [=] {
+      for_precision<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm)(
+          CblasColMajor, cblas(side), cblas(uplo), cblas<T>(op), cblas(diag), narrow(b.rows),
+          narrow(b.columns), scalar(alpha), a.data, narrow(a.ld()), b.data, narrow(b.ld()));
+    });
+  }
+
+  void hemv(Stream& stream, Uplo uplo, T alpha, In<T> a, In<T> x, T beta, Block<T> y) const override {
+    run_on_host(stream, [=] {
+      for_precision<T>(cblas_ssymv, cblas_dsymv, cblas_chemv, cblas_zhemv)(
+          CblasColMajor, cblas(uplo), narrow(a.rows), scalar(alpha), a.data, narrow(a.ld()), x.data,
+          narrow(x.row_step), scalar(beta), y.data, narrow(y.row_step));
+    });
+  }
+
+  void trmv(Stream& stream, Uplo uplo, Op op, Diag diag, In<T> a, Block<T> x) const override {
+    run_on_host(stream, [=] {
+      for_precision<T>(cblas_strmv, cblas_dtrmv, cblas_ctrmv, cblas_ztrmv)(
+          CblasColMajor, cblas(uplo), cblas<T>(op), cblas(diag), narrow(a.rows), a.data, narrow(a.ld()),
+          x.data, narrow(x.row_step));
+    });
   }
 };
 
@@ -61,15 +132,16 @@ void substitute(const Triangle<T>& triangle, Block<T> b) {
   const bool turned = triangle.block.by_rows() != b.by_rows();
   const T one = 1;
   trsm(order_of(b), CblasLeft, triangle.is_lower != turned ? CblasLower : CblasUpper,
-       turned ? CblasTrans : CblasNoTrans, triangle.unit_diagonal ? CblasUnit : CblasNonUnit, narrow(b.rows),
-       narrow(b.columns), scalar(one), triangle.block.data, narrow(triangle.block.ld()), b.data,
-       narrow(b.ld()));
+       reading<T>({triangle.block, triangle.conjugated}, b.by_rows()),
+       triangle.unit_diagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.columns), scalar(one),
+       triangle.block.data, narrow(triangle.block.ld()), b.data, narrow(b.ld()));
 }
 
 template <class T>
 void substitute_in_column(const Triangle<T>& triangle, Block<T> b) {
   const auto trsv = for_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv);
-  trsv(order_of(triangle.block), triangle.is_lower ? CblasLower : CblasUpper, CblasNoTrans,
+  trsv(order_of(triangle.block), triangle.is_lower ? CblasLower : CblasUpper,
+       triangle.conjugated ? CblasConjNoTrans : CblasNoTrans,
        triangle.unit_diagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), triangle.block.data,
        narrow(triangle.block.ld()), b.data, narrow(b.row_step));
 }

@@ -21,20 +21,37 @@ void apply(Block<T> a, Swaps swaps, bool backwards) {
       for (Index step = 0; step < swaps.count; ++step) {
         const Index k = backwards ? swaps.count - 1 - step : step;
         const Index other = swaps.numbers[k] - swaps.first_number;
-        for (Index j = first; j < smaller(first + strip, end); ++j) std::swap(a(k, j), a(other, j));
+        for (Index j = first; j < smaller(first + strip, end); ++j)
+          std::swap(a(swaps.first_row + k, j), a(other, j));
       }
     }
   });
 }
 
 template <class T>
+void factor_without_pivoting(Block<T> a, Pivots pivots) {
+  for (Index k = 0; k < a.columns; ++k) {
+    if (a(k, k) == T(0) && *pivots.first_zero == 0)
+      *pivots.first_zero = static_cast<int>(pivots.first_number + k);
+    const Divider<T> divided(a(k, k));
+    for (Index i = k + 1; i < a.rows; ++i) a(i, k) = divided(a(i, k));
+    for (Index j = k + 1; j < a.columns; ++j) {
+      for (Index i = k + 1; i < a.rows; ++i) a(i, j) = minus_product(a(i, j), a(i, k), a(k, j));
+    }
+  }
+}
+
+template <class T>
 struct OpenBlasPivoting final : Pivoting<T> {
-  [[nodiscard]] Index panel_width(Stream& /*stream*/, Index /*rows*/) const override { return unlimited; }
+  [[nodiscard]] Index panel_width(Stream& /*stream*/, Index /*rows*/, bool pivoting) const override {
+    return pivoting ? unlimited : 8;
+  }
 
   void factor_panel(Stream& stream, Block<T> a, Range columns, Pivots pivots) const override {
     run_on_host(stream, [=] {
       const Block<T> lower = a.rows_in({columns.begin, a.rows});
       const Pivots own = pivots.from(columns.begin);
+      if (own.numbers == nullptr) return factor_without_pivoting(lower.columns_in(columns), own);
       const blasint rows = narrow(lower.rows);
       const blasint width = narrow(columns.size());
       const blasint ld = narrow(a.ld());
@@ -50,7 +67,7 @@ struct OpenBlasPivoting final : Pivoting<T> {
   }
 
   void swap_rows(Stream& stream, Block<T> a, Swaps swaps, bool backwards) const override {
-    if (!a.empty()) run_on_host(stream, [=] { apply(a, swaps, backwards); });
+    if (!a.empty() && swaps.count > 0) run_on_host(stream, [=] { apply(a, swaps, backwards); });
   }
 };
 

@@ -44,6 +44,8 @@ class Queue {
   /// Works in the caller's `cudaStream_t`, and with the caller's `cublasHandle_t` if one is given.
   /// Both must outlive the queue. The handle is bound to the stream, and must keep its default modes.
   static Queue adopt(Device device, void* cuda_stream, void* cublas_handle = nullptr);
+  /// A queue whose work waits for the work so far in every queue that Felsic created on the device.
+  static Queue after_all(Device device);
 
   [[nodiscard]] Device device() const;
   /// Returns when all work so far is done.

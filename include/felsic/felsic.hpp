@@ -1,5 +1,8 @@
 #pragma once
 
+#include "felsic/auxiliary.hpp"
+#include "felsic/blas.hpp"
+#include "felsic/convert.hpp"
 #include "felsic/device.hpp"
 #include "felsic/error.hpp"
 #include "felsic/io.hpp"

@@ -12,7 +12,7 @@
 namespace felsic {
 
 enum class Status : std::uint8_t { solved, singular, not_positive_definite, not_converged };
-enum class Method : std::uint8_t { automatic, lu };
+enum class Method : std::uint8_t { automatic, lu, cholesky, qr };
 enum class Storage : std::uint8_t { dense };
 enum class FactorPrecision : std::uint8_t { single_precision, double_precision };
 
@@ -36,9 +36,12 @@ struct [[nodiscard]] Report {
   /// Iterations of GMRES inside those steps.
   Index gmres_iterations = 0;
   /// max |b - Ax|ᵢ / (|A||x| + |b|)ᵢ; normwise in rows where b is 0 and the row's terms are negligible.
+  /// With `Method::qr`, the normwise error in the augmented system that docs/accuracy.md gives.
   std::optional<double> backward_error;
   /// ‖b - Ax‖₂ / ‖b‖₂.
   std::optional<double> relative_residual;
+  /// On ‖x - x*‖∞ / ‖x*‖∞, with `Accuracy::forward`, where refinement reached it.
+  std::optional<double> forward_error_bound;
   /// The matrix may be singular, so that a small residual proves little.
   bool ill_conditioned = false;
 

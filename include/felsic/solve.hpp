@@ -17,6 +17,11 @@ enum class Precision : std::uint8_t {
   double_precision,  ///< Factor in double precision. The answer is still refined and checked.
 };
 
+enum class Accuracy : std::uint8_t {
+  backward,  ///< X solves a system that differs from the given one by rounding errors.
+  forward,   ///< X is the exact solution, rounded or nearly so, and the report gives a bound.
+};
+
 struct Options {
   /// By default the GPU that holds A. For an A on the CPU: the first GPU, if the matrix is large enough to
   /// gain from it and fits, and else the CPU.
@@ -24,7 +29,10 @@ struct Options {
   /// Work in this queue, and so on its device.
   std::optional<Queue> queue{};
   Precision precision = Precision::automatic;
+  /// By default QR for a rectangle, Cholesky for a Hermitian matrix that proves positive definite, and else
+  /// LU.
   Method method = Method::automatic;
+  Accuracy accuracy = Accuracy::backward;
   /// Stop at ‖b - Ax‖₂ / ‖b‖₂ ≤ tolerance. An answer that cannot reach it is `not_converged`.
   std::optional<double> tolerance{};
   /// The most steps of refinement in one solve, the first included.
@@ -33,7 +41,8 @@ struct Options {
   Index expected_rhs = 1;
 };
 
-/// Factors a square matrix once and solves with it many times.
+/// Factors a matrix once and solves with it many times. A tall system gets its least-squares solution, and a
+/// wide one its solution of least norm.
 ///
 /// Refinement rereads A. A matrix that is moved in is owned. A view is borrowed: it must stay alive and
 /// unchanged until `refactor`. A and B are never written to, and may be on the CPU or on the solver's device.

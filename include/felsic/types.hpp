@@ -3,6 +3,7 @@
 #include <complex>
 #include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 namespace felsic {
 
@@ -20,5 +21,26 @@ concept DoubleScalar = std::same_as<T, double> || std::same_as<T, std::complex<d
 
 /// Which of A, its transpose and its conjugate transpose is meant.
 enum class Op : std::uint8_t { none, transpose, adjoint };
+
+/// Which triangle is stored. It includes the diagonal.
+enum class Uplo : std::uint8_t { lower, upper };
+/// Which elements a routine touches. A triangle of a rectangle is a trapezoid.
+enum class Part : std::uint8_t { whole, lower, upper };
+constexpr Part part_of(Uplo uplo) { return uplo == Uplo::lower ? Part::lower : Part::upper; }
+/// A unit diagonal is not read.
+enum class Diag : std::uint8_t { non_unit, unit };
+enum class Side : std::uint8_t { left, right };
+/// The order of swaps, or of reflectors in a product.
+enum class Direct : std::uint8_t { forward, backward };
+/// Whether each reflector is a column or a row.
+enum class StoreV : std::uint8_t { columnwise, rowwise };
+/// `max` is the largest modulus of an element.
+enum class Norm : std::uint8_t { max, one, infinity, frobenius };
+
+/// A scalar argument takes no part in deducing T, so that `1` serves for any precision.
+template <class T>
+using Value = std::type_identity_t<T>;
+template <Scalar T>
+using RealOf = decltype(std::abs(T{}));
 
 }  // namespace felsic

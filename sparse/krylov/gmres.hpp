@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "dense/equilibration.hpp"
+#include "dense/survey.hpp"
 
 namespace felsic::detail {
 

@@ -18,6 +18,10 @@ template <class Visit>
 void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("lu_block", tuning.lu_block);
   visit("lu_panel", tuning.lu_panel);
+  visit("cholesky_block", tuning.cholesky_block);
+  visit("cholesky_panel", tuning.cholesky_panel);
+  visit("qr_block", tuning.qr_block);
+  visit("qr_panel", tuning.qr_panel);
   visit("triangle_block", tuning.triangle_block);
   visit("triangle_columns", tuning.triangle_columns);
   visit("triangle_elements", tuning.triangle_elements);

@@ -115,7 +115,7 @@ TYPED_TEST(DenseGenerators, SingularValuesAreGeometric) {
     const auto found = singular_values(a);
     for (Index i = 0; i < n; ++i) {
       const double wanted = std::pow(1e-3, static_cast<double>(i) / std::max<double>(n - 1, 1));
-      EXPECT_NEAR(found[i], wanted, 100 * std::numeric_limits<Part<TypeParam>>::epsilon()) << n;
+      EXPECT_NEAR(found[i], wanted, 100 * std::numeric_limits<RealOf<TypeParam>>::epsilon()) << n;
     }
   }
 }

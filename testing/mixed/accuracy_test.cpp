@@ -25,10 +25,10 @@ template <class T>
 /// Spread without pattern over [-range, range].
 int scattered_exponent(Index i, int range) { return static_cast<int>(i * 7919 % (2 * range + 1)) - range; }
 
-using Accuracy = DeviceTest;
-FELSIC_ON_EVERY_DEVICE(Accuracy);
+using BackwardAccuracy = DeviceTest;
+FELSIC_ON_EVERY_DEVICE(BackwardAccuracy);
 
-TEST_P(Accuracy, ReachesDoublePrecisionAtEverySize) {
+TEST_P(BackwardAccuracy, ReachesDoublePrecisionAtEverySize) {
   in_double_precisions([&]<class T> {
     for (const Index n : {1, 2, 3, 5, 10, 15, 16, 17, 31, 32, 33, 50, 63, 64, 65, 129, 300}) {
       EXPECT_TRUE(solves_uniform_fast<T>(device(), n, 1));
@@ -36,7 +36,7 @@ TEST_P(Accuracy, ReachesDoublePrecisionAtEverySize) {
   });
 }
 
-TEST_P(Accuracy, TheFirstSolveHasSinglePrecision) {
+TEST_P(BackwardAccuracy, TheFirstSolveHasSinglePrecision) {
   // One FP16 product in place of three would leave 1e-3, and factors in double 1e-15.
   const ScopedTuning tuning(device(), with_tiny_blocks(device().backend().tuning));
   in_double_precisions([&]<class T> {
@@ -47,7 +47,7 @@ TEST_P(Accuracy, TheFirstSolveHasSinglePrecision) {
   });
 }
 
-TEST_P(Accuracy, HoldsForEachLayoutAndBlocking) {
+TEST_P(BackwardAccuracy, HoldsForEachLayoutAndBlocking) {
   const ScopedTuning tuning(device(), with_tiny_blocks(device().backend().tuning));
   for (const bool by_rows : {false, true}) {
     for (const Index block : {13, 16, 64}) {
@@ -61,7 +61,7 @@ TEST_P(Accuracy, HoldsForEachLayoutAndBlocking) {
   }
 }
 
-TEST_P(Accuracy, HoldsForManyRightHandSidesAndEachOperation) {
+TEST_P(BackwardAccuracy, HoldsForManyRightHandSidesAndEachOperation) {
   in_double_precisions([&]<class T> {
     for (const Op op : every_op) {
       for (const Index rhs : {1, 2, 3, 5, 8, 16, 17, 100}) {
@@ -71,7 +71,7 @@ TEST_P(Accuracy, HoldsForManyRightHandSidesAndEachOperation) {
   });
 }
 
-TEST_P(Accuracy, HoldsForRowsAndColumnsBeyondTheRangeOfFloat) {
+TEST_P(BackwardAccuracy, HoldsForRowsAndColumnsBeyondTheRangeOfFloat) {
   constexpr Index n = 80;
   in_double_precisions([&]<class T> {
     for (const auto& [rows, columns] : {std::pair{300, 0}, {0, 300}, {200, 200}}) {
@@ -92,7 +92,7 @@ TEST_P(Accuracy, HoldsForRowsAndColumnsBeyondTheRangeOfFloat) {
   });
 }
 
-TEST_P(Accuracy, HoldsNearOverflowAndUnderflow) {
+TEST_P(BackwardAccuracy, HoldsNearOverflowAndUnderflow) {
   in_double_precisions([&]<class T> {
     for (const auto& [of_a, of_b] :
          {std::pair{1000, 1000}, {-960, -960}, {960, 0}, {-960, 0}, {0, 1000}, {0, -960}}) {
@@ -106,7 +106,7 @@ TEST_P(Accuracy, HoldsNearOverflowAndUnderflow) {
   });
 }
 
-TEST_P(Accuracy, EachColumnIsJudgedOnItsOwnScale) {
+TEST_P(BackwardAccuracy, EachColumnIsJudgedOnItsOwnScale) {
   in_double_precisions([&]<class T> {
     for (const Index rhs : {4, 20}) {
       const auto b = uniform<T>(60, rhs, 2);
@@ -118,7 +118,7 @@ TEST_P(Accuracy, EachColumnIsJudgedOnItsOwnScale) {
   });
 }
 
-TEST_P(Accuracy, AZeroRightHandSideGivesZero) {
+TEST_P(BackwardAccuracy, AZeroRightHandSideGivesZero) {
   in_double_precisions([&]<class T> {
     const auto [x, report] = solve_padded(uniform<T>(40, 40), Vector<T>(40), mixed_on(device()));
     EXPECT_TRUE(took_fast_path(report));
@@ -128,7 +128,7 @@ TEST_P(Accuracy, AZeroRightHandSideGivesZero) {
   });
 }
 
-TEST_P(Accuracy, HoldsForAUnitVector) {
+TEST_P(BackwardAccuracy, HoldsForAUnitVector) {
   in_double_precisions([&]<class T> {
     const Vector<T> b(60);
     b[30] = 1;
@@ -140,7 +140,7 @@ TEST_P(Accuracy, HoldsForAUnitVector) {
   });
 }
 
-TEST_P(Accuracy, ExactZerosInTheAnswerDoNotForceAFallback) {
+TEST_P(BackwardAccuracy, ExactZerosInTheAnswerDoNotForceAFallback) {
   // Where b and all of a row's terms should be 0, rounding leaves a componentwise error of 1.
   constexpr Index n = 60;
   const Matrix<double> a(n, n);
@@ -155,7 +155,7 @@ TEST_P(Accuracy, ExactZerosInTheAnswerDoNotForceAFallback) {
   for (Index i = 0; i < n; ++i) EXPECT_NEAR(x[i], i == 7 ? 1 : 0, 1e-15) << i;
 }
 
-TEST_P(Accuracy, AnEmptySystemIsSolved) {
+TEST_P(BackwardAccuracy, AnEmptySystemIsSolved) {
   for (const auto& [n, rhs] : {std::pair{0, 1}, {0, 0}, {5, 0}}) {
     EXPECT_TRUE(
         solve_padded(uniform<double>(n, n), Matrix<double>(n, rhs), mixed_on(device())).report.solved());

@@ -1,0 +1,135 @@
+// The kernels under LAPACK's auxiliary routines, written once over `HostLoops` or `CudaLoops`.
+#pragma once
+
+#include "core/atomic.hpp"
+#include "dense/elementwise.hpp"
+
+namespace felsic::detail {
+
+template <class T>
+struct LoadBand {
+  Operand<T> from;
+  Band band;
+
+  FELSIC_INLINE T operator()(Index i, Index j) const { return band.contains(i, j) ? from(i, j) : T(0); }
+};
+
+template <class T>
+struct StoreBand {
+  Block<T> to;
+  Band band;
+
+  template <class From>
+  FELSIC_INLINE void operator()(Index i, Index j, From value) const {
+    if (band.contains(i, j)) to(i, j) = static_cast<T>(value);
+  }
+};
+
+template <class T, class Loops>
+struct AuxiliaryOver final : Auxiliary<T> {
+  void copy_band(Stream& stream, Operand<T> from, Band band, Block<T> to) const override {
+    Loops::map_across(stream, from.block.layout(), to.layout(), LoadBand<T>{from, band},
+                      StoreBand<T>{to, band});
+  }
+
+  void fill_band(Stream& stream, Block<T> a, Band band, T off_diagonal, T diagonal) const override {
+    const auto value = [=] FELSIC_SHARED(Index i, Index j) { return i == j ? diagonal : off_diagonal; };
+    Loops::map(stream, a.layout(), value, StoreBand<T>{a, band});
+  }
+
+  void scale_band(Stream& stream, Block<T> a, Band band, Real<T> factor) const override {
+    const LoadBand<T> load{a, band};
+    Loops::map(
+        stream, a.layout(), [=] FELSIC_SHARED(Index i, Index j) { return load(i, j) * factor; },
+        StoreBand<T>{a, band});
+  }
+
+  void scale_columns(Stream& stream, Block<T> a, Band band, const ExponentRange* ranges,
+                     int sign) const override {
+    const LoadBand<T> load{a, band};
+    const auto scaled = [=] FELSIC_SHARED(Index i, Index j) {
+      return static_cast<T>(
+          times_power_of_two(static_cast<Double<T>>(load(i, j)), sign * ranges[j].highest_or_zero()));
+    };
+    Loops::map(stream, a.layout(), scaled, StoreBand<T>{a, band});
+  }
+
+  void expand(Stream& stream, Operand<T> from, Band band, Index ones, Block<T> to) const override {
+    const auto expanded = [=] FELSIC_SHARED(Index i, Index j) {
+      return band.contains(i, j) ? from(i, j) : T(j - i == ones ? 1 : 0);
+    };
+    Loops::map_across(stream, from.block.layout(), to.layout(), expanded, StoreTo<T>{to});
+  }
+
+  void combine(Stream& stream, T alpha, In<T> a, T beta, Block<T> b) const override {
+    const auto combined = [=] FELSIC_SHARED(Index i, Index j) {
+      return beta == T(0) ? alpha * a(i, j) : alpha * a(i, j) + beta * b(i, j);
+    };
+    Loops::map(stream, b.layout(), combined, StoreTo<T>{b});
+  }
+
+  void add_outer(Stream& stream, T alpha, In<T> x, Operand<T> y, Block<T> a) const override {
+    const auto sum = [=] FELSIC_SHARED(Index i, Index j) { return a(i, j) + x(i, 0) * (alpha * y(0, j)); };
+    Loops::map(stream, a.layout(), sum, StoreTo<T>{a});
+  }
+
+  void exchange(Stream& stream, Block<T> a, Block<T> b) const override {
+    const auto store = [=] FELSIC_SHARED(Index i, Index j, T value) {
+      a(i, j) = b(i, j);
+      b(i, j) = value;
+    };
+    Loops::map(stream, a.layout(), Operand<T>(a), store);
+  }
+
+  void make_real(Stream& stream, Block<T> a) const override {
+    Loops::map(
+        stream, a.layout(), [=] FELSIC_SHARED(Index i, Index j) { return T(real_part(a(i, j))); },
+        StoreTo<T>{a});
+  }
+
+  void compare(Stream& stream, Operand<T> a, In<T> b, Index* last) const override {
+    const auto note = [=] FELSIC_SHARED(Index i, Index j, T value) {
+      if (value != b(i, j)) raise_atomically(*last, 1 + i + j * b.rows);
+    };
+    Loops::map_across(stream, a.block.layout(), b.layout(), a, note);
+  }
+
+  void weigh_gram(Stream& stream, const T* tau, Block<T> gram, Block<T> t) const override {
+    const auto store = [=] FELSIC_SHARED(Index i, Index j, T value) {
+      gram(i, j) = -(tau[i] * value);
+      t(i, j) = i == j ? tau[i] : T(0);
+    };
+    Loops::map(stream, gram.layout(), Operand<T>(gram), store);
+  }
+};
+
+template <class T>
+struct StoreNarrowed {
+  StoreBand<T> store;
+  Losses* losses;
+
+  FELSIC_INLINE void operator()(Index i, Index j, Double<T> value) const {
+    using Limits = std::numeric_limits<float>;
+    const double re = std::fabs(real_part(value));
+    const double im = std::fabs(imaginary_part(value));
+    if (re > Limits::max() || im > Limits::max()) count_atomically(losses->overflows);
+    if ((re < Limits::min() && re > 0) || (im < Limits::min() && im > 0))
+      count_atomically(losses->underflows);
+    store(i, j, value);
+  }
+};
+
+template <class T, class Loops>
+struct RoundingOver final : Rounding<T> {
+  using High = Double<T>;
+
+  void narrow(Stream& stream, In<High> from, Band band, Block<T> to, Losses* losses) const override {
+    Loops::map(stream, to.layout(), LoadBand<High>{from, band}, StoreNarrowed<T>{{to, band}, losses});
+  }
+
+  void widen(Stream& stream, In<T> from, Band band, Block<High> to) const override {
+    Loops::map(stream, to.layout(), LoadBand<T>{from, band}, StoreBand<High>{to, band});
+  }
+};
+
+}  // namespace felsic::detail

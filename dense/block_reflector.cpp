@@ -1,0 +1,65 @@
+#include "dense/block_reflector.hpp"
+
+#include "dense/triangle.hpp"
+
+namespace felsic::detail {
+
+template <class T>
+void BlockReflector<T>::reserve(Index rows, Index count, Index columns) {
+  v_memory_.aligned(rows, count);
+  t_memory_.aligned(count, count);
+  work_.aligned(count, 2 * larger(count, columns));
+}
+
+template <class T>
+void BlockReflector<T>::set_vectors(Operand<T> stored, Direct direct) {
+  const Index count = stored.block.columns;
+  direct_ = direct;
+  v_ = v_memory_.aligned(stored.block.rows, count);
+  t_ = t_memory_.aligned(count, count);
+  const Index ones = direct == Direct::forward ? 0 : count - v_.rows;
+  const Band band = direct == Direct::forward ? below_diagonal : Band{.lowest = ones + 1};
+  kernels<Auxiliary<T>>(*stream_).expand(*stream_, stored, band, ones, v_);
+}
+
+template <class T>
+void BlockReflector<T>::set_triangle(In<T> stored) {
+  kernels<Auxiliary<T>>(*stream_).expand(*stream_, stored, band_of_triangle(), 0, t_);
+}
+
+// With D = diag(τ) and S the strict triangle of VᴴV, T = (I + D S)⁻¹ D.
+template <class T>
+void BlockReflector<T>::form_triangle(Product<T>& product, const T* tau) {
+  Stream& stream = *stream_;
+  const Block<T> gram = work_.aligned(t_.rows, t_.rows);
+  kernels<Elementwise<T>>(stream).fill(stream, gram, T(0));
+  product.subtract(gram, adjoint(v_), v_);
+  kernels<Auxiliary<T>>(stream).weigh_gram(stream, tau, gram, t_);
+  solve_triangle(product, {.block = gram, .is_lower = direct_ == Direct::backward, .unit_diagonal = true},
+                 t_);
+}
+
+template <class T>
+void BlockReflector<T>::apply(Product<T>& product, Side side, bool adjoined, Block<T> c) {
+  if (c.empty() || v_.empty()) return;
+  const Operand<T> t = operand(adjoined ? Op::adjoint : Op::none, t_);
+  const Index width = side == Side::left ? c.columns : t_.rows;
+  const Block<T> both = work_.aligned(side == Side::left ? t_.rows : c.rows, 2 * width);
+  const Block<T> minus_overlap = both.columns_in({0, width});
+  const Block<T> weights = both.columns_in({width, 2 * width});
+  kernels<Elementwise<T>>(*stream_).fill(*stream_, both, T(0));
+  if (side == Side::left) {
+    product.subtract(minus_overlap, adjoint(v_), c);
+    product.subtract(weights, t, minus_overlap);
+    product.subtract(c, v_, weights);
+  } else {
+    product.subtract(minus_overlap, c, v_);
+    product.subtract(weights, minus_overlap, t);
+    product.subtract(c, weights, adjoint(v_));
+  }
+}
+
+#define FELSIC_INSTANTIATE(T) template class BlockReflector<T>;
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

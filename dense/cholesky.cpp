@@ -1,0 +1,63 @@
+#include "dense/cholesky.hpp"
+
+#include "dense/triangle.hpp"
+
+namespace felsic::detail {
+namespace {
+
+/// Factors a tall block by halves, so that most of the work is in products. Overwrites its upper triangle.
+template <class T>
+void factor_trapezoid(Product<T>& product, Block<T> a, Pivots pivots) {
+  Stream& stream = product.stream();
+  const Index width = stream.backend().tuning.cholesky_panel;
+  if (a.columns <= width) return kernels<CholeskyPanel<T>>(stream).factor(stream, a, pivots);
+  const Range left{0, first_part(a.columns, width)};
+  const Range right{left.end, a.columns};
+  const Range below{left.end, a.rows};
+  factor_trapezoid(product, a.columns_in(left), pivots);
+  product.subtract(a(below, right), a(below, left), adjoint(a(right, left)));
+  factor_trapezoid(product, a(below, right), pivots.from(left.end));
+}
+
+template <class T>
+void factor_staged(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& staging) {
+  Stream& stream = product.stream();
+  if (a.columns <= stream.backend().tuning.cholesky_panel) return factor_trapezoid(product, a, pivots);
+  const auto& auxiliary = kernels<Auxiliary<T>>(stream);
+  const Block<T> staged = staging.aligned(a.rows, a.columns);
+  auxiliary.expand(stream, a, lower_band, 0, staged);
+  factor_trapezoid(product, staged, pivots);
+  auxiliary.copy_band(stream, staged, lower_band, a);
+}
+
+}  // namespace
+
+template <class T>
+Index factor_cholesky(Product<T>& product, Block<T> a, Buffer<T>& staging) {
+  Stream& stream = product.stream();
+  const Pivots pivots{.numbers = nullptr, .first_number = 1, .first_zero = stream.result_slot<int>()};
+  const Index block = smaller(stream.backend().tuning.cholesky_block, a.rows);
+  product.reserve(a.layout(), block);
+  for (const Range current : Blocks(a.rows, block)) {
+    const Range rest{current.end, a.rows};
+    factor_staged(product, a({current.begin, a.rows}, current), pivots.from(current.begin), staging);
+    product.subtract_lower(a(rest, rest), a(rest, current));
+    // Asking stalls the stream, so ask ever more rarely.
+    const bool ask = std::has_single_bit(static_cast<std::uint64_t>(current.end / block));
+    if (ask && download(stream, pivots.first_zero) != 0) break;
+  }
+  return download(stream, pivots.first_zero);
+}
+
+template <class T>
+void solve_cholesky(Product<T>& product, Triangle<T> l, Block<T> b) {
+  solve_triangle(product, l, b);
+  solve_triangle(product, l.adjoint(), b);
+}
+
+#define FELSIC_INSTANTIATE(T)                                        \
+  template Index factor_cholesky(Product<T>&, Block<T>, Buffer<T>&); \
+  template void solve_cholesky(Product<T>&, Triangle<T>, Block<T>);
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "dense/product.hpp"
+
+namespace felsic::detail {
+
+/// A = L Lᴴ in the lower triangle. Returns LAPACK's `info`, and so waits for the stream.
+template <class T>
+Index factor_cholesky(Product<T>& product, Block<T> a, Buffer<T>& staging);
+
+/// L, from the triangle that LAPACK stores.
+template <class T>
+Triangle<T> lower_factor(Uplo uplo, Block<const T> stored) {
+  return uplo == Uplo::lower ? lower(stored) : upper(stored).adjoint();
+}
+
+/// B = (L Lᴴ)⁻¹ B.
+template <class T>
+void solve_cholesky(Product<T>& product, Triangle<T> l, Block<T> b);
+
+}  // namespace felsic::detail

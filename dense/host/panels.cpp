@@ -1,0 +1,64 @@
+// The panels of Cholesky and QR, by LAPACK.
+#include <vector>
+
+#include "core/host/host_stream.hpp"
+#include "dense/host/install.hpp"
+#include "dense/host/openblas.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming): LAPACK's names
+extern "C" {
+using Potrf = void(const char* uplo, const blasint* n, void* a, const blasint* ld, blasint* info,
+                   std::size_t uplo_length);
+Potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
+using Geqrf = void(const blasint* m, const blasint* n, void* a, const blasint* ld, void* tau, void* work,
+                   const blasint* work_size, blasint* info);
+Geqrf sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_;
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace felsic::detail::host {
+namespace {
+
+template <class T>
+struct LapackCholesky final : CholeskyPanel<T> {
+  void factor(Stream& stream, Block<T> a, Pivots pivots) const override {
+    const blasint order = narrow(a.columns);
+    const blasint ld = narrow(a.ld());
+    run_on_host(stream, [=] {
+      blasint info = 0;
+      for_precision<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)(a.by_rows() ? "U" : "L", &order, a.data, &ld,
+                                                           &info, 1);
+      // OpenBLAS takes NaN for positive.
+      for (blasint k = info > 0 ? info - 1 : order; k > 0; --k) {
+        if (std::isnan(real_part(a(k - 1, k - 1)))) info = k;
+      }
+      if (info > 0 && *pivots.first_zero == 0)
+        *pivots.first_zero = info - 1 + static_cast<int>(pivots.first_number);
+    });
+    const Triangle<T> l = lower(a.rows_in({0, a.columns}));
+    kernels<Substitution<T>>(stream).solve(stream, l.conjugate(),
+                                           a.rows_in({a.columns, a.rows}).transposed());
+  }
+};
+
+template <class T>
+struct LapackHouseholder final : HouseholderPanel<T> {
+  void factor(Stream& stream, Block<T> a, T* tau) const override {
+    const blasint rows = narrow(a.rows);
+    const blasint columns = narrow(a.columns);
+    const blasint ld = narrow(a.ld());
+    run_on_host(stream, [=] {
+      std::vector<T> work(columns);
+      blasint info = 0;
+      for_precision<T>(sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_)(&rows, &columns, a.data, &ld, tau, work.data(),
+                                                           &columns, &info);
+    });
+  }
+};
+
+}  // namespace
+
+void install_cholesky(DenseKernels& table) { install_in_each_precision<LapackCholesky>(table); }
+void install_householder(DenseKernels& table) { install_in_each_precision<LapackHouseholder>(table); }
+
+}  // namespace felsic::detail::host

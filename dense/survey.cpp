@@ -1,0 +1,74 @@
+#include "dense/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace felsic::detail {
+
+template <class T>
+std::vector<ExponentRange> Survey<T>::exponents(In<T> a, const int* row_exponents) {
+  kernels<Elementwise<T>>(*stream_).exponent_ranges(*stream_, a, row_exponents, ranges_.array(a.columns));
+  return download(*stream_, ranges_.data(), a.columns);
+}
+
+template <class T>
+std::vector<Norms> Survey<T>::norms(In<T> a, Measure measure) {
+  kernels<Elementwise<T>>(*stream_).column_norms(*stream_, a, measure, norms_.array(a.columns));
+  return download(*stream_, norms_.data(), a.columns);
+}
+
+template <class T>
+std::vector<ExponentRange> Survey<T>::finite_exponents(In<T> a, bool of_rows, std::string_view name) {
+  const auto first_bad = [](const std::vector<ExponentRange>& lines) -> Index {
+    const auto bad = [](const ExponentRange& line) {
+      return line.highest == exponent_of_non_finite<Real<T>>;
+    };
+    return std::ranges::find_if(lines, bad) - lines.begin();
+  };
+  const In<T> lines = of_rows ? a.transposed() : a;
+  auto ranges = exponents(lines);
+  const Index line = first_bad(ranges);
+  if (line == lines.columns) return ranges;
+  const Index place = first_bad(exponents(lines.column(line).transposed()));
+  const T value = download(*stream_, &lines(place, line));
+  const bool is_nan = std::isnan(real_part(value)) || std::isnan(imaginary_part(value));
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("{} holds {} in row {}, column {}", name, is_nan ? "NaN" : "infinity",
+                          (of_rows ? line : place) + 1, (of_rows ? place : line) + 1));
+}
+
+template <class T>
+std::vector<T> Survey<T>::diagonal(In<T> a) {
+  const Block<T> copy = diagonal_.block(a.diagonal().rows, 1);
+  kernels<Elementwise<T>>(*stream_).copy(*stream_, a.diagonal(), copy, false);
+  return download(*stream_, copy.data, copy.rows);
+}
+
+template <class T>
+Index Survey<T>::first_zero_on_diagonal(In<T> a) {
+  const std::vector<T> elements = diagonal(a);
+  const auto zero = std::ranges::find(elements, T(0));
+  return zero == elements.end() ? 0 : zero - elements.begin() + 1;
+}
+
+// In ever wider strips, since most matrices give themselves away in the first.
+template <class T>
+std::optional<Place> Survey<T>::asymmetry(In<T> a) {
+  constexpr Index widest = 2048;
+  for (Range strip; strip.end < a.columns;) {
+    strip = {strip.end, smaller(a.columns, strip.end + smaller(widest, 64 * strip.end + 1))};
+    const Range below{strip.begin, a.rows};
+    auto* last = stream_->result_slot<Index>();
+    kernels<Auxiliary<T>>(*stream_).compare(*stream_, adjoint(a(strip, below)), a(below, strip), last);
+    if (const Index found = download(*stream_, last) - 1; found >= 0) {
+      return Place{.row = below.begin + found % below.size(), .column = strip.begin + found / below.size()};
+    }
+  }
+  return std::nullopt;
+}
+
+#define FELSIC_INSTANTIATE(T) template class Survey<T>;
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

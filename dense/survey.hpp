@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "dense/kernels.hpp"
+
+namespace felsic::detail {
+
+struct Place {
+  Index row;
+  Index column;
+};
+
+/// Brings facts about blocks to the host. Each call waits for the stream.
+template <class T>
+class Survey {
+ public:
+  explicit Survey(Stream& stream) : stream_(&stream), ranges_(stream), norms_(stream), diagonal_(stream) {}
+
+  /// Of each column.
+  std::vector<ExponentRange> exponents(In<T> a, const int* row_exponents = nullptr);
+  std::vector<Norms> norms(In<T> a, Measure measure = {});
+  /// The exponents of A's columns, or of its rows. Throws if A holds NaN or infinity, and says where.
+  std::vector<ExponentRange> finite_exponents(In<T> a, bool of_rows, std::string_view name);
+
+  std::vector<T> diagonal(In<T> a);
+  /// The number, from 1, of the first zero on the diagonal; or 0.
+  Index first_zero_on_diagonal(In<T> a);
+  /// An element that is not the conjugate of its mirror image.
+  std::optional<Place> asymmetry(In<T> a);
+
+ private:
+  Stream* stream_;
+  Buffer<ExponentRange> ranges_;
+  Buffer<Norms> norms_;
+  Buffer<T> diagonal_;
+};
+
+}  // namespace felsic::detail

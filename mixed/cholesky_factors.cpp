@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+
+#include "dense/cholesky.hpp"
+#include "mixed/factors.hpp"
+
+namespace felsic::detail {
+namespace {
+
+template <class High, class Low>
+class CholeskyFactors final : public Factors<High> {
+ public:
+  explicit CholeskyFactors(Stream& stream)
+      : stream_(&stream), product_(stream), memory_(stream), staging_(stream), vectors_(stream) {}
+
+  std::optional<Breakdown> factor(ScaledMatrix<High> a) override {
+    l_ = memory_.aligned(a.block.rows, a.block.columns);
+    kernels<Conversion<Low>>(*stream_).demote_matrix(*stream_, a, l_);
+    const Index minor = factor_cholesky(product_, l_, staging_);
+    if (minor == 0) return std::nullopt;
+    return Breakdown{.status = Status::not_positive_definite,
+                     .reason = fmt::format("the leading {0} x {0} block is not positive definite{1}", minor,
+                                           std::is_same_v<High, Low> ? "" : " in single precision")};
+  }
+
+  void solve(bool /*transposed*/, In<High> b, Block<High> x) override {
+    Product<Low> plain(*stream_);
+    solve_cholesky(plain, lower(l_), vectors_.demote(b));
+    vectors_.promote(x);
+  }
+
+ private:
+  Stream* stream_;
+  FastProduct<Low> product_;
+  Buffer<Low> memory_;
+  Buffer<Low> staging_;
+  DemotedVectors<High, Low> vectors_;
+  Block<Low> l_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Factors<T>> make_cholesky_factors(Stream& stream, FactorPrecision precision) {
+  return make_factors<CholeskyFactors, T>(stream, precision);
+}
+
+#define FELSIC_INSTANTIATE(T) \
+  template std::unique_ptr<Factors<T>> make_cholesky_factors(Stream&, FactorPrecision);
+FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "core/require.hpp"
+#include "mixed/dense_system.hpp"
+
+namespace felsic::detail {
+namespace {
+
+template <class T>
+class SquareSystem final : public DenseSystem<T> {
+  using DenseSystem<T>::equilibration_, DenseSystem<T>::factors_, DenseSystem<T>::matrix,
+      DenseSystem<T>::stream;
+
+ public:
+  SquareSystem(Stream& stream, Method wanted) : DenseSystem<T>(stream), survey_(stream), wanted_(wanted) {}
+
+  void analyse(In<T> a) override {
+    defect_.reset();
+    scales_in_use_ = false;
+    const std::optional<Place> asymmetry = wanted_ == Method::lu ? Place{} : survey_.asymmetry(a);
+    if (wanted_ != Method::cholesky && asymmetry) return analyse_for_lu(a);
+    const std::vector<T> diagonal = survey_.diagonal(a);
+    const auto bad = std::ranges::find_if(diagonal, [](T element) { return real_part(element) <= 0; });
+    if (wanted_ != Method::cholesky && bad != diagonal.end()) return analyse_for_lu(a);
+
+    method_ = Method::cholesky;
+    equilibration_.scale_symmetrically(a, diagonal);
+    if (asymmetry) {
+      require(
+          false,
+          "Cholesky needs a {0} matrix, and A is not: compare row {1}, column {2} with row {2}, column {1}",
+          is_complex<T> ? "Hermitian" : "symmetric", asymmetry->row + 1, asymmetry->column + 1);
+    }
+    if (bad != diagonal.end()) {
+      defect_ = {Status::not_positive_definite,
+                 fmt::format("element {} of the diagonal is not positive", bad - diagonal.begin() + 1), true};
+    }
+  }
+
+  [[nodiscard]] Index order() const override { return matrix().block.rows; }
+  [[nodiscard]] Method method() const override { return method_; }
+  [[nodiscard]] Scales scales() const override {
+    return {matrix().row_exponents, matrix().column_exponents, equilibration_.lossy()};
+  }
+
+  // Aᴴ x = b is Aᵀ x̄ = b̄. For a Hermitian A, Aᵀ x = b is A x̄ = b̄.
+  [[nodiscard]] Posing pose(Op op) const override {
+    const Range all{0, order()};
+    if (method_ == Method::cholesky) return {false, op == Op::transpose, all, all};
+    return {op != Op::none, op == Op::adjoint, all, all};
+  }
+
+  std::optional<Breakdown> factor(FactorPrecision precision) override {
+    if (defect_) return defect_;
+    auto breakdown = factors_.choose(method_, precision).factor(matrix());
+    if (breakdown && method_ == Method::cholesky && wanted_ == Method::automatic) {
+      // If single precision has factored it, the matrix is nearly positive definite and its scales suit LU
+      // too.
+      if (scales_in_use_)
+        method_ = Method::lu;
+      else
+        analyse_for_lu(matrix().block);
+      return factor(precision);
+    }
+    scales_in_use_ = true;
+    return breakdown;
+  }
+
+  void residual(bool transposed, const ResidualBlocks<T>& blocks, bool exact) override {
+    this->subtract_product(transposed ? matrix().transposed() : matrix(), blocks, exact);
+  }
+
+  void judge(bool /*transposed*/, const ResidualBlocks<T>& blocks, const StopRule& rule,
+             ColumnError* errors) override {
+    kernels<Refining<T>>(stream()).judge(stream(), blocks, rule, errors);
+  }
+
+ private:
+  void analyse_for_lu(In<T> a) {
+    equilibration_.scale_rows_and_columns(a);
+    method_ = Method::lu;
+    if (const std::string& line = equilibration_.zero_line(); !line.empty()) {
+      defect_ = {Status::singular, "the matrix is singular: " + line, true};
+    }
+  }
+
+  Survey<T> survey_;
+  Method wanted_;
+  Method method_ = Method::lu;
+  bool scales_in_use_ = false;
+  std::optional<Breakdown> defect_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<DenseSystem<T>> make_square_system(Stream& stream, Method method) {
+  return std::make_unique<SquareSystem<T>>(stream, method);
+}
+
+#define FELSIC_INSTANTIATE(T) template std::unique_ptr<DenseSystem<T>> make_square_system(Stream&, Method);
+FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail
