@@ -1,4 +1,4 @@
-target_sources(felsic PRIVATE device.cpp matrix.cpp report.cpp host/host_backend.cpp host/parallel.cpp)
+target_sources(felsic PRIVATE device.cpp matrix.cpp report.cpp text.cpp host/host_backend.cpp host/parallel.cpp)
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE cuda/cuda_backend.cpp cuda/cuda_stream.cpp)
   add_dependencies(felsic felsic_cuda)

@@ -1,7 +1,6 @@
 #include "felsic/device.hpp"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
 
 #include <filesystem>
 
@@ -19,11 +18,11 @@ detail::GpuModule& load_gpu_module() {
   const auto path = std::filesystem::path(library.dli_fname).replace_filename("libfelsic_cuda.so");
   if (!std::filesystem::exists(path)) {
     throw Error(ErrorCode::device,
-                fmt::format("no GPU can be used: Felsic was built without CUDA (no {})", path.string()));
+                detail::text("no GPU can be used: Felsic was built without CUDA (no {})", path.string()));
   }
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = handle != nullptr ? dlsym(handle, "felsic_cuda_module") : nullptr;
-  if (entry == nullptr) throw Error(ErrorCode::device, fmt::format("no GPU can be used: {}", dlerror()));
+  if (entry == nullptr) throw Error(ErrorCode::device, detail::text("no GPU can be used: {}", dlerror()));
   return *reinterpret_cast<detail::GpuModule* (*)()>(entry)();
 }
 

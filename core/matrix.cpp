@@ -19,7 +19,7 @@ std::string format_bytes(double bytes) {
   constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
-  return fmt::format("{:.{}f} {}", bytes, unit == 0 ? 0 : 1, units.at(unit));
+  return text("{:.{}f} {}", bytes, unit == 0 ? 0 : 1, units.at(unit));
 }
 
 void Release::operator()(void* pointer) const noexcept { backend->release(pointer, bytes); }
@@ -35,10 +35,10 @@ Allocation allocate(Device device, Index rows, Index columns, std::size_t elemen
       return {pointer, {.backend = &device.backend(), .bytes = bytes}};
     }
   }
-  throw Error(ErrorCode::out_of_memory,
-              fmt::format("out of memory on the {}: a {} x {} array needs {}, and {} is available",
-                          device.name(), rows, columns, format_bytes(wanted),
-                          format_bytes(static_cast<double>(device.available_memory()))));
+  throw Error(
+      ErrorCode::out_of_memory,
+      text("out of memory on the {}: a {} x {} array needs {}, and {} is available", device.name(), rows,
+           columns, format_bytes(wanted), format_bytes(static_cast<double>(device.available_memory()))));
 }
 
 void check_view(const void* data, const Shape& shape) {

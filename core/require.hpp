@@ -1,11 +1,10 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstddef>
 #include <string>
 #include <utility>
 
+#include "core/text.hpp"
 #include "felsic/error.hpp"
 
 namespace felsic::detail {
@@ -13,7 +12,7 @@ namespace felsic::detail {
 /// Throws `ErrorCode::invalid_argument` unless `holds`.
 template <class... Args>
 void require(bool holds, fmt::format_string<Args...> otherwise, Args&&... args) {
-  if (!holds) throw Error(ErrorCode::invalid_argument, fmt::format(otherwise, std::forward<Args>(args)...));
+  if (!holds) throw Error(ErrorCode::invalid_argument, text(otherwise, std::forward<Args>(args)...));
 }
 
 /// Such as "1.5 GiB".

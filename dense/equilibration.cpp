@@ -12,7 +12,7 @@ constexpr int reach = 1022;
 
 std::string first_zero_line(const std::vector<ExponentRange>& lines, std::string_view kind) {
   const auto zero = std::ranges::find_if(lines, &ExponentRange::all_zero);
-  return zero == lines.end() ? "" : fmt::format("{} {} is zero", kind, zero - lines.begin() + 1);
+  return zero == lines.end() ? "" : text("{} {} is zero", kind, zero - lines.begin() + 1);
 }
 
 std::vector<int> exponents_towards_one(const std::vector<ExponentRange>& lines, int lowest, int highest) {

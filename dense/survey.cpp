@@ -1,8 +1,8 @@
 #include "dense/survey.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+
+#include "core/text.hpp"
 
 namespace felsic::detail {
 
@@ -34,8 +34,8 @@ std::vector<ExponentRange> Survey<T>::finite_exponents(In<T> a, bool of_rows, st
   const T value = download(*stream_, &lines(place, line));
   const bool is_nan = std::isnan(real_part(value)) || std::isnan(imaginary_part(value));
   throw Error(ErrorCode::invalid_argument,
-              fmt::format("{} holds {} in row {}, column {}", name, is_nan ? "NaN" : "infinity",
-                          (of_rows ? line : place) + 1, (of_rows ? place : line) + 1));
+              text("{} holds {} in row {}, column {}", name, is_nan ? "NaN" : "infinity",
+                   (of_rows ? line : place) + 1, (of_rows ? place : line) + 1));
 }
 
 template <class T>

@@ -1,8 +1,8 @@
 // Least squares as a square system, after Björck, so that refinement converges however large the residual is.
 // With M the tall one of A and Aᵀ, the matrix is [I M; Mᴴ 0]. With (b, 0) on the right its solution is (r, x)
 // for M x ≈ b, and with (0, b) it is (x, y) for the x of least norm with Mᴴ x = b.
-#include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "mixed/dense_system.hpp"
 
 namespace felsic::detail {
@@ -50,7 +50,7 @@ class AugmentedSystem final : public DenseSystem<T> {
     if (precision == FactorPrecision::double_precision || condition_ <= single_limit) return std::nullopt;
     return Breakdown{
         Status::not_converged,
-        fmt::format("the condition number is {:.0e} or more, too large for single precision", condition_)};
+        text("the condition number is {:.0e} or more, too large for single precision", condition_)};
   }
 
   [[nodiscard]] std::optional<bool> ill_conditioned() const override { return !(condition_ <= double_limit); }
@@ -99,7 +99,7 @@ std::unique_ptr<DenseSystem<T>> make_augmented_system(Stream& stream) {
   return std::make_unique<AugmentedSystem<T>>(stream);
 }
 
-#define FELSIC_INSTANTIATE(T) template std::unique_ptr<DenseSystem<T>> make_augmented_system(Stream&);
-FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+template std::unique_ptr<DenseSystem<double>> make_augmented_system(Stream&);
+template std::unique_ptr<DenseSystem<Complex<double>>> make_augmented_system(Stream&);
 
 }  // namespace felsic::detail

@@ -33,8 +33,8 @@ Placement place_host_matrix(const Options& options, const Shape& a, std::size_t 
     const double needed = copies * elements * static_cast<double>(element_size);
     const auto available = static_cast<double>(gpu.available_memory());
     if (needed <= available) return {.queue = Queue(gpu), .reason = {}};
-    return on_cpu(fmt::format("the solve needs {}, and the GPU has {} free", format_bytes(needed),
-                              format_bytes(available)));
+    return on_cpu(
+        text("the solve needs {}, and the GPU has {} free", format_bytes(needed), format_bytes(available)));
   } catch (const Error& error) {
     return on_cpu(error.what());
   }

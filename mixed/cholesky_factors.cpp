@@ -1,5 +1,5 @@
-#include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "dense/cholesky.hpp"
 #include "mixed/factors.hpp"
 
@@ -18,8 +18,8 @@ class CholeskyFactors final : public Factors<High> {
     const Index minor = factor_cholesky(product_, l_, staging_);
     if (minor == 0) return std::nullopt;
     return Breakdown{.status = Status::not_positive_definite,
-                     .reason = fmt::format("the leading {0} x {0} block is not positive definite{1}", minor,
-                                           std::is_same_v<High, Low> ? "" : " in single precision")};
+                     .reason = text("the leading {0} x {0} block is not positive definite{1}", minor,
+                                    std::is_same_v<High, Low> ? "" : " in single precision")};
   }
 
   void solve(bool /*transposed*/, In<High> b, Block<High> x) override {
@@ -44,8 +44,7 @@ std::unique_ptr<Factors<T>> make_cholesky_factors(Stream& stream, FactorPrecisio
   return make_factors<CholeskyFactors, T>(stream, precision);
 }
 
-#define FELSIC_INSTANTIATE(T) \
-  template std::unique_ptr<Factors<T>> make_cholesky_factors(Stream&, FactorPrecision);
-FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+template std::unique_ptr<Factors<double>> make_cholesky_factors(Stream&, FactorPrecision);
+template std::unique_ptr<Factors<Complex<double>>> make_cholesky_factors(Stream&, FactorPrecision);
 
 }  // namespace felsic::detail

@@ -1,10 +1,9 @@
 #include "mixed/ladder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/stopwatch.hpp"
+#include "core/text.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -246,11 +245,10 @@ void Ladder<T>::conclude(Report& report) const {
   if (!stalled && (!tolerance_ || residual <= *tolerance_)) return;
   report.status = Status::not_converged;
   if (!stalled) {
-    report.reason = fmt::format("the tolerance {:g} is out of reach: the relative residual stays at {:.1e}",
-                                tolerance_.value_or(0), residual);
+    report.reason = text("the tolerance {:g} is out of reach: the relative residual stays at {:.1e}",
+                         tolerance_.value_or(0), residual);
   } else if (out_of_steps()) {
-    report.reason =
-        fmt::format("the backward error is {:.1e} at the limit of {} iterations", error, most_steps_);
+    report.reason = text("the backward error is {:.1e} at the limit of {} iterations", error, most_steps_);
   } else {
     report.reason = cause_of_stall();
   }
@@ -277,11 +275,11 @@ double Ladder<T>::worst(double (*of)(const Progress&)) const {
 template <class T>
 std::string Ladder<T>::cause_of_stall() const {
   if (!std::isfinite(worst(latest_error))) {
-    return fmt::format("the factors or the answer overflow {} precision", name(precision_));
+    return text("the factors or the answer overflow {} precision", name(precision_));
   }
   if (worst(best_error) <= goal(Rung::exact).acceptable_error())
     return "the matrix is too ill-conditioned for single precision";
-  return fmt::format("refinement stalled at a backward error of {:.1e}", worst(best_error));
+  return text("refinement stalled at a backward error of {:.1e}", worst(best_error));
 }
 
 template class Ladder<double>;

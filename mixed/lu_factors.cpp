@@ -1,7 +1,7 @@
-#include <fmt/format.h>
 
 #include <numeric>
 
+#include "core/text.hpp"
 #include "dense/lu.hpp"
 #include "mixed/factors.hpp"
 
@@ -42,7 +42,7 @@ class LuFactors final : public Factors<High> {
     if (found.back() != 0) {
       if constexpr (std::is_same_v<High, Low>) {
         return Breakdown{.status = Status::singular,
-                         .reason = fmt::format("the matrix is singular: pivot {} is zero", found.back())};
+                         .reason = text("the matrix is singular: pivot {} is zero", found.back())};
       }
       // It may be zero by rounding alone, and then refinement makes up for the change.
       kernels<Elementwise<Low>>(stream).replace_zeros(stream, lu_.diagonal(), Low(0x1p-24F));
@@ -75,7 +75,7 @@ std::unique_ptr<Factors<T>> make_lu_factors(Stream& stream, FactorPrecision prec
   return make_factors<LuFactors, T>(stream, precision);
 }
 
-#define FELSIC_INSTANTIATE(T) template std::unique_ptr<Factors<T>> make_lu_factors(Stream&, FactorPrecision);
-FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+template std::unique_ptr<Factors<double>> make_lu_factors(Stream&, FactorPrecision);
+template std::unique_ptr<Factors<Complex<double>>> make_lu_factors(Stream&, FactorPrecision);
 
 }  // namespace felsic::detail

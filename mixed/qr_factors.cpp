@@ -1,5 +1,5 @@
-#include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "dense/condition.hpp"
 #include "dense/qr.hpp"
 #include "dense/survey.hpp"
@@ -28,10 +28,9 @@ class QrFactors final : public Factors<High> {
     q_.factor(product_, qr, tau_.array(qr.columns));
     r_ = upper(qr.rows_in({0, qr.columns}));
     if (const Index zero = survey_.first_zero_on_diagonal(qr); zero != 0) {
-      return Breakdown{
-          .status = Status::singular,
-          .reason = fmt::format("the matrix is rank-deficient{}: element {} of R's diagonal is zero",
-                                std::is_same_v<High, Low> ? "" : " in single precision", zero)};
+      return Breakdown{.status = Status::singular,
+                       .reason = text("the matrix is rank-deficient{}: element {} of R's diagonal is zero",
+                                      std::is_same_v<High, Low> ? "" : " in single precision", zero)};
     }
     estimate_condition();
     return std::nullopt;
@@ -85,7 +84,7 @@ std::unique_ptr<Factors<T>> make_qr_factors(Stream& stream, FactorPrecision prec
   return make_factors<QrFactors, T>(stream, precision);
 }
 
-#define FELSIC_INSTANTIATE(T) template std::unique_ptr<Factors<T>> make_qr_factors(Stream&, FactorPrecision);
-FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+template std::unique_ptr<Factors<double>> make_qr_factors(Stream&, FactorPrecision);
+template std::unique_ptr<Factors<Complex<double>>> make_qr_factors(Stream&, FactorPrecision);
 
 }  // namespace felsic::detail

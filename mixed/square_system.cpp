@@ -33,7 +33,7 @@ class SquareSystem final : public DenseSystem<T> {
     }
     if (bad != diagonal.end()) {
       defect_ = {Status::not_positive_definite,
-                 fmt::format("element {} of the diagonal is not positive", bad - diagonal.begin() + 1), true};
+                 text("element {} of the diagonal is not positive", bad - diagonal.begin() + 1), true};
     }
   }
 
@@ -98,7 +98,7 @@ std::unique_ptr<DenseSystem<T>> make_square_system(Stream& stream, Method method
   return std::make_unique<SquareSystem<T>>(stream, method);
 }
 
-#define FELSIC_INSTANTIATE(T) template std::unique_ptr<DenseSystem<T>> make_square_system(Stream&, Method);
-FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+template std::unique_ptr<DenseSystem<double>> make_square_system(Stream&, Method);
+template std::unique_ptr<DenseSystem<Complex<double>>> make_square_system(Stream&, Method);
 
 }  // namespace felsic::detail

@@ -1,7 +1,6 @@
 #include "core/host/host_backend.hpp"
 
 #include <cblas.h>
-#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include <string_view>
 
 #include "core/host/host_stream.hpp"
+#include "core/text.hpp"
 #include "felsic/device.hpp"
 
 namespace felsic {
@@ -91,7 +91,7 @@ void HostStream::fill_zero(void* data, std::size_t bytes) {
 }  // namespace detail
 
 std::string blas_description() {
-  return fmt::format("{}, {} threads", openblas_get_config(), openblas_get_num_threads());
+  return text("{}, {} threads", openblas_get_config(), openblas_get_num_threads());
 }
 
 }  // namespace felsic

@@ -10,8 +10,8 @@ namespace {
 constexpr int chunk = warp_size;
 constexpr int touched = 2 * chunk;
 constexpr int strip = 32;
-constexpr int threads = 256;
-constexpr int each = touched * strip / threads;
+constexpr int swap_threads = 256;
+constexpr int each = touched * strip / swap_threads;
 
 struct Move {
   int from;
@@ -38,13 +38,13 @@ __device__ Move trace(const Swaps& swaps, int first, int count, bool second, boo
 }
 
 template <class T>
-__global__ void __launch_bounds__(threads, 3) swap_strips(Block<T> a, Swaps swaps, bool backwards) {
+__global__ void __launch_bounds__(swap_threads, 3) swap_strips(Block<T> a, Swaps swaps, bool backwards) {
   __shared__ SharedArray<Move, touched> moves;
   const int chunks = static_cast<int>(divide_up(swaps.count, chunk));
   const auto for_each_element = [&](auto&& action) {
 #pragma unroll
     for (int k = 0; k < each; ++k) {
-      const int element = static_cast<int>(threadIdx.x) + k * threads;
+      const int element = static_cast<int>(threadIdx.x) + k * swap_threads;
       const Index j = Index{blockIdx.x} * strip + (a.by_rows() ? element % strip : element / touched);
       action(k, a.by_rows() ? element / strip : element % touched, j);
     }
@@ -75,7 +75,7 @@ __global__ void __launch_bounds__(threads, 3) swap_strips(Block<T> a, Swaps swap
 template <class T>
 void apply_swaps(Stream& stream, Block<T> a, Swaps swaps, bool backwards) {
   if (a.empty() || swaps.count == 0) return;
-  launch(stream, {divide_up(a.columns, strip), threads}, swap_strips<T>, a, swaps, backwards);
+  launch(stream, {divide_up(a.columns, strip), swap_threads}, swap_strips<T>, a, swaps, backwards);
 }
 
 #define FELSIC_INSTANTIATE(T) template void apply_swaps(Stream&, Block<T>, Swaps, bool);
