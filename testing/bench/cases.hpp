@@ -1,4 +1,4 @@
-// To add a case: write its function in a file of its own, and name it in `cases`.
+// To add a case: write its function, and name it in `cases`.
 #pragma once
 
 #include <array>
@@ -9,7 +9,12 @@
 namespace felsic::bench {
 
 Comparison compare_lu(const Settings& settings, Index n);
+Comparison compare_cholesky(const Settings& settings, Index n);
+Comparison compare_least_squares(const Settings& settings, Index n);
 Comparison compare_getrf(const Settings& settings, Index n);
+Comparison compare_potrf(const Settings& settings, Index n);
+Comparison compare_geqrf(const Settings& settings, Index n);
+Comparison compare_copy(const Settings& settings, Index n);
 
 struct Case {
   const char* name;
@@ -21,6 +26,19 @@ inline constexpr std::array cases{
     Case{.name = "lu",
          .summary = "a general system on the device, from the FP64 matrix to the accepted answer",
          .compare = compare_lu},
-    Case{.name = "getrf", .summary = "the plain LU factorization", .compare = compare_getrf}};
+    Case{.name = "cholesky", .summary = "likewise a positive definite system", .compare = compare_cholesky},
+    Case{.name = "least-squares",
+         .summary = "likewise an inconsistent system of 2n rows and n columns",
+         .compare = compare_least_squares},
+    Case{.name = "getrf", .summary = "the plain LU factorization", .compare = compare_getrf},
+    Case{.name = "potrf",
+         .summary = "the plain Cholesky factorization, of the lower triangle",
+         .compare = compare_potrf},
+    Case{.name = "geqrf",
+         .summary = "the plain QR factorization of a square matrix",
+         .compare = compare_geqrf},
+    Case{.name = "copy",
+         .summary = "lacpy, geadd and the conversions, beside the device's plain copy",
+         .compare = compare_copy}};
 
 }  // namespace felsic::bench

@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 
+#include "core/require.hpp"
 #include "felsic/matrix.hpp"
 #include "matrices/generators.hpp"
+#include "testing/bench/normal_equations.hpp"
 #include "testing/bench/result.hpp"
 #include "testing/bench/settings.hpp"
 #include "testing/support/backward_error.hpp"
@@ -18,14 +21,17 @@ namespace felsic::bench {
 template <Scalar T>
 class DenseSystem {
  public:
-  DenseSystem(const Settings& settings, Index n)
+  /// A suits `method`. B is random, so a tall system is inconsistent.
+  DenseSystem(const Settings& settings, Method method, Index rows, Index columns)
       : settings_(&settings),
-        host_a_(Matrix<T>::uninitialized(n, n)),
-        host_b_(Matrix<T>::uninitialized(n, settings.rhs)) {
-    if (settings.matrix == "uniform") detail::fill_uniform<T>(host_a_, settings.seed);
-    if (settings.matrix == "dominant") detail::fill_dominant<T>(host_a_, settings.seed);
-    if (settings.matrix == "condition")
-      detail::fill_with_condition<T>(host_a_, settings.condition, settings.seed);
+        method_(method),
+        host_a_(Matrix<T>::uninitialized(rows, columns)),
+        host_b_(Matrix<T>::uninitialized(rows, settings.rhs)) {
+    if (method == Method::cholesky) {
+      fill_hermitian();
+    } else {
+      fill_general();
+    }
     detail::fill_uniform<T>(host_b_, settings.seed + 1);
     if (settings.device.is_gpu()) {
       gpu_a_ = host_a_.to(settings.device);
@@ -33,20 +39,23 @@ class DenseSystem {
     }
   }
 
+  [[nodiscard]] Method method() const { return method_; }
   [[nodiscard]] View<const T> a() const { return settings_->device.is_gpu() ? gpu_a_ : host_a_; }
   [[nodiscard]] View<const T> b() const { return settings_->device.is_gpu() ? gpu_b_ : host_b_; }
-  [[nodiscard]] Matrix<T> room_for_a() const { return room_for(a()); }
-  [[nodiscard]] Matrix<T> room_for_x() const { return room_for(b()); }
+  [[nodiscard]] Matrix<T> room_for_a() const { return room_for(a().rows(), a().columns()); }
+  [[nodiscard]] Matrix<T> room_for_x() const { return room_for(a().columns(), b().columns()); }
 
-  /// Componentwise, in the worst of `checked_columns` columns spread over X.
+  /// Componentwise, in the worst of `checked_columns` columns spread over X, which is the first rows of `x`.
+  /// For a tall A it is the error in the normal equations.
   [[nodiscard]] std::optional<double> backward_error(View<const T> x) const {
     if (!settings_->check) return std::nullopt;
-    const Matrix<T> host_x = x.to(Device::cpu());
+    const Matrix<T> host_x = x.block(0, 0, a().columns(), x.columns()).to(Device::cpu());
     const Index count = std::min(settings_->checked_columns, x.columns());
     const Index stride = x.columns() / count;
     const auto sample = [&](View<const T> all) {
       return View<const T>(all.data(), all.rows(), count, all.ld() * stride);
     };
+    if (tall()) return normal_equations_error<T>(host_a_, sample(host_x), sample(host_b_));
     return test::measure_errors<T>(host_a_, sample(host_x), sample(host_b_)).backward;
   }
 
@@ -54,16 +63,40 @@ class DenseSystem {
   [[nodiscard]] Comparison comparison() const {
     std::string matrix = settings_->matrix;
     if (matrix == "condition") matrix += fmt::format(" {:g}", settings_->condition);
+    if (method_ == Method::cholesky) matrix = "positive definite " + matrix;
+    if (tall()) matrix = fmt::format("{} x {} {}", a().rows(), a().columns(), matrix);
     return {.problem = fmt::format("type {}, {}, {} rhs", settings_->type, matrix, settings_->rhs),
             .input_bytes = a().size() * sizeof(T)};
   }
 
  private:
-  static Matrix<T> room_for(View<const T> like) {
-    return Matrix<T>::uninitialized(like.rows(), like.columns(), like.memory_location());
+  [[nodiscard]] bool tall() const { return host_a_.rows() > host_a_.columns(); }
+
+  [[nodiscard]] Matrix<T> room_for(Index rows, Index columns) const {
+    return Matrix<T>::uninitialized(rows, columns, settings_->device);
+  }
+
+  void fill_general() {
+    const auto& matrix = settings_->matrix;
+    if (matrix == "uniform") detail::fill_uniform<T>(host_a_, settings_->seed);
+    if (matrix == "dominant") detail::fill_dominant<T>(host_a_, settings_->seed);
+    if (matrix == "condition") detail::fill_with_condition<T>(host_a_, settings_->condition, settings_->seed);
+  }
+
+  /// A dominant matrix has a condition near 1, which flatters refinement. So "uniform" has a diagonal that
+  /// just clears Wigner's semicircle of radius 2σ√n and its fringe, for a condition that tends to 100.
+  void fill_hermitian() {
+    detail::require(settings_->matrix != "condition", "--condition does not apply to Cholesky");
+    detail::fill_positive_definite<T>(host_a_, settings_->seed);
+    if (settings_->matrix == "dominant") return;
+    const auto n = static_cast<double>(host_a_.rows());
+    const double sigma = std::sqrt((std::floating_point<T> ? 1 : 2) / 3.0);
+    const auto diagonal = static_cast<RealOf<T>>(sigma * (2.04 * std::sqrt(n) + 4 * std::pow(n, -1.0 / 6)));
+    for (Index i = 0; i < host_a_.rows(); ++i) host_a_(i, i) = diagonal;
   }
 
   const Settings* settings_;
+  Method method_;
   Matrix<T> host_a_;
   Matrix<T> host_b_;
   Matrix<T> gpu_a_;

@@ -21,6 +21,7 @@ struct Arguments {
   std::vector<Index> sizes;
   std::string device = "auto";
   std::string precision = "auto";
+  std::string accuracy = "backward";
   std::vector<std::string> tunings;
   bool json = false;
   Settings settings;
@@ -34,7 +35,7 @@ void declare(CLI::App& app, Arguments& arguments) {
   std::string summaries = "Cases:\n";
   for (const Case& one : cases) {
     names.emplace_back(one.name);
-    summaries += fmt::format("  {:<8}{}\n", one.name, one.summary);
+    summaries += fmt::format("  {:<15}{}\n", one.name, one.summary);
   }
   app.footer(summaries);
   app.option_defaults()->always_capture_default();
@@ -57,6 +58,8 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option("--rhs", settings.rhs, "Right-hand sides")->check(positive);
   app.add_option("--seed", settings.seed);
   app.add_option("--precision", arguments.precision, "Of Felsic's solver")->check(CLI::IsMember(precisions));
+  app.add_option("--accuracy", arguments.accuracy, "Of Felsic's solver")
+      ->check(CLI::IsMember({"backward", "forward"}));
   app.add_option(
          "--tune", arguments.tunings,
          "NAME=VALUE,... for fields of core/tuning.hpp, or 'default'. Each --tune is measured in turn")
@@ -78,6 +81,7 @@ void complete(Arguments& arguments) {
   if (arguments.sizes.empty()) arguments.sizes.push_back(settings.device.is_gpu() ? 16384 : 4000);
   if (settings.condition > 0) settings.matrix = "condition";
   settings.precision = precisions.at(arguments.precision);
+  settings.accuracy = arguments.accuracy == "forward" ? Accuracy::forward : Accuracy::backward;
   if (arguments.tunings.empty()) arguments.tunings.emplace_back("default");
   const detail::Tuning usual = settings.device.backend().tuning;
   for (const std::string& changes : arguments.tunings) {

@@ -42,10 +42,17 @@ std::vector<std::pair<std::string, std::string>> header(const Settings& settings
   return lines;
 }
 
+std::optional<double> gigabytes_per_second(const Result& result) {
+  if (!result.bytes_moved) return std::nullopt;
+  return 1e-9 * static_cast<double>(*result.bytes_moved) / result.time.median;
+}
+
+double speed(const Result& result) { return gigabytes_per_second(result).value_or(1 / result.time.median); }
+
 std::optional<double> speedup(const Comparison& comparison, const Result& result) {
   std::optional<double> least;
   for (const Result& other : comparison.results) {
-    const double ratio = other.time.median / result.time.median;
+    const double ratio = speed(result) / speed(other);
     if (other.baseline && (!least || ratio < *least)) least = ratio;
   }
   return least;
@@ -58,6 +65,12 @@ std::string cell(fmt::format_string<const T&> format, const std::optional<T>& va
 
 std::string milliseconds(double seconds) {
   return fmt::format("{:.{}f}", 1e3 * seconds, seconds < 0.1 ? 2 : 1);
+}
+
+std::string contender(const Result& result) {
+  if (const auto rate = gigabytes_per_second(result))
+    return fmt::format("{} ({:.1f} GB/s)", result.name, *rate);
+  return result.remark.empty() ? result.name : fmt::format("{} ({})", result.name, result.remark);
 }
 
 template <class... Cells>
@@ -83,6 +96,7 @@ Json as_json(const Comparison& comparison, const Result& result) {
           {"baseline", result.baseline},
           {"seconds", as_json(result.time)},
           {"speedup", or_null(speedup(comparison, result))},
+          {"gigabytes_per_second", or_null(gigabytes_per_second(result))},
           {"one_shot_seconds", result.one_shot ? as_json(*result.one_shot) : Json()},
           {"backward_error", or_null(result.backward_error)},
           {"steps", or_null(result.steps)},
@@ -98,7 +112,9 @@ void print_table_header(const Settings& settings) {
   for (const auto& [key, value] : header(settings)) fmt::print("{:<7} {}\n", key, value);
   fmt::print(
       "\nTimes in ms. Spread is (slowest - fastest) / median. Speed-up is over the fastest plain peer.\n"
-      "One-shot includes all allocation. Memory is the peak beyond the input, over the input's size.\n\n");
+      "One-shot includes all allocation. Memory is the peak beyond the input, over the input's size.\n"
+      "For least squares the error is that in the normal equations. For copies the speed-up is in "
+      "bandwidth.\n\n");
   print_row("median", "spread", "speed-up", "one-shot", "error", "steps", "factors", "memory", "analyse",
             "factor", "refine", "contender");
 }
@@ -111,14 +127,14 @@ void print_table_rows(const Entry& entry) {
     const auto phase = [&](double Report::Seconds::* which) {
       return result.phases ? milliseconds((*result.phases).*which) : "-";
     };
-    print_row(
-        milliseconds(time.median), fmt::format("{:.1f}%", 100 * (time.slowest - time.fastest) / time.median),
-        cell("{:.2f}", speedup(comparison, result)),
-        result.one_shot ? milliseconds(result.one_shot->median) : "-", cell("{:.1e}", result.backward_error),
-        cell("{}", result.steps), result.precision,
-        fmt::format("{:.3f}", static_cast<double>(result.peak_bytes) / comparison.input_bytes),
-        phase(&Report::Seconds::analyse), phase(&Report::Seconds::factor), phase(&Report::Seconds::refine),
-        result.remark.empty() ? result.name : fmt::format("{} ({})", result.name, result.remark));
+    print_row(milliseconds(time.median),
+              fmt::format("{:.1f}%", 100 * (time.slowest - time.fastest) / time.median),
+              cell("{:.2f}", speedup(comparison, result)),
+              result.one_shot ? milliseconds(result.one_shot->median) : "-",
+              cell("{:.1e}", result.backward_error), cell("{}", result.steps), result.precision,
+              fmt::format("{:.3f}", static_cast<double>(result.peak_bytes) / comparison.input_bytes),
+              phase(&Report::Seconds::analyse), phase(&Report::Seconds::factor),
+              phase(&Report::Seconds::refine), contender(result));
   }
   // A long run may be cut short.
   std::fflush(stdout);

@@ -31,6 +31,8 @@ struct Result {
   std::string precision{};
   /// The most memory of the device that was in use, beyond the problem's own.
   std::size_t peak_bytes = 0;
+  /// Read and written in one run, by a routine that is bound by memory. Speed-ups then compare bandwidths.
+  std::optional<std::size_t> bytes_moved{};
   /// Of the last run.
   std::optional<Report::Seconds> phases{};
   /// Anything that a reader of the time should know, such as a fallback.

@@ -27,6 +27,7 @@ struct Settings {
   std::uint64_t seed = 1;
   Index rhs = 1;
   Precision precision = Precision::automatic;
+  Accuracy accuracy = Accuracy::backward;
   std::vector<Variant> variants;
   int runs = 3;
   bool peer = true;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "testing/bench/lu_peer.hpp"
+#include "testing/bench/peer.hpp"
 
 namespace felsic::bench {
 
@@ -12,7 +12,7 @@ inline constexpr bool has_cusolver = FELSIC_HAS_CUSOLVER;
 
 /// The 64-bit interface, and the legacy one too while A has fewer than 2^31 elements.
 template <Scalar T>
-std::vector<LuPeerMaker<T>> cusolver_lu_peers(View<T> a);
+std::vector<PeerMaker<T>> cusolver_peers(Method method, View<T> a);
 
 /// Those of the driver, cuBLAS and cuSOLVER.
 std::string cuda_versions();

@@ -1,9 +1,10 @@
+// Systems on the device, from the FP64 matrix to the accepted answer.
 #include "core/require.hpp"
 #include "felsic/solve.hpp"
 #include "testing/bench/cases.hpp"
 #include "testing/bench/dense_system.hpp"
-#include "testing/bench/lu_peer.hpp"
 #include "testing/bench/memory_meter.hpp"
+#include "testing/bench/peer.hpp"
 #include "testing/support/lapack.hpp"
 #include "testing/support/scoped_tuning.hpp"
 
@@ -15,6 +16,7 @@ std::string remark_on(const Report& report) {
   if (!report.solved()) remarks.push_back(fmt::format("{}: {}", name(report.status), report.reason));
   if (!report.fallback.empty()) remarks.push_back("fell back: " + report.fallback);
   if (report.gmres_iterations > 0) remarks.push_back(fmt::format("{} of GMRES", report.gmres_iterations));
+  if (report.forward_error_bound) remarks.push_back(fmt::format("bound {:.1e}", *report.forward_error_bound));
   if (report.ill_conditioned) remarks.emplace_back("ill-conditioned");
   return fmt::format("{}", fmt::join(remarks, "; "));
 }
@@ -46,8 +48,12 @@ Result time_solver(const Settings& settings, const DenseSystem<T>& system, const
 template <DoubleScalar T>
 Result time_felsic(const Settings& settings, const DenseSystem<T>& system, const Variant& variant) {
   const test::ScopedTuning tuning(settings.device, variant.tuning);
-  const Options options{
-      .device = settings.device, .precision = settings.precision, .expected_rhs = settings.rhs};
+  // LU is timed as most users get it, after the look at whether Cholesky would do.
+  const Options options{.device = settings.device,
+                        .precision = settings.precision,
+                        .method = system.method() == Method::lu ? Method::automatic : system.method(),
+                        .accuracy = settings.accuracy,
+                        .expected_rhs = settings.rhs};
   Result result = time_solver(settings, system, options);
   result.name += variant.label;
   if (settings.one_shot) {
@@ -59,18 +65,18 @@ Result time_felsic(const Settings& settings, const DenseSystem<T>& system, const
 /// `a` is room for the copy of A that the peer overwrites.
 template <DoubleScalar T>
 Result time_peer(const Settings& settings, const DenseSystem<T>& system, View<T> a,
-                 const LuPeerMaker<T>& make) {
+                 const PeerMaker<T>& make) {
   const Queue queue(settings.device);
-  const Matrix<T> x = system.room_for_x();
+  const Matrix<T> x = system.b().to(settings.device);
   MemoryMeter memory(settings.device);
   const auto peer = make();
   const auto restore = [&] {
     copy(queue, system.a(), a);
     copy(queue, system.b(), x);
   };
-  const Timing time = measure(settings.runs, restore, [&] { peer->gesv(a, x); });
+  const Timing time = measure(settings.runs, restore, [&] { peer->factor_and_solve(a, x); });
   const std::size_t peak_bytes = memory.take_peak();
-  return {.name = peer->name() + (settings.device.is_gpu() ? " getrf + getrs" : " gesv"),
+  return {.name = peer->name() + " " + peer_routines(system.method(), settings.device),
           .baseline = true,
           .time = time,
           .backward_error = system.backward_error(x),
@@ -101,14 +107,14 @@ Result time_lapack_refinement(const Settings& settings, const DenseSystem<T>& sy
 }
 
 template <DoubleScalar T>
-Comparison compare(const Settings& settings, Index n) {
-  const DenseSystem<T> system(settings, n);
+Comparison compare_solvers_in(const Settings& settings, Method method, Index rows, Index columns) {
+  const DenseSystem<T> system(settings, method, rows, columns);
   Comparison comparison = system.comparison();
   if (settings.peer) {
     const Matrix<T> a = system.room_for_a();
-    for (const auto& make : lu_peers<T>(a))
+    for (const auto& make : peers<T>(method, a))
       comparison.results.push_back(time_peer<T>(settings, system, a, make));
-    if (!settings.device.is_gpu())
+    if (method == Method::lu && !settings.device.is_gpu())
       comparison.results.push_back(time_lapack_refinement<T>(settings, system, a));
   }
   for (const Variant& variant : settings.variants) {
@@ -117,11 +123,24 @@ Comparison compare(const Settings& settings, Index n) {
   return comparison;
 }
 
+Comparison compare_solvers(const Settings& settings, Method method, Index rows, Index columns) {
+  detail::require(settings.type == "d" || settings.type == "z", "the mixed solvers need --type d or z");
+  return (settings.type == "d" ? compare_solvers_in<double>
+                               : compare_solvers_in<std::complex<double>>)(settings, method, rows, columns);
+}
+
 }  // namespace
 
 Comparison compare_lu(const Settings& settings, Index n) {
-  detail::require(settings.type == "d" || settings.type == "z", "the case lu needs --type d or z");
-  return settings.type == "d" ? compare<double>(settings, n) : compare<std::complex<double>>(settings, n);
+  return compare_solvers(settings, Method::lu, n, n);
+}
+
+Comparison compare_cholesky(const Settings& settings, Index n) {
+  return compare_solvers(settings, Method::cholesky, n, n);
+}
+
+Comparison compare_least_squares(const Settings& settings, Index n) {
+  return compare_solvers(settings, Method::qr, 2 * n, n);
 }
 
 }  // namespace felsic::bench
