@@ -28,7 +28,10 @@ using Clock = std::chrono::steady_clock;
 
 const std::map<std::string, Precision> precisions{
     {"auto", Precision::automatic}, {"mixed", Precision::mixed}, {"double", Precision::double_precision}};
-const std::map<std::string, Method> methods{{"auto", Method::automatic}, {"lu", Method::lu}};
+const std::map<std::string, Method> methods{
+    {"auto", Method::automatic}, {"lu", Method::lu}, {"cholesky", Method::cholesky}, {"qr", Method::qr}};
+const std::map<std::string, Accuracy> accuracies{{"backward", Accuracy::backward},
+                                                 {"forward", Accuracy::forward}};
 
 struct SolveArguments {
   std::string a;
@@ -39,6 +42,7 @@ struct SolveArguments {
   std::string precision = "auto";
   std::string storage = "auto";
   std::string method = "auto";
+  std::string accuracy = "backward";
   std::optional<double> tolerance;
   std::optional<Index> max_iterations;
 };
@@ -53,6 +57,7 @@ Options solver_options(const SolveArguments& arguments) {
   require(arguments.max_iterations.value_or(1) >= 1, "--max-iter must be at least 1");
   Options options{.precision = precisions.at(arguments.precision),
                   .method = methods.at(arguments.method),
+                  .accuracy = accuracies.at(arguments.accuracy),
                   .tolerance = arguments.tolerance,
                   .max_iterations = arguments.max_iterations};
   if (arguments.device != "auto") options.device = arguments.device == "gpu" ? Device::gpu() : Device::cpu();
@@ -63,7 +68,8 @@ Options solver_options(const SolveArguments& arguments) {
 struct SystemFiles {
   explicit SystemFiles(const SolveArguments& arguments) : a(input_path(arguments.a)) {
     const Index rows = a.header().rows;
-    require(rows == a.header().columns, "{}: A must be square, not {} x {}", a.path(), rows,
+    require(rows == a.header().columns || arguments.method == "auto" || arguments.method == "qr",
+            "{}: A must be square for --method {}, not {} x {}", a.path(), arguments.method, rows,
             a.header().columns);
     if (arguments.b) {
       const auto& header = b.emplace(input_path(*arguments.b), rows).header();
@@ -91,6 +97,7 @@ SolveOutcome solve_dense(SystemFiles& files, const Options& options, Clock::time
                        .right_hand_sides = b.columns(),
                        .complex = files.is_complex(),
                        .default_rhs = !files.b,
+                       .bound_wanted = options.accuracy == Accuracy::forward,
                        .read_seconds = seconds_since(start)};
   progress.emplace("Solving");
   const Solution<T> solution = felsic::solve<T>(a, b, options);
@@ -127,7 +134,8 @@ ExitCode run_solve(const SolveArguments& arguments) {
 
 Command add_solve(CLI::App& app) {
   auto arguments = std::make_shared<SolveArguments>();
-  CLI::App* parser = app.add_subcommand("solve", "Solve A X = B, and report how good X is");
+  CLI::App* parser =
+      app.add_subcommand("solve", "Solve A X = B, by least squares if need be, and report how good X is");
   const auto add_choice = [&](const char* option, std::string& choice, const CLI::IsMember& choices,
                               const char* help) {
     parser->add_option(option, choice, help)->check(choices)->capture_default_str();
@@ -147,7 +155,10 @@ Command add_solve(CLI::App& app) {
   add_choice("--precision", arguments->precision, CLI::IsMember(precisions),
              "Of the factors: mixed begins in single; auto does so where that pays");
   add_choice("--storage", arguments->storage, CLI::IsMember({"auto", "dense"}), "How A is held in memory");
-  add_choice("--method", arguments->method, CLI::IsMember(methods), "lu is LU with partial pivoting");
+  add_choice("--method", arguments->method, CLI::IsMember(methods),
+             "auto takes qr for a rectangle, cholesky for a Hermitian positive definite matrix, and else lu");
+  add_choice("--accuracy", arguments->accuracy, CLI::IsMember(accuracies),
+             "forward refines until X is the exact solution, nearly rounded, and gives a bound");
   parser->add_option("--tol", arguments->tolerance,
                      "Stop at this |b - Ax| / |b|. Without it, refine to full accuracy");
   parser->add_option("--max-iter", arguments->max_iterations,

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "interfaces/cli/printing.hpp"
 
 namespace felsic::cli {
@@ -22,6 +24,24 @@ std::string system_text(const SolveOutcome& outcome) {
                                          : counted(outcome.right_hand_sides, "right-hand side"));
 }
 
+std::string method_text(const SolveOutcome& outcome) {
+  const Report& report = outcome.report;
+  std::string method = fmt::format("{} {}", name(report.storage), name(report.method));
+  if (outcome.rows > outcome.columns) method += " for the least-squares solution";
+  if (outcome.rows < outcome.columns) method += " for the solution of least norm";
+  return fmt::format("{}, factored in {} precision", method, name(report.factor_precision));
+}
+
+std::string bound_text(const Report& report) {
+  if (const auto bound = report.forward_error_bound) {
+    // Rounded up, so that what is printed is still a bound.
+    const double last_digit = std::pow(10, std::floor(std::log10(*bound)) - 1);
+    return fmt::format("at most {:.1e}", *bound + last_digit / 2);
+  }
+  return report.ill_conditioned ? "no bound, since the matrix may be singular"
+                                : "no bound, since refinement ended short of full accuracy";
+}
+
 std::string device_text(const Report& report) {
   return report.device.name() + (report.device_reason.empty() ? "" : " (" + report.device_reason + ")");
 }
@@ -38,8 +58,7 @@ std::string steps_text(const Report& report) {
 std::string text_report(const SolveOutcome& outcome) {
   const Report& report = outcome.report;
   std::string text = labelled("status", status_text(report)) + labelled("system", system_text(outcome));
-  text += labelled("method", fmt::format("{} {}, factored in {} precision", name(report.storage),
-                                         name(report.method), name(report.factor_precision)));
+  text += labelled("method", method_text(outcome));
   if (!report.fallback.empty()) text += labelled("fallback", report.fallback);
   text += labelled("device", device_text(report));
   if (report.iterations > 0) text += labelled("iterations", steps_text(report));
@@ -48,6 +67,7 @@ std::string text_report(const SolveOutcome& outcome) {
   if (report.relative_residual) {
     text += labelled("relative residual", fmt::format("{:.1e}", *report.relative_residual));
   }
+  if (outcome.bound_wanted && report.solved()) text += labelled("forward error", bound_text(report));
   text +=
       labelled("seconds", fmt::format("{:.3f} (read {:.3f}, analyse {:.3f}, factor {:.3f}, refine {:.3f})",
                                       outcome.total_seconds, outcome.read_seconds, report.seconds.analyse,
@@ -77,7 +97,7 @@ std::string json_report(const SolveOutcome& outcome) {
                     {"history", report.history},
                     {"backward_error", or_null(report.backward_error)},
                     {"relative_residual", or_null(report.relative_residual)},
-                    {"forward_error_bound", nullptr},
+                    {"forward_error_bound", or_null(report.forward_error_bound)},
                     {"ill_conditioned", report.ill_conditioned},
                     {"output", or_null(outcome.output)},
                     {"seconds",

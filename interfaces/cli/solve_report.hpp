@@ -15,6 +15,7 @@ struct SolveOutcome {
   bool complex = false;
   /// No B was given, so b = A·1.
   bool default_rhs = false;
+  bool bound_wanted = false;
   /// Where X went; empty if it was not written.
   std::string output{};
   double read_seconds = 0;

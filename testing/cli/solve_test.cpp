@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <complex>
 #include <filesystem>
 #include <string>
@@ -111,6 +112,80 @@ TEST_F(Solve, EitherFileMakesTheSystemComplex) {
   EXPECT_EQ(read_dense<Complex>("X")[0], Complex(0, -3));
 }
 
+TEST_F(Solve, EachMethodCanBeAskedFor) {
+  for (const std::string method : {"auto", "lu", "cholesky", "qr"}) {
+    const Json report =
+        report_of("samples/poisson_100.mtx samples/rhs_100x3.mtx -o X --precision mixed --method " + method);
+    EXPECT_EQ(report.at("method"), method == "auto" ? "cholesky" : method);
+    EXPECT_EQ(report.at("factor_precision"), "single") << method;
+    EXPECT_LE(residual("samples/poisson_100.mtx", "samples/rhs_100x3.mtx", "X"), 1e-13) << method;
+  }
+}
+
+TEST_F(Solve, AnIndefiniteMatrixIsLeftToLuUnlessCholeskyIsAskedFor) {
+  save("A", real_array + "2 2\n1\n2\n2\n1\n");
+  expect_members(report_of("A"), R"({"status": "solved", "method": "lu"})");
+  const Json report = report_of("A -o X --method cholesky --precision mixed", 1);
+  expect_members(report, R"({"status": "not_positive_definite", "method": "cholesky",
+      "factor_precision": "double", "backward_error": null, "output": null})");
+  EXPECT_TRUE(contains(run("felsic solve A --method cholesky").out, report.at("reason").get<std::string>()));
+  EXPECT_EQ(listing(), (Names{"A", "samples"}));
+}
+
+TEST_F(Solve, AMethodThatDoesNotSuitTheMatrixExitsWithTwo) {
+  expect_failure("felsic solve A -o X --method cholesky", 2, "row 2, column 1");
+  save("A", real_coordinate + "2 3 0\n");
+  for (const std::string method : {"lu", "cholesky"}) {
+    expect_failure("felsic solve A -o X --method " + method, 2,
+                   "A: A must be square for --method " + method + ", not 2 x 3");
+  }
+}
+
+TEST_F(Solve, ATallSystemGetsItsLeastSquaresSolution) {
+  // The line 1 + 2t, and a residual (1, -2, 1) that is orthogonal to every line.
+  save("A", real_array + "3 2\n1\n1\n1\n0\n1\n2\n");
+  save("B", "2\n1\n6\n");
+  const Json report = report_of("A B -o X --precision mixed");
+  expect_members(
+      report,
+      R"({"status": "solved", "rows": 3, "columns": 2, "method": "qr", "factor_precision": "single"})");
+  EXPECT_NEAR(report.at("relative_residual").get<double>(), std::sqrt(6.0 / 41), 1e-14);
+  const auto x = read_dense<double>("X");
+  ASSERT_EQ(x.size(), 2);
+  EXPECT_NEAR(x[0], 1, 1e-14);
+  EXPECT_NEAR(x[1], 2, 1e-14);
+  EXPECT_TRUE(contains(output_of("felsic solve A B"), "dense qr for the least-squares solution"));
+}
+
+TEST_F(Solve, AWideSystemGetsItsSolutionOfLeastNorm) {
+  save("A", real_array + "1 2\n3\n4\n");
+  save("B", "25\n");
+  EXPECT_TRUE(contains(output_of("felsic solve A B -o X"), "dense qr for the solution of least norm"));
+  const auto x = read_dense<double>("X");
+  ASSERT_EQ(x.rows(), 2);
+  EXPECT_NEAR(x[0], 3, 1e-14);
+  EXPECT_NEAR(x[1], 4, 1e-14);
+}
+
+TEST_F(Solve, ForwardAccuracyGivesABoundThatHolds) {
+  // Fibonacci numbers: the determinant is -1, and the condition 4e10.
+  save("A", real_array + "2 2\n121393\n75025\n75025\n46368\n");
+  save("B", "1\n0\n");
+  const double bound = report_of("A B -o X --accuracy forward").at("forward_error_bound");
+  EXPECT_LE(bound, 1e-14);
+  const auto x = read_dense<double>("X");
+  EXPECT_NEAR(x[0], -46368, bound * 75025);
+  EXPECT_NEAR(x[1], 75025, bound * 75025);
+
+  const std::string text = output_of("felsic solve A B --accuracy forward");
+  const std::string_view lead = "at most ";
+  ASSERT_TRUE(contains(text, lead));
+  const double printed = std::stod(text.substr(text.find(lead) + lead.size()));
+  EXPECT_GE(printed, bound);
+  EXPECT_LE(printed, 1.1 * bound);
+  EXPECT_FALSE(contains(output_of("felsic solve A B"), "forward error"));
+}
+
 TEST_F(Solve, AnEmptySystemHasAnEmptyAnswer) {
   save("A", real_array + "0 0\n");
   EXPECT_EQ(report_of("A -o X").at("status"), "solved");
@@ -158,12 +233,15 @@ TEST_F(Solve, AMatrixThatMayBeSingularIsFlaggedWithAWarning) {
   EXPECT_EQ(result.exit_code, 0);
   EXPECT_EQ(Json::parse(result.out).at("ill_conditioned"), true);
   EXPECT_TRUE(contains(result.err, "A: warning: the matrix may be singular"));
+  EXPECT_TRUE(
+      contains(run("felsic solve A --accuracy forward").out, "no bound, since the matrix may be singular"));
 }
 
 TEST_F(Solve, BadUsageExitsWithTwo) {
   expect_failure("felsic solve", 2, "A is required");
-  for (const std::string option : {"--device tpu", "--precision half", "--storage banded", "--method svd",
-                                   "--tol 0", "--tol nan", "--tol small", "--max-iter 0"}) {
+  for (const std::string option :
+       {"--device tpu", "--precision half", "--storage banded", "--method svd", "--accuracy exact", "--tol 0",
+        "--tol nan", "--tol small", "--max-iter 0"}) {
     expect_failure("felsic solve A -o X " + option, 2, option.substr(0, option.find(' ')));
   }
   expect_failure("felsic solve A -o absent/X", 2, "absent/X: cannot write");
@@ -180,7 +258,6 @@ TEST_F(Solve, BadInputExitsWithTwo) {
   expect_refusal("B", "1\ninf\n", "B:2: the value \"inf\" is not finite");
   save("B", "1\n2\n");
   expect_refusal("A", real_coordinate + "2 2 1\n1 1 nan\n", "A:3: the value \"nan\" is not finite");
-  expect_refusal("A", real_coordinate + "2 3 0\n", "A: A must be square, not 2 x 3");
   save("A", real_array + "2 2\n1e308\n0\n1e308\n1\n");
   expect_failure("felsic solve A", 2, "the sum of row 1 of A overflows");
 }
