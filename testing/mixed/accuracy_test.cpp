@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "testing/mixed/checks.hpp"
+#include "testing/mixed/problems.hpp"
 #include "testing/support/assertions.hpp"
 #include "testing/support/devices.hpp"
 #include "testing/support/matrices.hpp"
@@ -9,8 +10,6 @@
 
 namespace felsic::test {
 namespace {
-
-constexpr auto every_op = {Op::none, Op::transpose, Op::adjoint};
 
 template <class T>
 ::testing::AssertionResult solves_fast(Device device, View<const T> a, View<const T> b, Op op = Op::none) {
@@ -21,9 +20,6 @@ template <class T>
 ::testing::AssertionResult solves_uniform_fast(Device device, Index n, Index rhs, Op op = Op::none) {
   return solves_fast(device, uniform<T>(n, n), uniform<T>(n, rhs, 2), op) << " at order " << n;
 }
-
-/// Spread without pattern over [-range, range].
-int scattered_exponent(Index i, int range) { return static_cast<int>(i * 7919 % (2 * range + 1)) - range; }
 
 using BackwardAccuracy = DeviceTest;
 FELSIC_ON_EVERY_DEVICE(BackwardAccuracy);

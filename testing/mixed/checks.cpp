@@ -72,7 +72,7 @@ template <DoubleScalar T>
 Solution<T> solve_padded(View<const T> a, View<const T> b, const Options& options, Op op) {
   const Padded padded_a(a, *options.device);
   const Padded padded_b(b, *options.device);
-  const Padded x(uniform<T>(b.rows(), b.columns(), 99), *options.device);
+  const Padded x(uniform<T>(op == Op::none ? a.columns() : a.rows(), b.columns(), 99), *options.device);
   const Report report = Solver<T>(padded_a, options).solve(padded_b, x, op);
   EXPECT_EQ(report.device, *options.device);
   EXPECT_TRUE(same_bits(padded_a, a)) << "A was changed";

@@ -9,7 +9,9 @@ namespace felsic::test {
 /// The most steps that sound single-precision factors need on the tests' well-conditioned matrices.
 inline constexpr Index fast_path_steps = 6;
 
-inline Options mixed_on(Device device) { return {.device = device, .precision = Precision::mixed}; }
+inline Options mixed_on(Device device, Method method = Method::automatic) {
+  return {.device = device, .precision = Precision::mixed, .method = method};
+}
 
 /// The report says solved, and an independent judge agrees: the backward error is at most max(4, √n) u, and
 /// the errors in the report are those of X. The views may be on any device.

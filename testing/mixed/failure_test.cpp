@@ -6,6 +6,7 @@
 #include <string>
 
 #include "testing/mixed/checks.hpp"
+#include "testing/mixed/problems.hpp"
 #include "testing/support/assertions.hpp"
 #include "testing/support/devices.hpp"
 #include "testing/support/matrices.hpp"
@@ -47,8 +48,6 @@ TEST_P(BadInput, NanOrInfinityIsRefusedWhereverItIs) {
 TEST_P(BadInput, MismatchedSizesAreNamed) {
   const auto a = uniform<double>(4, 4);
   Solver<double> solver(a, mixed_on(device()));
-  EXPECT_TRUE(
-      throws(misuse, "4 x 5", [&] { (void)Solver<double>(uniform<double>(4, 5), mixed_on(device())); }));
   EXPECT_TRUE(throws(misuse, "7", [&] { (void)solver.solve(Vector<double>(7), Vector<double>(7)); }));
   EXPECT_TRUE(throws(misuse, "X", [&] { (void)solver.solve(Vector<double>(4), Vector<double>(7)); }));
   EXPECT_TRUE(throws(misuse, "X", [&] { (void)solver.solve(Vector<double>(4), Matrix<double>(4, 2)); }));
@@ -84,23 +83,80 @@ TEST_P(BadInput, ARefusedRefactorLeavesNoStaleAnswer) {
   EXPECT_TRUE(truly_solved(solver.solve(b, x), a, x, b));
 }
 
-using Exhaustion = DeviceTest;
-FELSIC_ON_DEVICES(Exhaustion, DeviceKind::simulated);
-
-TEST_P(Exhaustion, EachAllocationOfEachRungCanFailWithoutALeak) {
-  for (const auto& [condition, rhs] : {std::pair{1e2, 1}, {1e2, 20}, {3e8, 1}, {1e14, 1}}) {
-    const auto a = with_condition<double>(40, condition);
-    const auto b = uniform<double>(40, rhs, 2);
+class Exhaustion : public DeviceTest {
+ protected:
+  /// Fails each allocation of a solve in turn.
+  template <class T>
+  void expect_no_leak(View<const T> a, Index rhs, const Options& options) {
+    const auto b = uniform<T>(a.rows(), rhs, 2);
     Index successes = 0;
     for (;; ++successes) {
       simulated().fail_allocation_after(successes);
       const auto refused =
-          throws(ErrorCode::out_of_memory, "out of memory", [&] { (void)solve(a, b, mixed_on(device())); });
+          throws(ErrorCode::out_of_memory, "out of memory", [&] { (void)solve(a, b, options); });
       if (!simulated().take_allocation_failure()) break;
-      EXPECT_TRUE(refused) << "allocation " << successes << " at condition " << condition;
+      EXPECT_TRUE(refused) << "allocation " << successes;
       ASSERT_EQ(simulated().bytes_in_use(), 0);
     }
     EXPECT_GT(successes, 2);
+  }
+
+  /// After each failure in turn, the same solver gives the answer that an undisturbed one does.
+  void expect_recovery(View<const double> a, const Options& options) {
+    const auto b = uniform<double>(a.rows(), 1, 2);
+    const auto expected = solve(a, b, options);
+    ASSERT_TRUE(expected.report.solved());
+    const Vector<double> x(a.columns());
+    for (Index successes = 0;; ++successes) {
+      Solver<double> solver(a, options);
+      simulated().fail_allocation_after(successes);
+      const auto refused =
+          throws(ErrorCode::out_of_memory, "out of memory", [&] { (void)solver.solve(b, x); });
+      if (!simulated().take_allocation_failure()) break;
+      SCOPED_TRACE(::testing::Message() << "after allocation " << successes);
+      EXPECT_TRUE(refused);
+      const Report report = solver.solve(b, x);
+      EXPECT_TRUE(report.solved());
+      EXPECT_EQ(report.ill_conditioned, expected.report.ill_conditioned);
+      EXPECT_EQ(report.forward_error_bound, expected.report.forward_error_bound);
+      EXPECT_TRUE(same_bits(x, expected.x));
+    }
+  }
+};
+FELSIC_ON_DEVICES(Exhaustion, DeviceKind::simulated);
+
+TEST_P(Exhaustion, EachAllocationOfEachRungCanFailWithoutALeak) {
+  for (const auto& [condition, rhs] : {std::pair{1e2, 1}, {1e2, 20}, {3e8, 1}, {1e14, 1}}) {
+    SCOPED_TRACE(condition);
+    expect_no_leak(with_condition<double>(40, condition), rhs, mixed_on(device()));
+  }
+}
+
+TEST_P(Exhaustion, EachAllocationOfEachMethodCanFailWithoutALeak) {
+  in_double_precisions([&]<class T> {
+    for (const Accuracy accuracy : {Accuracy::backward, Accuracy::forward}) {
+      const Options options{.device = device(), .precision = Precision::mixed, .accuracy = accuracy};
+      for (const double condition : {1e2, 1e11}) {
+        SCOPED_TRACE(condition);
+        expect_no_leak(positive_definite<T>(20, condition), 1, options);
+        expect_no_leak(rectangle<T>(30, 20, condition), 1, options);
+        expect_no_leak(rectangle<T>(20, 30, condition), 20, options);
+      }
+      expect_no_leak(shifted_hermitian<T>(20, 0.3), 1, options);
+    }
+  });
+}
+
+TEST_P(Exhaustion, ASolverOfEachMethodOutlivesAFailedAllocation) {
+  for (const Accuracy accuracy : {Accuracy::backward, Accuracy::forward}) {
+    const Options options{.device = device(), .precision = Precision::mixed, .accuracy = accuracy};
+    for (const double condition : {1e2, 1e11}) {
+      SCOPED_TRACE(condition);
+      expect_recovery(with_condition<double>(20, condition), options);
+      expect_recovery(positive_definite<double>(20, condition), options);
+      expect_recovery(rectangle<double>(30, 20, condition), options);
+      expect_recovery(rectangle<double>(20, 30, condition), options);
+    }
   }
 }
 

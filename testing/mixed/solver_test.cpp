@@ -122,7 +122,7 @@ TEST_P(SolverUse, TheDeviceFollowsAOrTheQueue) {
 }
 
 TEST(SolverChoice, ASmallMatrixStaysOnTheCpuAndTheReportSaysWhy) {
-  const auto [x, report] = solve(Matrix<double>::from_rows({{2, 1}, {1, 3}}), Vector<double>{4, 7});
+  const auto [x, report] = solve(Matrix<double>::from_rows({{2, 2}, {1, 3}}), Vector<double>{6, 7});
   EXPECT_TRUE(same_bits(x, Vector<double>{1, 2}));
   EXPECT_EQ(report.device, Device::cpu());
   EXPECT_NE(report.device_reason, "");

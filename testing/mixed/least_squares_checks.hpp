@@ -1,0 +1,12 @@
+#pragma once
+
+#include "felsic/solve.hpp"
+
+namespace felsic::test {
+
+/// Solves as `solve_padded` does. Expects a true report of a solve by QR, and an X that is as near to that of
+/// LAPACK's gelsd as the problem's condition demands of a backward stable method.
+template <DoubleScalar T>
+Report expect_least_squares(View<const T> a, View<const T> b, const Options& options, Op op = Op::none);
+
+}  // namespace felsic::test
