@@ -91,7 +91,7 @@ void HostStream::fill_zero(void* data, std::size_t bytes) {
 }  // namespace detail
 
 std::string blas_description() {
-  return text("{}, {} threads", openblas_get_config(), openblas_get_num_threads());
+  return detail::text("{}, {} threads", openblas_get_config(), openblas_get_num_threads());
 }
 
 }  // namespace felsic
