@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "testing/support/algebra.hpp"
 #include "testing/support/backward_error.hpp"
 #include "testing/support/lapack.hpp"
 #include "testing/support/matrices.hpp"
@@ -55,6 +56,39 @@ TEST(Support, RatiosPassLapackAndFailASmallError) {
       }
     }
   });
+}
+
+TEST(Support, FactorRatiosPassLapackAndFailASmallErrorWholeOrProbed) {
+  in_four_precisions([]<class T> {
+    for (const Index n : {10, 200}) {
+      const auto a = positive_definite<T>(MatrixType::lower, n);
+      const auto cholesky = a.to(Device::cpu());
+      const auto qr = a.to(Device::cpu());
+      const auto inverse = identity<T>(n);
+      const Vector<T> tau(n);
+      ASSERT_EQ(lapack::potrf(Uplo::lower, cholesky), 0);
+      ASSERT_EQ(lapack::gesv(a.to(Device::cpu()), Vector<int>(n), inverse), 0);
+      lapack::geqrf(qr, tau);
+      for (const double error : {0.0, 1e4 * n * unit_roundoff<T>, nan}) {
+        for (const View<T> result : {View<T>(cholesky), View<T>(qr), View<T>(inverse)}) {
+          result(0, 0) *= Real<T>(1 + error);
+        }
+        EXPECT_EQ(cholesky_ratio(Uplo::lower, a, cholesky) < ratio_threshold, error == 0) << n;
+        EXPECT_EQ(qr_ratio(a, qr, tau) < ratio_threshold, error == 0) << n;
+        EXPECT_EQ(inverse_ratio(a, inverse) < ratio_threshold, error == 0) << n;
+      }
+    }
+  });
+}
+
+TEST(Support, NearAllowsRoundingButNoNewOrUpdatedNan) {
+  const Vector<double> one{1.0};
+  EXPECT_TRUE(near(Vector<double>{1 + 0x1p-49}, one, 1));
+  EXPECT_FALSE(near(Vector<double>{1 + 0x1p-48}, one, 1));
+  EXPECT_FALSE(near(Vector<double>{nan}, one, 1));
+  const Matrix<double> untouched = poison<double>(1, 1);
+  EXPECT_TRUE(near(untouched, untouched, 1));
+  EXPECT_FALSE(near(combined(1, untouched, 1, one), untouched, 1));
 }
 
 TEST(Support, PaddingNoticesAWriteOutside) {

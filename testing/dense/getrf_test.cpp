@@ -29,16 +29,6 @@ Lu<T> factor(Device device, View<const T> a) {
 }
 
 template <class T>
-double largest_multiplier(View<const T> factors) {
-  double largest = 0;
-  for (Index j = 0; j < factors.columns(); ++j) {
-    for (Index i = j + 1; i < factors.rows(); ++i)
-      largest = std::max<double>(largest, std::abs(factors(i, j)));
-  }
-  return largest;
-}
-
-template <class T>
 Lu<T> expect_factors(Device device, View<const T> a, Index info = 0) {
   SCOPED_TRACE(::testing::Message() << a.rows() << " x " << a.columns());
   Lu<T> lu = factor(device, a);

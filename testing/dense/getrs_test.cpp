@@ -1,4 +1,5 @@
 #include <initializer_list>
+#include <numeric>
 
 #include "felsic/lapack.hpp"
 #include "testing/dense/shapes.hpp"
@@ -20,13 +21,17 @@ void expect_solves(Device device, View<const T> a, std::initializer_list<Index> 
   const Padded pivots(lapack_pivots, device);
   const Queue queue(device);
   for (const auto& [op, letter] : {std::pair{Op::none, 'N'}, {Op::transpose, 'T'}, {Op::adjoint, 'C'}}) {
-    for (const Index rhs : rhs_counts) {
-      const Matrix<T> b = product(a, uniform<T>(a.rows(), rhs, 2), op);
-      const Padded x(b, device);
+    // The solutions are judged side by side, since each pass over a large A costs more than the solves.
+    const Matrix<T> b =
+        product(a, uniform<T>(a.rows(), std::reduce(rhs_counts.begin(), rhs_counts.end()), 2), op);
+    const Matrix<T> solutions(b.rows(), b.columns());
+    for (Index first = 0; const Index rhs : rhs_counts) {
+      const Padded x(b.block(0, first, b.rows(), rhs), device);
       getrs(queue, op, factors, pivots, x);
-      EXPECT_LT(solve_ratio(a, x.on_cpu(), b, op), ratio_threshold)
-          << "order " << a.rows() << ", " << rhs << " right-hand sides, op " << letter;
+      copy(queue, x, solutions.block(0, first, b.rows(), rhs));
+      first += rhs;
     }
+    EXPECT_LT(solve_ratio(a, solutions, b, op), ratio_threshold) << "order " << a.rows() << ", op " << letter;
   }
   EXPECT_TRUE(same_bits(factors, lapack_factors));
   EXPECT_TRUE(same_bits(pivots, lapack_pivots));

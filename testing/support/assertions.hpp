@@ -19,6 +19,11 @@ namespace felsic::test {
 template <class T>
 ::testing::AssertionResult same_bits(View<const T> actual, View<const T> expected);
 
+/// Likewise, but an element may be off by the threshold of test ratios times u `scale`. A NaN must keep its
+/// bits.
+template <Scalar T>
+::testing::AssertionResult near(View<const T> actual, View<const T> expected, double scale);
+
 /// Calls `test.operator()<T>()` for double and its complex form.
 template <class Test>
 void in_double_precisions(const Test& test) {

@@ -1,6 +1,9 @@
 #include "testing/support/devices.hpp"
 
+#include <malloc.h>
+
 #include <cstdlib>
+#include <limits>
 #include <ostream>
 #include <string_view>
 #include <utility>
@@ -13,6 +16,13 @@ namespace {
 bool gpu_is_demanded() {
   const char* value = std::getenv("FELSIC_TEST_GPU");
   return value != nullptr && std::string_view(value) == "1";
+}
+
+/// The judges of large matrices make many temporaries, and fresh pages for each cost more than the
+/// arithmetic.
+void reuse_freed_memory() {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
 }
 
 }  // namespace
@@ -38,6 +48,7 @@ void DeviceTest::SetUp() {
       if (gpu_is_demanded()) FAIL() << "FELSIC_TEST_GPU is 1, but " << error.what();
       GTEST_SKIP() << error.what();
     }
+    reuse_freed_memory();
   }
   bytes_before_ = device_.backend().bytes_in_use();
 }

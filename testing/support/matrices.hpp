@@ -15,8 +15,17 @@ namespace felsic::test {
 template <Scalar T>
 using Real = decltype(std::abs(T{}));
 
+/// The double precision of T's kind.
+template <Scalar T>
+using InDouble = std::conditional_t<std::floating_point<T>, double, std::complex<double>>;
+
 template <Scalar T>
 inline constexpr double unit_roundoff = std::numeric_limits<Real<T>>::epsilon() / 2;
+
+/// The exponent of LAPACK's SMALL: a quarter of the least normal number over epsilon.
+template <Scalar T>
+inline constexpr int small_exponent =
+    std::numeric_limits<Real<T>>::min_exponent + std::numeric_limits<Real<T>>::digits - 4;
 
 /// Those of LAPACK's tests of general matrices, and a graded one.
 enum class MatrixType : std::uint8_t {
@@ -40,6 +49,14 @@ inline constexpr std::array matrix_types{
 template <Scalar T>
 Matrix<T> test_matrix(MatrixType type, Index rows, Index columns);
 
+/// Gᴴ G, with a G that gives the product about that type's scale, grading or condition.
+template <Scalar T>
+Matrix<T> positive_definite(MatrixType type, Index n);
+
+/// Uniform but for a heavy diagonal: well conditioned, and in no need of pivoting.
+template <Scalar T>
+Matrix<T> dominant(Index rows, Index columns);
+
 /// Real and imaginary parts uniform on (-1, 1).
 template <Scalar T>
 Matrix<T> uniform(Index rows, Index columns, std::uint64_t seed = 1);
@@ -51,6 +68,10 @@ Matrix<T> with_condition(Index n, double condition, std::uint64_t seed = 1);
 /// op(A) B, formed in double precision.
 template <Scalar T>
 Matrix<T> product(View<const T> a, View<const T> b, Op op = Op::none);
+
+/// C += op(A) B.
+template <DoubleScalar T>
+void add_product(View<const T> a, View<const T> b, View<T> c, Op op = Op::none);
 
 /// Multiplies by 2^exponent.
 template <Scalar T>
@@ -75,18 +96,6 @@ View<T> column(View<T> a, Index j) {
 
 /// Rounds each entry to `To`, dropping the imaginary part if `To` is real.
 template <Scalar To, Scalar From>
-Matrix<To> converted(View<const From> a) {
-  auto result = Matrix<To>::uninitialized(a.rows(), a.columns());
-  for (Index j = 0; j < a.columns(); ++j) {
-    for (Index i = 0; i < a.rows(); ++i) {
-      if constexpr (std::floating_point<To>) {
-        result(i, j) = static_cast<To>(std::real(a(i, j)));
-      } else {
-        result(i, j) = To(std::real(a(i, j)), std::imag(a(i, j)));
-      }
-    }
-  }
-  return result;
-}
+Matrix<To> converted(View<const From> a);
 
 }  // namespace felsic::test

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t alignment = 256;
 constexpr std::size_t guard_bytes = alignment;
 constexpr std::byte guard_value{0xFE};
-constexpr std::byte poison{0xFF};
+constexpr std::byte poison_byte{0xFF};
 
 std::size_t end_of_guard(std::size_t offset, std::size_t bytes) {
   return (offset + bytes + guard_bytes + alignment - 1) / alignment * alignment;
@@ -41,7 +41,7 @@ void* ProtectedArena::allocate(std::size_t bytes) {
   const Access access(*this);
   std::byte* block = start_ + offset;
   std::fill_n(block - guard_bytes, guard_bytes, guard_value);
-  std::fill_n(block, bytes, poison);
+  std::fill_n(block, bytes, poison_byte);
   std::fill_n(block + bytes, guard_bytes, guard_value);
   return block;
 }
