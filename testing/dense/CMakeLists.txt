@@ -1,1 +1,17 @@
-felsic_add_test(dense getrf_test.cpp getrs_test.cpp)
+felsic_add_test(
+  dense
+  arguments_test.cpp
+  auxiliary_test.cpp
+  blas3_test.cpp
+  blas_vector_test.cpp
+  cholesky_test.cpp
+  condition_test.cpp
+  convert_test.cpp
+  gels_test.cpp
+  getrf_test.cpp
+  getrs_test.cpp
+  lu_family_test.cpp
+  norm_test.cpp
+  qr_test.cpp
+  reflector_test.cpp
+  schedules_test.cpp)

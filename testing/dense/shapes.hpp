@@ -18,12 +18,12 @@ inline void for_each_blocking(Device device, const std::function<void()>& work) 
   const ScopedTuning tuning(device, with_tiny_blocks(device.backend().tuning));
   {
     SCOPED_TRACE("tiny blocks");
-    tuning->lu_block = 8;
+    tuning->lu_block = tuning->cholesky_block = tuning->qr_block = 8;
     work();
   }
   SCOPED_TRACE("uneven blocks");
-  tuning->lu_block = 13;
-  tuning->lu_panel = 3;
+  tuning->lu_block = tuning->cholesky_block = tuning->qr_block = 13;
+  tuning->lu_panel = tuning->cholesky_panel = tuning->qr_panel = 3;
   tuning->triangle_block = 5;
   work();
 }
