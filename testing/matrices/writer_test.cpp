@@ -24,7 +24,7 @@ using detail::Symmetry;
 /// Finite numbers of random bits, after the edges of the range.
 template <class T>
 Matrix<T> awkward_values(Index rows, Index columns) {
-  using Limits = std::numeric_limits<detail::RealOf<T>>;
+  using Limits = std::numeric_limits<RealOf<T>>;
   Matrix<T> a(rows, columns);
   Index k = 0;
   for (const auto edge : {Limits::max(), Limits::lowest(), Limits::min(), Limits::denorm_min()})
