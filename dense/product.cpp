@@ -14,7 +14,35 @@ Index depth_of_pieces(Index depth) {
   return 3 * round_up(parts<T> * depth, 8);
 }
 
+/// Covers a lower triangle with rectangles, as large as they can be, and with squares on its diagonal that
+/// are just large enough to fill a GPU. Calls `update(rows, columns)` for each.
+template <class Update>
+void cover_lower(Range part, Index depth, const Update& update) {
+  if (part.size() <= 2 * depth) return update(part, part);
+  const Range first{part.begin, part.begin + first_part(part.size(), 2 * depth)};
+  const Range second{first.end, part.end};
+  cover_lower(first, depth, update);
+  update(second, first);
+  cover_lower(second, depth, update);
+}
+
 }  // namespace
+
+// cuBLAS's gemm is much faster than its herk.
+template <class T>
+void Product<T>::subtract_lower(Block<T> c, In<T> a) {
+  if (c.empty() || a.empty()) return;
+  const auto& blas = kernels<Blas<T>>(*stream_);
+  cover_lower({0, c.rows}, a.columns, [&](Range rows, Range columns) {
+    const Block<T> part = c(rows, columns);
+    if (rows.begin != columns.begin)
+      blas.gemm(*stream_, -1, a.rows_in(rows), adjoint(a.rows_in(columns)), 1, part);
+    else if (c.by_rows())
+      blas.herk(*stream_, Uplo::upper, Op::adjoint, -1, a.rows_in(rows).transposed(), 1, part.transposed());
+    else
+      blas.herk(*stream_, Uplo::lower, Op::none, -1, a.rows_in(rows), 1, part);
+  });
+}
 
 template <class T>
 bool SplitProduct<T>::pays(Layout c, Index depth) const {
@@ -83,20 +111,13 @@ void SplitProduct<T>::subtract(Block<T> c, Operand<T> a, Operand<T> b) {
 template <class T>
 void SplitProduct<T>::subtract_lower(Block<T> c, In<T> a) {
   if (!pays(c.layout(), a.columns) || c.by_rows()) return Product<T>::subtract_lower(c, a);
-  subtract_lower_pieces(c, {0, c.rows}, a.columns, split(a, adjoint(a)));
+  const Pieces pieces = split(a, adjoint(a));
+  cover_lower({0, c.rows}, a.columns,
+              [&](Range rows, Range columns) { subtract_pieces(c, rows, columns, pieces); });
 }
 
-// By halves, down to squares that are just large enough to fill the tensor cores.
-template <class T>
-void SplitProduct<T>::subtract_lower_pieces(Block<T> c, Range part, Index depth, const Pieces& pieces) {
-  if (part.size() <= 2 * depth) return subtract_pieces(c, part, part, pieces);
-  const Range first{part.begin, part.begin + first_part(part.size(), 2 * depth)};
-  const Range second{first.end, part.end};
-  subtract_lower_pieces(c, first, depth, pieces);
-  subtract_pieces(c, second, first, pieces);
-  subtract_lower_pieces(c, second, depth, pieces);
-}
-
+#define FELSIC_INSTANTIATE(T) template class Product<T>;
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
 template class SplitProduct<float>;
 template class SplitProduct<Complex<float>>;
 

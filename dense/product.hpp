@@ -24,14 +24,7 @@ class Product {
   }
 
   /// C -= A Aᴴ in the lower triangle, with both stored the same way. A subclass may overwrite the upper one.
-  virtual void subtract_lower(Block<T> c, In<T> a) {
-    if (c.empty() || a.empty()) return;
-    const auto& blas = kernels<Blas<T>>(*stream_);
-    if (c.by_rows())
-      blas.herk(*stream_, Uplo::upper, Op::adjoint, -1, a.transposed(), 1, c.transposed());
-    else
-      blas.herk(*stream_, Uplo::lower, Op::none, -1, a, 1, c);
-  }
+  virtual void subtract_lower(Block<T> c, In<T> a);
 
  private:
   Stream* stream_;
@@ -62,7 +55,6 @@ class SplitProduct final : public Product<T> {
   Pieces split(Operand<T> a, Operand<T> b);
   /// For a part of a C that is stored by columns.
   void subtract_pieces(Block<T> c, Range rows, Range columns, const Pieces& pieces);
-  void subtract_lower_pieces(Block<T> c, Range part, Index depth, const Pieces& pieces);
 
   Buffer<Half> left_;
   Buffer<Half> right_;

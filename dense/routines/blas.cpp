@@ -139,8 +139,9 @@ void ger(const Queue& queue, Value<T> alpha, View<const T> x, View<const T> y, V
   require(op_y != Op::none, "op_y is none, and must be transpose or adjoint");
   const auto column = vector_on(queue, x, "x", a.rows());
   const auto row = operand(op_y, vector_on(queue, y, "y", a.columns()));
-  kernels<Auxiliary<Inner<T>>>(queue.stream())
-      .add_outer(queue.stream(), inner(alpha), column, row, block_on(queue, a, "a"));
+  const auto matrix = block_on(queue, a, "a");
+  if (alpha == T(0)) return;
+  kernels<Auxiliary<Inner<T>>>(queue.stream()).add_outer(queue.stream(), inner(alpha), column, row, matrix);
 }
 
 template <Scalar T>
@@ -159,8 +160,9 @@ void trsv(const Queue& queue, Uplo uplo, Op op, Diag diag, View<const T> a, View
 template <Scalar T>
 void axpy(const Queue& queue, Value<T> alpha, View<const T> x, View<T> y) {
   const auto from = vector_on(queue, x, "x");
-  kernels<Auxiliary<Inner<T>>>(queue.stream())
-      .combine(queue.stream(), inner(alpha), from, 1, vector_on(queue, y, "y", x.size()));
+  const auto to = vector_on(queue, y, "y", x.size());
+  if (alpha == T(0)) return;
+  kernels<Auxiliary<Inner<T>>>(queue.stream()).combine(queue.stream(), inner(alpha), from, 1, to);
 }
 
 template <Scalar T>
