@@ -113,6 +113,16 @@ struct CudaBlas final : Blas<T> {
 struct TensorCoreBlas final : HalfBlas {
   void add_product(Stream& stream, const float* scalars, In<Half> a, In<Half> b,
                    Block<float> c) const override {
+    // cuBLAS's fast kernels need sizes that are multiples of 8, so ragged edges get calls of their own.
+    for (const Range rows : Blocks(c.rows, larger<Index>(8, c.rows / 8 * 8))) {
+      for (const Range columns : Blocks(c.columns, larger<Index>(8, c.columns / 8 * 8))) {
+        add_whole(stream, scalars, a.rows_in(rows), b.columns_in(columns), c(rows, columns));
+      }
+    }
+  }
+
+ private:
+  static void add_whole(Stream& stream, const float* scalars, In<Half> a, In<Half> b, Block<float> c) {
     const CurrentGpu current(cuda(stream).gpu().index);
     cublasHandle_t handle = cuda(stream).cublas();
     cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);

@@ -9,6 +9,15 @@ namespace {
 
 constexpr int most_warps = 32;
 
+/// Sums are of elements times this. Columns are scaled to about 1, so that uses the whole range for squares.
+template <class T>
+constexpr double boost = sizeof(Real<T>) == 8 ? 0x1p490 : 1;
+
+template <class T>
+__device__ Double<T> boosted(T x) {
+  return static_cast<Double<T>>(x) * boost<T>;
+}
+
 /// H = I - τ v vᴴ with v = (1, scale x), and Hᴴ (α, x) = (β, 0).
 template <class T>
 struct Reflector {
@@ -17,8 +26,8 @@ struct Reflector {
   double beta;
 
   __device__ Reflector(T alpha, double squares) : beta(real_part(alpha)) {
-    // Below this the squares have underflowed. The column was scaled to about 1, so x is negligible.
-    constexpr double least_squares = 0x1p-960;
+    // Below this the squares have underflowed, and x is under 2^-990 of its column.
+    constexpr double least_squares = 0x1p-1000;
     const double total = squares + squared_modulus(alpha);
     if ((squares == 0 && imaginary_part(alpha) == 0) || total < least_squares) return;
     beta = -std::copysign(std::sqrt(total), real_part(alpha));
@@ -85,10 +94,9 @@ __global__ void __launch_bounds__(most_warps* warp_size, 1)
     if (k >= j) {
       High sum = 0;
 #pragma unroll 4
-      for (int i = first; i < rows; i += warp_size)
-        sum += conjugate(static_cast<High>(x[i])) * static_cast<High>(own[i]);
-      overlap = exchange<High>(
-          mail, j, {sum_among<warp_size>(sum), blockIdx.x == 0 ? static_cast<High>(own[j]) : High(0)});
+      for (int i = first; i < rows; i += warp_size) sum += conjugate(boosted(x[i])) * boosted(own[i]);
+      overlap =
+          exchange<High>(mail, j, {sum_among<warp_size>(sum), blockIdx.x == 0 ? boosted(own[j]) : High(0)});
       if (k == j && lane_index() == 0) of_x[0] = overlap;
     }
     __syncthreads();
@@ -96,7 +104,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 1)
       const Reflector<High> h(of_x[0].top, real_part(of_x[0].product));
       const High w = conjugate(h.tau) * (overlap.top + conjugate(h.scale) * overlap.product);
       if (blockIdx.x == 0 && lane_index() == 0) {
-        own[j] = static_cast<T>(k == j ? High(h.beta) : overlap.top - w);
+        own[j] = static_cast<T>((k == j ? High(h.beta) : overlap.top - w) * (1 / boost<T>));
         if (k == j) tau[j] = static_cast<T>(h.tau);
       }
       // x becomes v only at the end, since other warps are reading it.
@@ -112,7 +120,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 1)
 
 #pragma unroll 4
   for (int i = lane_index(); i < rows; i += warp_size) {
-    a(first_row + i, k) = first_row + i > k ? static_cast<T>(static_cast<High>(own[i]) * scale) : own[i];
+    a(first_row + i, k) = first_row + i > k ? static_cast<T>(boosted(own[i]) * scale) : own[i];
   }
 }
 

@@ -37,10 +37,12 @@ void expect_update(const Queue& queue, Part part, View<const T> term, Index dept
   const Matrix<T> untouched = poison<T>(term.rows(), term.columns());
   const auto uniform_c = uniform<T>(term.rows(), term.columns(), 9);
   const Matrix<T> c = part == Part::whole ? copy_of(uniform_c) : hermitian(Uplo::lower, uniform_c);
+  // On the diagonal of A Aᴴ the terms have one sign, so their sum and its errors are larger.
+  const double size_of_terms = part == Part::whole ? depth / 4.0 : depth;
   for (const T beta : {T{}, number<T>(1.25, part == Part::whole ? -0.5 : 0)}) {
     const Padded actual(merged(part, beta == T{} ? untouched : c, untouched), queue.device());
     update(beta, actual);
-    EXPECT_TRUE(near(actual, merged(part, combined(1, term, beta, c), untouched), 1 + depth / 4.0))
+    EXPECT_TRUE(near(actual, merged(part, combined(1, term, beta, c), untouched), 1 + size_of_terms))
         << "beta " << beta;
   }
 }
