@@ -17,7 +17,8 @@ FELSIC_INLINE void count_atomically(Index& count) {
 
 FELSIC_INLINE void raise_atomically(Index& highest, Index value) {
 #ifdef __CUDA_ARCH__
-  atomicMax(reinterpret_cast<long long*>(&highest), value);
+  // Looking first spares most of the traffic where many threads raise one value.
+  if (static_cast<volatile Index&>(highest) < value) atomicMax(reinterpret_cast<long long*>(&highest), value);
 #else
   const std::atomic_ref shared(highest);
   for (Index seen = shared; seen < value && !shared.compare_exchange_weak(seen, value);) {

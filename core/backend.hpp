@@ -42,9 +42,9 @@ class Stream {
   virtual void* cuda_stream() { return nullptr; }
   virtual void* cublas_handle() { return nullptr; }
 
-  /// Device memory, set to zeros, for a small result. It is good until the next call.
+  /// Device memory for a small result. It is good until the next call.
   template <class T>
-  T* result_slot();
+  T* result_slot(bool zeroed = true);
 
  private:
   static constexpr std::size_t slot_bytes = 64;
@@ -111,11 +111,11 @@ inline Stream::~Stream() {
 }
 
 template <class T>
-T* Stream::result_slot() {
+T* Stream::result_slot(bool zeroed) {
   static_assert(sizeof(T) <= slot_bytes);
   if (slot_ == nullptr) slot_ = backend_->try_allocate(slot_bytes);
   if (slot_ == nullptr) throw Error(ErrorCode::out_of_memory, "out of memory on the " + backend_->name());
-  fill_zero(slot_, sizeof(T));
+  if (zeroed) fill_zero(slot_, sizeof(T));
   return static_cast<T*>(slot_);
 }
 

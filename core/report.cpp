@@ -1,5 +1,7 @@
 #include "felsic/report.hpp"
 
+#include <array>
+
 #include "felsic/error.hpp"
 
 namespace felsic {
@@ -22,16 +24,21 @@ std::string_view name(Status status) {
 }
 
 std::string_view name(Method method) {
-  switch (method) {
-    case Method::lu: return "lu";
-    case Method::cholesky: return "cholesky";
-    case Method::qr: return "qr";
-    case Method::automatic: break;
-  }
-  return "auto";
+  constexpr std::array names{"auto", "lu", "cholesky", "qr", "cg", "minres", "bicgstab", "gmres", "idr"};
+  return names.at(static_cast<std::size_t>(method));
 }
 
-std::string_view name(Storage /*storage*/) { return "dense"; }
+std::string_view name(Storage storage) { return storage == Storage::dense ? "dense" : "sparse"; }
+
+std::string_view name(Preconditioner preconditioner) {
+  constexpr std::array names{"auto", "none", "jacobi", "block-jacobi", "ilu0", "ic0", "own"};
+  return names.at(static_cast<std::size_t>(preconditioner));
+}
+
+std::string_view name(Ending ending) {
+  constexpr std::array names{"converged", "iteration_limit", "stagnation", "breakdown", "callback"};
+  return names.at(static_cast<std::size_t>(ending));
+}
 
 std::string_view name(FactorPrecision precision) {
   return precision == FactorPrecision::single_precision ? "single" : "double";

@@ -64,5 +64,9 @@ inline constexpr Tuning gpu_tuning{.lu_block = 1024,
 
 /// A matrix on the CPU goes to a GPU from this order. Below it the CPU is done before CUDA has started.
 inline constexpr Index gpu_from_order = 2000;
+/// Likewise a sparse matrix from so many entries.
+inline constexpr Index gpu_from_entries = 1'000'000;
+/// A Krylov iteration is mixed from so many entries. Fewer stay in the cache, where bytes do not matter.
+inline constexpr Index mixed_from_entries = 100'000;
 
 }  // namespace felsic::detail

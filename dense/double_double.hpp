@@ -2,6 +2,8 @@
 // Oishi's Dot2). The sum is head + tail.
 #pragma once
 
+#include <array>
+
 #include "core/number.hpp"
 
 namespace felsic::detail {
@@ -27,6 +29,41 @@ FELSIC_INLINE void add_product_exactly(double& head, double& tail, double a, dou
   const double product = rounded_product(a, b);
   add_exactly(head, tail, product, std::fma(a, b, -product));
 }
+
+/// -A x and |A| |x| of one row, for a few columns x.
+template <class T, int Columns>
+struct RowSums {
+  std::array<std::array<double, parts<T>>, Columns> head{};
+  std::array<std::array<double, parts<T>>, Columns> tail{};
+  std::array<double, Columns> moduli{};
+
+  FELSIC_INLINE void subtract(int j, T a, T x) {
+    add_product_exactly(head[j][0], tail[j][0], real_part(a), -real_part(x));
+    if constexpr (is_complex<T>) {
+      add_product_exactly(head[j][0], tail[j][0], a.im, x.im);
+      add_product_exactly(head[j][1], tail[j][1], a.re, -x.im);
+      add_product_exactly(head[j][1], tail[j][1], a.im, -x.re);
+    }
+  }
+
+  FELSIC_INLINE void merge(const RowSums& other) {
+    for (int j = 0; j < Columns; ++j) {
+      for (int p = 0; p < parts<T>; ++p)
+        add_exactly(head[j][p], tail[j][p], other.head[j][p], other.tail[j][p]);
+      moduli[j] += other.moduli[j];
+    }
+  }
+
+  [[nodiscard]] FELSIC_INLINE T plus(int j, T b) const {
+    auto sum = std::bit_cast<std::array<double, parts<T>>>(b);
+    for (int p = 0; p < parts<T>; ++p) {
+      double rest = 0;
+      add_exactly(sum[p], rest, head[j][p], tail[j][p]);
+      sum[p] += rest;
+    }
+    return std::bit_cast<T>(sum);
+  }
+};
 
 /// |z| for an element of an equilibrated matrix, whose square cannot overflow. If the square underflows the
 /// result is low by up to √2, which errs towards a larger reported error.

@@ -13,24 +13,15 @@ void check_options(const Options& options) {
   const Index most = options.max_iterations.value_or(1);
   require(most >= 1, "the limit on iterations is {}, and must be 1 or more", most);
   require(options.expected_rhs >= 0, "expected_rhs is {}, and must be 0 or more", options.expected_rhs);
-  if (options.device && options.queue) {
-    require(*options.device == options.queue->device(), "the queue is of the {}, and the device is the {}",
-            options.queue->device().name(), options.device->name());
-  }
 }
 
 Placement on_cpu(std::string reason) { return {.queue = Queue(), .reason = std::move(reason)}; }
 
-Placement place_host_matrix(const Options& options, const Shape& a, std::size_t element_size) {
-  const double elements = static_cast<double>(a.rows) * static_cast<double>(a.columns);
-  if (std::cbrt(elements * static_cast<double>(smaller(a.rows, a.columns))) < gpu_from_order) {
-    return on_cpu("the matrix is too small to gain from a GPU");
-  }
+Placement place_host_matrix(const Demand& demand) {
+  if (!demand.large) return on_cpu("the matrix is too small to gain from a GPU");
   try {
     const Device gpu = Device::gpu();
-    // A, its factors and their workspace.
-    const double copies = choose_precision(options, a, gpu) == FactorPrecision::single_precision ? 1.7 : 2.1;
-    const double needed = copies * elements * static_cast<double>(element_size);
+    const double needed = demand.bytes(gpu);
     const auto available = static_cast<double>(gpu.available_memory());
     if (needed <= available) return {.queue = Queue(gpu), .reason = {}};
     return on_cpu(
@@ -42,12 +33,27 @@ Placement place_host_matrix(const Options& options, const Shape& a, std::size_t 
 
 }  // namespace
 
+Placement choose_queue(const std::optional<Device>& device, const std::optional<Queue>& queue,
+                       const Demand& demand) {
+  if (device && queue) {
+    require(*device == queue->device(), "the queue is of the {}, and the device is the {}",
+            queue->device().name(), device->name());
+  }
+  if (queue) return {.queue = *queue, .reason = {}};
+  if (device || demand.home.is_gpu()) return {.queue = Queue(device.value_or(demand.home)), .reason = {}};
+  return place_host_matrix(demand);
+}
+
 Placement choose_queue(const Options& options, const Shape& a, std::size_t element_size) {
   check_options(options);
-  if (options.queue) return {.queue = *options.queue, .reason = {}};
-  if (options.device || a.device.is_gpu())
-    return {.queue = Queue(options.device.value_or(a.device)), .reason = {}};
-  return place_host_matrix(options, a, element_size);
+  const double elements = static_cast<double>(a.rows) * static_cast<double>(a.columns);
+  const auto bytes = [&](Device gpu) {
+    // A, its factors and their workspace.
+    const double copies = choose_precision(options, a, gpu) == FactorPrecision::single_precision ? 1.7 : 2.1;
+    return copies * elements * static_cast<double>(element_size);
+  };
+  const bool large = std::cbrt(elements * static_cast<double>(smaller(a.rows, a.columns))) >= gpu_from_order;
+  return choose_queue(options.device, options.queue, {a.device, large, bytes});
 }
 
 FactorPrecision choose_precision(const Options& options, const Shape& a, Device device) {

@@ -201,7 +201,9 @@ Index Iterates<T>::correct_by_gmres(Index column, double reduction, Index most_i
   const Block<T> dx = dx_.column(column);
   kernels<Elementwise<double>>(stream).fill(stream, x_moduli_.column(probe()), 0);
   refining.weigh(stream, r, 1, d, -power, r);
-  const Index iterations = gmres_.solve(weighted_matrix, preconditioner, r, dx, reduction, most_iterations);
+  const auto short_of_it = [=](double left) { return left > reduction; };
+  const Index iterations =
+      gmres_.solve(weighted_matrix, preconditioner, r, dx, most_iterations, short_of_it).iterations;
   add_correction({column, column + 1});
   return iterations;
 }

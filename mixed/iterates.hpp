@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dense/survey.hpp"
 #include "mixed/system.hpp"
 #include "sparse/krylov/gmres.hpp"
 

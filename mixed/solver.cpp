@@ -20,6 +20,7 @@ template <class T>
 std::unique_ptr<DenseSystem<Inner<T>>> make_system(Stream& stream, View<const T> a, Method method) {
   require(a.rows() + a.columns() <= largest_order, "A is {} x {}, and the limit on their sum is {}", a.rows(),
           a.columns(), largest_order);
+  require(method <= Method::qr, "the method {} needs a KrylovSolver", name(method));
   const bool square = a.rows() == a.columns();
   if (method == Method::qr || (method == Method::automatic && !square))
     return make_augmented_system<Inner<T>>(stream);

@@ -145,9 +145,48 @@ __global__ void __launch_bounds__(threads) reduce_segments(Segments segments, Ad
   if (present && place == 0) finish(j, total);
 }
 
+/// Blocks take turns at runs of the indices. The one that finishes last merges the blocks' totals.
+template <class Total, class Load, class Add>
+__global__ void __launch_bounds__(threads)
+    sweep_runs(Index size, Load load, Add add, Total* totals, unsigned* arrivals, Total* result) {
+  constexpr int each = batch / 2;
+  __shared__ SharedArray<Total, threads> shared;
+  const int t = static_cast<int>(threadIdx.x);
+  Total total{};
+  for (Index i = Index{blockIdx.x} * each * threads + t; i < size; i += Index{gridDim.x} * each * threads) {
+    std::array<decltype(load(i)), each> values;
+#pragma unroll
+    for (int k = 0; k < each; ++k) values[k] = load(smaller(i + Index{k} * threads, size - 1));
+#pragma unroll
+    for (int k = 0; k < each; ++k) {
+      if (i + Index{k} * threads < size) add(total, i + Index{k} * threads, values[k]);
+    }
+  }
+  merge_team(total, shared, t, threads, 1);
+  const unsigned others = gridDim.x - 1;
+  if (t == 0) totals[blockIdx.x] = total;
+  __threadfence();
+  if (__syncthreads_or(t == 0 && atomicInc(arrivals, others) == others) == 0) return;
+  __threadfence();
+  total = Total{};
+  for (unsigned k = t; k < gridDim.x; k += threads) total.merge(totals[k]);
+  merge_team(total, shared, t, threads, 1);
+  if (t == 0) *result = total;
+}
+
 }  // namespace loops
 
 struct CudaLoops {
+  template <class Total, class Load, class Add>
+  static void sweep(Stream& stream, Index size, Load load, Add add, Total* result) {
+    constexpr Index blocks_per_multiprocessor = 24;
+    const Index blocks = smaller(divide_up(size + 1, loops::batch / 2 * loops::threads),
+                                 blocks_per_multiprocessor * cuda(stream).multiprocessors());
+    launch(stream, {blocks, loops::threads}, loops::sweep_runs<Total, Load, Add>, size, load, add,
+           static_cast<Total*>(cuda(stream).scratch(blocks * sizeof(Total))), cuda(stream).counters(1),
+           result);
+  }
+
   template <class Load, class Store>
   static void map(Stream& stream, Layout layout, Load load, Store store) {
     using loops::batch, loops::threads;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "core/block.hpp"
 #include "core/host/host_stream.hpp"
@@ -61,6 +62,22 @@ struct HostLoops {
     });
   }
 
+  /// Calls `add(total, i, load(i))` for every i, where `add` may store too, and leaves the merged total in
+  /// `result`. The order of the sums depends on the size alone.
+  template <class Total, class Load, class Add>
+  static void sweep(Stream& stream, Index size, Load load, Add add, Total* result) {
+    run_on_host(stream, [=] {
+      constexpr Index chunk = 8192;
+      const Blocks chunks(size, chunk);
+      std::vector<Total> totals(chunks.count());
+      parallel_for(chunks.count(), 2 * chunk, [&](Index begin, Index end) {
+        for (Index k = begin; k < end; ++k) totals[k] = sweep_chunk<Total>(chunks[k], load, add);
+      });
+      *result = {};
+      for (const Total& total : totals) result->merge(total);
+    });
+  }
+
  private:
   template <class Load, class Store>
   FELSIC_VECTORIZED static void map_columns(Range rows, Range columns, Load load, Store store) {
@@ -74,6 +91,25 @@ struct HostLoops {
     for (Index i = rows.begin; i < rows.end; ++i) {
       for (Index j = 0; j < columns; ++j) store(i, j, load(i, j));
     }
+  }
+
+  /// Loads come in runs, which vectorize, and sums in several chains, which overlap.
+  template <class Total, class Load, class Add>
+  FELSIC_VECTORIZED static Total sweep_chunk(Range range, Load load, Add add) {
+    constexpr int run = 64;
+    constexpr int chains = 4;
+    std::array<Total, chains> totals{};
+    Index first = range.begin;
+    for (; first + run <= range.end; first += run) {
+      std::array<decltype(load(0)), run> values;
+      for (int k = 0; k < run; ++k) values[k] = load(first + k);
+      for (int k = 0; k < run; k += chains) {
+        for (int chain = 0; chain < chains; ++chain) add(totals[chain], first + k + chain, values[k + chain]);
+      }
+    }
+    for (; first < range.end; ++first) add(totals[0], first, load(first));
+    for (int chain = 1; chain < chains; ++chain) totals[0].merge(totals[chain]);
+    return totals[0];
   }
 
   template <class Total, class Add, class Finish>

@@ -12,8 +12,17 @@
 namespace felsic {
 
 enum class Status : std::uint8_t { solved, singular, not_positive_definite, not_converged };
-enum class Method : std::uint8_t { automatic, lu, cholesky, qr };
-enum class Storage : std::uint8_t { dense };
+enum class Method : std::uint8_t { automatic, lu, cholesky, qr, cg, minres, bicgstab, gmres, idr };
+enum class Storage : std::uint8_t { dense, sparse };
+enum class Preconditioner : std::uint8_t { automatic, none, jacobi, block_jacobi, ilu0, ic0, own };
+/// Why a Krylov method ended.
+enum class Ending : std::uint8_t {
+  converged,
+  iteration_limit,
+  stagnation,  ///< The true residual no longer falls.
+  breakdown,   ///< The method would divide by zero, or met NaN or infinity.
+  callback,
+};
 enum class FactorPrecision : std::uint8_t { single_precision, double_precision };
 
 /// What a solve did, and how good its answer is. Errors are those of the X returned, in its worst column.
@@ -45,6 +54,13 @@ struct [[nodiscard]] Report {
   /// The matrix may be singular, so that a small residual proves little.
   bool ill_conditioned = false;
 
+  /// Set by `KrylovSolver` alone. There `iterations` and `history` are those of the column that took longest,
+  /// `history` holds estimates of the relative residual, and `factor_precision` is the iteration's.
+  std::optional<Ending> ending;
+  std::optional<Preconditioner> preconditioner;
+  /// What was changed to make the preconditioner exist, and in which row; otherwise empty.
+  std::string remedy;
+
   /// `analyse` (upload and scaling) and `factor` are those of the factors used, which later solves share.
   struct Seconds {
     double analyse = 0;
@@ -62,6 +78,8 @@ void check(const Report& report);
 std::string_view name(Status status);
 std::string_view name(Method method);
 std::string_view name(Storage storage);
+std::string_view name(Preconditioner preconditioner);
+std::string_view name(Ending ending);
 std::string_view name(FactorPrecision precision);
 
 }  // namespace felsic

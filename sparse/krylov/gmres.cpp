@@ -1,6 +1,6 @@
 #include "sparse/krylov/gmres.hpp"
 
-#include <utility>
+#include "dense/kernels.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -57,54 +57,58 @@ class HessenbergProblem {
 
 // Classical Gram-Schmidt works in whole products, and twice is as good as the modified form.
 template <class T>
-std::vector<T> Gmres<T>::orthonormalize(In<T> basis, Block<T> v) {
+std::vector<Double<T>> Gmres<T>::orthonormalize(In<T> basis, Block<T> v) {
   Stream& stream = *stream_;
   const auto& blas = kernels<Blas<T>>(stream);
-  std::vector<T> coordinates(basis.columns + 1, T(0));
-  for (int pass = 0; pass < 2 && basis.columns > 0; ++pass) {
-    const Block<T> overlap = coefficients_.block(basis.columns, 1);
-    blas.gemm(stream, T(1), adjoint(basis), v, T(0), overlap);
-    blas.gemm(stream, T(-1), basis, overlap, T(1), v);
-    const auto found = download(stream, overlap.data, overlap.rows);
-    for (Index k = 0; k < basis.columns; ++k) coordinates[k] += found[k];
+  const Index count = basis.columns;
+  const Block<T> overlaps = coefficients_.block(count, 2);
+  for (Index pass = 0; pass < 2 && count > 0; ++pass) {
+    blas.gemm(stream, T(1), adjoint(basis), v, T(0), overlaps.column(pass));
+    blas.gemm(stream, T(-1), basis, overlaps.column(pass), T(1), v);
   }
-  const double length = std::sqrt(survey_.norms(v).front().squares);
-  if (length > 0) kernels<Refining<T>>(stream).weigh(stream, v, 1 / length, nullptr, 0, v);
-  coordinates.back() = T(length);
+  Space<T> space(stream, v.rows);
+  const double length = std::sqrt(space.sum(v.data, v.data).squares);
+  const auto found = download(stream, overlaps.data, 2 * count);
+  if (length > 0) space.combine(v.data, {{1 / length, v.data}});
+  std::vector<Double<T>> coordinates(count + 1, length);
+  for (Index k = 0; k < count; ++k)
+    coordinates[k] = static_cast<Double<T>>(found[k]) + static_cast<Double<T>>(found[count + k]);
   return coordinates;
 }
 
 template <class T>
-Index Gmres<T>::solve(const LinearMap<T>& a, const LinearMap<T>& preconditioner, In<T> b, Block<T> x,
-                      double reduction, Index most_iterations) {
+Gmres<T>::Outcome Gmres<T>::solve(const LinearMap<T>& a, const LinearMap<T>& preconditioner, In<T> b,
+                                  Block<T> x, Index most_iterations, const Watch& go_on) {
   Stream& stream = *stream_;
   const Block<T> v = basis_.aligned(b.rows, most_iterations + 1);
-  const Block<T> z = directions_.aligned(b.rows, most_iterations);
-  coefficients_.array(most_iterations);
+  const Block<T> z = preconditioner ? directions_.aligned(b.rows, most_iterations) : v;
+  coefficients_.array(2 * most_iterations);
 
   kernels<Elementwise<T>>(stream).copy(stream, b, v.column(0), false);
-  HessenbergProblem<T> problem(orthonormalize(v.columns_in({0, 0}), v.column(0)).front());
-  const double target = reduction * problem.residual();
+  HessenbergProblem<Double<T>> problem(orthonormalize(v.columns_in({0, 0}), v.column(0)).front());
+  const double start = problem.residual();
   Index k = 0;
-  while (k < most_iterations && problem.residual() > target) {
-    preconditioner(v.column(k), z.column(k));
+  bool broke_down = false;
+  while (k < most_iterations && problem.residual() > 0) {
+    if (preconditioner) preconditioner(v.column(k), z.column(k));
     a(z.column(k), v.column(k + 1));
     ++k;
-    if (!problem.append(orthonormalize(v.columns_in({0, k}), v.column(k)))) break;
+    broke_down = !problem.append(orthonormalize(v.columns_in({0, k}), v.column(k)));
+    if (broke_down || !go_on(problem.residual() / start)) break;
   }
 
-  const std::vector<T> y = problem.solution();
+  std::vector<T> y;
+  for (const Double<T> coordinate : problem.solution()) y.push_back(static_cast<T>(coordinate));
   const Index used = std::ssize(y);
-  if (used == 0) {
+  if (used == 0)
     kernels<Elementwise<T>>(stream).fill(stream, x, T(0));
-  } else {
+  else
     kernels<Blas<T>>(stream).gemm(stream, T(1), z.columns_in({0, used}),
                                   column_at(coefficients_.upload(y), used), T(0), x);
-  }
-  return k;
+  return {k, broke_down};
 }
 
-template class Gmres<double>;
-template class Gmres<Complex<double>>;
+#define FELSIC_INSTANTIATE(T) template class Gmres<T>;
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
 
 }  // namespace felsic::detail

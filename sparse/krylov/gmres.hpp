@@ -1,8 +1,6 @@
 #pragma once
 
-#include <functional>
-
-#include "dense/survey.hpp"
+#include "sparse/krylov/space.hpp"
 
 namespace felsic::detail {
 
@@ -14,21 +12,27 @@ using LinearMap = std::function<void(Block<const T> from, Block<T> to)>;
 template <class T>
 class Gmres {
  public:
-  explicit Gmres(Stream& stream)
-      : stream_(&stream), survey_(stream), basis_(stream), directions_(stream), coefficients_(stream) {}
+  /// Gets ‖b - A x‖₂ / ‖b‖₂ after each iteration, and says whether to go on.
+  using Watch = std::function<bool(double)>;
+  struct Outcome {
+    Index iterations;
+    /// The last iteration added nothing, or was not finite.
+    bool broke_down;
+  };
 
-  /// Sets x so that ‖b - A x‖₂ ≤ reduction ‖b‖₂, or as near as `most_iterations` get. Returns how many it
-  /// took.
-  Index solve(const LinearMap<T>& a, const LinearMap<T>& preconditioner, In<T> b, Block<T> x,
-              double reduction, Index most_iterations);
+  explicit Gmres(Stream& stream)
+      : stream_(&stream), basis_(stream), directions_(stream), coefficients_(stream) {}
+
+  /// `preconditioner` may be empty.
+  Outcome solve(const LinearMap<T>& a, const LinearMap<T>& preconditioner, In<T> b, Block<T> x,
+                Index most_iterations, const Watch& go_on);
 
  private:
   /// Makes `v` orthogonal to `basis` and of length 1. Returns its coordinates, and last the length it had
   /// left.
-  std::vector<T> orthonormalize(In<T> basis, Block<T> v);
+  std::vector<Double<T>> orthonormalize(In<T> basis, Block<T> v);
 
   Stream* stream_;
-  Survey<T> survey_;
   Buffer<T> basis_;
   Buffer<T> directions_;
   Buffer<T> coefficients_;

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "felsic/solve.hpp"
+#include "felsic/sparse.hpp"
+
+namespace felsic {
+
+/// The single-precision form of a double-precision scalar.
+template <DoubleScalar T>
+using SingleOf = std::conditional_t<std::floating_point<T>, float, std::complex<float>>;
+
+/// A caller's own matrix or preconditioner. A function writes the image of the column `from` to `to`, both on
+/// the queue's device, by work in that queue. An exception that it throws passes through the solver.
+template <DoubleScalar T>
+struct Operator {
+  std::function<void(const Queue& queue, View<const T> from, View<T> to)> in_double{};
+  /// Without this the iteration is in double precision.
+  std::function<void(const Queue& queue, View<const SingleOf<T>> from, View<SingleOf<T>> to)> in_single{};
+};
+
+template <DoubleScalar T>
+struct KrylovOptions {
+  /// By default the GPU that holds A. For an A on the CPU: the first GPU, if the matrix is large enough to
+  /// gain from it and fits, and else the CPU. For an `Operator`, the CPU.
+  std::optional<Device> device{};
+  std::optional<Queue> queue{};
+  /// `automatic` is mixed, except for a small matrix or an `Operator` that has no `in_single`.
+  Precision precision = Precision::automatic;
+  /// By default CG for a Hermitian matrix, or MINRES if that proves indefinite; and otherwise GMRES.
+  Method method = Method::automatic;
+  /// By default Jacobi for CG and MINRES, ILU(0) for the others, and none for an `Operator`.
+  Preconditioner preconditioner = Preconditioner::automatic;
+  /// Approximates A⁻¹, in place of `preconditioner`. For GMRES it may differ from call to call.
+  Operator<T> own_preconditioner{};
+  /// On the true ‖b - Ax‖₂ / ‖b‖₂.
+  double tolerance = 1e-10;
+  /// For each right-hand side. By default 10 times the order, but from 1000 to 100000.
+  std::optional<Index> max_iterations{};
+  /// X holds a first guess. Otherwise it is not read.
+  bool use_guess = false;
+  /// Gets each iteration's number, from 1, and its estimate of the relative residual. Returns false to stop.
+  std::function<bool(Index iteration, double residual)> callback{};
+
+  /// GMRES's iterations between restarts.
+  Index restart = 30;
+  /// IDR's s.
+  Index shadow_dimension = 4;
+  /// Of block Jacobi, from 1 to 32.
+  Index block_size = 8;
+};
+
+/// Solves a square system by iteration. It sets up its preconditioner once, for any number of solves.
+template <DoubleScalar T>
+class KrylovSolver {
+ public:
+  explicit KrylovSolver(const Csr<T>& a, const KrylovOptions<T>& options = {});
+  KrylovSolver(Index order, Operator<T> a, const KrylovOptions<T>& options = {});
+  KrylovSolver(const KrylovSolver&) = delete;
+  KrylovSolver& operator=(const KrylovSolver&) = delete;
+  KrylovSolver(KrylovSolver&&) noexcept;
+  KrylovSolver& operator=(KrylovSolver&&) noexcept;
+  ~KrylovSolver();
+
+  /// Solves for each column in turn, and returns when X is written. B and X may be on the CPU or on the
+  /// solver's device. If it does not converge, X has the least true residual that was seen.
+  Report solve(View<const T> b, View<T> x);
+
+  [[nodiscard]] Device device() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace felsic

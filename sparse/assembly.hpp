@@ -1,0 +1,49 @@
+// Between the public sparse matrices and the kernels' operands.
+#pragma once
+
+#include "core/buffer.hpp"
+#include "felsic/sparse.hpp"
+#include "sparse/kernels.hpp"
+
+namespace felsic::detail {
+
+template <Scalar T>
+SparseRows<Inner<T>> rows_of(const Csr<T>& a) {
+  return {{static_cast<int>(a.rows()), static_cast<int>(a.columns()), static_cast<int>(a.entries()),
+           a.offsets().data(), a.indices().data(), a.tiles().data()},
+          block_of(a.values()).data};
+}
+
+/// The public scalar that an inner one stands for.
+template <class T>
+using Outer = std::conditional_t<is_complex<T>, std::complex<Real<T>>, T>;
+
+template <class T>
+Matrix<T> new_column(const Stream& stream, Index size) {
+  return Matrix<T>::uninitialized(size, 1, Device(stream.backend()));
+}
+
+/// From arrays that are sorted and hold no repeats. Each of these returns when it is done.
+template <Scalar T>
+Csr<T> with_tiles(Stream& stream, Index columns, Array<int> offsets, Array<int> indices, Array<T> values);
+
+/// From a list whose indices are in range.
+template <Scalar T>
+Csr<T> assemble(Stream& stream, const Coo<T>& a, bool conjugated = false);
+
+template <Scalar T>
+Coo<T> listed(Stream& stream, const Csr<T>& a);
+
+/// With a zero wherever the diagonal has no entry.
+template <Scalar T>
+Csr<T> with_whole_diagonal(Stream& stream, const Csr<T>& a);
+
+/// Such as "row 3, column 5", counted from 1.
+std::string place_of_entry(Stream& stream, const Pattern& a, Index entry);
+
+template <Scalar T, Scalar From>
+Csr<T> with_values(const Csr<From>& a, Array<T> values) {
+  return {Trusted{}, a.columns(), a.offsets(), a.indices(), std::move(values), a.tiles()};
+}
+
+}  // namespace felsic::detail

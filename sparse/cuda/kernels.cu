@@ -1,0 +1,21 @@
+#include "sparse/cuda/cuda_rows.cuh"
+#include "sparse/cuda/install.hpp"
+#include "sparse/precond/kernels.hpp"
+#include "sparse/vectors.hpp"
+
+extern "C" __attribute__((visibility("default"))) const void* felsic_sparse_kernels() {
+  using namespace felsic::detail;
+  static const SparseKernels on_gpu = [] {
+    SparseKernels table;
+    gpu::install_sorting(table);
+    gpu::install_products(table);
+    install<StructureOver<CudaRows>>(table);
+    install_in_each_precision<FormatsOver, CudaRows>(table);
+    install_in_each_precision<VectorsOver, CudaRows>(table);
+    install_in_each_precision<BridgeOver, CudaRows>(table);
+    install_in_double<SparseJudgeOver, CudaRows>(table);
+    install_in_each_precision<PreconditioningOver, CudaRows>(table);
+    return table;
+  }();
+  return &on_gpu;
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sparse/kernels.hpp"
+
+namespace felsic::detail::host {
+
+void install_sorting(SparseKernels& table);
+void install_products(SparseKernels& table);
+
+}  // namespace felsic::detail::host

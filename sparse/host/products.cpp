@@ -1,0 +1,70 @@
+#include "sparse/host/host_rows.hpp"
+#include "sparse/host/install.hpp"
+
+namespace felsic::detail::host {
+namespace {
+
+/// Rows whose entries stay in the cache for the next column or diagonal.
+constexpr Index cached_rows = 1024;
+
+template <class T>
+FELSIC_VECTORIZED void multiply_rows(T alpha, SparseRows<T> a, Range rows, In<T> x, T beta, Block<T> y) {
+  for (Index first = rows.begin; first < rows.end; first += cached_rows) {
+    for (Index j = 0; j < y.columns; ++j) {
+      const T* column = x.column(j).data;
+      for (Index i = first; i < smaller(first + cached_rows, rows.end); ++i) {
+        T sum = 0;
+        for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) sum += a.values[k] * column[a.indices[k]];
+        y(i, j) = blend(alpha, sum, beta, y(i, j));
+      }
+    }
+  }
+}
+
+template <class T>
+FELSIC_VECTORIZED Sums<T> multiply_band(const Diagonals<T>& a, Range rows, const T* x, T* __restrict y,
+                                        const T* against) {
+  for (Index i = rows.begin; i < rows.end; ++i) y[i] = 0;
+  for (Index d = 0; d < a.values.columns; ++d) {
+    const Index shift = a.shifts[d];
+    const T* diagonal = &a.values(0, d);
+    const Index end = smaller(rows.end, a.values.rows - shift);
+    for (Index i = larger(rows.begin, -shift); i < end; ++i) y[i] += diagonal[i] * x[i + shift];
+  }
+  std::array<Sums<T>, 4> chains{};
+  Index i = rows.begin;
+  for (; i + 4 <= rows.end; i += 4) {
+    for (int k = 0; k < 4; ++k) chains[k].add(against[i + k], y[i + k]);
+  }
+  for (; i < rows.end; ++i) chains[0].add(against[i], y[i]);
+  for (int k = 1; k < 4; ++k) chains[0].merge(chains[k]);
+  return chains[0];
+}
+
+template <class T>
+struct HostSparseProduct final : SparseProduct<T> {
+  void multiply(Stream& stream, T alpha, SparseRows<T> a, In<T> x, T beta, Block<T> y) const override {
+    run_on_host(stream, [=] {
+      HostRows::share_rows(a, y.columns, [&](Range rows) { multiply_rows(alpha, a, rows, x, beta, y); });
+    });
+  }
+
+  void multiply_diagonals(Stream& stream, const Diagonals<T>& a, const T* x, T* y, const T* against,
+                          Sums<T>* sums) const override {
+    run_on_host(stream, [=] {
+      const Blocks bands(a.values.rows, 2 * cached_rows);
+      std::vector<Sums<T>> totals(bands.count());
+      parallel_for(bands.count(), 2 * cached_rows * a.values.columns, [&](Index begin, Index end) {
+        for (Index k = begin; k < end; ++k) totals[k] = multiply_band(a, bands[k], x, y, against);
+      });
+      *sums = {};
+      for (const Sums<T>& total : totals) sums->merge(total);
+    });
+  }
+};
+
+}  // namespace
+
+void install_products(SparseKernels& table) { install_in_each_precision<HostSparseProduct>(table); }
+
+}  // namespace felsic::detail::host

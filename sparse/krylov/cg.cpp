@@ -1,0 +1,33 @@
+// Conjugate gradients, after Hestenes and Stiefel.
+#include "sparse/krylov/methods.hpp"
+
+namespace felsic::detail {
+
+template <class T>
+Fault run_cg(const Cycle<T>& cycle) {
+  Space<T>& space = *cycle.space;
+  const auto vectors = space.zeros(2);
+  T* p = vectors[0];
+  T* q = vectors[1];
+  T* r = cycle.r;
+  double squares = space.sum(r, r).squares;
+  for (double last_rho = 1;;) {
+    const T* z = cycle.precondition(r, q);
+    const double rho = z == r ? squares : real_part(space.sum(r, z).dot);
+    if (!(rho > 0 && std::isfinite(rho))) return Fault::breakdown;
+    space.combine(p, {{1, z}, {rho / std::exchange(last_rho, rho), p}});
+    const double curvature = real_part(cycle.multiply(p, q, p).dot);
+    if (!std::isfinite(curvature)) return Fault::breakdown;
+    if (curvature <= 0) return Fault::indefinite;
+    space.combine(cycle.dx, {{1, cycle.dx}, {rho / curvature, p}});
+    squares = space.add(r, {-rho / curvature, q}).squares;
+    const Next next = cycle.report(std::sqrt(squares));
+    if (next == Next::stop) return Fault::none;
+    if (next == Next::go_on_refreshed) squares = space.sum(r, r).squares;
+  }
+}
+
+#define FELSIC_INSTANTIATE(T) template Fault run_cg(const Cycle<T>&);
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

@@ -1,0 +1,109 @@
+// IDR(s) with biorthogonal differences, after van Gijzen and Sonneveld. An iteration is one product with A.
+#include "sparse/krylov/methods.hpp"
+
+namespace felsic::detail {
+
+namespace {
+
+template <class T>
+class Idr {
+ public:
+  using Number = Double<T>;
+
+  Idr(const Cycle<T>& cycle, Index s)
+      : cycle_(cycle),
+        space_(*cycle.space),
+        s_(s),
+        vectors_(space_.zeros(3 * s + 2)),
+        p_(vectors_.data()),
+        g_(p_ + s),
+        u_(g_ + s),
+        spare_(u_ + s),
+        m_(s, std::vector<Number>(s, 0)),
+        f_(s) {
+    const Block<T> shadows = column_major(p_[0], space_.size(), s, vectors_[1] - vectors_[0]);
+    sparse_kernels<Vectors<T>>(space_.stream()).fill_random(space_.stream(), shadows);
+    for (Index k = 0; k < s; ++k) m_[k][k] = 1;
+  }
+
+  Fault run() {
+    while (true) {
+      for (Index i = 0; i < s_; ++i) f_[i] = space_.sum(p_[i], cycle_.r).dot;
+      for (Index k = 0; k < s_; ++k) {
+        renew_difference(k);
+        if (!is_regular(m_[k][k])) return Fault::breakdown;
+        const Number beta = quotient(f_[k], m_[k][k]);
+        for (Index i = k + 1; i < s_; ++i) f_[i] -= beta * m_[i][k];
+        if (!advance(beta, u_[k], g_[k])) return Fault::none;
+      }
+      // Into the next, smaller space. An ω that is too small would cost accuracy, so it is enlarged.
+      constexpr double least_cosine = 0.7;
+      const T* v = cycle_.precondition(cycle_.r, spare_[0]);
+      const Sums<T> fit = cycle_.multiply(v, spare_[1], cycle_.r);
+      const double cosine = modulus(fit.dot) / (std::sqrt(fit.squares) * norm_);
+      omega_ = cosine > 0 ? conjugate(fit.dot) * (larger(1.0, least_cosine / cosine) / fit.squares)
+                          : Number(least_cosine * norm_ / std::sqrt(fit.squares));
+      if (!is_regular(omega_)) return Fault::breakdown;
+      if (!advance(omega_, v, spare_[1])) return Fault::none;
+    }
+  }
+
+ private:
+  /// A new g = A u, orthogonal to the first k shadows.
+  void renew_difference(Index k) {
+    std::vector<Number> c(s_);
+    std::vector<typename Space<T>::Scaled> remainder{{1, cycle_.r}};
+    std::vector<typename Space<T>::Scaled> direction;
+    for (Index i = k; i < s_; ++i) {
+      Number sum = f_[i];
+      for (Index j = k; j < i; ++j) sum -= m_[i][j] * c[j];
+      c[i] = quotient(sum, m_[i][i]);
+      remainder.push_back({-c[i], g_[i]});
+      direction.push_back({c[i], u_[i]});
+    }
+    space_.combine(spare_[0], remainder);
+    direction.push_back({omega_, cycle_.precondition(spare_[0], spare_[1])});
+    space_.combine(u_[k], direction);
+    Number overlap = cycle_.multiply(u_[k], g_[k], p_[0]).dot;
+    for (Index i = 0; i < k; ++i) {
+      const Number alpha = quotient(overlap, m_[i][i]);
+      space_.combine(u_[k], {{1, u_[k]}, {-alpha, u_[i]}});
+      overlap = space_.add(g_[k], {-alpha, g_[i]}, p_[i + 1]).dot;
+    }
+    m_[k][k] = overlap;
+    for (Index i = k + 1; i < s_; ++i) m_[i][k] = space_.sum(p_[i], g_[k]).dot;
+  }
+
+  bool advance(Number length, const T* direction, const T* image) {
+    space_.combine(cycle_.dx, {{1, cycle_.dx}, {length, direction}});
+    norm_ = std::sqrt(space_.add(cycle_.r, {-length, image}).squares);
+    return cycle_.report(norm_) != Next::stop;
+  }
+
+  const Cycle<T>& cycle_;
+  Space<T>& space_;
+  Index s_;
+  std::vector<T*> vectors_;
+  /// The shadows P, and the differences G = A U.
+  T** p_;
+  T** g_;
+  T** u_;
+  T** spare_;
+  /// Pᴴ G, which is lower triangular, and Pᴴ r.
+  std::vector<std::vector<Number>> m_;
+  std::vector<Number> f_;
+  Number omega_ = 1;
+  double norm_ = 0;
+};
+
+}  // namespace
+
+template <class T>
+Fault run_idr(const Cycle<T>& cycle, Index shadow_dimension) {
+  return Idr<T>(cycle, smaller(shadow_dimension, cycle.space->size())).run();
+}
+
+#define FELSIC_INSTANTIATE(T) template Fault run_idr(const Cycle<T>&, Index);
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

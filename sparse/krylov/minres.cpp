@@ -1,0 +1,55 @@
+// MINRES, after Paige and Saunders. It minimizes the residual in the norm of M⁻¹, which must be positive
+// definite.
+#include "sparse/krylov/methods.hpp"
+
+namespace felsic::detail {
+
+template <class T>
+Fault run_minres(const Cycle<T>& cycle) {
+  Space<T>& space = *cycle.space;
+  const auto vectors = space.zeros(6);
+  // Lanczos vectors v, not normalized, with z = M⁻¹ v; and directions w.
+  T* v = cycle.r;
+  T* old_v = vectors[0];
+  T* w = vectors[1];
+  T* old_w = vectors[2];
+  T* q = vectors[3];
+  std::array rooms{vectors[4], vectors[5]};
+  const T* z = cycle.precondition(v, rooms[0]);
+  const double first_gamma = std::sqrt(real_part(space.sum(v, z).dot));
+  double gamma = first_gamma;
+  double old_gamma = 1;
+  double eta = gamma;
+  std::array cosines{1.0, 1.0};
+  std::array sines{0.0, 0.0};
+  while (is_regular(gamma)) {
+    const double delta = real_part(cycle.multiply(z, q, z).dot) / (gamma * gamma);
+    space.combine(old_v, {{1 / gamma, q}, {-delta / gamma, v}, {-gamma / old_gamma, old_v}});
+    std::swap(v, old_v);
+    std::swap(rooms[0], rooms[1]);
+    const T* next_z = cycle.precondition(v, rooms[0]);
+    const double next_gamma = std::sqrt(real_part(space.sum(v, next_z).dot));
+
+    // The new column of the tridiagonal matrix, after the last two rotations and a new one.
+    const double far = sines[0] * gamma;
+    const double near = sines[1] * delta + cosines[0] * cosines[1] * gamma;
+    const double unrotated = cosines[1] * delta - cosines[0] * sines[1] * gamma;
+    const double diagonal = std::hypot(unrotated, next_gamma);
+    if (!is_regular(diagonal)) break;
+    cosines = {cosines[1], unrotated / diagonal};
+    sines = {sines[1], next_gamma / diagonal};
+    space.combine(old_w, {{1 / (gamma * diagonal), z}, {-near / diagonal, w}, {-far / diagonal, old_w}});
+    std::swap(w, old_w);
+    space.combine(cycle.dx, {{1, cycle.dx}, {cosines[1] * eta, w}});
+    eta *= -sines[1];
+    z = next_z;
+    old_gamma = std::exchange(gamma, next_gamma);
+    if (cycle.report(cycle.norm * std::fabs(eta) / first_gamma) == Next::stop) return Fault::none;
+  }
+  return Fault::breakdown;
+}
+
+#define FELSIC_INSTANTIATE(T) template Fault run_minres(const Cycle<T>&);
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

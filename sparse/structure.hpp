@@ -1,0 +1,193 @@
+// Kernels that check and rearrange sparse matrices, written once over `HostRows` or `CudaRows`.
+#pragma once
+
+#include <algorithm>
+
+#include "core/atomic.hpp"
+#include "sparse/kernels.hpp"
+
+namespace felsic::detail {
+
+/// For a walk over rows that needs no total.
+struct NoTotal {
+  FELSIC_INLINE void merge(const NoTotal& /*other*/) {}
+};
+
+/// Calls `visit(i, k)` for each entry k of each row i.
+template <class Visit>
+struct EachEntry {
+  Visit visit;
+
+  FELSIC_INLINE void operator()(NoTotal& /*total*/, Index i, int k) const { visit(i, k); }
+  FELSIC_INLINE void operator()(Index /*i*/, const NoTotal& /*total*/) const {}
+};
+
+template <class Loops, class Visit>
+void for_each_entry(Stream& stream, const Pattern& a, Visit visit) {
+  const EachEntry<Visit> each{visit};
+  Loops::template reduce_rows<NoTotal>(stream, a, each, each);
+}
+
+template <class Loops>
+struct StructureOver final : Structure {
+  void check_offsets(Stream& stream, Pattern a, Flaws* flaws) const override {
+    Loops::for_each(stream, Index{a.rows} + 1, [=] FELSIC_SHARED(Index i) {
+      const bool rises = i == 0 ? a.offsets[0] == 0 : a.offsets[i] >= a.offsets[i - 1];
+      if (!rises || (i == a.rows && a.offsets[i] != a.entries)) raise_atomically(flaws->offset, i + 1);
+    });
+  }
+
+  void check_indices(Stream& stream, Index count, const int* indices, Index limit,
+                     Flaws* flaws) const override {
+    Loops::for_each(stream, count, [=] FELSIC_SHARED(Index k) {
+      if (indices[k] < 0 || indices[k] >= limit) raise_atomically(flaws->index, k + 1);
+    });
+  }
+
+  void check_order(Stream& stream, Pattern a, Flaws* flaws) const override {
+    for_each_entry<Loops>(stream, a, [=] FELSIC_SHARED(Index i, int k) {
+      if (k > a.offsets[i] && a.indices[k] <= a.indices[k - 1]) raise_atomically(flaws->disorder, 1);
+    });
+  }
+
+  // A row's end is an item that follows its entries.
+  void plan_tiles(Stream& stream, Pattern a, int* tile_rows) const override {
+    Loops::for_each(stream, a.tiles() + 1, [=] FELSIC_SHARED(Index tile) {
+      tile_rows[tile] =
+          first_not(0, a.rows, [&](int i) { return Index{a.offsets[i + 1]} + i < tile * tile_items; });
+    });
+  }
+
+  void list_rows(Stream& stream, Pattern a, int* rows) const override {
+    for_each_entry<Loops>(stream, a, [=] FELSIC_SHARED(Index i, int k) { rows[k] = static_cast<int>(i); });
+  }
+
+  void count_up(Stream& stream, Index count, int* numbers) const override {
+    Loops::for_each(stream, count, [=] FELSIC_SHARED(Index k) { numbers[k] = static_cast<int>(k); });
+  }
+
+  void mark_places(Stream& stream, SortedEntries e) const override {
+    Loops::for_each(stream, e.count + 1, [=] FELSIC_SHARED(Index k) {
+      const bool repeats = k == e.count || (k > 0 && e.rows[e.order[k]] == e.rows[e.order[k - 1]] &&
+                                            e.columns[e.order[k]] == e.columns[e.order[k - 1]]);
+      e.ranks[k] = repeats ? 0 : 1;
+    });
+  }
+
+  void find_offsets(Stream& stream, SortedEntries e, Index rows, int* offsets) const override {
+    Loops::for_each(stream, rows + 1, [=] FELSIC_SHARED(Index i) {
+      offsets[i] =
+          e.ranks[first_not(0, static_cast<int>(e.count), [&](int k) { return e.rows[e.order[k]] < i; })];
+    });
+  }
+
+  void measure_slices(Stream& stream, Pattern a, int* widths) const override {
+    constexpr Index height = Slices<float>::height;
+    Loops::for_each(stream, divide_up(a.rows, height) + 1, [=] FELSIC_SHARED(Index slice) {
+      int width = 0;
+      for (Index i = slice * height; i < smaller<Index>((slice + 1) * height, a.rows); ++i) {
+        width = larger(width, a.offsets[i + 1] - a.offsets[i]);
+      }
+      widths[slice] = width;
+    });
+  }
+
+  void find_diagonal(Stream& stream, Pattern a, int* entries, Index* missing) const override {
+    Loops::for_each(stream, a.rows, [=] FELSIC_SHARED(Index i) {
+      entries[i] = a.find(i, i);
+      if (entries[i] < 0) raise_atomically(*missing, 1);
+    });
+  }
+
+  void find_stranger(Stream& stream, Pattern a, std::span<const int> known, Index* stranger) const override {
+    std::array<int, Diagonals<float>::most> shifts{};
+    std::ranges::copy(known, shifts.begin());
+    const int count = static_cast<int>(known.size());
+    // Both the shifts and a row's indices rise.
+    Loops::for_each(stream, a.rows, [=] FELSIC_SHARED(Index i) {
+      int k = a.offsets[i];
+      for (int d = 0; d < count && k < a.offsets[i + 1]; ++d) k += a.indices[k] - i == shifts[d] ? 1 : 0;
+      if (k < a.offsets[i + 1]) raise_atomically(*stranger, i + 1);
+    });
+  }
+
+  void find_levels(Stream& stream, Pattern a, bool upper, int* levels) const override {
+    Loops::in_order(stream, a.rows, nullptr, upper, [=] FELSIC_SHARED(int i, typename Loops::Wait wait_for) {
+      int level = 0;
+      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+        const int j = a.indices[k];
+        if (upper ? j <= i : j >= i) continue;
+        wait_for(j);
+        level = larger(level, levels[j] + 1);
+      }
+      levels[i] = level;
+    });
+  }
+};
+
+template <class T, class Loops>
+struct FormatsOver final : Formats<T> {
+  void merge(Stream& stream, SortedEntries e, const T* from, bool conjugated, int* indices,
+             T* values) const override {
+    Loops::for_each(stream, e.count, [=] FELSIC_SHARED(Index k) {
+      const int place = e.ranks[k];
+      if (e.ranks[k + 1] == place) return;
+      T sum = from[e.order[k]];
+      for (Index next = k + 1; next < e.count && e.ranks[next + 1] == place + 1; ++next)
+        sum += from[e.order[next]];
+      indices[place] = e.columns[e.order[k]];
+      values[place] = conjugate_if(conjugated, sum);
+    });
+  }
+
+  void scale(Stream& stream, SparseRows<T> a, const T* of_rows, const T* of_columns,
+             T* values) const override {
+    for_each_entry<Loops>(stream, a, [=] FELSIC_SHARED(Index i, int k) {
+      const T value = of_rows != nullptr ? of_rows[i] * a.values[k] : a.values[k];
+      values[k] = of_columns != nullptr ? value * of_columns[a.indices[k]] : value;
+    });
+  }
+
+  void fill_slices(Stream& stream, SparseRows<T> a, const int* offsets, int* indices,
+                   T* values) const override {
+    const Slices<T> slices{a.rows, offsets, indices, values};
+    Loops::for_each(stream, round_up(a.rows, Slices<T>::height), [=] FELSIC_SHARED(Index i) {
+      const int length = i < a.rows ? a.offsets[i + 1] - a.offsets[i] : 0;
+      for (int k = 0; k < slices.width(i); ++k) {
+        indices[slices.place(i, k)] = k < length ? a.indices[a.offsets[i] + k] : -1;
+        values[slices.place(i, k)] = k < length ? a.values[a.offsets[i] + k] : T(0);
+      }
+    });
+  }
+
+  void measure_rows(Stream& stream, Slices<T> a, int* lengths) const override {
+    Loops::for_each(stream, Index{a.rows} + 1, [=] FELSIC_SHARED(Index i) {
+      lengths[i] =
+          i == a.rows ? 0 : first_not(0, a.width(i), [&](int k) { return a.indices[a.place(i, k)] >= 0; });
+    });
+  }
+
+  void empty_slices(Stream& stream, Slices<T> a, const int* offsets, int* indices, T* values) const override {
+    Loops::for_each(stream, a.rows, [=] FELSIC_SHARED(Index i) {
+      for (int k = 0; k < offsets[i + 1] - offsets[i]; ++k) {
+        indices[offsets[i] + k] = a.indices[a.place(i, k)];
+        values[offsets[i] + k] = a.values[a.place(i, k)];
+      }
+    });
+  }
+
+  void multiply_slices(Stream& stream, T alpha, Slices<T> a, In<T> x, T beta, Block<T> y) const override {
+    Loops::for_each(stream, y.rows * y.columns, [=] FELSIC_SHARED(Index element) {
+      const Index j = y.columns == 1 ? 0 : element / y.rows;
+      const Index i = element - j * y.rows;
+      T sum = 0;
+      for (int k = 0; k < a.width(i); ++k) {
+        const int column = a.indices[a.place(i, k)];
+        if (column >= 0) sum += a.values[a.place(i, k)] * x(column, j);
+      }
+      y(i, j) = blend(alpha, sum, beta, y(i, j));
+    });
+  }
+};
+
+}  // namespace felsic::detail
