@@ -1,18 +1,35 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(felsic_bench copy_case.cpp factor_cases.cpp main.cpp normal_equations.cpp output.cpp peer.cpp
-                            solve_cases.cpp variant.cpp)
+add_executable(felsic_bench
+  copy_case.cpp factor_cases.cpp krylov_peer.cpp library_calls.cpp main.cpp normal_equations.cpp output.cpp peer.cpp
+  solve_cases.cpp sparse_cases.cpp sparse_matrices.cpp sparse_system.cpp variant.cpp)
 set_target_properties(felsic_bench PROPERTIES OUTPUT_NAME felsic-bench)
 target_link_libraries(felsic_bench PRIVATE felsic_reference CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(felsic_bench PRIVATE FELSIC_HAS_CUSOLVER=$<BOOL:${FELSIC_HAS_CUDA}>)
 # All that is timed happens in the libraries, and CLI11 is slow to optimize.
 target_compile_options(felsic_bench PRIVATE -O1)
-set_source_files_properties(normal_equations.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(normal_equations.cpp sparse_matrices.cpp sparse_system.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(library_calls.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+find_package(Eigen3 3.4 QUIET NO_MODULE)
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(Eigen3_FOUND AND OpenMP_CXX_FOUND)
+  set(has_eigen 1)
+  # A target of its own, since all of Eigen's work is in its headers, and must be fully optimized.
+  add_library(felsic_eigen_peer OBJECT eigen_peer.cpp)
+  target_link_libraries(felsic_eigen_peer PRIVATE felsic_reference Eigen3::Eigen OpenMP::OpenMP_CXX)
+  target_compile_definitions(felsic_eigen_peer PUBLIC FELSIC_HAS_EIGEN=1 PRIVATE NDEBUG)
+  target_compile_options(felsic_eigen_peer PRIVATE -O3 -ffp-contract=fast)
+  target_link_libraries(felsic_bench PRIVATE felsic_eigen_peer)
+else()
+  message(STATUS "Felsic: the benchmark has no Eigen peer, since Eigen or OpenMP was not found")
+  target_compile_definitions(felsic_bench PRIVATE FELSIC_HAS_EIGEN=0)
+endif()
 
 if(FELSIC_HAS_CUDA)
-  target_sources(felsic_bench PRIVATE cuda/cusolver.cpp)
-  target_link_libraries(felsic_bench PRIVATE CUDA::cusolver CUDA::cublas CUDA::cudart)
+  target_sources(felsic_bench PRIVATE cuda/cusolver.cpp cuda/cusparse.cpp)
+  target_link_libraries(felsic_bench PRIVATE CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::cudart)
 endif()
 
 # Checks the error, the steps and the precision in each row, and no time.
@@ -35,3 +52,27 @@ foreach(type d z)
   set(copies "copy.*${exact}lacpy.*${exact}geadd.*${exact}lag2[sc].*${exact}lag2[dz]")
   set_tests_properties(bench-family-${type} PROPERTIES PASS_REGULAR_EXPRESSION "${solves}${factors}${copies}")
 endforeach()
+
+# Every contender must reach the tolerance, and the mixed one must do so in single precision.
+set(reached "e-1[1-9] +[0-9]+")
+set(by_calls "${reached} +double [^\n]*OpenBLAS[^\n]*\n")
+set(by_felsic "[^\n]*${reached} +double [^\n]*Felsic double[^\n]*\n[^\n]*${reached} +single [^\n]*Felsic mixed")
+set(by_eigen "")
+if(has_eigen)
+  set(by_eigen "[^\n]*${reached} +double [^\n]*Eigen[^\n]*\n")
+endif()
+foreach(precond none jacobi)
+  set(options -n 14 --device cpu --tol 9e-11 --precond ${precond} --runs 1)
+  add_test(NAME bench-cg-${precond} COMMAND felsic_bench cg --matrix diffusion ${options})
+  set_tests_properties(bench-cg-${precond} PROPERTIES PASS_REGULAR_EXPRESSION "${by_calls}${by_eigen}${by_felsic}")
+  foreach(method gmres bicgstab)
+    add_test(NAME bench-${method}-${precond} COMMAND felsic_bench ${method} ${options})
+    set_tests_properties(bench-${method}-${precond} PROPERTIES PASS_REGULAR_EXPRESSION "${by_calls}${by_felsic}")
+  endforeach()
+endforeach()
+
+add_test(NAME bench-spmv COMMAND felsic_bench spmv -n 14 --device cpu --runs 1)
+set_tests_properties(bench-spmv PROPERTIES PASS_REGULAR_EXPRESSION
+                     "2744 rows, 18032 entries.*e-1[67] [^\n]*Felsic CSR.*e-1[67] [^\n]*Felsic sliced ELL")
+add_test(NAME bench-spmv-power-law COMMAND felsic_bench spmv --matrix power-law -n 30 --device cpu --runs 1)
+set_tests_properties(bench-spmv-power-law PROPERTIES PASS_REGULAR_EXPRESSION "e-1[67] [^\n]*Felsic CSR")

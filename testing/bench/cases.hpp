@@ -15,11 +15,17 @@ Comparison compare_getrf(const Settings& settings, Index n);
 Comparison compare_potrf(const Settings& settings, Index n);
 Comparison compare_geqrf(const Settings& settings, Index n);
 Comparison compare_copy(const Settings& settings, Index n);
+Comparison compare_cg(const Settings& settings, Index side);
+Comparison compare_gmres(const Settings& settings, Index side);
+Comparison compare_bicgstab(const Settings& settings, Index side);
+Comparison compare_spmv(const Settings& settings, Index side);
 
 struct Case {
   const char* name;
   const char* summary;
   Comparison (*compare)(const Settings& settings, Index size);
+  /// Then the size is the side of a cube of unknowns.
+  bool sparse = false;
 };
 
 inline constexpr std::array cases{
@@ -39,6 +45,19 @@ inline constexpr std::array cases{
          .compare = compare_geqrf},
     Case{.name = "copy",
          .summary = "lacpy, geadd and the conversions, beside the device's plain copy",
-         .compare = compare_copy}};
+         .compare = compare_copy},
+    Case{.name = "cg",
+         .summary = "poisson or diffusion on n^3 points, from the FP64 CSR matrix to the answer",
+         .compare = compare_cg,
+         .sparse = true},
+    Case{.name = "gmres",
+         .summary = "likewise GMRES(30), by default on convection-diffusion",
+         .compare = compare_gmres,
+         .sparse = true},
+    Case{.name = "bicgstab", .summary = "likewise BiCGSTAB", .compare = compare_bicgstab, .sparse = true},
+    Case{.name = "spmv",
+         .summary = "the FP64 sparse product, of order n^3, by default with poisson",
+         .compare = compare_spmv,
+         .sparse = true}};
 
 }  // namespace felsic::bench

@@ -6,8 +6,10 @@
 #include <map>
 
 #include "core/backend.hpp"
+#include "core/require.hpp"
 #include "testing/bench/cases.hpp"
 #include "testing/bench/output.hpp"
+#include "testing/bench/sparse_matrices.hpp"
 #include "testing/bench/variant.hpp"
 
 namespace felsic::bench {
@@ -20,6 +22,8 @@ struct Arguments {
   std::vector<std::string> cases{"lu"};
   std::vector<Index> sizes;
   std::string device = "auto";
+  std::string matrix;
+  std::string preconditioner = "none";
   std::string precision = "auto";
   std::string accuracy = "backward";
   std::vector<std::string> tunings;
@@ -47,17 +51,27 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(positive)
-      ->default_str("16384 on a GPU, 4000 on the CPU");
+      ->default_str("16384 on a GPU, 4000 on the CPU; sparse cases 256 and 128");
   app.add_option("--device", arguments.device)->check(CLI::IsMember({"auto", "cpu", "gpu"}));
   app.add_option("--type", settings.type, "LAPACK's letter")->check(CLI::IsMember({"s", "d", "c", "z"}));
-  auto* matrix = app.add_option("--matrix", settings.matrix)->check(CLI::IsMember({"uniform", "dominant"}));
+  std::vector<std::string> kinds{"uniform", "dominant"};
+  kinds.insert(kinds.end(), sparse_kinds.begin(), sparse_kinds.end());
+  auto* matrix =
+      app.add_option("--matrix", arguments.matrix, "The first two are dense, and uniform is their default")
+          ->check(CLI::IsMember(kinds));
   app.add_option("--condition", settings.condition, "Use a matrix with this condition number")
       ->check(CLI::PositiveNumber.description(""))
       ->excludes(matrix)
       ->default_str("");
   app.add_option("--rhs", settings.rhs, "Right-hand sides")->check(positive);
   app.add_option("--seed", settings.seed);
-  app.add_option("--precision", arguments.precision, "Of Felsic's solver")->check(CLI::IsMember(precisions));
+  app.add_option("--precision", arguments.precision,
+                 "Of Felsic's solver. For a Krylov method auto times both")
+      ->check(CLI::IsMember(precisions));
+  app.add_option("--precond", arguments.preconditioner, "Of a Krylov method")
+      ->check(CLI::IsMember({"none", "jacobi"}));
+  app.add_option("--tol", settings.tolerance, "Of a Krylov method, on |b - Ax| / |b|")
+      ->check(CLI::PositiveNumber.description(""));
   app.add_option("--accuracy", arguments.accuracy, "Of Felsic's solver")
       ->check(CLI::IsMember({"backward", "forward"}));
   app.add_option(
@@ -74,12 +88,39 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_flag("--json", arguments.json, "Print JSON instead of a table");
 }
 
+const Case& case_named(const std::string& name) { return *std::ranges::find(cases, name, &Case::name); }
+
+/// Refuses what a case would ignore, since its figure would then be taken for another's.
+void choose_matrix(Arguments& arguments) {
+  Settings& settings = arguments.settings;
+  const bool sparse = std::ranges::count(sparse_kinds, arguments.matrix) > 0;
+  for (const std::string& name : arguments.cases) {
+    const Case& chosen = case_named(name);
+    detail::require(arguments.matrix.empty() || sparse == chosen.sparse, "{} has no --matrix {}", name,
+                    arguments.matrix);
+    detail::require(!chosen.sparse || (settings.type == "d" && settings.rhs == 1 && settings.condition == 0),
+                    "{} takes no --type, --rhs or --condition", name);
+  }
+  if (sparse) {
+    settings.sparse_matrix = arguments.matrix;
+  } else if (!arguments.matrix.empty()) {
+    settings.matrix = arguments.matrix;
+  }
+  if (settings.condition > 0) settings.matrix = "condition";
+}
+
+std::vector<Index> sizes_for(const Case& chosen, const Arguments& arguments) {
+  if (!arguments.sizes.empty()) return arguments.sizes;
+  if (arguments.settings.device.is_gpu()) return {chosen.sparse ? 256 : 16384};
+  return {chosen.sparse ? 128 : 4000};
+}
+
 /// Settles what depends on the device or on other arguments.
 void complete(Arguments& arguments) {
   Settings& settings = arguments.settings;
   if (arguments.device != "cpu") settings.device = arguments.device == "gpu" ? Device::gpu() : Device::best();
-  if (arguments.sizes.empty()) arguments.sizes.push_back(settings.device.is_gpu() ? 16384 : 4000);
-  if (settings.condition > 0) settings.matrix = "condition";
+  choose_matrix(arguments);
+  if (arguments.preconditioner == "jacobi") settings.preconditioner = Preconditioner::jacobi;
   settings.precision = precisions.at(arguments.precision);
   settings.accuracy = arguments.accuracy == "forward" ? Accuracy::forward : Accuracy::backward;
   if (arguments.tunings.empty()) arguments.tunings.emplace_back("default");
@@ -95,8 +136,8 @@ void run(const Arguments& arguments) {
   if (!arguments.json) print_table_header(arguments.settings);
   std::vector<Entry> entries;
   for (const std::string& name : arguments.cases) {
-    const Case& chosen = *std::ranges::find(cases, name, &Case::name);
-    for (const Index size : arguments.sizes) {
+    const Case& chosen = case_named(name);
+    for (const Index size : sizes_for(chosen, arguments)) {
       entries.push_back(
           {.case_name = name, .size = size, .comparison = chosen.compare(arguments.settings, size)});
       if (!arguments.json) print_table_rows(entries.back());

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -47,6 +48,11 @@ std::optional<double> gigabytes_per_second(const Result& result) {
   return 1e-9 * static_cast<double>(*result.bytes_moved) / result.time.median;
 }
 
+std::optional<double> seconds_per_iteration(const Result& result) {
+  if (!result.iterations) return std::nullopt;
+  return result.time.median / static_cast<double>(std::max<Index>(1, *result.iterations));
+}
+
 double speed(const Result& result) { return gigabytes_per_second(result).value_or(1 / result.time.median); }
 
 std::optional<double> speedup(const Comparison& comparison, const Result& result) {
@@ -64,12 +70,17 @@ std::string cell(fmt::format_string<const T&> format, const std::optional<T>& va
 }
 
 std::string milliseconds(double seconds) {
-  return fmt::format("{:.{}f}", 1e3 * seconds, seconds < 0.1 ? 2 : 1);
+  return fmt::format("{:.{}f}", 1e3 * seconds, seconds < 0.01 ? 3 : seconds < 0.1 ? 2 : 1);
 }
 
 std::string contender(const Result& result) {
   if (const auto rate = gigabytes_per_second(result))
     return fmt::format("{} ({:.1f} GB/s)", result.name, *rate);
+  if (const auto each = seconds_per_iteration(result)) {
+    return fmt::format("{} ({} ms an iteration, {:.1f} MB{}{})", result.name, milliseconds(*each),
+                       1e-6 * static_cast<double>(result.peak_bytes), result.remark.empty() ? "" : "; ",
+                       result.remark);
+  }
   return result.remark.empty() ? result.name : fmt::format("{} ({})", result.name, result.remark);
 }
 
@@ -100,6 +111,9 @@ Json as_json(const Comparison& comparison, const Result& result) {
           {"one_shot_seconds", result.one_shot ? as_json(*result.one_shot) : Json()},
           {"backward_error", or_null(result.backward_error)},
           {"steps", or_null(result.steps)},
+          {"relative_residual", or_null(result.relative_residual)},
+          {"iterations", or_null(result.iterations)},
+          {"seconds_per_iteration", or_null(seconds_per_iteration(result))},
           {"precision", result.precision},
           {"peak_bytes", result.peak_bytes},
           {"phase_seconds", result.phases ? as_json(*result.phases) : Json()},
@@ -114,7 +128,9 @@ void print_table_header(const Settings& settings) {
       "\nTimes in ms. Spread is (slowest - fastest) / median. Speed-up is over the fastest plain peer.\n"
       "One-shot includes all allocation. Memory is the peak beyond the input, over the input's size.\n"
       "For least squares the error is that in the normal equations. For copies the speed-up is in "
-      "bandwidth.\n\n");
+      "bandwidth.\n"
+      "For a Krylov method the error is the true |b - Ax| / |b|. Felsic's time includes its set-up and\n"
+      "allocation; that of the peer made of library calls does not.\n\n");
   print_row("median", "spread", "speed-up", "one-shot", "error", "steps", "factors", "memory", "analyse",
             "factor", "refine", "contender");
 }
@@ -131,7 +147,8 @@ void print_table_rows(const Entry& entry) {
               fmt::format("{:.1f}%", 100 * (time.slowest - time.fastest) / time.median),
               cell("{:.2f}", speedup(comparison, result)),
               result.one_shot ? milliseconds(result.one_shot->median) : "-",
-              cell("{:.1e}", result.backward_error), cell("{}", result.steps), result.precision,
+              cell("{:.1e}", result.iterations ? result.relative_residual : result.backward_error),
+              cell("{}", result.iterations ? result.iterations : result.steps), result.precision,
               fmt::format("{:.3f}", static_cast<double>(result.peak_bytes) / comparison.input_bytes),
               phase(&Report::Seconds::analyse), phase(&Report::Seconds::factor),
               phase(&Report::Seconds::refine), contender(result));

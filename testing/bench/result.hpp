@@ -28,6 +28,9 @@ struct Result {
   std::optional<Timing> one_shot{};
   std::optional<double> backward_error{};
   std::optional<Index> steps{};
+  /// A Krylov method has these in place of the two above.
+  std::optional<double> relative_residual{};
+  std::optional<Index> iterations{};
   std::string precision{};
   /// The most memory of the device that was in use, beyond the problem's own.
   std::size_t peak_bytes = 0;

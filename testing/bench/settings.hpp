@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,10 @@ struct Settings {
   /// "uniform", "dominant" or "condition".
   std::string matrix = "uniform";
   double condition = 0;
+  /// One of `sparse_kinds`. Each sparse case has its own default.
+  std::optional<std::string> sparse_matrix;
+  Preconditioner preconditioner = Preconditioner::none;
+  double tolerance = 1e-12;
   std::uint64_t seed = 1;
   Index rhs = 1;
   Precision precision = Precision::automatic;

@@ -1,0 +1,158 @@
+#include "testing/bench/cuda/cusparse.hpp"
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <cusparse.h>
+
+#include <cstddef>
+#include <source_location>
+#include <type_traits>
+#include <utility>
+
+#include "core/text.hpp"
+#include "felsic/error.hpp"
+#include "testing/bench/result.hpp"
+
+namespace felsic::bench {
+namespace {
+
+constexpr double one = 1;
+constexpr double nought = 0;
+
+/// The runtime, cuBLAS and cuSPARSE all give 0 for success.
+template <class Status>
+void check(Status status, std::source_location where = std::source_location::current()) {
+  if (status == Status{}) return;
+  throw Error(ErrorCode::device, detail::text("the peer's call in {} failed with status {}",
+                                              where.function_name(), static_cast<int>(status)));
+}
+
+/// y = Ax by one of cuSPARSE's algorithms.
+class Product {
+ public:
+  /// The columns `x` and `y` stand in for those of later calls.
+  Product(const Queue& queue, const Csr<double>& a, cusparseSpMVAlg_t algorithm, View<double> x,
+          View<double> y)
+      : algorithm_(algorithm) {
+    cusparseHandle_t handle = nullptr;
+    check(cusparseCreate(&handle));
+    handle_.reset(handle);
+    check(cusparseSetStream(handle, static_cast<cudaStream_t>(queue.cuda_stream())));
+    cusparseConstSpMatDescr_t matrix = nullptr;
+    check(cusparseCreateConstCsr(&matrix, a.rows(), a.columns(), a.entries(), a.offsets().data(),
+                                 a.indices().data(), a.values().data(), CUSPARSE_INDEX_32I,
+                                 CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+    a_.reset(matrix);
+    x_.reset(describe(x));
+    y_.reset(describe(y));
+    std::size_t bytes = 0;
+    call(cusparseSpMV_bufferSize, &bytes);
+    work_ = Matrix<std::byte>::uninitialized(bytes, 1, queue.device());
+#if CUSPARSE_VERSION >= 12300
+    call(cusparseSpMV_preprocess, work_.data());
+#endif
+  }
+
+  [[nodiscard]] int number() const { return algorithm_ == CUSPARSE_SPMV_CSR_ALG1 ? 1 : 2; }
+
+  void operator()(View<const double> x, View<double> y) {
+    check(cusparseDnVecSetValues(x_.get(), const_cast<double*>(x.data())));
+    check(cusparseDnVecSetValues(y_.get(), y.data()));
+    call(cusparseSpMV, work_.data());
+  }
+
+ private:
+  template <class Described, auto destroy>
+  using Owner = std::unique_ptr<Described, std::integral_constant<decltype(destroy), destroy>>;
+
+  static cusparseDnVecDescr_t describe(View<double> column) {
+    cusparseDnVecDescr_t description = nullptr;
+    check(cusparseCreateDnVec(&description, column.rows(), column.data(), CUDA_R_64F));
+    return description;
+  }
+
+  template <class Routine, class Last>
+  void call(Routine routine, Last last) {
+    check(routine(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, a_.get(), x_.get(), &nought,
+                  y_.get(), CUDA_R_64F, algorithm_, last));
+  }
+
+  cusparseSpMVAlg_t algorithm_;
+  Matrix<std::byte> work_;
+  Owner<cusparseContext, cusparseDestroy> handle_;
+  Owner<const cusparseSpMatDescr, cusparseDestroySpMat> a_;
+  Owner<cusparseDnVecDescr, cusparseDestroyDnVec> x_;
+  Owner<cusparseDnVecDescr, cusparseDestroyDnVec> y_;
+};
+
+class CusparseCalls final : public LibraryCalls {
+ public:
+  explicit CusparseCalls(const Csr<double>& a)
+      : LibraryCalls(a.memory_location()), cublas_(static_cast<cublasHandle_t>(queue().cublas_handle())) {
+    const Vector<double> d(a.rows(), a.memory_location());
+    const Vector<double> x(a.rows(), a.memory_location());
+    const Vector<double> y(a.rows(), a.memory_location());
+    Product first(queue(), a, CUSPARSE_SPMV_CSR_ALG1, x, y);
+    Product second(queue(), a, CUSPARSE_SPMV_CSR_ALG2, x, y);
+    const bool first_wins = seconds([&] { first(x, y); }) <= seconds([&] { second(x, y); });
+    product_ = std::make_unique<Product>(std::move(first_wins ? first : second));
+    diagonal_as_band_ = seconds([&] { sbmv(d, x, y); }) < seconds([&] { dgmm(d, x, y); });
+  }
+
+  [[nodiscard]] std::string name() const override {
+    return detail::text("cuSPARSE CSR_ALG{}", product_->number());
+  }
+  void multiply(In x, Out y) override { (*product_)(x, y); }
+  void multiply_diagonal(In d, In x, Out y) override { diagonal_as_band_ ? sbmv(d, x, y) : dgmm(d, x, y); }
+  double dot(In x, In y) override {
+    double result = 0;
+    check(cublasDdot(cublas_, x.rows(), x.data(), 1, y.data(), 1, &result));
+    return result;
+  }
+  void copy(In x, Out y) override {
+    check(cudaMemcpyAsync(y.data(), x.data(), x.rows() * sizeof(double), cudaMemcpyDeviceToDevice, stream()));
+  }
+  void zero(Out x) override { check(cudaMemsetAsync(x.data(), 0, x.rows() * sizeof(double), stream())); }
+  void scal(double alpha, Out x) override { check(cublasDscal(cublas_, x.rows(), &alpha, x.data(), 1)); }
+  void axpy(double alpha, In x, Out y) override {
+    check(cublasDaxpy(cublas_, x.rows(), &alpha, x.data(), 1, y.data(), 1));
+  }
+  void gemv(Op op, double alpha, In a, In x, double beta, Out y) override {
+    check(cublasDgemv(cublas_, op == Op::none ? CUBLAS_OP_N : CUBLAS_OP_T, a.rows(), a.columns(), &alpha,
+                      a.data(), a.ld(), x.data(), 1, &beta, y.data(), 1));
+  }
+
+ private:
+  [[nodiscard]] cudaStream_t stream() const { return static_cast<cudaStream_t>(queue().cuda_stream()); }
+
+  void sbmv(In d, In x, Out y) {
+    check(cublasDsbmv(cublas_, CUBLAS_FILL_MODE_LOWER, d.rows(), 0, &one, d.data(), 1, x.data(), 1, &nought,
+                      y.data(), 1));
+  }
+  void dgmm(In d, In x, Out y) {
+    check(
+        cublasDdgmm(cublas_, CUBLAS_SIDE_LEFT, x.rows(), 1, x.data(), x.ld(), d.data(), 1, y.data(), y.ld()));
+  }
+
+  template <class Work>
+  double seconds(const Work& work) {
+    constexpr int runs = 7;
+    const auto finish = [&] {
+      work();
+      queue().synchronize();
+    };
+    return measure(runs, [] {}, finish).median;
+  }
+
+  cublasHandle_t cublas_;
+  std::unique_ptr<Product> product_;
+  bool diagonal_as_band_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<LibraryCalls> cusparse_calls(const Csr<double>& a) {
+  return std::make_unique<CusparseCalls>(a);
+}
+
+}  // namespace felsic::bench

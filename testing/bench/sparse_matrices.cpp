@@ -1,0 +1,134 @@
+#include "testing/bench/sparse_matrices.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/host/parallel.hpp"
+#include "core/require.hpp"
+#include "matrices/random_sequence.hpp"
+#include "matrices/room.hpp"
+
+namespace felsic::bench {
+namespace {
+
+using detail::RandomSequence;
+
+/// `fill(i, length, indices, values)` writes row i, in rising order of column.
+template <class Length, class Fill>
+Csr<double> from_rows(Index n, const Length& length, const Fill& fill) {
+  constexpr Index row_cost = 16;
+  Matrix<int> offsets(n + 1, 1);
+  detail::parallel_for(n, row_cost, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) offsets[i + 1] = static_cast<int>(length(i));
+  });
+  Index entries = 0;
+  for (Index i = 1; i <= n; ++i) {
+    entries += offsets[i];
+    offsets[i] = static_cast<int>(entries);
+  }
+  detail::require(entries <= most_entries, "{} entries are more than the limit of {}", entries, most_entries);
+  detail::require_room(static_cast<double>(entries) * (sizeof(int) + sizeof(double)), "the matrix");
+  auto indices = Matrix<int>::uninitialized(entries, 1);
+  auto values = Matrix<double>::uninitialized(entries, 1);
+  detail::parallel_for(n, row_cost, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i)
+      fill(i, offsets[i + 1] - offsets[i], &indices[offsets[i]], &values[offsets[i]]);
+  });
+  return {n, n, std::move(offsets), std::move(indices), std::move(values)};
+}
+
+using Point = std::array<int, 3>;
+
+/// The way to a neighbour.
+struct Link {
+  int axis;
+  int step;
+};
+
+/// Row p is shift u[p] + Σ weight(p, link) (u[p] - u[neighbour]).
+template <class Weight>
+Csr<double> stencil(int side, double shift, const Weight& weight) {
+  // In rising order of column, with the diagonal after the first three.
+  static constexpr std::array<Link, 6> links{{{2, -1}, {1, -1}, {0, -1}, {0, 1}, {1, 1}, {2, 1}}};
+  const std::array strides{1, side, side * side};
+  const auto point_of = [side](int i) { return Point{i % side, i / side % side, i / side / side}; };
+  const auto inside = [side](const Point& point, Link link) {
+    return point[link.axis] + link.step >= 0 && point[link.axis] + link.step < side;
+  };
+  const auto length = [&](int i) {
+    return 1 +
+           std::ranges::count_if(links, [&, point = point_of(i)](Link link) { return inside(point, link); });
+  };
+  return from_rows(Index{side} * side * side, length,
+                   [&](int i, int /*length*/, int* indices, double* values) {
+                     const Point point = point_of(i);
+                     double sum = shift;
+                     int next = 0;
+                     int diagonal = 0;
+                     for (const Link link : links) {
+                       if (link.axis == 0 && link.step == 1) diagonal = next++;
+                       const double coupling = weight(point, link);
+                       sum += coupling;
+                       if (!inside(point, link)) continue;
+                       indices[next] = i + link.step * strides[link.axis];
+                       values[next++] = -coupling;
+                     }
+                     indices[diagonal] = i;
+                     values[diagonal] = sum;
+                   });
+}
+
+Csr<double> diffusion(int side, std::uint64_t seed) {
+  constexpr int octaves = 7;
+  return stencil(side, 0, [side, random = RandomSequence(seed)](Point point, Link link) {
+    // An edge is numbered by its upper end, so that both ends see one coefficient.
+    if (link.step > 0) ++point[link.axis];
+    const Index edge = 3 * (point[0] + (side + 1) * (point[1] + Index{side + 1} * point[2])) + link.axis;
+    return (1 + std::abs(random.uniform<double>(2 * edge))) * (1 << random.bits(2 * edge + 1) % octaves);
+  });
+}
+
+/// Without the time step's term, GMRES(30) needs thousands of iterations on a large grid. With it the count
+/// hardly depends on the grid. The wind's cell Péclet number is at most 1 along each axis.
+Csr<double> convection_diffusion(int side) {
+  constexpr double inverse_time_step = 0.1;
+  return stencil(side, inverse_time_step, [side](const Point& point, Link link) {
+    const double x = (2.0 * point[0] + 1 - side) / (side + 1);
+    const double y = (2.0 * point[1] + 1 - side) / (side + 1);
+    const std::array wind{y * (1 - x * x), -x * (1 - y * y), (1 - x * x) * (1 - y * y)};
+    return 1 + std::max(0.0, -link.step * wind[link.axis]);
+  });
+}
+
+/// A share k^-1.1 of the rows have k entries or more.
+Csr<double> power_law(Index n, std::uint64_t seed) {
+  constexpr double exponent = 1.1;
+  const double longest = std::min(1e5, static_cast<double>(n));
+  const RandomSequence rows(seed);
+  const auto length = [&](Index i) {
+    return std::min(longest, std::pow(std::abs(rows.branch(i).uniform<double>(0)), -1 / exponent));
+  };
+  return from_rows(n, length, [&](Index i, Index count, int* indices, double* values) {
+    const RandomSequence random = rows.branch(i);
+    // One column from each of `count` equal ranges, so that they rise and never repeat.
+    for (Index k = 0; k < count; ++k) {
+      const Index first = k * n / count;
+      indices[k] = static_cast<int>(first + random.bits(2 * k + 1) % ((k + 1) * n / count - first));
+      values[k] = random.uniform<double>(2 * k + 2);
+    }
+  });
+}
+
+}  // namespace
+
+Csr<double> sparse_matrix(std::string_view kind, Index side, std::uint64_t seed) {
+  constexpr Index longest_side = 674;  // 7 side³ ≤ most_entries
+  detail::require(side <= longest_side, "-n is the side of a cube here, and can be at most {}", longest_side);
+  if (kind == "power-law") return power_law(side * side * side, seed);
+  if (kind == "diffusion") return diffusion(side, seed);
+  if (kind == "convection-diffusion") return convection_diffusion(side);
+  return stencil(side, 0, [](const Point&, Link) { return 1.0; });
+}
+
+}  // namespace felsic::bench

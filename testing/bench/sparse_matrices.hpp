@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "felsic/sparse.hpp"
+
+namespace felsic::bench {
+
+/// The first three are 7-point stencils on a cube with zero boundary values.
+/// - poisson: -∇²u.
+/// - diffusion: -∇·(k ∇u), where k is a random double from 1 to 128 on each edge.
+/// - convection-diffusion: an implicit time step, σu - ∇²u + w·∇u, upwind, with a spiralling wind.
+/// - power-law: random columns, in rows of 1 to 100,000 entries, about 7 on average.
+inline constexpr std::array sparse_kinds{"poisson", "diffusion", "convection-diffusion", "power-law"};
+
+/// Of order side³, on the CPU.
+Csr<double> sparse_matrix(std::string_view kind, Index side, std::uint64_t seed);
+
+}  // namespace felsic::bench
