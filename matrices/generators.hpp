@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "felsic/matrix.hpp"
+#include "felsic/sparse.hpp"
 #include "matrices/triplets.hpp"
 
 namespace felsic::detail {
@@ -31,6 +32,8 @@ void fill_with_condition(View<T> a, double condition, std::uint64_t seed);
 /// A·1, the right-hand side whose solution is all ones but for rounding. `a` is on the CPU.
 template <Scalar T>
 Matrix<T> row_sums(View<const T> a);
+template <Scalar T>
+Matrix<T> row_sums(const Csr<T>& a);
 
 // Finite differences times h², on a grid of `side` inner points each way with zero boundary values.
 

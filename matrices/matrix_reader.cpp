@@ -3,6 +3,7 @@
 #include <new>
 
 #include "felsic/io.hpp"
+#include "matrices/compression.hpp"
 #include "matrices/file_entries.hpp"
 #include "matrices/file_error.hpp"
 #include "matrices/plain_rows.hpp"
@@ -77,7 +78,21 @@ Triplets<T> MatrixReader::triplets() {
   });
 }
 
+template <Scalar T>
+Csr<T> MatrixReader::sparse() {
+  return naming_file(path_, [&] {
+    if (header_.format == FileFormat::coordinate)
+      require_csr_size(header_.rows, header_.columns, header_.entries);
+    return compressed(triplets<T>());
+  });
+}
+
 }  // namespace detail
+
+template <Scalar T>
+Csr<T> read_sparse(const std::filesystem::path& path) {
+  return detail::MatrixReader(path).sparse<T>();
+}
 
 template <Scalar T>
 Matrix<T> read_dense(const std::filesystem::path& path) {
@@ -87,6 +102,8 @@ Matrix<T> read_dense(const std::filesystem::path& path) {
 #define FELSIC_INSTANTIATE_READER(T)                             \
   template Matrix<T> detail::MatrixReader::dense();              \
   template detail::Triplets<T> detail::MatrixReader::triplets(); \
+  template Csr<T> detail::MatrixReader::sparse();                \
+  template Csr<T> read_sparse(const std::filesystem::path&);     \
   template Matrix<T> read_dense(const std::filesystem::path&);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_READER)
 

@@ -6,13 +6,14 @@
 #include <string>
 
 #include "felsic/matrix.hpp"
+#include "felsic/sparse.hpp"
 #include "matrices/file_header.hpp"
 #include "matrices/triplets.hpp"
 
 namespace felsic::detail {
 
 /// An open matrix file. Its header is known at once, so that a caller can choose a type and check sizes
-/// before the data is read. One of `dense` and `triplets` may then be called, once.
+/// before the data is read. One of `dense`, `sparse` and `triplets` may then be called, once.
 class MatrixReader {
  public:
   /// With `plain_rows`, a file that has no banner is read as a table of numbers with so many rows.
@@ -27,6 +28,9 @@ class MatrixReader {
 
   template <Scalar T>
   Matrix<T> dense();
+
+  template <Scalar T>
+  Csr<T> sparse();
 
   /// A coordinate file's entries as they are, zeros and repeats included; an array's without its zeros.
   template <Scalar T>

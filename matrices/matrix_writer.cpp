@@ -87,9 +87,23 @@ void write(const std::filesystem::path& path, View<const T> a) {
   }
 }
 
+template <Scalar T>
+void write(const std::filesystem::path& path, const Csr<T>& a) {
+  detail::OutputFile file(path);
+  const Csr<T> rows = a.memory_location().is_gpu() ? a.to(Device::cpu()) : a;
+  detail::EntryWriter<T> writer(file, detail::FileFormat::coordinate, detail::Symmetry::general, {},
+                                fmt::format("{} {} {}", a.rows(), a.columns(), a.entries()));
+  for (Index i = 0; i < rows.rows(); ++i) {
+    for (Index k = rows.offsets()[i]; k < rows.offsets()[i + 1]; ++k)
+      writer.put(i, rows.indices()[k], rows.values()[k]);
+  }
+  writer.commit();
+}
+
 #define FELSIC_INSTANTIATE_WRITER(T)                                                         \
   template void detail::write_array(OutputFile&, View<const T>, Symmetry, std::string_view); \
   template void detail::write_coordinate(OutputFile&, const Triplets<T>&, std::string_view); \
+  template void write(const std::filesystem::path&, const Csr<T>&);                          \
   template void write(const std::filesystem::path&, View<const T>);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_WRITER)
 
