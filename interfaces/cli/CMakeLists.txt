@@ -2,7 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(felsic_cli
-  convert.cpp generate.cpp info.cpp main.cpp output.cpp printing.cpp progress.cpp solve.cpp solve_report.cpp)
+  convert.cpp generate.cpp info.cpp main.cpp output.cpp printing.cpp progress.cpp solve.cpp
+  solve_arguments.cpp solve_report.cpp)
 set_target_properties(felsic_cli PROPERTIES OUTPUT_NAME felsic)
 target_link_libraries(felsic_cli PRIVATE
   felsic felsic_internal CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)

@@ -27,6 +27,12 @@ std::string system_text(const SolveOutcome& outcome) {
 std::string method_text(const SolveOutcome& outcome) {
   const Report& report = outcome.report;
   std::string method = fmt::format("{} {}", name(report.storage), name(report.method));
+  if (report.preconditioner) {
+    const bool none = report.preconditioner == Preconditioner::none;
+    return fmt::format("{} with {}, iterated in {} precision", method,
+                       none ? "no preconditioner" : name(*report.preconditioner),
+                       name(report.factor_precision));
+  }
   if (outcome.rows > outcome.columns) method += " for the least-squares solution";
   if (outcome.rows < outcome.columns) method += " for the solution of least norm";
   return fmt::format("{}, factored in {} precision", method, name(report.factor_precision));
@@ -53,6 +59,19 @@ std::string steps_text(const Report& report) {
              : steps + ", with " + counted(report.gmres_iterations, "GMRES iteration");
 }
 
+std::string seconds_text(const SolveOutcome& outcome) {
+  const Report::Seconds& seconds = outcome.report.seconds;
+  const bool krylov = outcome.report.ending.has_value();
+  return fmt::format("{:.3f} (read {:.3f}, analyse {:.3f}, {} {:.3f}, {} {:.3f})", outcome.total_seconds,
+                     outcome.read_seconds, seconds.analyse, krylov ? "precondition" : "factor",
+                     seconds.factor, krylov ? "iterate" : "refine", seconds.refine);
+}
+
+template <class Named>
+Json name_or_null(const std::optional<Named>& value) {
+  return value ? Json(name(*value)) : Json();
+}
+
 }  // namespace
 
 std::string text_report(const SolveOutcome& outcome) {
@@ -60,18 +79,16 @@ std::string text_report(const SolveOutcome& outcome) {
   std::string text = labelled("status", status_text(report)) + labelled("system", system_text(outcome));
   text += labelled("method", method_text(outcome));
   if (!report.fallback.empty()) text += labelled("fallback", report.fallback);
+  if (!report.remedy.empty()) text += labelled("remedy", report.remedy);
   text += labelled("device", device_text(report));
-  if (report.iterations > 0) text += labelled("iterations", steps_text(report));
+  if (report.iterations > 0 || report.ending) text += labelled("iterations", steps_text(report));
   if (report.backward_error)
     text += labelled("backward error", fmt::format("{:.1e}", *report.backward_error));
   if (report.relative_residual) {
     text += labelled("relative residual", fmt::format("{:.1e}", *report.relative_residual));
   }
   if (outcome.bound_wanted && report.solved()) text += labelled("forward error", bound_text(report));
-  text +=
-      labelled("seconds", fmt::format("{:.3f} (read {:.3f}, analyse {:.3f}, factor {:.3f}, refine {:.3f})",
-                                      outcome.total_seconds, outcome.read_seconds, report.seconds.analyse,
-                                      report.seconds.factor, report.seconds.refine));
+  text += labelled("seconds", seconds_text(outcome));
   if (!report.solved()) return text + labelled("X", "not written");
   return text + labelled("X", outcome.output.empty() ? "not written; -o FILE saves it" : outcome.output);
 }
@@ -80,12 +97,15 @@ std::string json_report(const SolveOutcome& outcome) {
   const Report& report = outcome.report;
   return json_text({{"status", name(report.status)},
                     {"reason", or_null(report.reason)},
+                    {"ending", name_or_null(report.ending)},
                     {"rows", outcome.rows},
                     {"columns", outcome.columns},
                     {"right_hand_sides", outcome.right_hand_sides},
                     {"default_rhs", outcome.default_rhs},
                     {"field", outcome.complex ? "complex" : "real"},
                     {"method", name(report.method)},
+                    {"preconditioner", name_or_null(report.preconditioner)},
+                    {"remedy", or_null(report.remedy)},
                     {"storage", name(report.storage)},
                     {"device", report.device.is_gpu() ? "gpu" : "cpu"},
                     {"device_name", report.device.name()},

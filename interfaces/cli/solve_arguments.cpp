@@ -1,0 +1,122 @@
+#include "interfaces/cli/solve_arguments.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "core/require.hpp"
+
+namespace felsic::cli {
+namespace {
+
+using detail::require;
+
+const std::map<std::string, Precision> precisions{
+    {"auto", Precision::automatic}, {"mixed", Precision::mixed}, {"double", Precision::double_precision}};
+const std::map<std::string, Method> methods{{"auto", Method::automatic},
+                                            {"lu", Method::lu},
+                                            {"cholesky", Method::cholesky},
+                                            {"qr", Method::qr},
+                                            {"cg", Method::cg},
+                                            {"minres", Method::minres},
+                                            {"bicgstab", Method::bicgstab},
+                                            {"gmres", Method::gmres},
+                                            {"idr", Method::idr}};
+const std::map<std::string, Preconditioner> preconditioners{
+    {"auto", Preconditioner::automatic}, {"none", Preconditioner::none},
+    {"jacobi", Preconditioner::jacobi},  {"block-jacobi", Preconditioner::block_jacobi},
+    {"ilu0", Preconditioner::ilu0},      {"ic0", Preconditioner::ic0}};
+const std::map<std::string, Accuracy> accuracies{{"backward", Accuracy::backward},
+                                                 {"forward", Accuracy::forward}};
+
+Options solver_options(const SolveArguments& arguments) {
+  const double tolerance = arguments.tolerance.value_or(1);
+  require(tolerance > 0 && std::isfinite(tolerance), "--tol must be positive and finite, not {}", tolerance);
+  require(arguments.max_iterations.value_or(1) >= 1, "--max-iter must be at least 1");
+  Options options{.precision = precisions.at(arguments.precision),
+                  .method = methods.at(arguments.method),
+                  .accuracy = accuracies.at(arguments.accuracy),
+                  .tolerance = arguments.tolerance,
+                  .max_iterations = arguments.max_iterations};
+  if (arguments.device != "auto") options.device = arguments.device == "gpu" ? Device::gpu() : Device::cpu();
+  return options;
+}
+
+bool is_krylov(Method method) { return method >= Method::cg; }
+
+void check_dense(const SolveArguments& arguments, Method method) {
+  require(!is_krylov(method), "--method {} needs sparse storage, not --storage dense", arguments.method);
+  const auto refuse_if = [](bool given, const char* option) {
+    require(!given, "{} is only for the Krylov methods, which need sparse storage", option);
+  };
+  refuse_if(arguments.preconditioner != "auto", "--precond");
+  refuse_if(arguments.restart.has_value(), "--restart");
+  refuse_if(arguments.guess.has_value(), "--guess");
+}
+
+void check_sparse(const SolveArguments& arguments, Method method) {
+  require(method == Method::automatic || is_krylov(method),
+          "--method {} needs dense storage; with sparse storage choose cg, minres, bicgstab, gmres or idr",
+          arguments.method);
+  require(arguments.accuracy == "backward",
+          "--accuracy forward needs dense storage; a Krylov method stops at --tol");
+  require(!arguments.restart || method == Method::automatic || method == Method::gmres,
+          "--restart is only for gmres, not {}", arguments.method);
+  require(arguments.restart.value_or(1) >= 1, "--restart must be at least 1");
+}
+
+Storage storage_for(const SolveArguments& arguments, Method method) {
+  if (arguments.storage != "auto") return arguments.storage == "dense" ? Storage::dense : Storage::sparse;
+  if (method != Method::automatic) return is_krylov(method) ? Storage::sparse : Storage::dense;
+  return arguments.preconditioner == "auto" ? Storage::dense : Storage::sparse;
+}
+
+}  // namespace
+
+void declare(CLI::App& parser, SolveArguments& arguments) {
+  const auto add_choice = [&](const char* option, std::string& choice, const CLI::IsMember& choices,
+                              const char* help) {
+    parser.add_option(option, choice, help)->check(choices)->capture_default_str();
+  };
+  parser.add_option("A", arguments.a, "Matrix Market: plain, gzipped or NAME.tar.gz")
+      ->type_name("FILE")
+      ->required();
+  parser.add_option("B", arguments.b, "Matrix Market, or plain rows of numbers. Without it, b = A*1")
+      ->type_name("FILE");
+  parser
+      .add_option("-o,--output", arguments.out, "Write X, gzipped if FILE ends in .gz; - is standard output")
+      ->type_name("FILE");
+  parser.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  add_choice("--device", arguments.device, CLI::IsMember({"auto", "cpu", "gpu"}),
+             "auto takes a GPU if the matrix is large enough, and fits");
+  add_choice("--precision", arguments.precision, CLI::IsMember(precisions),
+             "Of the factors or the iteration: mixed begins in single; auto does so where that pays");
+  add_choice("--storage", arguments.storage, CLI::IsMember({"auto", "dense", "sparse"}),
+             "How A is held in memory: auto is dense, unless a Krylov method or --precond is named");
+  add_choice("--method", arguments.method, CLI::IsMember(methods),
+             "Dense: auto takes qr for a rectangle, cholesky for a Hermitian positive definite matrix, and "
+             "else lu. Sparse: auto takes cg or minres for a Hermitian matrix, and else gmres");
+  add_choice("--precond", arguments.preconditioner, CLI::IsMember(preconditioners),
+             "For a Krylov method: auto takes jacobi for cg and minres, and else ilu0");
+  add_choice("--accuracy", arguments.accuracy, CLI::IsMember(accuracies),
+             "forward refines until X is the exact solution, nearly rounded, and gives a bound");
+  parser.add_option("--tol", arguments.tolerance,
+                    "Stop at this |b - Ax| / |b|. By default full accuracy, or 1e-10 for a Krylov method");
+  parser.add_option("--max-iter", arguments.max_iterations,
+                    "The most steps of refinement, the first solve included, or of a Krylov method");
+  parser.add_option("--restart", arguments.restart,
+                    "The iterations of gmres between restarts; 30 by default");
+  parser.add_option("--guess", arguments.guess, "A first X for a Krylov method, in a form that B may have")
+      ->type_name("FILE");
+}
+
+SolvePlan plan_for(const SolveArguments& arguments) {
+  const Method method = methods.at(arguments.method);
+  const Storage storage = storage_for(arguments, method);
+  (storage == Storage::dense ? check_dense : check_sparse)(arguments, method);
+  return {.storage = storage,
+          .options = solver_options(arguments),
+          .preconditioner = preconditioners.at(arguments.preconditioner),
+          .restart = arguments.restart};
+}
+
+}  // namespace felsic::cli

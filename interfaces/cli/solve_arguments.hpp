@@ -1,0 +1,43 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <optional>
+#include <string>
+
+#include "felsic/krylov.hpp"
+#include "felsic/solve.hpp"
+
+namespace felsic::cli {
+
+/// What followed `felsic solve`.
+struct SolveArguments {
+  std::string a;
+  std::optional<std::string> b;
+  std::optional<std::string> guess;
+  std::optional<std::string> out;
+  bool json = false;
+  std::string device = "auto";
+  std::string precision = "auto";
+  std::string storage = "auto";
+  std::string method = "auto";
+  std::string preconditioner = "auto";
+  std::string accuracy = "backward";
+  std::optional<double> tolerance;
+  std::optional<Index> max_iterations;
+  std::optional<Index> restart;
+};
+
+void declare(CLI::App& parser, SolveArguments& arguments);
+
+/// What the arguments mean.
+struct SolvePlan {
+  Storage storage = Storage::dense;
+  Options options{};
+  Preconditioner preconditioner = Preconditioner::automatic;
+  std::optional<Index> restart{};
+};
+
+/// Throws `ErrorCode::invalid_argument` for a bad value or a combination that does not exist.
+SolvePlan plan_for(const SolveArguments& arguments);
+
+}  // namespace felsic::cli
