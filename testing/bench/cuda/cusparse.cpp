@@ -5,6 +5,7 @@
 #include <cusparse.h>
 
 #include <cstddef>
+#include <optional>
 #include <source_location>
 #include <type_traits>
 #include <utility>
@@ -89,21 +90,24 @@ class CusparseCalls final : public LibraryCalls {
  public:
   explicit CusparseCalls(const Csr<double>& a)
       : LibraryCalls(a.memory_location()), cublas_(static_cast<cublasHandle_t>(queue().cublas_handle())) {
-    const Vector<double> d(a.rows(), a.memory_location());
     const Vector<double> x(a.rows(), a.memory_location());
     const Vector<double> y(a.rows(), a.memory_location());
     Product first(queue(), a, CUSPARSE_SPMV_CSR_ALG1, x, y);
     Product second(queue(), a, CUSPARSE_SPMV_CSR_ALG2, x, y);
     const bool first_wins = seconds([&] { first(x, y); }) <= seconds([&] { second(x, y); });
     product_ = std::make_unique<Product>(std::move(first_wins ? first : second));
-    diagonal_as_band_ = seconds([&] { sbmv(d, x, y); }) < seconds([&] { dgmm(d, x, y); });
   }
 
   [[nodiscard]] std::string name() const override {
     return detail::text("cuSPARSE CSR_ALG{}", product_->number());
   }
   void multiply(In x, Out y) override { (*product_)(x, y); }
-  void multiply_diagonal(In d, In x, Out y) override { diagonal_as_band_ ? sbmv(d, x, y) : dgmm(d, x, y); }
+  void multiply_diagonal(In d, In x, Out y) override {
+    // The first call is in the run that warms up.
+    if (!diagonal_as_band_)
+      diagonal_as_band_ = seconds([&] { sbmv(d, x, y); }) < seconds([&] { dgmm(d, x, y); });
+    *diagonal_as_band_ ? sbmv(d, x, y) : dgmm(d, x, y);
+  }
   double dot(In x, In y) override {
     double result = 0;
     check(cublasDdot(cublas_, x.rows(), x.data(), 1, y.data(), 1, &result));
@@ -146,7 +150,7 @@ class CusparseCalls final : public LibraryCalls {
 
   cublasHandle_t cublas_;
   std::unique_ptr<Product> product_;
-  bool diagonal_as_band_ = false;
+  std::optional<bool> diagonal_as_band_;
 };
 
 }  // namespace
