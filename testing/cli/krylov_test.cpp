@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <filesystem>
+#include <string>
+
+#include "felsic/io.hpp"
+#include "testing/cli/command_line.hpp"
+
+namespace felsic::test {
+namespace {
+
+using Complex = std::complex<double>;
+
+/// P is Poisson's matrix of order 100, and B has three columns for it.
+class SolveSparse : public CommandLine {
+ protected:
+  SolveSparse() {
+    std::filesystem::create_symlink(FELSIC_SAMPLES "/poisson_100.mtx", "P");
+    std::filesystem::create_symlink(FELSIC_SAMPLES "/rhs_100x3.mtx", "B");
+  }
+
+  static Json report_of(const std::string& arguments, int exit_code = 0) {
+    const Result result = run("felsic solve --json " + arguments);
+    EXPECT_EQ(result.exit_code, exit_code) << arguments << '\n' << result.err;
+    return Json::parse(result.out);
+  }
+
+  /// ‖b - Ax‖₂ / ‖b‖₂ in the worst column, from the files alone.
+  static double worst_residual(const std::string& a_file) {
+    const auto a = read_dense<Complex>(a_file);
+    const auto b = read_dense<Complex>("B");
+    const auto x = read_dense<Complex>("X");
+    if (x.rows() != b.rows() || x.columns() != b.columns()) return 1;
+    double worst = 0;
+    for (Index j = 0; j < b.columns(); ++j) {
+      double r_squares = 0;
+      double b_squares = 0;
+      for (Index i = 0; i < b.rows(); ++i) {
+        Complex r = b(i, j);
+        for (Index k = 0; k < a.columns(); ++k) r -= a(i, k) * x(k, j);
+        r_squares += std::norm(r);
+        b_squares += std::norm(b(i, j));
+      }
+      worst = std::max(worst, std::sqrt(r_squares / b_squares));
+    }
+    return worst;
+  }
+};
+
+TEST_F(SolveSparse, EachMethodSolvesInEachPrecision) {
+  for (const std::string method : {"cg", "minres", "bicgstab", "gmres", "idr"}) {
+    for (const std::string precision : {"mixed", "double"}) {
+      const std::string options = fmt::format("--method {} --precision {}", method, precision);
+      SCOPED_TRACE(options);
+      const Json report = report_of("P B -o X --precond jacobi " + options);
+      expect_members(report,
+                     R"({"status": "solved", "ending": "converged", "storage": "sparse", "remedy": null,
+          "preconditioner": "jacobi", "fallback": null, "right_hand_sides": 3, "forward_error_bound": null})");
+      EXPECT_EQ(report.at("method"), method);
+      EXPECT_EQ(report.at("factor_precision"), precision == "mixed" ? "single" : "double");
+      EXPECT_LE(worst_residual("P"), 1e-10);
+      EXPECT_NEAR(report.at("relative_residual").get<double>(), worst_residual("P"), 1e-14);
+    }
+  }
+}
+
+TEST_F(SolveSparse, APreconditionerMeansSparseStorageAndSavesIterations) {
+  const Json plain = report_of("P B --precond none --method gmres");
+  expect_members(plain, R"({"preconditioner": "none"})");
+  for (const std::string preconditioner : {"block-jacobi", "ilu0", "ic0"}) {
+    const Json report = report_of("P B -o X --method gmres --precond " + preconditioner);
+    EXPECT_EQ(report.at("preconditioner"), preconditioner);
+    EXPECT_LT(report.at("iterations"), plain.at("iterations")) << preconditioner;
+    EXPECT_LE(worst_residual("P"), 1e-10);
+  }
+  expect_members(report_of("P --precond ic0"), R"({"storage": "sparse", "method": "cg"})");
+}
+
+TEST_F(SolveSparse, AutoChoosesByTheArgumentsAndTheMatrix) {
+  expect_members(report_of("P --precond auto"),
+                 R"({"storage": "dense", "preconditioner": null, "ending": null, "remedy": null})");
+  expect_members(report_of("P --storage sparse"), R"({"method": "cg", "preconditioner": "jacobi"})");
+  output_of("felsic generate convection-diffusion 10 -o C");
+  expect_members(report_of("C B -o X --storage sparse"), R"({"method": "gmres", "preconditioner": "ilu0"})");
+  EXPECT_LE(worst_residual("C"), 1e-10);
+}
+
+TEST_F(SolveSparse, SolvesComplexSystemsFromArrayFiles) {
+  output_of("felsic generate dominant 100 --complex -o Z");
+  expect_members(report_of("Z B -o X --method bicgstab --precond none --tol 1e-13"),
+                 R"({"field": "complex"})");
+  EXPECT_LE(worst_residual("Z"), 1e-13);
+}
+
+TEST_F(SolveSparse, SolvesWhatWouldNotFitDense) {
+  constexpr int n = 200'000;
+  std::string text = real_coordinate + fmt::format("{0} {0} {0}\n", n);
+  for (int i = 1; i <= n; ++i) text += fmt::format("{0} {0} {1}\n", i, 1 + i % 3);
+  save("D", text);
+  expect_members(report_of("D -o X --method cg"), R"({"status": "solved", "default_rhs": true})");
+  EXPECT_NEAR(read_dense<double>("X")[n - 1], 1, 1e-9);
+}
+
+TEST_F(SolveSparse, TheToleranceAndTheRestartAreObeyed) {
+  const auto iterations = [](const std::string& options) {
+    return report_of("P B -o X --method gmres --precond none " + options).at("iterations");
+  };
+  const Json usual = iterations("");
+  EXPECT_GT(iterations("--restart 3"), usual);
+  EXPECT_LT(iterations("--tol 1e-3"), usual);
+  EXPECT_LE(worst_residual("P"), 1e-3);
+}
+
+TEST_F(SolveSparse, AGuessIsUsedAndMayBeOverwritten) {
+  const Json fresh = report_of("P B -o X --method cg");
+  EXPECT_EQ(report_of("P B --method cg --guess X").at("iterations"), 0);
+  EXPECT_LT(report_of("P B -o X --method cg --guess X --tol 1e-13").at("iterations"), fresh.at("iterations"));
+  EXPECT_LE(worst_residual("P"), 1e-13);
+  expect_failure("felsic solve P --method cg --guess X", 2, "X: the guess is 100 x 3, but X is 100 x 1");
+  expect_failure("felsic solve P --method cg --guess absent", 2, "absent: ");
+}
+
+TEST_F(SolveSparse, AFailureIsReportedAndWritesNothing) {
+  const Json report = report_of("P B -o X --method cg --max-iter 2", 1);
+  expect_members(
+      report, R"({"status": "not_converged", "ending": "iteration_limit", "iterations": 2, "output": null})");
+  EXPECT_GT(report.at("relative_residual").get<double>(), 1e-3);
+  save("S", real_coordinate + "2 2 4\n1 1 1\n1 2 1\n2 1 1\n2 2 1\n");
+  const Json inconsistent = report_of("S " + save("b", "1\n0\n") + " -o X --method gmres --precond none", 1);
+  EXPECT_NE(inconsistent.at("ending"), "converged");
+  EXPECT_FALSE(std::filesystem::exists("X"));
+}
+
+TEST_F(SolveSparse, TheReportsNameTheMethodAndTheRemedy) {
+  const std::string text = output_of("felsic solve P --method cg --precond none --precision mixed");
+  EXPECT_TRUE(contains(text, "sparse cg with no preconditioner, iterated in single precision\n"));
+  EXPECT_TRUE(contains(text, ", iterate "));
+  const std::string hollow =
+      save("H", real_coordinate + "2 2 3\n1 1 1\n1 2 2\n2 1 3\n") + " --precond jacobi";
+  const std::string remedy = report_of(hollow).at("remedy");
+  EXPECT_TRUE(contains(remedy, "row 2"));
+  EXPECT_TRUE(contains(output_of("felsic solve " + hollow), remedy));
+}
+
+TEST_F(SolveSparse, CombinationsThatDoNotExistExitWithTwo) {
+  const auto refuses = [](const std::string& arguments, const char* cause) {
+    expect_failure("felsic solve -o X " + arguments, 2, cause);
+  };
+  for (const std::string method : {"lu", "cholesky", "qr"})
+    refuses("P --storage sparse --method " + method, "needs dense storage");
+  refuses("P --method cg --accuracy forward", "--accuracy forward needs dense storage");
+  refuses("P --storage dense --method idr", "--method idr needs sparse storage");
+  refuses("P --storage dense --precond jacobi", "--precond is only for the Krylov methods");
+  refuses("P --method lu --precond ilu0", "--precond is only for the Krylov methods");
+  refuses("P --restart 5", "--restart is only for the Krylov methods");
+  refuses("P --guess B", "--guess is only for the Krylov methods");
+  refuses("P --method cg --restart 5", "--restart is only for gmres, not cg");
+  refuses("P --method gmres --restart 0", "--restart must be at least 1");
+  refuses("P --precond multigrid", "--precond");
+  refuses("B --storage sparse", "B: A must be square for sparse storage and the Krylov methods, not 100 x 3");
+}
+
+}  // namespace
+}  // namespace felsic::test
