@@ -1,0 +1,3 @@
+felsic_add_test(sparse endings_test.cpp formats_test.cpp krylov_test.cpp multiply_test.cpp problems.cpp)
+# This file does the tests' own arithmetic, on millions of entries.
+set_source_files_properties(problems.cpp PROPERTIES COMPILE_OPTIONS -O1)
