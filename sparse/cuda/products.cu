@@ -41,6 +41,14 @@ __device__ T streamed(const T* from) {
     return __ldcs(from);
 }
 
+template <class T>
+__device__ void store_streamed(T* to, T value) {
+  if constexpr (is_complex<T>)
+    *to = value;
+  else
+    __stcs(to, value);
+}
+
 /// `carries` gets, for each tile and column, the sum of the row that is unfinished at the tile's end.
 template <class T>
 __global__ void __launch_bounds__(threads)
@@ -64,7 +72,7 @@ __global__ void __launch_bounds__(threads)
     values[k] = present ? streamed(a.values + first + t + k * threads) : T(0);
   }
   for (int i = t; i <= rows + 1; i += threads) {
-    starts[i] = static_cast<short>(i > rows ? count : larger(a.offsets[first_row + i] - first, 0));
+    starts[i] = static_cast<short>(i > rows ? count : larger(streamed(a.offsets + first_row + i) - first, 0));
   }
   const T* column = x.data + j * x.column_step;
 #pragma unroll
@@ -78,7 +86,7 @@ __global__ void __launch_bounds__(threads)
   for (int base = warp_index() * warp_size; base <= rows; base += threads) {
     const int i = base + lane_index();
     const T sum = sum_runs(&terms[0], i <= rows ? starts[i] : 0, i <= rows ? starts[i + 1] : 0);
-    if (i < rows) y(first_row + i, j) = blend(alpha, sum, beta, y(first_row + i, j));
+    if (i < rows) store_streamed(&y(first_row + i, j), blend(alpha, sum, beta, y(first_row + i, j)));
     if (i == rows) carries[j * a.tiles() + tile] = sum;
   }
 }

@@ -39,7 +39,8 @@ Index expect_both_converge(const Entries& a, KrylovOptions<T> options, Index mos
                 options.preconditioner == Preconditioner::automatic);
   }
   EXPECT_LE(plain.report.iterations, most);
-  EXPECT_LE(mixed.report.iterations, 1.5 * plain.report.iterations + 3);
+  // IDR converges superlinearly, so it loses most by each restart.
+  EXPECT_LE(mixed.report.iterations, (options.method == Method::idr ? 2 : 1.5) * plain.report.iterations + 3);
   return plain.report.iterations;
 }
 

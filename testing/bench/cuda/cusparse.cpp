@@ -5,7 +5,7 @@
 #include <cusparse.h>
 
 #include <cstddef>
-#include <optional>
+
 #include <source_location>
 #include <type_traits>
 #include <utility>
@@ -103,10 +103,8 @@ class CusparseCalls final : public LibraryCalls {
   }
   void multiply(In x, Out y) override { (*product_)(x, y); }
   void multiply_diagonal(In d, In x, Out y) override {
-    // The first call is in the run that warms up.
-    if (!diagonal_as_band_)
-      diagonal_as_band_ = seconds([&] { sbmv(d, x, y); }) < seconds([&] { dgmm(d, x, y); });
-    *diagonal_as_band_ ? sbmv(d, x, y) : dgmm(d, x, y);
+    check(
+        cublasDdgmm(cublas_, CUBLAS_SIDE_LEFT, x.rows(), 1, x.data(), x.ld(), d.data(), 1, y.data(), y.ld()));
   }
   double dot(In x, In y) override {
     double result = 0;
@@ -129,15 +127,6 @@ class CusparseCalls final : public LibraryCalls {
  private:
   [[nodiscard]] cudaStream_t stream() const { return static_cast<cudaStream_t>(queue().cuda_stream()); }
 
-  void sbmv(In d, In x, Out y) {
-    check(cublasDsbmv(cublas_, CUBLAS_FILL_MODE_LOWER, d.rows(), 0, &one, d.data(), 1, x.data(), 1, &nought,
-                      y.data(), 1));
-  }
-  void dgmm(In d, In x, Out y) {
-    check(
-        cublasDdgmm(cublas_, CUBLAS_SIDE_LEFT, x.rows(), 1, x.data(), x.ld(), d.data(), 1, y.data(), y.ld()));
-  }
-
   template <class Work>
   double seconds(const Work& work) {
     constexpr int runs = 7;
@@ -150,7 +139,6 @@ class CusparseCalls final : public LibraryCalls {
 
   cublasHandle_t cublas_;
   std::unique_ptr<Product> product_;
-  std::optional<bool> diagonal_as_band_;
 };
 
 }  // namespace
