@@ -15,6 +15,14 @@ FELSIC_INLINE void count_atomically(Index& count) {
 #endif
 }
 
+FELSIC_INLINE void flag_atomically(int& flag) {
+#ifdef __CUDA_ARCH__
+  atomicExch(&flag, 1);
+#else
+  std::atomic_ref(flag).store(1, std::memory_order_relaxed);
+#endif
+}
+
 FELSIC_INLINE void raise_atomically(Index& highest, Index value) {
 #ifdef __CUDA_ARCH__
   // Looking first spares most of the traffic where many threads raise one value.

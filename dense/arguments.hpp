@@ -14,15 +14,17 @@ namespace felsic::detail {
 /// Pivots are LAPACK's 32-bit integers.
 inline constexpr Index largest_order = std::numeric_limits<int>::max() - 1;
 
+inline void require_on(Device device, Device location, const void* data, std::size_t alignment,
+                       std::string_view name) {
+  if (location != device)
+    require(false, "{} is on the {}, and must be on the {}", name, location.name(), device.name());
+  require(!device.is_gpu() || reinterpret_cast<std::uintptr_t>(data) % alignment == 0,
+          "{} must be aligned to {} bytes on a GPU", name, alignment);
+}
+
 template <class T>
 void require_on(Device device, const View<const T>& view, std::string_view name) {
-  if (view.size() == 0) return;
-  if (view.memory_location() != device) {
-    require(false, "{} is on the {}, and must be on the {}", name, view.memory_location().name(),
-            device.name());
-  }
-  require(!device.is_gpu() || reinterpret_cast<std::uintptr_t>(view.data()) % sizeof(T) == 0,
-          "{} must be aligned to {} bytes on a GPU", name, sizeof(T));
+  if (view.size() > 0) require_on(device, view.memory_location(), view.data(), sizeof(T), name);
 }
 
 template <class T>

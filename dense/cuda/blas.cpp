@@ -1,56 +1,8 @@
-#include "core/cuda/cuda_stream.hpp"
+#include "dense/cuda/cublas.hpp"
 #include "dense/cuda/install.hpp"
 
 namespace felsic::detail::gpu {
 namespace {
-
-template <class T>
-using Cublas = std::remove_pointer_t<decltype(for_precision<T>(
-    std::add_pointer_t<float>{}, std::add_pointer_t<double>{}, std::add_pointer_t<cuComplex>{},
-    std::add_pointer_t<cuDoubleComplex>{}))>;
-
-template <class T>
-const Cublas<T>* for_cublas(const T* data) {
-  return reinterpret_cast<const Cublas<T>*>(data);
-}
-
-template <class T>
-Cublas<T>* for_cublas(T* data) {
-  return reinterpret_cast<Cublas<T>*>(data);
-}
-
-template <class T>
-cublasOperation_t reading(const Operand<T>& a) {
-  if (!a.block.by_rows()) return CUBLAS_OP_N;
-  return a.conjugated ? CUBLAS_OP_C : CUBLAS_OP_T;
-}
-
-cublasSideMode_t cublas(Side side) { return side == Side::left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT; }
-cublasFillMode_t cublas(Uplo uplo) {
-  return uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
-}
-cublasDiagType_t cublas(Diag diag) { return diag == Diag::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT; }
-
-template <class T>
-cublasOperation_t cublas(Op op) {
-  if (op == Op::none) return CUBLAS_OP_N;
-  return is_complex<T> && op == Op::adjoint ? CUBLAS_OP_C : CUBLAS_OP_T;
-}
-
-/// A scalar argument, which cuBLAS takes by address.
-template <class T>
-struct ByAddress {
-  Cublas<T> value;
-
-  explicit ByAddress(T scalar) : value(std::bit_cast<Cublas<T>>(scalar)) {}
-  operator const Cublas<T>*() const { return &value; }
-};
-
-template <class Routine, class... Arguments>
-void call(Stream& stream, Routine routine, const Arguments&... arguments) {
-  const CurrentGpu current(cuda(stream).gpu().index);
-  check_cublas(routine(cuda(stream).cublas(), arguments...), "multiplying");
-}
 
 template <class T>
 struct CudaBlas final : Blas<T> {
@@ -58,55 +10,56 @@ struct CudaBlas final : Blas<T> {
     if (c.empty()) return;
     if (suits_gemv(a, b)) {
       const In<T> stored = a.block.by_rows() ? a.block.transposed() : a.block;
-      return call(stream, for_precision<T>(cublasSgemv_64, cublasDgemv_64, cublasCgemv_64, cublasZgemv_64),
-                  reading(a), stored.rows, stored.columns, ByAddress(alpha), for_cublas(stored.data),
-                  stored.ld(), for_cublas(b.block.data), b.block.row_step, ByAddress(beta),
-                  for_cublas(c.data), c.row_step);
+      return call_cublas(
+          stream, for_precision<T>(cublasSgemv_64, cublasDgemv_64, cublasCgemv_64, cublasZgemv_64),
+          reading(a), stored.rows, stored.columns, ByAddress(alpha), for_cublas(stored.data), stored.ld(),
+          for_cublas(b.block.data), b.block.row_step, ByAddress(beta), for_cublas(c.data), c.row_step);
     }
     if (c.by_rows()) return gemm(stream, alpha, b.transposed(), a.transposed(), beta, c.transposed());
-    call(stream, for_precision<T>(cublasSgemm_64, cublasDgemm_64, cublasCgemm_64, cublasZgemm_64), reading(a),
-         reading(b), c.rows, c.columns, a.block.columns, ByAddress(alpha), for_cublas(a.block.data),
-         a.block.ld(), for_cublas(b.block.data), b.block.ld(), ByAddress(beta), for_cublas(c.data), c.ld());
+    call_cublas(stream, for_precision<T>(cublasSgemm_64, cublasDgemm_64, cublasCgemm_64, cublasZgemm_64),
+                reading(a), reading(b), c.rows, c.columns, a.block.columns, ByAddress(alpha),
+                for_cublas(a.block.data), a.block.ld(), for_cublas(b.block.data), b.block.ld(),
+                ByAddress(beta), for_cublas(c.data), c.ld());
   }
 
   void hemm(Stream& stream, Side side, Uplo uplo, T alpha, In<T> a, In<T> b, T beta,
             Block<T> c) const override {
-    call(stream, for_precision<T>(cublasSsymm_64, cublasDsymm_64, cublasChemm_64, cublasZhemm_64),
-         cublas(side), cublas(uplo), c.rows, c.columns, ByAddress(alpha), for_cublas(a.data), a.ld(),
-         for_cublas(b.data), b.ld(), ByAddress(beta), for_cublas(c.data), c.ld());
+    call_cublas(stream, for_precision<T>(cublasSsymm_64, cublasDsymm_64, cublasChemm_64, cublasZhemm_64),
+                cublas(side), cublas(uplo), c.rows, c.columns, ByAddress(alpha), for_cublas(a.data), a.ld(),
+                for_cublas(b.data), b.ld(), ByAddress(beta), for_cublas(c.data), c.ld());
   }
 
   void herk(Stream& stream, Uplo uplo, Op op, Real<T> alpha, In<T> a, Real<T> beta,
             Block<T> c) const override {
-    call(stream, for_precision<T>(cublasSsyrk_64, cublasDsyrk_64, cublasCherk_64, cublasZherk_64),
-         cublas(uplo), cublas<T>(op), c.rows, op == Op::none ? a.columns : a.rows, &alpha, for_cublas(a.data),
-         a.ld(), &beta, for_cublas(c.data), c.ld());
+    call_cublas(stream, for_precision<T>(cublasSsyrk_64, cublasDsyrk_64, cublasCherk_64, cublasZherk_64),
+                cublas(uplo), cublas<T>(op), c.rows, op == Op::none ? a.columns : a.rows, &alpha,
+                for_cublas(a.data), a.ld(), &beta, for_cublas(c.data), c.ld());
   }
 
   void her2k(Stream& stream, Uplo uplo, Op op, T alpha, In<T> a, In<T> b, Real<T> beta,
              Block<T> c) const override {
-    call(stream, for_precision<T>(cublasSsyr2k_64, cublasDsyr2k_64, cublasCher2k_64, cublasZher2k_64),
-         cublas(uplo), cublas<T>(op), c.rows, op == Op::none ? a.columns : a.rows, ByAddress(alpha),
-         for_cublas(a.data), a.ld(), for_cublas(b.data), b.ld(), &beta, for_cublas(c.data), c.ld());
+    call_cublas(stream, for_precision<T>(cublasSsyr2k_64, cublasDsyr2k_64, cublasCher2k_64, cublasZher2k_64),
+                cublas(uplo), cublas<T>(op), c.rows, op == Op::none ? a.columns : a.rows, ByAddress(alpha),
+                for_cublas(a.data), a.ld(), for_cublas(b.data), b.ld(), &beta, for_cublas(c.data), c.ld());
   }
 
   void trmm(Stream& stream, Side side, Uplo uplo, Op op, Diag diag, T alpha, In<T> a,
             Block<T> b) const override {
-    call(stream, for_precision<T>(cublasStrmm_64, cublasDtrmm_64, cublasCtrmm_64, cublasZtrmm_64),
-         cublas(side), cublas(uplo), cublas<T>(op), cublas(diag), b.rows, b.columns, ByAddress(alpha),
-         for_cublas(a.data), a.ld(), for_cublas(b.data), b.ld(), for_cublas(b.data), b.ld());
+    call_cublas(stream, for_precision<T>(cublasStrmm_64, cublasDtrmm_64, cublasCtrmm_64, cublasZtrmm_64),
+                cublas(side), cublas(uplo), cublas<T>(op), cublas(diag), b.rows, b.columns, ByAddress(alpha),
+                for_cublas(a.data), a.ld(), for_cublas(b.data), b.ld(), for_cublas(b.data), b.ld());
   }
 
   void hemv(Stream& stream, Uplo uplo, T alpha, In<T> a, In<T> x, T beta, Block<T> y) const override {
-    call(stream, for_precision<T>(cublasSsymv_64, cublasDsymv_64, cublasChemv_64, cublasZhemv_64),
-         cublas(uplo), a.rows, ByAddress(alpha), for_cublas(a.data), a.ld(), for_cublas(x.data), x.row_step,
-         ByAddress(beta), for_cublas(y.data), y.row_step);
+    call_cublas(stream, for_precision<T>(cublasSsymv_64, cublasDsymv_64, cublasChemv_64, cublasZhemv_64),
+                cublas(uplo), a.rows, ByAddress(alpha), for_cublas(a.data), a.ld(), for_cublas(x.data),
+                x.row_step, ByAddress(beta), for_cublas(y.data), y.row_step);
   }
 
   void trmv(Stream& stream, Uplo uplo, Op op, Diag diag, In<T> a, Block<T> x) const override {
-    call(stream, for_precision<T>(cublasStrmv_64, cublasDtrmv_64, cublasCtrmv_64, cublasZtrmv_64),
-         cublas(uplo), cublas<T>(op), cublas(diag), a.rows, for_cublas(a.data), a.ld(), for_cublas(x.data),
-         x.row_step);
+    call_cublas(stream, for_precision<T>(cublasStrmv_64, cublasDtrmv_64, cublasCtrmv_64, cublasZtrmv_64),
+                cublas(uplo), cublas<T>(op), cublas(diag), a.rows, for_cublas(a.data), a.ld(),
+                for_cublas(x.data), x.row_step);
   }
 };
 

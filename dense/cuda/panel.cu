@@ -17,18 +17,6 @@ inline constexpr int rows_per_thread = 256 / (Width * sizeof(T));
 template <class T>
 inline constexpr int wide = sizeof(T) <= 8 ? 32 : 16;
 
-template <class T>
-FELSIC_INLINE Claim<T> claim_of(T value, int position) {
-  return {.size = std::bit_cast<typename Claim<T>::Bits>(taxicab(value)), .position = position};
-}
-
-template <class T>
-FELSIC_INLINE void record(const Pivots& pivots, int column, const Claim<T>& claim) {
-  const auto first_number = static_cast<int>(pivots.first_number);
-  if (pivots.numbers != nullptr) pivots.numbers[column] = first_number + claim.position;
-  if (claim.size == 0 && *pivots.first_zero == 0) *pivots.first_zero = first_number + column;
-}
-
 /// Each step stores the first column that a thread holds and shifts the others down, so that the loop over
 /// columns indexes its registers by constants without being unrolled.
 template <class T, int Width, class Exchange>

@@ -5,6 +5,7 @@
 #include <cuda/ptx>
 
 #include "core/cuda/launch.cuh"
+#include "dense/operands.hpp"
 
 namespace felsic::detail::gpu {
 
@@ -26,6 +27,18 @@ struct Claim {
     return size == other.size ? position < other.position : size > other.size;
   }
 };
+
+template <class T>
+FELSIC_INLINE Claim<T> claim_of(T value, int position) {
+  return {.size = std::bit_cast<typename Claim<T>::Bits>(taxicab(value)), .position = position};
+}
+
+template <class T>
+FELSIC_INLINE void record(const Pivots& pivots, int column, const Claim<T>& claim) {
+  const auto first_number = static_cast<int>(pivots.first_number);
+  if (pivots.numbers != nullptr) pivots.numbers[column] = first_number + claim.position;
+  if (claim.size == 0 && *pivots.first_zero == 0) *pivots.first_zero = first_number + column;
+}
 
 /// Makes `claim` the best in the warp, and returns the lane that made it.
 template <class T>

@@ -3,6 +3,7 @@
 #include "core/host/host_loops.hpp"
 #include "dense/host/install.hpp"
 #include "dense/host/openblas.hpp"
+#include "dense/host/small.hpp"
 
 extern "C" {
 using Getrf = void(const blasint* m, const blasint* n, void* a, const blasint* ld, int* pivots,
@@ -29,19 +30,6 @@ void apply(Block<T> a, Swaps swaps, bool backwards) {
 }
 
 template <class T>
-void factor_without_pivoting(Block<T> a, Pivots pivots) {
-  for (Index k = 0; k < a.columns; ++k) {
-    if (a(k, k) == T(0) && *pivots.first_zero == 0)
-      *pivots.first_zero = static_cast<int>(pivots.first_number + k);
-    const Divider<T> divided(a(k, k));
-    for (Index i = k + 1; i < a.rows; ++i) a(i, k) = divided(a(i, k));
-    for (Index j = k + 1; j < a.columns; ++j) {
-      for (Index i = k + 1; i < a.rows; ++i) a(i, j) = minus_product(a(i, j), a(i, k), a(k, j));
-    }
-  }
-}
-
-template <class T>
 struct OpenBlasPivoting final : Pivoting<T> {
   [[nodiscard]] Index panel_width(Stream& /*stream*/, Index /*rows*/, bool pivoting) const override {
     return pivoting ? unlimited : 8;
@@ -51,7 +39,7 @@ struct OpenBlasPivoting final : Pivoting<T> {
     run_on_host(stream, [=] {
       const Block<T> lower = a.rows_in({columns.begin, a.rows});
       const Pivots own = pivots.from(columns.begin);
-      if (own.numbers == nullptr) return factor_without_pivoting(lower.columns_in(columns), own);
+      if (own.numbers == nullptr) return factor_small_lu(lower.columns_in(columns), own);
       const blasint rows = narrow(lower.rows);
       const blasint width = narrow(columns.size());
       const blasint ld = narrow(a.ld());

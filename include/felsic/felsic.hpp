@@ -1,6 +1,7 @@
 #pragma once
 
 #include "felsic/auxiliary.hpp"
+#include "felsic/batched.hpp"
 #include "felsic/blas.hpp"
 #include "felsic/convert.hpp"
 #include "felsic/device.hpp"

@@ -1,0 +1,289 @@
+// The public batched calls, which check their arguments.
+#include "dense/arguments.hpp"
+#include "dense/batched/algorithms.hpp"
+#include "felsic/batched.hpp"
+
+namespace felsic {
+
+using namespace detail;
+
+void detail::check_batch(const void* base, const BatchShape& shape) {
+  require(shape.count >= 0, "count is {}, and must not be negative", shape.count);
+  require(shape.stride >= 0, "stride is {}, and must not be negative", shape.stride);
+  // With no matrices, nothing is read.
+  check_view(shape.count == 0 ? &shape : base, shape.each);
+}
+
+namespace {
+
+/// Turns the batches of one call into stacks.
+class Call {
+ public:
+  Call(const Queue& queue, Index count) : queue_(&queue), count_(count) {}
+
+  template <class T>
+  [[nodiscard]] auto read(const Batch<const T>& batch, std::string_view name, Index rows,
+                          Index columns) const {
+    return stack_of<const Inner<T>>(batch.base(), batch.shape(), name, rows, columns);
+  }
+
+  template <class T>
+  [[nodiscard]] auto written(const Batch<T>& batch, std::string_view name, Index rows, Index columns) const {
+    const auto stack = stack_of<Inner<T>>(batch.base(), batch.shape(), name, rows, columns);
+    // Tiles of one matrix may interleave, so this is the one overlap that is sure.
+    require(stack.empty() || stack.listed || count_ == 1 || stack.stride >= rows,
+            "the matrices of {} overlap: their stride is {}", name, stack.stride);
+    return stack;
+  }
+
+  /// Fills it with zeros.
+  [[nodiscard]] int* info(View<int> view) const {
+    int* data = block_on(*queue_, view, "info", count_, 1).data;
+    if (count_ > 0) queue_->stream().fill_zero(data, count_ * sizeof(int));
+    return data;
+  }
+
+ private:
+  template <class T>
+  Stack<T> stack_of(const void* base, const BatchShape& shape, std::string_view name, Index rows,
+                    Index columns) const {
+    const Shape& each = shape.each;
+    require(shape.count == count_, "{} has {} matrices, and must have {}", name, shape.count, count_);
+    require(each.rows == rows && each.columns == columns, "{} is {} x {}, and must be {} x {}", name,
+            each.rows, each.columns, rows, columns);
+    require(larger(each.ld, columns) <= largest_order, "{} has a size or ld above the limit of {}", name,
+            largest_order);
+    const Stack<T> stack{column_major<T>(nullptr, rows, columns, each.ld),
+                         base,
+                         count_,
+                         shape.stride,
+                         shape.offset,
+                         shape.listed};
+    if (stack.empty()) return stack;
+    require_on(queue_->device(), each.device, base, shape.listed ? sizeof(T*) : sizeof(T), name);
+    return stack;
+  }
+
+  const Queue* queue_;
+  Index count_;
+};
+
+template <class T>
+const auto& elementwise(const Queue& queue) {
+  return batch_kernels<BatchElementwise<T>>(queue.stream());
+}
+
+template <class T>
+void scale(const Queue& queue, T factor, Stack<T> a) {
+  if (a.empty() || factor == T(1)) return;
+  const Stack<T> stored = a.shape.by_rows() ? a.transposed() : a;
+  elementwise<T>(queue).combine(queue.stream(), T(0), stored, factor, stored);
+}
+
+template <class T>
+void multiply(const Queue& queue, T alpha, Operands<T> a, Operands<T> b, T beta, Stack<T> c) {
+  if (c.empty() || a.stack.empty() || alpha == T(0)) return scale(queue, beta, c);
+  batch_kernels<BatchBlas<T>>(queue.stream()).gemm(queue.stream(), alpha, a, b, beta, c);
+}
+
+/// The stored size of a matrix whose op is `rows` × `columns`.
+Layout stored(Op op, Index rows, Index columns) {
+  return op == Op::none ? Layout{rows, columns} : Layout{columns, rows};
+}
+
+template <class T>
+void solve_cholesky(Stream& stream, Uplo uplo, InStack<T> factor, Stack<T> b) {
+  for (const bool first : {true, false}) {
+    const Op op = first == (uplo == Uplo::lower) ? Op::none : Op::adjoint;
+    solve_triangles(stream, triangles(op, uplo, Diag::non_unit, factor), b);
+  }
+}
+
+template <class T>
+void factor_cholesky(const Queue& queue, Uplo uplo, Stack<T> a, int* info, Stack<T> b) {
+  if (a.empty()) return;
+  Stream& stream = queue.stream();
+  const bool fused = suits_substitution(stream, b);
+  batch_kernels<BatchCholesky<T>>(stream).factor(stream, uplo == Uplo::lower ? a : a.transposed(), info,
+                                                 fused ? b : Stack<T>{});
+  if (fused || b.empty()) return;
+  solve_cholesky(stream, uplo, a, b);
+  elementwise<T>(queue).spoil(stream, info, b);
+}
+
+}  // namespace
+
+namespace batched {
+
+template <Scalar T>
+void lacpy(const Queue& queue, Part part, Batch<const T> a, Batch<T> b) {
+  const Call call(queue, a.count());
+  const auto from = call.read(a, "a", a.rows(), a.columns());
+  const auto to = call.written(b, "b", a.rows(), a.columns());
+  if (!to.empty()) elementwise<Inner<T>>(queue).copy(queue.stream(), from, band_of(part), to);
+}
+
+template <Scalar T>
+void geadd(const Queue& queue, Value<T> alpha, Batch<const T> a, Value<T> beta, Batch<T> b) {
+  const Call call(queue, a.count());
+  const auto from = call.read(a, "a", a.rows(), a.columns());
+  const auto to = call.written(b, "b", a.rows(), a.columns());
+  if (!to.empty()) elementwise<Inner<T>>(queue).combine(queue.stream(), inner(alpha), from, inner(beta), to);
+}
+
+template <class From, class To>
+  requires Convertible<From, To>
+void convert(const Queue& queue, Batch<const From> from, Batch<To> to, View<int> info) {
+  const Call call(queue, from.count());
+  const auto source = call.read(from, "from", from.rows(), from.columns());
+  const auto target = call.written(to, "to", from.rows(), from.columns());
+  int* flags = call.info(info);
+  if (!target.empty())
+    batch_kernels<BatchRounding<Inner<To>>>(queue.stream()).convert(queue.stream(), source, target, flags);
+}
+
+template <Scalar T>
+void gemm(const Queue& queue, Op op_a, Op op_b, Value<T> alpha, Batch<const T> a, Batch<const T> b,
+          Value<T> beta, Batch<T> c) {
+  const Call call(queue, a.count());
+  const auto left = operands(op_a, call.read(a, "a", a.rows(), a.columns()));
+  const Index columns = op_b == Op::none ? b.columns() : b.rows();
+  const Layout size = stored(op_b, left.stack.columns(), columns);
+  const auto right = operands(op_b, call.read(b, "b", size.rows, size.columns));
+  multiply(queue, inner(alpha), left, right, inner(beta), call.written(c, "c", left.stack.rows(), columns));
+}
+
+template <Scalar T>
+void gemv(const Queue& queue, Op op, Value<T> alpha, Batch<const T> a, Batch<const T> x, Value<T> beta,
+          Batch<T> y) {
+  const Call call(queue, a.count());
+  const auto matrix = operands(op, call.read(a, "a", a.rows(), a.columns()));
+  const Op x_op = x.columns() == 1 ? Op::none : Op::transpose;
+  const Op y_op = y.columns() == 1 ? Op::none : Op::transpose;
+  const Layout x_size = stored(x_op, matrix.stack.columns(), 1);
+  const Layout y_size = stored(y_op, matrix.stack.rows(), 1);
+  const auto from = operands(x_op, call.read(x, "x", x_size.rows, x_size.columns));
+  const auto to = call.written(y, "y", y_size.rows, y_size.columns);
+  multiply(queue, inner(alpha), matrix, from, inner(beta), y_op == Op::none ? to : to.transposed());
+}
+
+template <Scalar T>
+void trsm(const Queue& queue, Side side, Uplo uplo, Op op, Diag diag, Value<T> alpha, Batch<const T> a,
+          Batch<T> b) {
+  const Call call(queue, a.count());
+  const Index n = side == Side::left ? b.rows() : b.columns();
+  const auto t = triangles(op, uplo, diag, call.read(a, "a", n, n));
+  const auto x = call.written(b, "b", b.rows(), b.columns());
+  scale(queue, inner(alpha), x);
+  if (alpha == T(0)) return;
+  solve_triangles(queue.stream(), side == Side::left ? t : t.transposed(),
+                  side == Side::left ? x : x.transposed());
+}
+
+template <Scalar T>
+void getrf(const Queue& queue, Batch<T> a, Batch<int> pivots, View<int> info) {
+  const Call call(queue, a.count());
+  const auto lu = call.written(a, "a", a.rows(), a.columns());
+  const auto numbers = call.written(pivots, "pivots", smaller(a.rows(), a.columns()), 1);
+  factor_stack_lu(queue.stream(), lu, {numbers, 1, call.info(info)}, {});
+}
+
+template <Scalar T>
+void getrf_nopiv(const Queue& queue, Batch<T> a, View<int> info) {
+  const Call call(queue, a.count());
+  const auto lu = call.written(a, "a", a.rows(), a.columns());
+  factor_stack_lu(queue.stream(), lu, {{}, 1, call.info(info)}, {});
+}
+
+template <Scalar T>
+void getrs(const Queue& queue, Op op, Batch<const T> factors, Batch<const int> pivots, Batch<T> b) {
+  const Call call(queue, factors.count());
+  const Index n = factors.rows();
+  const auto lu = call.read(factors, "factors", n, n);
+  const auto numbers = call.read(pivots, "pivots", n, 1);
+  solve_stack_lu(queue.stream(), op, lu, numbers, call.written(b, "b", n, b.columns()));
+}
+
+template <Scalar T>
+void gesv(const Queue& queue, Batch<T> a, Batch<int> pivots, Batch<T> b, View<int> info) {
+  const Call call(queue, a.count());
+  const Index n = a.rows();
+  const auto lu = call.written(a, "a", n, n);
+  const auto numbers = call.written(pivots, "pivots", n, 1);
+  const auto x = call.written(b, "b", n, b.columns());
+  factor_stack_lu(queue.stream(), lu, {numbers, 1, call.info(info)}, x);
+}
+
+template <Scalar T>
+void gesv_nopiv(const Queue& queue, Batch<T> a, Batch<T> b, View<int> info) {
+  const Call call(queue, a.count());
+  const auto lu = call.written(a, "a", a.rows(), a.rows());
+  const auto x = call.written(b, "b", a.rows(), b.columns());
+  factor_stack_lu(queue.stream(), lu, {{}, 1, call.info(info)}, x);
+}
+
+template <Scalar T>
+void getri(const Queue& queue, Batch<const T> factors, Batch<const int> pivots, Batch<T> inverse,
+           View<int> info) {
+  const Call call(queue, factors.count());
+  const Index n = factors.rows();
+  const auto lu = call.read(factors, "factors", n, n);
+  const auto numbers = call.read(pivots, "pivots", n, 1);
+  const auto x = call.written(inverse, "inverse", n, n);
+  require(x.empty() || x.base != lu.base || x.offset != lu.offset, "inverse must not be the factors");
+  int* zeros = call.info(info);
+  if (x.empty()) return;
+  Stream& stream = queue.stream();
+  elementwise<Inner<T>>(queue).find_zero(stream, lu, zeros);
+  elementwise<Inner<T>>(queue).set_identity(stream, x);
+  solve_stack_lu(stream, Op::none, lu, numbers, x);
+  elementwise<Inner<T>>(queue).spoil(stream, zeros, x);
+}
+
+template <Scalar T>
+void potrf(const Queue& queue, Uplo uplo, Batch<T> a, View<int> info) {
+  const Call call(queue, a.count());
+  const auto factor = call.written(a, "a", a.rows(), a.rows());
+  factor_cholesky(queue, uplo, factor, call.info(info), {});
+}
+
+template <Scalar T>
+void potrs(const Queue& queue, Uplo uplo, Batch<const T> factor, Batch<T> b) {
+  const Call call(queue, factor.count());
+  const auto l = call.read(factor, "factor", factor.rows(), factor.rows());
+  solve_cholesky(queue.stream(), uplo, l, call.written(b, "b", factor.rows(), b.columns()));
+}
+
+template <Scalar T>
+void posv(const Queue& queue, Uplo uplo, Batch<T> a, Batch<T> b, View<int> info) {
+  const Call call(queue, a.count());
+  const auto factor = call.written(a, "a", a.rows(), a.rows());
+  const auto x = call.written(b, "b", a.rows(), b.columns());
+  factor_cholesky(queue, uplo, factor, call.info(info), x);
+}
+
+#define FELSIC_INSTANTIATE(T)                                                               \
+  template void lacpy(const Queue&, Part, Batch<const T>, Batch<T>);                        \
+  template void geadd(const Queue&, T, Batch<const T>, T, Batch<T>);                        \
+  template void gemm(const Queue&, Op, Op, T, Batch<const T>, Batch<const T>, T, Batch<T>); \
+  template void gemv(const Queue&, Op, T, Batch<const T>, Batch<const T>, T, Batch<T>);     \
+  template void trsm(const Queue&, Side, Uplo, Op, Diag, T, Batch<const T>, Batch<T>);      \
+  template void getrf(const Queue&, Batch<T>, Batch<int>, View<int>);                       \
+  template void getrf_nopiv(const Queue&, Batch<T>, View<int>);                             \
+  template void getrs(const Queue&, Op, Batch<const T>, Batch<const int>, Batch<T>);        \
+  template void gesv(const Queue&, Batch<T>, Batch<int>, Batch<T>, View<int>);              \
+  template void gesv_nopiv(const Queue&, Batch<T>, Batch<T>, View<int>);                    \
+  template void getri(const Queue&, Batch<const T>, Batch<const int>, Batch<T>, View<int>); \
+  template void potrf(const Queue&, Uplo, Batch<T>, View<int>);                             \
+  template void potrs(const Queue&, Uplo, Batch<const T>, Batch<T>);                        \
+  template void posv(const Queue&, Uplo, Batch<T>, Batch<T>, View<int>);
+FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE)
+
+using std::complex;
+template void convert(const Queue&, Batch<const double>, Batch<float>, View<int>);
+template void convert(const Queue&, Batch<const float>, Batch<double>, View<int>);
+template void convert(const Queue&, Batch<const complex<double>>, Batch<complex<float>>, View<int>);
+template void convert(const Queue&, Batch<const complex<float>>, Batch<complex<double>>, View<int>);
+
+}  // namespace batched
+}  // namespace felsic
