@@ -21,6 +21,7 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(dense)
+add_subdirectory(batched)
 add_subdirectory(sparse)
 add_subdirectory(mixed)
 add_subdirectory(matrices)

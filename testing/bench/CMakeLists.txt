@@ -2,8 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(felsic_bench
-  copy_case.cpp factor_cases.cpp krylov_peer.cpp library_calls.cpp main.cpp normal_equations.cpp output.cpp peer.cpp
-  solve_cases.cpp sparse_cases.cpp sparse_matrices.cpp sparse_system.cpp variant.cpp)
+  batched_cases.cpp copy_case.cpp factor_cases.cpp krylov_peer.cpp library_calls.cpp main.cpp normal_equations.cpp
+  output.cpp peer.cpp solve_cases.cpp sparse_cases.cpp sparse_matrices.cpp sparse_system.cpp variant.cpp)
 set_target_properties(felsic_bench PROPERTIES OUTPUT_NAME felsic-bench)
 target_link_libraries(felsic_bench PRIVATE felsic_reference CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(felsic_bench PRIVATE FELSIC_HAS_CUSOLVER=$<BOOL:${FELSIC_HAS_CUDA}>)
@@ -28,7 +28,7 @@ else()
 endif()
 
 if(FELSIC_HAS_CUDA)
-  target_sources(felsic_bench PRIVATE cuda/cusolver.cpp cuda/cusparse.cpp)
+  target_sources(felsic_bench PRIVATE cuda/cublas.cpp cuda/cusolver.cpp cuda/cusparse.cpp)
   target_link_libraries(felsic_bench PRIVATE CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::cudart)
 endif()
 
@@ -76,3 +76,7 @@ set_tests_properties(bench-spmv PROPERTIES PASS_REGULAR_EXPRESSION
                      "2744 rows, 18032 entries.*e-1[67] [^\n]*Felsic CSR.*e-1[67] [^\n]*Felsic sliced ELL")
 add_test(NAME bench-spmv-power-law COMMAND felsic_bench spmv --matrix power-law -n 30 --device cpu --runs 1)
 set_tests_properties(bench-spmv-power-law PROPERTIES PASS_REGULAR_EXPRESSION "e-1[67] [^\n]*Felsic CSR")
+
+add_test(NAME bench-batched COMMAND felsic_bench batched-gesv batched-geadd -n 7 --count 90 --device cpu --runs 1)
+set_tests_properties(bench-batched PROPERTIES PASS_REGULAR_EXPRESSION
+                     "loop .90 of 90 pass.*Felsic .90 of 90 pass.*${exact}plain copy.*${exact}geadd")

@@ -15,17 +15,21 @@ Comparison compare_getrf(const Settings& settings, Index n);
 Comparison compare_potrf(const Settings& settings, Index n);
 Comparison compare_geqrf(const Settings& settings, Index n);
 Comparison compare_copy(const Settings& settings, Index n);
+Comparison compare_batched_gesv(const Settings& settings, Index n);
+Comparison compare_batched_geadd(const Settings& settings, Index n);
 Comparison compare_cg(const Settings& settings, Index side);
 Comparison compare_gmres(const Settings& settings, Index side);
 Comparison compare_bicgstab(const Settings& settings, Index side);
 Comparison compare_spmv(const Settings& settings, Index side);
 
+/// The size of a sparse case is the side of a cube of unknowns.
+enum class Family : std::uint8_t { dense, batched, sparse };
+
 struct Case {
   const char* name;
   const char* summary;
   Comparison (*compare)(const Settings& settings, Index size);
-  /// Then the size is the side of a cube of unknowns.
-  bool sparse = false;
+  Family family = Family::dense;
 };
 
 inline constexpr std::array cases{
@@ -46,18 +50,29 @@ inline constexpr std::array cases{
     Case{.name = "copy",
          .summary = "lacpy, geadd and the conversions, beside the device's plain copy",
          .compare = compare_copy},
+    Case{.name = "batched-gesv",
+         .summary = "many FP64 systems, each of which is checked",
+         .compare = compare_batched_gesv,
+         .family = Family::batched},
+    Case{.name = "batched-geadd",
+         .summary = "sums of many tiles of n x 2n, beside the device's plain copy",
+         .compare = compare_batched_geadd,
+         .family = Family::batched},
     Case{.name = "cg",
          .summary = "poisson or diffusion on n^3 points, from the FP64 CSR matrix to the answer",
          .compare = compare_cg,
-         .sparse = true},
+         .family = Family::sparse},
     Case{.name = "gmres",
          .summary = "likewise GMRES(30), by default on convection-diffusion",
          .compare = compare_gmres,
-         .sparse = true},
-    Case{.name = "bicgstab", .summary = "likewise BiCGSTAB", .compare = compare_bicgstab, .sparse = true},
+         .family = Family::sparse},
+    Case{.name = "bicgstab",
+         .summary = "likewise BiCGSTAB",
+         .compare = compare_bicgstab,
+         .family = Family::sparse},
     Case{.name = "spmv",
          .summary = "the FP64 sparse product, of order n^3, by default with poisson",
          .compare = compare_spmv,
-         .sparse = true}};
+         .family = Family::sparse}};
 
 }  // namespace felsic::bench

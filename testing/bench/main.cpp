@@ -51,7 +51,7 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(positive)
-      ->default_str("16384 on a GPU, 4000 on the CPU; sparse cases 256 and 128");
+      ->default_str("16384 on a GPU, 4000 on the CPU; sparse cases 256 and 128; batched cases 32");
   app.add_option("--device", arguments.device)->check(CLI::IsMember({"auto", "cpu", "gpu"}));
   app.add_option("--type", settings.type, "LAPACK's letter")->check(CLI::IsMember({"s", "d", "c", "z"}));
   std::vector<std::string> kinds{"uniform", "dominant"};
@@ -64,6 +64,9 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->excludes(matrix)
       ->default_str("");
   app.add_option("--rhs", settings.rhs, "Right-hand sides")->check(positive);
+  app.add_option("--count", settings.count, "Matrices in a batch")
+      ->check(positive)
+      ->default_str("100000 below n = 64, 10000 up to 128, then 2000");
   app.add_option("--seed", settings.seed);
   app.add_option("--precision", arguments.precision,
                  "Of Felsic's solver. For a Krylov method auto times both")
@@ -96,10 +99,12 @@ void choose_matrix(Arguments& arguments) {
   const bool sparse = std::ranges::count(sparse_kinds, arguments.matrix) > 0;
   for (const std::string& name : arguments.cases) {
     const Case& chosen = case_named(name);
-    detail::require(arguments.matrix.empty() || sparse == chosen.sparse, "{} has no --matrix {}", name,
-                    arguments.matrix);
-    detail::require(!chosen.sparse || (settings.type == "d" && settings.rhs == 1 && settings.condition == 0),
-                    "{} takes no --type, --rhs or --condition", name);
+    detail::require(arguments.matrix.empty() || chosen.family == (sparse ? Family::sparse : Family::dense),
+                    "{} has no --matrix {}", name, arguments.matrix);
+    detail::require(chosen.family == Family::dense || (settings.type == "d" && settings.condition == 0),
+                    "{} takes no --type or --condition", name);
+    detail::require(chosen.family != Family::sparse || settings.rhs == 1, "{} takes no --rhs", name);
+    detail::require(chosen.family == Family::batched || settings.count == 0, "{} takes no --count", name);
   }
   if (sparse) {
     settings.sparse_matrix = arguments.matrix;
@@ -111,8 +116,10 @@ void choose_matrix(Arguments& arguments) {
 
 std::vector<Index> sizes_for(const Case& chosen, const Arguments& arguments) {
   if (!arguments.sizes.empty()) return arguments.sizes;
-  if (arguments.settings.device.is_gpu()) return {chosen.sparse ? 256 : 16384};
-  return {chosen.sparse ? 128 : 4000};
+  if (chosen.family == Family::batched) return {32};
+  const bool sparse = chosen.family == Family::sparse;
+  if (arguments.settings.device.is_gpu()) return {sparse ? 256 : 16384};
+  return {sparse ? 128 : 4000};
 }
 
 /// Settles what depends on the device or on other arguments.

@@ -31,6 +31,8 @@ struct Settings {
   double tolerance = 1e-12;
   std::uint64_t seed = 1;
   Index rhs = 1;
+  /// Of a batch. 0 leaves it to the size.
+  Index count = 0;
   Precision precision = Precision::automatic;
   Accuracy accuracy = Accuracy::backward;
   std::vector<Variant> variants;

@@ -5,13 +5,11 @@
 #include <cusparse.h>
 
 #include <cstddef>
-
-#include <source_location>
 #include <type_traits>
 #include <utility>
 
 #include "core/text.hpp"
-#include "felsic/error.hpp"
+#include "testing/bench/cuda/status.hpp"
 #include "testing/bench/result.hpp"
 
 namespace felsic::bench {
@@ -19,14 +17,6 @@ namespace {
 
 constexpr double one = 1;
 constexpr double nought = 0;
-
-/// The runtime, cuBLAS and cuSPARSE all give 0 for success.
-template <class Status>
-void check(Status status, std::source_location where = std::source_location::current()) {
-  if (status == Status{}) return;
-  throw Error(ErrorCode::device, detail::text("the peer's call in {} failed with status {}",
-                                              where.function_name(), static_cast<int>(status)));
-}
 
 /// y = Ax by one of cuSPARSE's algorithms.
 class Product {
@@ -36,13 +26,13 @@ class Product {
           View<double> y)
       : algorithm_(algorithm) {
     cusparseHandle_t handle = nullptr;
-    check(cusparseCreate(&handle));
+    check_status(cusparseCreate(&handle));
     handle_.reset(handle);
-    check(cusparseSetStream(handle, static_cast<cudaStream_t>(queue.cuda_stream())));
+    check_status(cusparseSetStream(handle, static_cast<cudaStream_t>(queue.cuda_stream())));
     cusparseConstSpMatDescr_t matrix = nullptr;
-    check(cusparseCreateConstCsr(&matrix, a.rows(), a.columns(), a.entries(), a.offsets().data(),
-                                 a.indices().data(), a.values().data(), CUSPARSE_INDEX_32I,
-                                 CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+    check_status(cusparseCreateConstCsr(&matrix, a.rows(), a.columns(), a.entries(), a.offsets().data(),
+                                        a.indices().data(), a.values().data(), CUSPARSE_INDEX_32I,
+                                        CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
     a_.reset(matrix);
     x_.reset(describe(x));
     y_.reset(describe(y));
@@ -57,8 +47,8 @@ class Product {
   [[nodiscard]] int number() const { return algorithm_ == CUSPARSE_SPMV_CSR_ALG1 ? 1 : 2; }
 
   void operator()(View<const double> x, View<double> y) {
-    check(cusparseDnVecSetValues(x_.get(), const_cast<double*>(x.data())));
-    check(cusparseDnVecSetValues(y_.get(), y.data()));
+    check_status(cusparseDnVecSetValues(x_.get(), const_cast<double*>(x.data())));
+    check_status(cusparseDnVecSetValues(y_.get(), y.data()));
     call(cusparseSpMV, work_.data());
   }
 
@@ -68,14 +58,14 @@ class Product {
 
   static cusparseDnVecDescr_t describe(View<double> column) {
     cusparseDnVecDescr_t description = nullptr;
-    check(cusparseCreateDnVec(&description, column.rows(), column.data(), CUDA_R_64F));
+    check_status(cusparseCreateDnVec(&description, column.rows(), column.data(), CUDA_R_64F));
     return description;
   }
 
   template <class Routine, class Last>
   void call(Routine routine, Last last) {
-    check(routine(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, a_.get(), x_.get(), &nought,
-                  y_.get(), CUDA_R_64F, algorithm_, last));
+    check_status(routine(handle_.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, a_.get(), x_.get(), &nought,
+                         y_.get(), CUDA_R_64F, algorithm_, last));
   }
 
   cusparseSpMVAlg_t algorithm_;
@@ -103,25 +93,30 @@ class CusparseCalls final : public LibraryCalls {
   }
   void multiply(In x, Out y) override { (*product_)(x, y); }
   void multiply_diagonal(In d, In x, Out y) override {
-    check(
+    check_status(
         cublasDdgmm(cublas_, CUBLAS_SIDE_LEFT, x.rows(), 1, x.data(), x.ld(), d.data(), 1, y.data(), y.ld()));
   }
   double dot(In x, In y) override {
     double result = 0;
-    check(cublasDdot(cublas_, x.rows(), x.data(), 1, y.data(), 1, &result));
+    check_status(cublasDdot(cublas_, x.rows(), x.data(), 1, y.data(), 1, &result));
     return result;
   }
   void copy(In x, Out y) override {
-    check(cudaMemcpyAsync(y.data(), x.data(), x.rows() * sizeof(double), cudaMemcpyDeviceToDevice, stream()));
+    check_status(
+        cudaMemcpyAsync(y.data(), x.data(), x.rows() * sizeof(double), cudaMemcpyDeviceToDevice, stream()));
   }
-  void zero(Out x) override { check(cudaMemsetAsync(x.data(), 0, x.rows() * sizeof(double), stream())); }
-  void scal(double alpha, Out x) override { check(cublasDscal(cublas_, x.rows(), &alpha, x.data(), 1)); }
+  void zero(Out x) override {
+    check_status(cudaMemsetAsync(x.data(), 0, x.rows() * sizeof(double), stream()));
+  }
+  void scal(double alpha, Out x) override {
+    check_status(cublasDscal(cublas_, x.rows(), &alpha, x.data(), 1));
+  }
   void axpy(double alpha, In x, Out y) override {
-    check(cublasDaxpy(cublas_, x.rows(), &alpha, x.data(), 1, y.data(), 1));
+    check_status(cublasDaxpy(cublas_, x.rows(), &alpha, x.data(), 1, y.data(), 1));
   }
   void gemv(Op op, double alpha, In a, In x, double beta, Out y) override {
-    check(cublasDgemv(cublas_, op == Op::none ? CUBLAS_OP_N : CUBLAS_OP_T, a.rows(), a.columns(), &alpha,
-                      a.data(), a.ld(), x.data(), 1, &beta, y.data(), 1));
+    check_status(cublasDgemv(cublas_, op == Op::none ? CUBLAS_OP_N : CUBLAS_OP_T, a.rows(), a.columns(),
+                             &alpha, a.data(), a.ld(), x.data(), 1, &beta, y.data(), 1));
   }
 
  private:
