@@ -54,6 +54,15 @@ void spoil_one(Block<T> b) {
   }
 }
 
+/// OpenBLAS can leave numbers below such a pivot, which would make part of X look like an answer.
+template <class T>
+bool has_nan_pivot(Block<T> factors) {
+  for (Index i = 0; i < factors.rows; ++i) {
+    if (std::isnan(taxicab(factors(i, i)))) return true;
+  }
+  return false;
+}
+
 template <class T>
 struct HostBatchLu final : BatchLu<T> {
   [[nodiscard]] Index tallest_whole() const override { return 0; }
@@ -66,7 +75,7 @@ struct HostBatchLu final : BatchLu<T> {
       else
         kernels<Pivoting<T>>(cpu).factor_panel(cpu, a[k], {0, a.columns()}, pivots);
       if (b.empty()) return;
-      if (*pivots.first_zero != 0) return spoil_one(b[k]);
+      if (*pivots.first_zero != 0 || has_nan_pivot(a[k])) return spoil_one(b[k]);
       for (Index j = 0; j < b.columns(); ++j)
         swap_in_column(b[k].column(j), pivots.numbers, all_pivots.numbers.rows(), 1, false);
       for (const bool second : {false, true}) solve_one(cpu, lu_triangle(a[k], second), b[k]);
