@@ -172,6 +172,7 @@ void scal(const Queue& queue, Value<T> alpha, View<T> x) {
 }
 
 template <Scalar T>
+// NOLINTNEXTLINE(bugprone-exception-escape): the BLAS's name, and not the swap of C++
 void swap(const Queue& queue, View<T> x, View<T> y) {
   const auto first = vector_on(queue, x, "x");
   kernels<Auxiliary<Inner<T>>>(queue.stream())

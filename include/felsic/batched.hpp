@@ -39,7 +39,8 @@ class Batch<const T> {
   /// The array of pointers is on the device too.
   Batch(const T* const* pointers, Index rows, Index columns, Index ld, Index count,
         Device device = Device::cpu())
-      : base_(pointers), shape_{.each = {rows, columns, ld, device}, .count = count, .listed = true} {
+      : base_(static_cast<const void*>(pointers)),
+        shape_{.each = {rows, columns, ld, device}, .count = count, .listed = true} {
     detail::check_batch(base_, shape_);
   }
 

@@ -49,7 +49,7 @@ class View<const T> {
   View() = default;
   View(const T* data, Index rows, Index columns, Index ld, Device device = Device::cpu())
       : data_(data), shape_{.rows = rows, .columns = columns, .ld = ld, .device = device} {
-    detail::check_view(data, shape_);
+    detail::check_view(static_cast<const void*>(data), shape_);
   }
 
   [[nodiscard]] const T* data() const { return data_; }
@@ -107,7 +107,7 @@ class Matrix : public View<T> {
   /// All zeros.
   Matrix(Index rows, Index columns, Device device = Device::cpu())
       : Matrix(uninitialized(rows, columns, device)) {
-    detail::fill_zero(this->data(), this->shape(), sizeof(T));
+    detail::fill_zero(static_cast<void*>(this->data()), this->shape(), sizeof(T));
   }
   /// On the CPU, from a list of rows: `Matrix<double>::from_rows({{1, 2}, {3, 4}})`.
   static Matrix from_rows(std::initializer_list<std::initializer_list<T>> rows) {
@@ -159,13 +159,15 @@ class Vector : public Matrix<T> {
 /// so far. Returns when the copy is done.
 template <class T>
 void copy(const Queue& queue, View<const T> from, View<T> to) {
-  detail::copy(&queue, from.data(), from.shape(), to.data(), to.shape(), sizeof(T));
+  detail::copy(&queue, static_cast<const void*>(from.data()), from.shape(), static_cast<void*>(to.data()),
+               to.shape(), sizeof(T));
 }
 
 template <class T>
 Matrix<T> View<const T>::to(Device device) const {
   auto result = Matrix<T>::uninitialized(rows(), columns(), device);
-  detail::copy(nullptr, data_, shape_, result.data(), result.shape(), sizeof(T));
+  detail::copy(nullptr, static_cast<const void*>(data_), shape_, static_cast<void*>(result.data()),
+               result.shape(), sizeof(T));
   return result;
 }
 

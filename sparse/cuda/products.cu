@@ -45,8 +45,10 @@ template <class T>
 __device__ void store_streamed(T* to, T value) {
   if constexpr (is_complex<T>)
     *to = value;
+  else if constexpr (sizeof(T) == sizeof(float))
+    asm("st.cs.f32 [%0], %1;" : : "l"(to), "f"(value) : "memory");
   else
-    __stcs(to, value);
+    asm("st.cs.f64 [%0], %1;" : : "l"(to), "d"(value) : "memory");
 }
 
 /// `carries` gets, for each tile and column, the sum of the row that is unfinished at the tile's end.

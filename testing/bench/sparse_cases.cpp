@@ -48,7 +48,7 @@ Result time_peer(const Settings& settings, const SparseSystem& system, Method me
           .peak_bytes = peak_bytes};
 }
 
-std::string remark_on(const Report& report) {
+std::string krylov_remark(const Report& report) {
   std::string remark = report.solved() ? "" : text("{}: {}", name(report.status), report.reason);
   if (!report.fallback.empty())
     remark += text("{}fell back: {}", remark.empty() ? "" : "; ", report.fallback);
@@ -81,7 +81,7 @@ Result time_felsic(const Settings& settings, const SparseSystem& system, Method 
           .precision = std::string(name(report.factor_precision)),
           .peak_bytes = peak_bytes,
           .phases = report.seconds,
-          .remark = remark_on(report)};
+          .remark = krylov_remark(report)};
 }
 
 Comparison compare_krylov(const Settings& settings, Method method, Index side) {
