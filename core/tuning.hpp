@@ -24,6 +24,8 @@ struct Tuning {
   Index lu_panel = unlimited;
   /// Likewise for Cholesky and QR.
   Index cholesky_block = unlimited;
+  /// Narrower, since deep products of FP16 pieces lose accuracy, which costs a step of refinement.
+  Index mixed_cholesky_block = unlimited;
   Index cholesky_panel = unlimited;
   Index qr_block = 128;
   Index qr_panel = 16;
@@ -50,7 +52,8 @@ inline constexpr Tuning host_tuning{.mixed_from_order = 1000, .mixed_rows_per_rh
 
 inline constexpr Tuning gpu_tuning{.lu_block = 1024,
                                    .lu_panel = 32,
-                                   .cholesky_block = 1024,
+                                   .cholesky_block = 2048,
+                                   .mixed_cholesky_block = 1024,
                                    .cholesky_panel = 32,
                                    .qr_block = 512,
                                    .qr_panel = 32,

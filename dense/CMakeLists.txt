@@ -3,7 +3,7 @@ target_sources(felsic PRIVATE
   residual.cpp survey.cpp
   host/bands.cpp host/blas.cpp host/elementwise.cpp host/panels.cpp host/pivoting.cpp host/residual.cpp
   routines/auxiliary.cpp routines/blas.cpp routines/cholesky.cpp routines/condition.cpp routines/convert.cpp
-  routines/lu.cpp routines/norms.cpp routines/qr.cpp
+  routines/inverses.cpp routines/lu.cpp routines/norms.cpp routines/qr.cpp
   batched/algorithms.cpp batched/host/kernels.cpp batched/routines.cpp)
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE

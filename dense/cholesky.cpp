@@ -33,10 +33,10 @@ void factor_staged(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& st
 }  // namespace
 
 template <class T>
-Index factor_cholesky(Product<T>& product, Block<T> a, Buffer<T>& staging) {
+Index factor_cholesky(Product<T>& product, Block<T> a, Index widest_block, Buffer<T>& staging) {
   Stream& stream = product.stream();
   const Pivots pivots{.numbers = nullptr, .first_number = 1, .first_zero = stream.result_slot<int>()};
-  const Index block = smaller(stream.backend().tuning.cholesky_block, a.rows);
+  const Index block = smaller(widest_block, a.rows);
   product.reserve(a.layout(), block);
   for (const Range current : Blocks(a.rows, block)) {
     const Range rest{current.end, a.rows};
@@ -55,8 +55,8 @@ void solve_cholesky(Product<T>& product, Triangle<T> l, Block<T> b) {
   solve_triangle(product, l.adjoint(), b);
 }
 
-#define FELSIC_INSTANTIATE(T)                                        \
-  template Index factor_cholesky(Product<T>&, Block<T>, Buffer<T>&); \
+#define FELSIC_INSTANTIATE(T)                                               \
+  template Index factor_cholesky(Product<T>&, Block<T>, Index, Buffer<T>&); \
   template void solve_cholesky(Product<T>&, Triangle<T>, Block<T>);
 FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
 

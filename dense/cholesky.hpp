@@ -6,7 +6,7 @@ namespace felsic::detail {
 
 /// A = L Lᴴ in the lower triangle. Returns LAPACK's `info`, and so waits for the stream.
 template <class T>
-Index factor_cholesky(Product<T>& product, Block<T> a, Buffer<T>& staging);
+Index factor_cholesky(Product<T>& product, Block<T> a, Index widest_block, Buffer<T>& staging);
 
 /// L, from the triangle that LAPACK stores.
 template <class T>

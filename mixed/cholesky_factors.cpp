@@ -15,7 +15,8 @@ class CholeskyFactors final : public Factors<High> {
   std::optional<Breakdown> factor(ScaledMatrix<High> a) override {
     l_ = memory_.aligned(a.block.rows, a.block.columns);
     kernels<Conversion<Low>>(*stream_).demote_matrix(*stream_, a, l_);
-    const Index minor = factor_cholesky(product_, l_, staging_);
+    const Index minor =
+        factor_cholesky(product_, l_, product_.stream().backend().tuning.mixed_cholesky_block, staging_);
     if (minor == 0) return std::nullopt;
     return Breakdown{.status = Status::not_positive_definite,
                      .reason = text("the leading {0} x {0} block is not positive definite{1}", minor,

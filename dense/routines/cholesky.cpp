@@ -13,7 +13,8 @@ Index potrf(const Queue& queue, Uplo uplo, View<T> a) {
   const auto matrix = square_on(queue, a, "a");
   Product<Inner<T>> product(queue.stream());
   Buffer<Inner<T>> staging(queue.stream());
-  return factor_cholesky(product, as_lower(uplo, matrix), staging);
+  return factor_cholesky(product, as_lower(uplo, matrix), queue.device().backend().tuning.cholesky_block,
+                         staging);
 }
 
 template <Scalar T>

@@ -43,6 +43,13 @@ void potrs(const Queue& queue, Uplo uplo, View<const T> factor, View<T> b);
 template <Scalar T>
 [[nodiscard]] Index posv(const Queue& queue, Uplo uplo, View<T> a, View<T> b);
 
+/// Overwrites a triangle with its inverse, or the factor of `potrf` with that triangle of A⁻¹. If the
+/// diagonal has a zero, they return the number of the first and change nothing.
+template <Scalar T>
+[[nodiscard]] Index trtri(const Queue& queue, Uplo uplo, Diag diag, View<T> a);
+template <Scalar T>
+[[nodiscard]] Index potri(const Queue& queue, Uplo uplo, View<T> factor);
+
 /// Estimates 1 / (‖A‖ ‖A⁻¹‖) in the one or infinity norm, from the factors of `getrf` and from ‖A‖.
 /// The estimate is never too low, and rarely more than 3 times too high.
 template <Scalar T>

@@ -19,6 +19,7 @@ void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("lu_block", tuning.lu_block);
   visit("lu_panel", tuning.lu_panel);
   visit("cholesky_block", tuning.cholesky_block);
+  visit("mixed_cholesky_block", tuning.mixed_cholesky_block);
   visit("cholesky_panel", tuning.cholesky_panel);
   visit("qr_block", tuning.qr_block);
   visit("qr_panel", tuning.qr_panel);
@@ -75,8 +76,9 @@ detail::Tuning retuned(detail::Tuning tuning, const std::string& changes) {
     });
     require(known, "--tune: '{}' sets none of {}", change, describe(tuning));
   }
-  require(std::min({tuning.lu_block, tuning.lu_panel, tuning.triangle_block, tuning.split_depth,
-                    tuning.mixed_rows_per_rhs}) > 0,
+  require(std::min({tuning.lu_block, tuning.lu_panel, tuning.cholesky_block, tuning.mixed_cholesky_block,
+                    tuning.cholesky_panel, tuning.qr_block, tuning.qr_panel, tuning.triangle_block,
+                    tuning.split_depth, tuning.mixed_rows_per_rhs}) > 0,
           "--tune: '{}' sets a size to 0 that must be positive", changes);
   return tuning;
 }

@@ -117,13 +117,53 @@ TEST_P(Cholesky, ReportsTheFirstMinorThatHoldsANan) {
   });
 }
 
+TEST_P(Cholesky, InvertsFromTheFactor) {
+  const Queue queue(device());
+  in_four_precisions([&]<class T> {
+    for (const Uplo uplo : uplos) {
+      for (const Index n : {0, 1, 5, 70}) {
+        SCOPED_TRACE(listed(n, uplo));
+        const auto a = product<T>(dominant<T>(n, n), dominant<T>(n, n), Op::adjoint);
+        const Padded inverse(stored_triangle<T>(uplo, a), device());
+        ASSERT_EQ(potrf(queue, uplo, inverse), 0);
+        ASSERT_EQ(potri(queue, uplo, inverse), 0);
+        EXPECT_TRUE(same_bits<T>(inverse, stored_triangle<T>(uplo, inverse.on_cpu())));
+        EXPECT_TRUE(near<T>(product<T>(a, hermitian<T>(uplo, inverse.on_cpu())), identity<T>(n), n));
+      }
+    }
+  });
+}
+
+TEST_P(Cholesky, InvertsATriangleUnlessItIsSingular) {
+  const Queue queue(device());
+  in_four_precisions([&]<class T> {
+    constexpr Index n = 70;
+    const auto a = combined<T>(Real<T>(1) / n, uniform<T>(n, n), 2, identity<T>(n));
+    for (const Uplo uplo : uplos) {
+      for (const Diag diag : {Diag::non_unit, Diag::unit}) {
+        const Padded inverse(stored_triangle<T>(uplo, a, diag), device());
+        ASSERT_EQ(trtri(queue, uplo, diag, inverse), 0);
+        EXPECT_TRUE(same_bits<T>(inverse, stored_triangle<T>(uplo, inverse.on_cpu(), diag)));
+        EXPECT_TRUE(near<T>(product<T>(triangle<T>(uplo, a, diag), triangle<T>(uplo, inverse.on_cpu(), diag)),
+                            identity<T>(n), 1));
+      }
+      const auto singular = a.to(Device::cpu());
+      singular(40, 40) = 0;
+      const Padded kept(singular, device());
+      EXPECT_EQ(trtri(queue, uplo, Diag::non_unit, kept), 41);
+      EXPECT_EQ(potri(queue, uplo, kept), 41);
+      EXPECT_TRUE(same_bits<T>(kept, singular));
+    }
+  });
+}
+
 using CholeskyLarge = DeviceTest;
 FELSIC_ON_DEVICES(CholeskyLarge, DeviceKind::gpu);
 
 TEST_P(CholeskyLarge, CrossesTheBlocks) {
   const Queue queue(device());
   in_four_precisions([&]<class T> {
-    // Three blocks reach the look-ahead, whose code the precisions share.
+    // The precisions share the code that goes from block to block.
     constexpr Index n = std::floating_point<T> ? 2100 : 1100;
     const auto a = positive_definite<T>(MatrixType::uniform, n);
     expect_potrf_and_potrs(queue, a, 3);

@@ -18,7 +18,7 @@ namespace felsic::test {
 constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.lu_block = 16;
   tuning.lu_panel = 4;
-  tuning.cholesky_block = 16;
+  tuning.cholesky_block = tuning.mixed_cholesky_block = 16;
   tuning.cholesky_panel = 4;
   tuning.qr_block = 16;
   tuning.qr_panel = 4;
