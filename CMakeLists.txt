@@ -6,8 +6,15 @@ option(FELSIC_ARCHIVES "Read .tar.gz archives, if libarchive is found" ON)
 option(FELSIC_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FELSIC_WERROR "Treat warnings as errors" OFF)
 
+# The same on every distribution.
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where the libraries go, within the prefix")
+include(GNUInstallDirs)
+set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 include(cmake/Compiler.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Fortran.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
@@ -17,7 +24,8 @@ find_package(Threads REQUIRED)
 add_library(felsic SHARED)
 add_library(Felsic::felsic ALIAS felsic)
 target_compile_features(felsic PUBLIC cxx_std_20)
-target_include_directories(felsic PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(felsic PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(felsic PRIVATE FELSIC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(felsic PRIVATE felsic_internal PkgConfig::OpenBLAS Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -32,6 +40,7 @@ add_subdirectory(sparse)
 add_subdirectory(mixed)
 add_subdirectory(matrices)
 add_subdirectory(interfaces)
+include(cmake/Install.cmake)
 
 if(FELSIC_TESTS)
   enable_testing()

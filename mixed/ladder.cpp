@@ -43,6 +43,7 @@ void Ladder<T>::factor(FactorPrecision precision) {
   precision_ = precision;
   factored_ = false;
   fallback_.clear();
+  single_broke_down_ = false;
   factor_seconds_ = 0;
   iterates_.forget_matrix();
   ensure_factors();
@@ -59,6 +60,7 @@ void Ladder<T>::ensure_factors() {
     suspect_ = system_->ill_conditioned();
     needs_gmres_ = false;
     if (!breakdown_ || precision_ == double_precision) return;
+    single_broke_down_ = true;
     if (breakdown_->conclusive)
       precision_ = double_precision;
     else
@@ -102,6 +104,7 @@ Report Ladder<T>::solve(In<T> b, Block<T> x, Op op) {
   report.iterations = std::ssize(report.history);
   report.factor_precision = precision_;
   report.fallback = fallback_;
+  report.single_broke_down = single_broke_down_;
   report.method = system_->method();
   report.ill_conditioned |= breakdown_ ? breakdown_->status == Status::singular : suspect_.value_or(false);
   if (report.ill_conditioned || !report.solved()) report.forward_error_bound.reset();

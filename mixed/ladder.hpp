@@ -55,6 +55,7 @@ class Ladder {
   bool factored_ = false;
   std::optional<Breakdown> breakdown_;
   std::string fallback_;
+  bool single_broke_down_ = false;
   double factor_seconds_ = 0;
   /// Known once the probe has run with these factors.
   std::optional<bool> suspect_;

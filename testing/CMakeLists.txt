@@ -2,6 +2,8 @@ find_package(GTest)
 
 add_subdirectory(support)
 add_subdirectory(bench)
+add_subdirectory(c)
+add_subdirectory(installed)
 
 if(NOT GTest_FOUND)
   message(STATUS "Felsic: building without the tests, since GoogleTest was not found")
@@ -26,3 +28,4 @@ add_subdirectory(sparse)
 add_subdirectory(mixed)
 add_subdirectory(matrices)
 add_subdirectory(cli)
+add_subdirectory(magma)

@@ -39,6 +39,8 @@ struct [[nodiscard]] Report {
   FactorPrecision factor_precision = FactorPrecision::double_precision;
   /// Why single precision was given up; empty if it was not.
   std::string fallback;
+  /// The single-precision factorization itself failed, rather than the refinement after it.
+  bool single_broke_down = false;
   /// Steps of refinement, the first solve included, and the backward error after each.
   Index iterations = 0;
   std::vector<double> history;

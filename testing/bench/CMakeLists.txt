@@ -5,7 +5,7 @@ add_executable(felsic_bench
   batched_cases.cpp copy_case.cpp factor_cases.cpp krylov_peer.cpp library_calls.cpp main.cpp normal_equations.cpp
   output.cpp peer.cpp solve_cases.cpp sparse_cases.cpp sparse_matrices.cpp sparse_system.cpp variant.cpp)
 set_target_properties(felsic_bench PROPERTIES OUTPUT_NAME felsic-bench)
-target_link_libraries(felsic_bench PRIVATE felsic_reference CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(felsic_bench PRIVATE felsic_reference felsic_magma CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(felsic_bench PRIVATE FELSIC_HAS_CUSOLVER=$<BOOL:${FELSIC_HAS_CUDA}>)
 # All that is timed happens in the libraries, and CLI11 is slow to optimize.
 target_compile_options(felsic_bench PRIVATE -O1)

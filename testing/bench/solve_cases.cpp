@@ -1,6 +1,7 @@
 // Systems on the device, from the FP64 matrix to the accepted answer.
 #include "core/require.hpp"
 #include "felsic/solve.hpp"
+#include "magma_v2.h"
 #include "testing/bench/cases.hpp"
 #include "testing/bench/dense_system.hpp"
 #include "testing/bench/memory_meter.hpp"
@@ -106,6 +107,28 @@ Result time_lapack_refinement(const Settings& settings, const DenseSystem<T>& sy
           .remark = fell_back ? "fell back" : ""};
 }
 
+/// Like the one-shot solve, it allocates its own workspace.
+Result time_magma_layer(const Settings& settings, const DenseSystem<double>& system) {
+  const Matrix<double> a = system.a().to(settings.device);
+  const Matrix<double> x = system.room_for_x();
+  const Vector<int> pivots(a.rows());
+  int corrections = 0;
+  int info = 0;
+  const Timing time = measure(
+      settings.runs, [&] { copy(Queue(settings.device), system.a(), a); },
+      [&] {
+        magma_dsgesv_gpu(MagmaNoTrans, a.rows(), x.columns(), a.data(), a.ld(), pivots.data(), nullptr,
+                         system.b().data(), system.b().ld(), x.data(), x.ld(), nullptr, nullptr, &corrections,
+                         &info);
+      });
+  return {.name = "Felsic as magma_dsgesv_gpu",
+          .time = time,
+          .backward_error = system.backward_error(x),
+          .steps = std::max(corrections, 0) + 1,
+          .precision = corrections < 0 ? "double" : "single",
+          .remark = info != 0 ? magma_strerror(info) : ""};
+}
+
 template <DoubleScalar T>
 Comparison compare_solvers_in(const Settings& settings, Method method, Index rows, Index columns) {
   const DenseSystem<T> system(settings, method, rows, columns);
@@ -119,6 +142,11 @@ Comparison compare_solvers_in(const Settings& settings, Method method, Index row
   }
   for (const Variant& variant : settings.variants) {
     comparison.results.push_back(time_felsic(settings, system, variant));
+  }
+  if constexpr (std::same_as<T, double>) {
+    // The layer runs on a GPU wherever there is one.
+    if (settings.one_shot && method == Method::lu && settings.device.is_gpu())
+      comparison.results.push_back(time_magma_layer(settings, system));
   }
   return comparison;
 }

@@ -1,0 +1,31 @@
+# The CMake package and the pkg-config files. Both find the installation from their own place, so it can move.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS felsic felsic_cli EXPORT Felsic)
+install(DIRECTORY include/ TYPE INCLUDE)
+if(FELSIC_HAS_CUDA)
+  install(TARGETS felsic_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
+set(generated ${PROJECT_BINARY_DIR}/package)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Felsic)
+write_basic_package_version_file(${generated}/FelsicConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT Felsic NAMESPACE Felsic:: FILE FelsicTargets.cmake DESTINATION ${package})
+install(FILES cmake/package/FelsicConfig.cmake ${generated}/FelsicConfigVersion.cmake DESTINATION ${package})
+
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+if(FELSIC_HAS_FORTRAN)
+  set(fortran_library -lfelsic_fortran)
+endif()
+if(FELSIC_HAS_CUDA)
+  # MAGMA's programs call CUDA themselves. One that does not must still start where there is none.
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
+  set(cuda_flags -I${cuda_headers})
+  set(cuda_libraries "-L${CUDAToolkit_LIBRARY_DIR} -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR} \
+-Wl,--push-state,--as-needed,-lcusparse,-lcublas,-lcudart,--pop-state")
+endif()
+foreach(name felsic felsic-magma felsic-magma-testing)
+  configure_file(cmake/package/${name}.pc.in ${generated}/${name}.pc @ONLY)
+  install(FILES ${generated}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+install(FILES cmake/package/felsic-magma.flags DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,182 @@
+// Felsic's solvers, for C99 and later. docs/c-and-fortran.md is the manual.
+//
+// Compiled programs keep working with later releases: constants keep their values, and a struct only grows at
+// its end. Its first member, `size`, tells the library how much of it the program knows.
+#pragma once
+
+// NOLINTBEGIN(modernize-*, performance-enum-size): this is C
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// What the functions return. Anything but `FELSIC_OK` leaves its cause in `felsic_last_error`.
+enum {
+  FELSIC_OK = 0,
+  // A solve ran and has a report, but X cannot be trusted.
+  FELSIC_SINGULAR = 1,
+  FELSIC_NOT_POSITIVE_DEFINITE = 2,
+  FELSIC_NOT_CONVERGED = 3,
+  FELSIC_ILL_CONDITIONED = 4,  ///< The residual is small, but the matrix may be singular.
+  // The call failed.
+  FELSIC_INVALID_ARGUMENT = -1,
+  FELSIC_NOT_SUPPORTED = -2,
+  FELSIC_OUT_OF_MEMORY = -3,
+  FELSIC_DEVICE_ERROR = -4,
+  FELSIC_INTERNAL_ERROR = -5
+};
+
+// No two kinds of choice share a value, so that one in the wrong place is refused.
+enum { FELSIC_DEFAULT = 0 };
+enum { FELSIC_DENSE = 100, FELSIC_CSR, FELSIC_CSC };
+/// `double`, and pairs of doubles such as `double _Complex`.
+enum { FELSIC_REAL = 200, FELSIC_COMPLEX };
+enum { FELSIC_INT32 = 300, FELSIC_INT64 };
+enum { FELSIC_SYMMETRIC_LOWER = 400, FELSIC_SYMMETRIC_UPPER, FELSIC_HERMITIAN_LOWER, FELSIC_HERMITIAN_UPPER };
+enum { FELSIC_CPU = 500, FELSIC_GPU };
+enum { FELSIC_MIXED = 600, FELSIC_DOUBLE };
+enum {
+  FELSIC_LU = 700,
+  FELSIC_CHOLESKY,
+  FELSIC_QR,
+  FELSIC_CG,
+  FELSIC_MINRES,
+  FELSIC_BICGSTAB,
+  FELSIC_GMRES,
+  FELSIC_IDR
+};
+enum { FELSIC_NO_PRECONDITIONER = 800, FELSIC_JACOBI, FELSIC_BLOCK_JACOBI, FELSIC_ILU0, FELSIC_IC0 };
+enum { FELSIC_BACKWARD = 900, FELSIC_FORWARD };
+enum { FELSIC_NO_TRANSPOSE = 1000, FELSIC_TRANSPOSE, FELSIC_ADJOINT };
+
+/// Describes the caller's arrays. Begin with `felsic_dense` or `felsic_sparse`.
+typedef struct felsic_matrix {
+  size_t size;
+  int32_t format;  ///< `FELSIC_DENSE`, by columns, `FELSIC_CSR` or `FELSIC_CSC`.
+  int32_t scalar;  ///< `FELSIC_REAL` or `FELSIC_COMPLEX`.
+  int64_t rows;
+  int64_t columns;
+  const void* values;
+  int64_t ld;           ///< Dense: element (i, j) is values[i + j * ld].
+  int64_t entries;      ///< Sparse: the length of `indices` and of `values`.
+  const void* offsets;  ///< Sparse: where each row or column begins, and where the last ends.
+  const void* indices;
+  int32_t index_type;  ///< Of `offsets` and `indices`: `FELSIC_INT32` or `FELSIC_INT64`.
+  int32_t index_base;  ///< Of `offsets` and `indices`: 0 or 1.
+  int32_t triangle;    ///< Such as `FELSIC_SYMMETRIC_LOWER`, if the arrays hold only that.
+  int32_t location;    ///< Of every array: `FELSIC_CPU`, the default, or `FELSIC_GPU`.
+  int32_t gpu;         ///< Which GPU, from 0.
+  int32_t borrow;      ///< Not 0: the arrays stay alive and unchanged, so the solver need not copy them.
+} felsic_matrix;
+
+/// Begin with `felsic_default_options`. In every member but `size`, 0 asks for the default.
+typedef struct felsic_options {
+  size_t size;
+  int32_t device;     ///< `FELSIC_CPU` or `FELSIC_GPU`.
+  int32_t gpu;        ///< Which GPU, with `FELSIC_GPU`.
+  void* cuda_stream;  ///< A `cudaStream_t` to work in, with `FELSIC_GPU`. It must outlive the solver.
+  int32_t precision;  ///< `FELSIC_MIXED` or `FELSIC_DOUBLE`.
+  int32_t method;
+  int32_t accuracy;  ///< `FELSIC_BACKWARD` or `FELSIC_FORWARD`.
+  int32_t preconditioner;
+  double tolerance;  ///< On ‖b - Ax‖₂ / ‖b‖₂.
+  int64_t max_iterations;
+  int64_t expected_rhs;      ///< How many right-hand sides will come in all, to choose the precision by.
+  int32_t use_guess;         ///< Not 0: a Krylov method begins from the contents of X.
+  int32_t restart;           ///< Of GMRES.
+  int32_t shadow_dimension;  ///< Of IDR.
+  int32_t block_size;        ///< Of block Jacobi.
+} felsic_options;
+
+/// What a solve did. A figure that it did not measure is NaN. The strings are never null, and last until the
+/// solver's next solve, refactor or destruction.
+typedef struct felsic_report {
+  size_t size;
+  int32_t status;  ///< What `felsic_solve` returned.
+  int32_t method;
+  int32_t preconditioner;
+  int32_t precision;  ///< `FELSIC_MIXED` if single precision did the work, else `FELSIC_DOUBLE`.
+  int32_t device;
+  int32_t ill_conditioned;
+  int64_t iterations;
+  double backward_error;
+  double relative_residual;
+  double forward_error_bound;
+  double analyse_seconds;
+  double factor_seconds;
+  double refine_seconds;
+  const char* reason;         ///< Why the status is not `FELSIC_OK`.
+  const char* fallback;       ///< Why single precision was given up.
+  const char* device_reason;  ///< Why the solver chose the CPU.
+  const char* remedy;         ///< What was changed to make the preconditioner exist.
+} felsic_report;
+
+/// One thread uses a solver at a time. Different solvers are independent.
+typedef struct felsic_solver felsic_solver;
+
+/// Factors A, or sets up its preconditioner. `options` may be null. On failure `*solver` is null.
+int felsic_create(felsic_solver** solver, const felsic_matrix* a, const felsic_options* options);
+
+/// Solves op(A) X = B, and returns when the values of X are written. B and X are dense, and may be the same.
+int felsic_solve(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x);
+
+/// Replaces A by a matrix of the same size and scalar, dense if it was dense and sparse if it was sparse.
+/// After a failure the solver refuses to solve until a refactor succeeds.
+int felsic_refactor(felsic_solver* solver, const felsic_matrix* a);
+
+/// Describes the last solve. Set `report->size` first.
+int felsic_get_report(const felsic_solver* solver, felsic_report* report);
+
+/// Accepts null.
+void felsic_destroy(felsic_solver* solver);
+
+/// Why this thread's last call that did not return `FELSIC_OK` did so. It lasts until the next such call.
+const char* felsic_last_error(void);
+
+/// "major.minor.patch".
+const char* felsic_version(void);
+
+// These are inline so that `size` is the one that the program was compiled with.
+
+static inline felsic_options felsic_default_options(void) {
+  felsic_options options;
+  memset(&options, 0, sizeof options);
+  options.size = sizeof options;
+  return options;
+}
+
+/// On the CPU.
+static inline felsic_matrix felsic_dense(int scalar, int64_t rows, int64_t columns, const void* values,
+                                         int64_t ld) {
+  felsic_matrix matrix;
+  memset(&matrix, 0, sizeof matrix);
+  matrix.size = sizeof matrix;
+  matrix.format = FELSIC_DENSE;
+  matrix.scalar = scalar;
+  matrix.rows = rows;
+  matrix.columns = columns;
+  matrix.values = values;
+  matrix.ld = ld;
+  return matrix;
+}
+
+/// On the CPU, and counted from 0.
+static inline felsic_matrix felsic_sparse(int format, int scalar, int index_type, int64_t rows,
+                                          int64_t columns, int64_t entries, const void* offsets,
+                                          const void* indices, const void* values) {
+  felsic_matrix matrix = felsic_dense(scalar, rows, columns, values, 0);
+  matrix.format = format;
+  matrix.index_type = index_type;
+  matrix.entries = entries;
+  matrix.offsets = offsets;
+  matrix.indices = indices;
+  return matrix;
+}
+
+#ifdef __cplusplus
+}
+#endif
+// NOLINTEND(modernize-*, performance-enum-size)

@@ -1,0 +1,210 @@
+#include "interfaces/c/arguments.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+
+#include "core/require.hpp"
+
+namespace felsic::c {
+
+using detail::require;
+
+namespace {
+
+/// The C++ values of a run of constants, in their order. `FELSIC_DEFAULT` is not among them.
+template <class Value, std::size_t Count>
+struct Choices {
+  int first;
+  std::string_view expected;
+  std::array<Value, Count> values;
+
+  [[nodiscard]] Value read(int constant, std::string_view name) const {
+    require(constant >= first && constant - first < static_cast<int>(Count), "{} is {}, and must be {}", name,
+            constant, expected);
+    return values.at(constant - first);
+  }
+  [[nodiscard]] Value read(int constant, std::string_view name, Value by_default) const {
+    return constant == FELSIC_DEFAULT ? by_default : read(constant, name);
+  }
+  [[nodiscard]] int constant_of(Value value) const {
+    const auto found = std::find(values.begin(), values.end(), value);
+    return found == values.end() ? FELSIC_DEFAULT : first + static_cast<int>(found - values.begin());
+  }
+};
+
+constexpr Choices<Precision, 2> precisions{
+    FELSIC_MIXED, "FELSIC_MIXED or FELSIC_DOUBLE", {Precision::mixed, Precision::double_precision}};
+constexpr Choices<Method, 8> methods{FELSIC_LU,
+                                     "a method, such as FELSIC_LU or FELSIC_CG",
+                                     {Method::lu, Method::cholesky, Method::qr, Method::cg, Method::minres,
+                                      Method::bicgstab, Method::gmres, Method::idr}};
+constexpr Choices<Preconditioner, 5> preconditioners{
+    FELSIC_NO_PRECONDITIONER,
+    "a preconditioner, such as FELSIC_JACOBI",
+    {Preconditioner::none, Preconditioner::jacobi, Preconditioner::block_jacobi, Preconditioner::ilu0,
+     Preconditioner::ic0}};
+constexpr Choices<Accuracy, 2> accuracies{
+    FELSIC_BACKWARD, "FELSIC_BACKWARD or FELSIC_FORWARD", {Accuracy::backward, Accuracy::forward}};
+constexpr Choices<Op, 3> ops{FELSIC_NO_TRANSPOSE,
+                             "FELSIC_NO_TRANSPOSE, FELSIC_TRANSPOSE or FELSIC_ADJOINT",
+                             {Op::none, Op::transpose, Op::adjoint}};
+constexpr Choices<bool, 2> on_gpu{FELSIC_CPU, "FELSIC_CPU or FELSIC_GPU", {false, true}};
+constexpr Choices<Uplo, 4> triangles{FELSIC_SYMMETRIC_LOWER,
+                                     "a triangle, such as FELSIC_SYMMETRIC_LOWER",
+                                     {Uplo::lower, Uplo::upper, Uplo::lower, Uplo::upper}};
+
+// Each struct's size in the first release. They stay as they are when members are added.
+constexpr std::size_t first_matrix_size = offsetof(felsic_matrix, borrow) + sizeof(int32_t);
+constexpr std::size_t first_options_size = offsetof(felsic_options, block_size) + sizeof(int32_t);
+constexpr std::size_t first_report_size = offsetof(felsic_report, remedy) + sizeof(const char*);
+
+template <class Struct>
+void check_size(const Struct* given, std::size_t first_size, std::string_view name) {
+  constexpr std::size_t implausible = 4096;
+  require(given != nullptr, "{} is null", name);
+  require(given->size >= first_size && given->size < implausible,
+          "{}.size is {}, and must be the size of the struct", name, given->size);
+}
+
+/// Members that an older program lacks become 0. Those that only a newer one has must be 0.
+template <class Struct>
+Struct read_struct(const Struct* given, std::size_t first_size, std::string_view name) {
+  check_size(given, first_size, name);
+  const std::size_t shared = std::min(given->size, sizeof(Struct));
+  const auto* bytes = reinterpret_cast<const char*>(given);
+  if (std::any_of(bytes + shared, bytes + given->size, [](char byte) { return byte != 0; }))
+    throw NotSupported(detail::text("{} sets a member that Felsic {} does not have", name, version()));
+  Struct known{};
+  std::memcpy(&known, given, shared);
+  return known;
+}
+
+/// The options that both kinds of solver have.
+template <class AnyOptions>
+AnyOptions common_options(const felsic_options& given) {
+  AnyOptions options;
+  const bool gpu = on_gpu.read(given.device, "options.device", false);
+  require(gpu || (given.gpu == 0 && given.cuda_stream == nullptr),
+          "options.gpu and options.cuda_stream need options.device to be FELSIC_GPU");
+  if (given.device != FELSIC_DEFAULT) options.device = gpu ? Device::gpu(given.gpu) : Device::cpu();
+  if (given.cuda_stream != nullptr) options.queue = Queue::adopt(Device::gpu(given.gpu), given.cuda_stream);
+  options.precision = precisions.read(given.precision, "options.precision", Precision::automatic);
+  options.method = methods.read(given.method, "options.method", Method::automatic);
+  if (given.tolerance != 0) options.tolerance = given.tolerance;
+  if (given.max_iterations != 0) options.max_iterations = given.max_iterations;
+  return options;
+}
+
+Accuracy accuracy_of(const felsic_options& given) {
+  return accuracies.read(given.accuracy, "options.accuracy", Accuracy::backward);
+}
+
+Preconditioner preconditioner_of(const felsic_options& given) {
+  return preconditioners.read(given.preconditioner, "options.preconditioner", Preconditioner::automatic);
+}
+
+bool is_krylov(Method method) { return method >= Method::cg; }
+
+}  // namespace
+
+Arrays read_matrix(const felsic_matrix* given, std::string_view name) {
+  const felsic_matrix a = read_struct(given, first_matrix_size, name);
+  require(a.format >= FELSIC_DENSE && a.format <= FELSIC_CSC,
+          "{}.format is {}, and must be FELSIC_DENSE, FELSIC_CSR or FELSIC_CSC", name, a.format);
+  require(a.scalar == FELSIC_REAL || a.scalar == FELSIC_COMPLEX,
+          "{}.scalar is {}, and must be FELSIC_REAL or FELSIC_COMPLEX", name, a.scalar);
+  require(a.rows >= 0 && a.columns >= 0, "{} cannot be {} x {}", name, a.rows, a.columns);
+  if (a.format == FELSIC_DENSE) {
+    const Index least = std::max<Index>(a.rows, 1);
+    require(a.ld >= least, "{}.ld is {}, and must be at least {}", name, a.ld, least);
+    require(a.values != nullptr || a.rows == 0 || a.columns == 0, "{}.values is null", name);
+  }
+  std::optional<Uplo> stored;
+  if (a.triangle != FELSIC_DEFAULT) {
+    stored = triangles.read(a.triangle, detail::text("{}.triangle", name));
+    require(a.rows == a.columns, "{} is {} x {}, and must be square to be given by a triangle", name, a.rows,
+            a.columns);
+  }
+  const bool gpu = on_gpu.read(a.location, detail::text("{}.location", name), false);
+  return {a, gpu ? Device::gpu(a.gpu) : Device::cpu(), stored,
+          a.scalar == FELSIC_REAL || a.triangle >= FELSIC_HERMITIAN_LOWER};
+}
+
+felsic_options read_options(const felsic_options* given) {
+  return given == nullptr ? felsic_default_options() : read_struct(given, first_options_size, "options");
+}
+
+Op read_op(int op) { return ops.read(op, "op", Op::none); }
+
+Options direct_options(const felsic_options& given) {
+  auto options = common_options<Options>(given);
+  if (is_krylov(options.method))
+    throw NotSupported(detail::text("the method {} needs a sparse matrix", name(options.method)));
+  if (preconditioner_of(given) > Preconditioner::none)
+    throw NotSupported("a preconditioner needs a sparse matrix");
+  options.accuracy = accuracy_of(given);
+  if (given.expected_rhs != 0) options.expected_rhs = given.expected_rhs;
+  return options;
+}
+
+template <DoubleScalar T>
+KrylovOptions<T> krylov_options(const felsic_options& given) {
+  auto options = common_options<KrylovOptions<T>>(given);
+  if (options.method != Method::automatic && !is_krylov(options.method)) {
+    throw NotSupported(
+        detail::text("the method {} needs a dense matrix: there is no sparse direct solver, so "
+                     "choose a Krylov method or leave the choice open",
+                     name(options.method)));
+  }
+  if (accuracy_of(given) == Accuracy::forward) throw NotSupported("forward accuracy needs a dense matrix");
+  options.preconditioner = preconditioner_of(given);
+  options.use_guess = given.use_guess != 0;
+  if (given.restart != 0) options.restart = given.restart;
+  if (given.shadow_dimension != 0) options.shadow_dimension = given.shadow_dimension;
+  if (given.block_size != 0) options.block_size = given.block_size;
+  return options;
+}
+
+template KrylovOptions<double> krylov_options(const felsic_options&);
+template KrylovOptions<std::complex<double>> krylov_options(const felsic_options&);
+
+int status_of(const Report& report) {
+  switch (report.status) {
+    case Status::solved: return report.ill_conditioned ? FELSIC_ILL_CONDITIONED : FELSIC_OK;
+    case Status::singular: return FELSIC_SINGULAR;
+    case Status::not_positive_definite: return FELSIC_NOT_POSITIVE_DEFINITE;
+    case Status::not_converged: break;
+  }
+  return FELSIC_NOT_CONVERGED;
+}
+
+void write_report(const Report& report, felsic_report* to) {
+  check_size(to, first_report_size, "report");
+  constexpr double unmeasured = std::numeric_limits<double>::quiet_NaN();
+  const felsic_report known{
+      .size = to->size,
+      .status = status_of(report),
+      .method = methods.constant_of(report.method),
+      .preconditioner = preconditioners.constant_of(report.preconditioner.value_or(Preconditioner::none)),
+      .precision =
+          report.factor_precision == FactorPrecision::single_precision ? FELSIC_MIXED : FELSIC_DOUBLE,
+      .device = on_gpu.constant_of(report.device.is_gpu()),
+      .ill_conditioned = report.ill_conditioned ? 1 : 0,
+      .iterations = report.iterations,
+      .backward_error = report.backward_error.value_or(unmeasured),
+      .relative_residual = report.relative_residual.value_or(unmeasured),
+      .forward_error_bound = report.forward_error_bound.value_or(unmeasured),
+      .analyse_seconds = report.seconds.analyse,
+      .factor_seconds = report.seconds.factor,
+      .refine_seconds = report.seconds.refine,
+      .reason = report.reason.c_str(),
+      .fallback = report.fallback.c_str(),
+      .device_reason = report.device_reason.c_str(),
+      .remedy = report.remedy.c_str()};
+  std::memset(to, 0, known.size);
+  std::memcpy(to, &known, std::min(known.size, sizeof known));
+}
+
+}  // namespace felsic::c

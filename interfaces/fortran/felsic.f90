@@ -1,0 +1,299 @@
+! Felsic's solvers, for Fortran 2008 and later. It mirrors felsic.h, and docs/c-and-fortran.md is the manual.
+module felsic
+  use, intrinsic :: iso_c_binding
+  implicit none
+  private
+
+  public :: felsic_dense, felsic_sparse, felsic_create, felsic_solve, felsic_refactor, felsic_get_report
+  public :: felsic_destroy, felsic_last_error, felsic_version, felsic_string
+
+  ! Fortran ignores case, so C's FELSIC_DENSE would clash with the function felsic_dense.
+  integer(c_int), parameter, public :: &
+    felsic_ok = 0, felsic_singular = 1, felsic_not_positive_definite = 2, felsic_not_converged = 3, &
+    felsic_ill_conditioned = 4, felsic_invalid_argument = -1, felsic_not_supported = -2, &
+    felsic_out_of_memory = -3, felsic_device_error = -4, felsic_internal_error = -5, &
+    felsic_default = 0, &
+    felsic_dense_format = 100, felsic_csr = 101, felsic_csc = 102, &
+    felsic_real = 200, felsic_complex = 201, &
+    felsic_int32 = 300, felsic_int64 = 301, &
+    felsic_symmetric_lower = 400, felsic_symmetric_upper = 401, &
+    felsic_hermitian_lower = 402, felsic_hermitian_upper = 403, &
+    felsic_cpu = 500, felsic_gpu = 501, &
+    felsic_mixed = 600, felsic_double = 601, &
+    felsic_lu = 700, felsic_cholesky = 701, felsic_qr = 702, felsic_cg = 703, felsic_minres = 704, &
+    felsic_bicgstab = 705, felsic_gmres = 706, felsic_idr = 707, &
+    felsic_no_preconditioner = 800, felsic_jacobi = 801, felsic_block_jacobi = 802, felsic_ilu0 = 803, &
+    felsic_ic0 = 804, &
+    felsic_backward = 900, felsic_forward = 901, &
+    felsic_no_transpose = 1000, felsic_transpose = 1001, felsic_adjoint = 1002
+
+  ! The module fills in each type's size.
+  type, bind(c), public :: felsic_matrix
+    integer(c_size_t) :: size = 0
+    integer(c_int32_t) :: format = felsic_dense_format, scalar = felsic_real
+    integer(c_int64_t) :: rows = 0, columns = 0
+    type(c_ptr) :: values = c_null_ptr
+    integer(c_int64_t) :: ld = 0, entries = 0
+    type(c_ptr) :: offsets = c_null_ptr, indices = c_null_ptr
+    integer(c_int32_t) :: index_type = felsic_int32, index_base = 1, triangle = 0, location = 0, gpu = 0, borrow = 0
+  end type
+
+  type, bind(c), public :: felsic_options
+    integer(c_size_t) :: size = 0
+    integer(c_int32_t) :: device = 0, gpu = 0
+    type(c_ptr) :: cuda_stream = c_null_ptr
+    integer(c_int32_t) :: precision = 0, method = 0, accuracy = 0, preconditioner = 0
+    real(c_double) :: tolerance = 0
+    integer(c_int64_t) :: max_iterations = 0, expected_rhs = 0
+    integer(c_int32_t) :: use_guess = 0, restart = 0, shadow_dimension = 0, block_size = 0
+  end type
+
+  ! felsic_string reads its strings.
+  type, bind(c), public :: felsic_report
+    integer(c_size_t) :: size
+    integer(c_int32_t) :: status, method, preconditioner, precision, device, ill_conditioned
+    integer(c_int64_t) :: iterations
+    real(c_double) :: backward_error, relative_residual, forward_error_bound
+    real(c_double) :: analyse_seconds, factor_seconds, refine_seconds
+    type(c_ptr) :: reason = c_null_ptr, fallback = c_null_ptr, device_reason = c_null_ptr, remedy = c_null_ptr
+  end type
+
+  type, public :: felsic_solver
+    private
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  ! A description outlives the call that makes it. The arrays are therefore contiguous pointers, for which the
+  ! compiler demands a contiguous target, and never makes a temporary copy.
+  interface felsic_dense
+    module procedure dense_real, dense_complex
+  end interface
+  interface felsic_sparse
+    module procedure sparse_real_32, sparse_real_64, sparse_complex_32, sparse_complex_64
+  end interface
+
+  interface felsic_solve
+    module procedure solve_described, solve_real_vector, solve_real_matrix, solve_complex_vector, &
+      solve_complex_matrix
+  end interface
+
+  ! No description has intent(in): a compiler might then assume that what it points to is not written or kept.
+  interface
+    integer(c_int) function c_create(solver, a, options) bind(c, name="felsic_create")
+      import
+      type(c_ptr) :: solver
+      type(felsic_matrix) :: a
+      type(felsic_options) :: options
+    end function
+    integer(c_int) function c_solve(solver, op, b, x) bind(c, name="felsic_solve")
+      import
+      type(c_ptr), value :: solver
+      integer(c_int), value :: op
+      type(felsic_matrix) :: b, x
+    end function
+    integer(c_int) function c_refactor(solver, a) bind(c, name="felsic_refactor")
+      import
+      type(c_ptr), value :: solver
+      type(felsic_matrix) :: a
+    end function
+    integer(c_int) function c_get_report(solver, report) bind(c, name="felsic_get_report")
+      import
+      type(c_ptr), value :: solver
+      type(felsic_report) :: report
+    end function
+    subroutine c_destroy(solver) bind(c, name="felsic_destroy")
+      import
+      type(c_ptr), value :: solver
+    end subroutine
+    type(c_ptr) function c_last_error() bind(c, name="felsic_last_error")
+      import
+    end function
+    type(c_ptr) function c_version() bind(c, name="felsic_version")
+      import
+    end function
+    integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
+
+contains
+
+  ! Destroys what the solver held before.
+  integer function felsic_create(solver, a, options) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    type(felsic_matrix) :: a
+    type(felsic_options), intent(in), optional :: options
+    type(felsic_options) :: chosen
+    if (present(options)) chosen = options
+    chosen%size = c_sizeof(chosen)
+    call felsic_destroy(solver)
+    status = c_create(solver%handle, sized(a), chosen)
+  end function
+
+  integer function felsic_refactor(solver, a) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    type(felsic_matrix) :: a
+    status = c_refactor(solver%handle, sized(a))
+  end function
+
+  integer function felsic_get_report(solver, report) result(status)
+    type(felsic_solver), intent(in) :: solver
+    type(felsic_report), intent(out) :: report
+    report%size = c_sizeof(report)
+    status = c_get_report(solver%handle, report)
+  end function
+
+  subroutine felsic_destroy(solver)
+    type(felsic_solver), intent(inout) :: solver
+    call c_destroy(solver%handle)
+    solver%handle = c_null_ptr
+  end subroutine
+
+  function felsic_last_error() result(text)
+    character(:), allocatable :: text
+    text = felsic_string(c_last_error())
+  end function
+
+  function felsic_version() result(text)
+    character(:), allocatable :: text
+    text = felsic_string(c_version())
+  end function
+
+  function felsic_string(c_text) result(text)
+    type(c_ptr), intent(in) :: c_text
+    character(:), allocatable :: text
+    character(kind=c_char), pointer :: letters(:)
+    text = ""
+    if (.not. c_associated(c_text)) return
+    call c_f_pointer(c_text, letters, [c_strlen(c_text)])
+    if (size(letters) > 0) text = transfer(letters, repeat(" ", size(letters)))
+  end function
+
+  type(felsic_matrix) function sized(a)
+    type(felsic_matrix) :: a
+    sized = a
+    sized%size = c_sizeof(sized)
+  end function
+
+  type(felsic_matrix) function described_dense(scalar, extents, values, triangle) result(a)
+    integer(c_int), intent(in) :: scalar
+    integer(c_int64_t), intent(in) :: extents(2)
+    type(c_ptr), value :: values
+    integer(c_int), intent(in), optional :: triangle
+    a = felsic_matrix(scalar=scalar, rows=extents(1), columns=extents(2), values=values, &
+                      ld=max(extents(1), 1_c_int64_t))
+    if (present(triangle)) a%triangle = triangle
+  end function
+
+  type(felsic_matrix) function dense_real(values, triangle) result(a)
+    real(c_double), pointer, contiguous, intent(in) :: values(:, :)
+    integer(c_int), intent(in), optional :: triangle
+    a = described_dense(felsic_real, shape(values, c_int64_t), c_loc(values), triangle)
+  end function
+
+  type(felsic_matrix) function dense_complex(values, triangle) result(a)
+    complex(c_double_complex), pointer, contiguous, intent(in) :: values(:, :)
+    integer(c_int), intent(in), optional :: triangle
+    a = described_dense(felsic_complex, shape(values, c_int64_t), c_loc(values), triangle)
+  end function
+
+  ! A square matrix, from the lengths and addresses of offsets, indices and values.
+  type(felsic_matrix) function described_sparse(format, scalar, index_type, lengths, arrays, triangle) result(a)
+    integer(c_int), intent(in) :: format, scalar, index_type
+    integer(c_int64_t), intent(in) :: lengths(3)
+    type(c_ptr) :: arrays(3)
+    integer(c_int), intent(in), optional :: triangle
+    a = felsic_matrix(format=format, scalar=scalar, index_type=index_type, rows=lengths(1) - 1, &
+                      columns=lengths(1) - 1, entries=minval(lengths(2:)), offsets=arrays(1), &
+                      indices=arrays(2), values=arrays(3))
+    if (present(triangle)) a%triangle = triangle
+  end function
+
+  type(felsic_matrix) function sparse_real_32(format, offsets, indices, values, triangle) result(a)
+    integer(c_int), intent(in) :: format
+    integer(c_int32_t), pointer, contiguous, intent(in) :: offsets(:), indices(:)
+    real(c_double), pointer, contiguous, intent(in) :: values(:)
+    integer(c_int), intent(in), optional :: triangle
+    a = described_sparse(format, felsic_real, felsic_int32, &
+                         [shape(offsets, c_int64_t), shape(indices, c_int64_t), shape(values, c_int64_t)], &
+                         [c_loc(offsets), c_loc(indices), c_loc(values)], triangle)
+  end function
+
+  type(felsic_matrix) function sparse_real_64(format, offsets, indices, values, triangle) result(a)
+    integer(c_int), intent(in) :: format
+    integer(c_int64_t), pointer, contiguous, intent(in) :: offsets(:), indices(:)
+    real(c_double), pointer, contiguous, intent(in) :: values(:)
+    integer(c_int), intent(in), optional :: triangle
+    a = described_sparse(format, felsic_real, felsic_int64, &
+                         [shape(offsets, c_int64_t), shape(indices, c_int64_t), shape(values, c_int64_t)], &
+                         [c_loc(offsets), c_loc(indices), c_loc(values)], triangle)
+  end function
+
+  type(felsic_matrix) function sparse_complex_32(format, offsets, indices, values, triangle) result(a)
+    integer(c_int), intent(in) :: format
+    integer(c_int32_t), pointer, contiguous, intent(in) :: offsets(:), indices(:)
+    complex(c_double_complex), pointer, contiguous, intent(in) :: values(:)
+    integer(c_int), intent(in), optional :: triangle
+    a = described_sparse(format, felsic_complex, felsic_int32, &
+                         [shape(offsets, c_int64_t), shape(indices, c_int64_t), shape(values, c_int64_t)], &
+                         [c_loc(offsets), c_loc(indices), c_loc(values)], triangle)
+  end function
+
+  type(felsic_matrix) function sparse_complex_64(format, offsets, indices, values, triangle) result(a)
+    integer(c_int), intent(in) :: format
+    integer(c_int64_t), pointer, contiguous, intent(in) :: offsets(:), indices(:)
+    complex(c_double_complex), pointer, contiguous, intent(in) :: values(:)
+    integer(c_int), intent(in), optional :: triangle
+    a = described_sparse(format, felsic_complex, felsic_int64, &
+                         [shape(offsets, c_int64_t), shape(indices, c_int64_t), shape(values, c_int64_t)], &
+                         [c_loc(offsets), c_loc(indices), c_loc(values)], triangle)
+  end function
+
+  integer function solve_described(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    type(felsic_matrix) :: b, x
+    integer(c_int), intent(in), optional :: op
+    integer(c_int) :: chosen
+    chosen = felsic_no_transpose
+    if (present(op)) chosen = op
+    status = c_solve(solver%handle, chosen, sized(b), sized(x))
+  end function
+
+  integer function solve_real_vector(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), target, contiguous, intent(in) :: b(:)
+    real(c_double), target, contiguous, intent(inout) :: x(:)
+    integer(c_int), intent(in), optional :: op
+    status = solve_described(solver, described_dense(felsic_real, [shape(b, c_int64_t), 1_c_int64_t], c_loc(b)), &
+                             described_dense(felsic_real, [shape(x, c_int64_t), 1_c_int64_t], c_loc(x)), op)
+  end function
+
+  integer function solve_real_matrix(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), target, contiguous, intent(in) :: b(:, :)
+    real(c_double), target, contiguous, intent(inout) :: x(:, :)
+    integer(c_int), intent(in), optional :: op
+    status = solve_described(solver, described_dense(felsic_real, shape(b, c_int64_t), c_loc(b)), &
+                             described_dense(felsic_real, shape(x, c_int64_t), c_loc(x)), op)
+  end function
+
+  integer function solve_complex_vector(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    complex(c_double_complex), target, contiguous, intent(in) :: b(:)
+    complex(c_double_complex), target, contiguous, intent(inout) :: x(:)
+    integer(c_int), intent(in), optional :: op
+    status = solve_described(solver, described_dense(felsic_complex, [shape(b, c_int64_t), 1_c_int64_t], c_loc(b)), &
+                             described_dense(felsic_complex, [shape(x, c_int64_t), 1_c_int64_t], c_loc(x)), op)
+  end function
+
+  integer function solve_complex_matrix(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    complex(c_double_complex), target, contiguous, intent(in) :: b(:, :)
+    complex(c_double_complex), target, contiguous, intent(inout) :: x(:, :)
+    integer(c_int), intent(in), optional :: op
+    status = solve_described(solver, described_dense(felsic_complex, shape(b, c_int64_t), c_loc(b)), &
+                             described_dense(felsic_complex, shape(x, c_int64_t), c_loc(x)), op)
+  end function
+
+end module

@@ -1,0 +1,39 @@
+add_library(felsic_magma SHARED
+  argument.cpp auxiliary.cpp batched.cpp blas.cpp call.cpp context.cpp converters.cpp factorizations.cpp failure.cpp
+  fortran.cpp helpers.cpp host_services.cpp memory.cpp mixed.cpp options.cpp runtime.cpp
+  old_forms/vectors.cpp sparse/matrices.cpp sparse/solvers.cpp)
+add_library(felsic_magma_testing SHARED testing/harness.cpp)
+
+set(installed ${CMAKE_INSTALL_INCLUDEDIR}/felsic-magma)
+target_include_directories(felsic_magma PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${installed}>)
+target_include_directories(felsic_magma_testing PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/testing> $<INSTALL_INTERFACE:${installed}/testing>)
+target_compile_definitions(felsic_magma INTERFACE "$<$<COMPILE_LANGUAGE:Fortran>:magma_devptr_t=integer(kind=8)>")
+# magma_lapack.h has callers call LAPACK themselves.
+target_link_libraries(felsic_magma PUBLIC PkgConfig::OpenBLAS)
+target_link_libraries(felsic_magma_testing PUBLIC felsic_magma)
+
+foreach(name magma magma_testing)
+  add_library(Felsic::${name} ALIAS felsic_${name})
+  set_target_properties(felsic_${name} PROPERTIES EXPORT_NAME ${name} VISIBILITY_INLINES_HIDDEN ON)
+  target_link_libraries(felsic_${name} PRIVATE felsic felsic_internal)
+  target_link_options(felsic_${name} PRIVATE LINKER:--no-undefined)
+  # Every long loop is in libfelsic, so optimizing further only slows the build.
+  target_compile_options(felsic_${name} PRIVATE -Og)
+  install(TARGETS felsic_${name} EXPORT Felsic)
+endforeach()
+install(DIRECTORY include/ fortran DESTINATION ${installed})
+
+if(FELSIC_HAS_CUDA)
+  target_sources(felsic_cuda PRIVATE cuda/services.cpp)
+endif()
+
+if(FELSIC_HAS_FORTRAN)
+  # The module holds no code, so only magma.mod is of use.
+  add_library(felsic_magma_module OBJECT fortran/magma.F90)
+  set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
+  set_target_properties(felsic_magma_module PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
+  target_include_directories(felsic_magma_module INTERFACE ${modules})
+  install(FILES ${modules}/magma.mod DESTINATION ${installed})
+endif()

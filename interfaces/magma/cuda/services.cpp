@@ -1,0 +1,114 @@
+#include "interfaces/magma/services.hpp"
+
+#include <cusparse.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <string>
+
+#include "core/cuda/cuda_stream.hpp"
+
+namespace felsic::magma {
+namespace {
+
+using detail::check_cuda;
+using detail::cuda;
+using detail::CurrentGpu;
+using detail::Stream;
+
+bool succeeded(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaSuccess;
+}
+
+/// Opened on demand, since only a caller that asks for a handle needs its 150 MB.
+template <class Function>
+Function* from_cusparse(const char* symbol) {
+  static const std::string file = "libcusparse.so." + std::to_string(CUSPARSE_VER_MAJOR);
+  static void* const library = dlopen(file.c_str(), RTLD_NOW);
+  void* function = library != nullptr ? dlsym(library, symbol) : nullptr;
+  if (function == nullptr) throw Error(ErrorCode::device, file + " cannot be opened");
+  return reinterpret_cast<Function*>(function);
+}
+
+class CudaServices final : public Services {
+ public:
+  [[nodiscard]] int current() const override {
+    int device = 0;
+    check_cuda(cudaGetDevice(&device), "naming the current device");
+    return device;
+  }
+  void make_current(int device) const override { check_cuda(cudaSetDevice(device), "becoming current"); }
+  [[nodiscard]] int architecture(detail::Backend& device) const override {
+    const cudaDeviceProp& properties = static_cast<detail::CudaBackend&>(device).properties;
+    return 100 * properties.major + 10 * properties.minor;
+  }
+
+  [[nodiscard]] void* allocate_pinned(std::size_t bytes) const override {
+    void* pointer = nullptr;
+    return succeeded(cudaHostAlloc(&pointer, bytes, cudaHostAllocPortable)) ? pointer : nullptr;
+  }
+  bool free_pinned(void* pointer) const override { return succeeded(cudaFreeHost(pointer)); }
+  bool free_foreign(void* pointer) const override { return succeeded(cudaFree(pointer)); }
+
+  void start(Stream& stream, const detail::Transfer& transfer) const override {
+    const auto& [from, from_pitch, to, to_pitch, run_bytes, count] = transfer;
+    const CurrentGpu current(cuda(stream).gpu().index);
+    if (count == 1 || (from_pitch == run_bytes && to_pitch == run_bytes)) {
+      check_cuda(cudaMemcpyAsync(to, from, run_bytes * count, cudaMemcpyDefault, cuda(stream).get()),
+                 "copying");
+    } else if (std::max(from_pitch, to_pitch) <= cuda(stream).gpu().properties.memPitch) {
+      check_cuda(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, run_bytes, count, cudaMemcpyDefault,
+                                   cuda(stream).get()),
+                 "copying");
+    } else {
+      stream.transfer(transfer);
+    }
+  }
+  void fill(Stream& stream, void* data, int byte, std::size_t bytes) const override {
+    const CurrentGpu current(cuda(stream).gpu().index);
+    check_cuda(cudaMemsetAsync(data, byte, bytes, cuda(stream).get()), "filling memory");
+  }
+
+  [[nodiscard]] void* create_event(bool timed) const override {
+    cudaEvent_t event = nullptr;
+    check_cuda(cudaEventCreateWithFlags(&event, timed ? cudaEventDefault : cudaEventDisableTiming),
+               "making an event");
+    return event;
+  }
+  void destroy_event(void* event) const override {
+    check_cuda(cudaEventDestroy(static_cast<cudaEvent_t>(event)), "destroying an event");
+  }
+  void record(void* event, Stream& stream) const override {
+    const CurrentGpu current(cuda(stream).gpu().index);
+    check_cuda(cudaEventRecord(static_cast<cudaEvent_t>(event), cuda(stream).get()), "recording an event");
+  }
+  void synchronize(void* event) const override {
+    check_cuda(cudaEventSynchronize(static_cast<cudaEvent_t>(event)), "running its work");
+  }
+  void wait(Stream& stream, void* event) const override {
+    const CurrentGpu current(cuda(stream).gpu().index);
+    check_cuda(cudaStreamWaitEvent(cuda(stream).get(), static_cast<cudaEvent_t>(event)),
+               "waiting for an event");
+  }
+
+  [[nodiscard]] std::shared_ptr<void> create_cusparse(Stream& stream) const override {
+    const CurrentGpu current(cuda(stream).gpu().index);
+    const auto destroy = from_cusparse<decltype(cusparseDestroy)>("cusparseDestroy");
+    cusparseHandle_t handle = nullptr;
+    if (from_cusparse<decltype(cusparseCreate)>("cusparseCreate")(&handle) != CUSPARSE_STATUS_SUCCESS) {
+      throw Error(ErrorCode::device, "cuSPARSE failed while starting");
+    }
+    from_cusparse<decltype(cusparseSetStream)>("cusparseSetStream")(handle, cuda(stream).get());
+    return {handle, destroy};
+  }
+};
+
+}  // namespace
+}  // namespace felsic::magma
+
+extern "C" __attribute__((visibility("default"))) const void* felsic_magma_services() {
+  // Never destroyed, since a caller's static object may free memory after it would be.
+  static const felsic::magma::Services* const services = new felsic::magma::CudaServices;
+  return services;
+}

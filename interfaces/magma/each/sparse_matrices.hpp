@@ -1,0 +1,110 @@
+ROUTINE(NAME(csrset), m, n, row, col, val, A, queue) {
+  return borrow_csr(Magma_CPU, {m, n}, row, col, val, *A, call);
+}
+ROUTINE(NAME(csrset_gpu), m, n, row, col, val, A, queue) {
+  return borrow_csr(Magma_DEV, {m, n}, row, col, val, *A, call);
+}
+ROUTINE(NAME(csrget), A, m, n, row, col, val, queue) {
+  return lend_csr(call, A.value, Magma_CPU, *m, *n, *row, *col, *val);
+}
+ROUTINE(NAME(csrget_gpu), A, m, n, row, col, val, queue) {
+  return lend_csr(call, A.value, Magma_DEV, *m, *n, *row, *col, *val);
+}
+
+ROUTINE(NAME(vset), m, n, val, v, queue) { return borrow_vectors(Magma_CPU, {m, n}, val, *v); }
+ROUTINE(NAME(vset_dev), m, n, val, v, queue) { return borrow_vectors(Magma_DEV, {m, n}, val, *v); }
+ROUTINE(NAME(vget), v, m, n, val, queue) { return lend_vectors(call, v.value, Magma_CPU, *m, *n, *val); }
+ROUTINE(NAME(vget_dev), v, m, n, val, queue) { return lend_vectors(call, v.value, Magma_DEV, *m, *n, *val); }
+
+ROUTINE(NAME(vcopy), v, m, n, val, queue) {
+  const auto from = vectors_of(call, v.value);
+  *m = v.value.num_rows;
+  *n = v.value.num_cols;
+  copy<SCALAR>(call.queue(), from, call.in_place(val, {val, *m}, {*m, *n}));
+  return 0;
+}
+SYNONYM(NAME(vcopy_dev), NAME(vcopy), v, m, n, dval, queue)
+
+ROUTINE(NAME(vinit), x, location, m, n, value, queue) {
+  Output out(call, described<FELSIC_MATRIX>(Magma_DENSE, location, {m, n}, Index{m} * n));
+  const auto values = out.allocate(out->val, out->nnz);
+  laset(location == Magma_CPU ? Queue() : call.queue(), Part::whole, value, value, values);
+  out.replace(*x);
+  return 0;
+}
+
+ROUTINE(NAME(vread), x, length, filename, queue) {
+  length.require(length >= 0);
+  Output out(call, described<FELSIC_MATRIX>(Magma_DENSE, Magma_CPU, {length, 1}, length));
+  read_vector(&*filename, out.allocate(out->val, length));
+  out.replace(*x);
+  return 0;
+}
+
+ROUTINE(NAME(_csr_mtx), A, filename, queue) {
+  store(call, read_sparse<SCALAR>(&*filename), Magma_CSR, Magma_CPU, *A);
+  return 0;
+}
+
+ROUTINE(NAME(write_csrtomtx), A, filename, queue) {
+  write(&*filename, csr_of(call, A.value).to(Device::cpu()));
+  return 0;
+}
+
+ROUTINE(NAME(m_5stencil), n, A, queue) {
+  store(call, laplacian<SCALAR>(n), Magma_CSR, Magma_CPU, *A);
+  return 0;
+}
+
+ROUTINE(NAME(mtransfer), A, B, src, dst, queue) {
+  FELSIC_MATRIX from = A;
+  from.memory_location = src;
+  transfer(call, from, dst, *B);
+  return 0;
+}
+
+ROUTINE(NAME(mconvert), A, B, old_format, new_format, queue) {
+  FELSIC_MATRIX from = A;
+  from.storage_type = old_format;
+  store(call, csr_of(call, from), new_format, from.memory_location, *B);
+  return 0;
+}
+
+ROUTINE(NAME(mtranspose), A, B, queue) { return store_transposed(call, A.value, Op::transpose, *B); }
+ROUTINE(NAME(mtransposeconjugate), A, B, queue) { return store_transposed(call, A.value, Op::adjoint, *B); }
+
+ROUTINE(NAME(mscale), A, scaling, queue) {
+  if (scaling != Magma_NOSCALE) scale_both_sides(call, *A, scaling);
+  return 0;
+}
+
+ROUTINE(NAME(mfree), A, queue) {
+  if (A->memory_location == Magma_DEV) call.queue().synchronize();
+  release(*A);
+  return 0;
+}
+
+ROUTINE(NAME(print_matrix), A, queue) {
+  const auto entries = to_coo(csr_of(call, A.value)).to(Device::cpu());
+  for (Index k = 0; k < entries.values.rows(); ++k) {
+    std::printf("%d %d", entries.row_indices[k] + 1, entries.column_indices[k] + 1);
+    print_element(entries.values[k]);
+    std::puts("");
+  }
+  return 0;
+}
+
+ROUTINE(NAME(print_vector), x, offset, length, queue) {
+  print<SCALAR>(call.copy_on<SCALAR>(Device::cpu(), vectors_of(call, x.value).block(offset, 0, length, 1)));
+  return 0;
+}
+
+ROUTINE(NAME(_spmv), alpha, A, x, beta, y, queue) {
+  multiply(call, alpha, A.value, vectors_of(call, x.value), beta, vectors_of(call, y.value));
+  return 0;
+}
+
+ROUTINE(NAME(residual), A, b, x, res, queue) {
+  std::ranges::copy(residual_norms(call, A.value, b.value, x.value), &*res);
+  return 0;
+}

@@ -1,0 +1,143 @@
+// Making, moving and converting sparse matrices and vectors.
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "interfaces/magma/printing.hpp"
+#include "interfaces/magma/sparse/storage.hpp"
+#include "matrices/compression.hpp"
+#include "matrices/generators.hpp"
+
+namespace felsic::magma {
+namespace {
+
+template <class M>
+Index borrow_csr(magma_location_t location, Size size, Argument<int*> row, int* col, ScalarOf<M>* val,
+                 M& target, Call& call) {
+  row.require(row.value != nullptr);
+  int entries = 0;
+  copy<int>(call.queue(), {row.value + size.rows, 1, 1, 1, device_at(call, location)}, {&entries, 1, 1, 1});
+  row.require(entries >= 0);
+  target = described<M>(Magma_CSR, location, size, entries);
+  target.row = row;
+  target.col = col;
+  target.val = std::bit_cast<decltype(M::val)>(val);
+  return 0;
+}
+
+template <class M>
+Index borrow_vectors(magma_location_t location, Size size, Argument<ScalarOf<M>*> val, M& target) {
+  val.require(val.value != nullptr || size.empty());
+  target = described<M>(Magma_DENSE, location, size, size.rows * size.columns);
+  target.val = std::bit_cast<decltype(M::val)>(val.value);
+  return 0;
+}
+
+template <class M>
+Index lend_vectors(Call& call, const M& v, magma_location_t location, int& m, int& n, ScalarOf<M>*& val) {
+  M lent = v;
+  if (v.memory_location != location) transfer(call, v, location, lent = {});
+  m = lent.num_rows;
+  n = lent.num_cols;
+  val = std::bit_cast<ScalarOf<M>*>(lent.val);
+  return 0;
+}
+
+template <class M>
+Index lend_csr(Call& call, const M& a, magma_location_t location, int& m, int& n, int*& row, int*& col,
+               ScalarOf<M>*& val) {
+  M lent = a;
+  if (a.memory_location != location || a.storage_type != Magma_CSR)
+    store(call, csr_of(call, a), Magma_CSR, location, lent = {});
+  row = lent.row;
+  col = lent.col;
+  return lend_vectors(call, lent, location, m, n, val);
+}
+
+/// A Matrix Market file, or a list with one number to a line, or its two parts.
+template <class T>
+void read_vector(const std::string& path, View<T> x) {
+  const auto refuse = [&](const std::string& cause) {
+    throw Failure(MAGMA_ERR_FILESYSTEM, path + ": " + cause);
+  };
+  std::ifstream file(path);
+  if (!file) refuse("cannot be opened");
+  if (file.peek() == '%') return copy<T>(Queue(), read_dense<T>(path), x);
+  Index count = 0;
+  for (std::string line; std::getline(file >> std::ws, line); ++count) {
+    std::istringstream words(line);
+    std::array<RealOf<T>, 2> parts{};
+    words >> parts[0];
+    if (!std::floating_point<T> && words && !words.eof() && !(words >> std::ws).eof()) words >> parts[1];
+    if (std::string rest; !words || words >> rest)
+      refuse("entry " + std::to_string(count + 1) + " is not a number");
+    if (count < x.rows()) std::memcpy(static_cast<void*>(&x[count]), parts.data(), sizeof(T));
+  }
+  if (count != x.rows())
+    refuse("has " + std::to_string(count) + " entries, and must have " + std::to_string(x.rows()));
+}
+
+template <class T>
+Csr<T> laplacian(Index side) {
+  const Csr<double> a = detail::compressed(detail::poisson_2d(side));
+  Vector<T> values(a.entries());
+  std::copy_n(a.values().data(), a.entries(), values.data());
+  return {a.rows(), a.columns(), a.offsets(), a.indices(), std::move(values)};
+}
+
+template <class M>
+Index store_transposed(Call& call, const M& a, Op op, M& target) {
+  store(call, transpose(csr_of(call, a), op), a.storage_type, a.memory_location, target);
+  return 0;
+}
+
+/// A = D A D, where D holds the inverses of the rows' norms, or of the diagonal's square roots.
+template <class M, class T = ScalarOf<M>>
+void scale_both_sides(Call& call, M& a, magma_scale_t scaling) {
+  if (scaling != Magma_UNITROW && scaling != Magma_UNITDIAG)
+    unsupported("scaling " + std::to_string(scaling));
+  const Csr<T> given = csr_of(call, a);
+  const Csr<T> rows = given.to(Device::cpu());
+  Vector<T> factors(rows.rows());
+  for (Index i = 0; i < rows.rows(); ++i) {
+    double size = 0;
+    for (Index k = rows.offsets()[i]; k < rows.offsets()[i + 1]; ++k) {
+      if (scaling == Magma_UNITROW) size = std::hypot(size, std::abs(rows.values()[k]));
+      if (scaling == Magma_UNITDIAG && rows.indices()[k] == i) size = std::sqrt(std::abs(rows.values()[k]));
+    }
+    if (size == 0)
+      throw Failure(MAGMA_ERR_ILLEGAL_VALUE, "row " + std::to_string(i + 1) +
+                                                 " cannot be scaled, since its norm or its diagonal is zero");
+    factors[i] = static_cast<RealOf<T>>(1 / size);
+  }
+  const Csr<T> result = scaled(rows, factors, factors);
+  if (given.values().data() != std::bit_cast<T*>(a.val))
+    return store(call, result, a.storage_type, a.memory_location, a);
+  copy<T>(call.queue(), result.values(),
+          {std::bit_cast<T*>(a.val), a.nnz, 1, std::max(a.nnz, 1), given.memory_location()});
+}
+
+template <class From, class To>
+Index convert_vectors(Call& call, const From& x, To& y) {
+  // The vectors of MAGMA 1.5 have no format and no columns.
+  const bool block = x.storage_type == Magma_DENSE && x.nnz == Index{x.num_rows} * x.num_cols;
+  const Size size{x.num_rows, block ? x.num_cols : 1};
+  const auto from = array_of(call, x, x.val, size.rows * size.columns);
+  Output out(call, described<To>(Magma_DENSE, x.memory_location, size, from.rows()));
+  if (block && x.major == MagmaRowMajor) out->major = MagmaRowMajor;
+  const Losses losses = convert(x.memory_location == Magma_CPU ? Queue() : call.queue(), from,
+                                out.allocate(out->val, from.rows()));
+  y = out.take();
+  return losses.overflows > 0 ? 1 : 0;
+}
+
+}  // namespace
+
+#define FELSIC_EACH "interfaces/magma/each/sparse_matrices.hpp"
+#include "felsic_magma/each_precision.h"
+
+#define FELSIC_CONVERSION(name, From, To) \
+  ROUTINE(name, x, y, queue) { return convert_vectors(call, x.value, *y); }
+FELSIC_MAGMA_VECTOR_CONVERSIONS(FELSIC_CONVERSION)
+
+}  // namespace felsic::magma

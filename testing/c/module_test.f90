@@ -1,0 +1,184 @@
+! Calls every procedure of the module, and checks that its constants and types are those of felsic.h.
+program module_test
+  use, intrinsic :: iso_c_binding
+  use felsic
+  implicit none
+
+  interface
+    type(c_ptr) function test_copy_to_gpu(from, bytes) bind(c)
+      import
+      type(c_ptr), value :: from
+      integer(c_size_t), value :: bytes
+    end function
+    subroutine test_copy_from_gpu(to, from, bytes) bind(c)
+      import
+      type(c_ptr), value :: to, from
+      integer(c_size_t), value :: bytes
+    end subroutine
+  end interface
+
+  integer, parameter :: dp = c_double
+  complex(dp), parameter :: twist = (0.6_dp, 0.8_dp)
+  real(dp), parameter :: wanted(3, 2) = reshape([1, 2, 3, -4, 5, 6], [3, 2])
+  real(dp), target :: a(3, 3) = reshape([4, 1, 0, 2, 5, 1, 0, 3, 6], [3, 3])
+  ! The columns of a.
+  integer(c_int32_t), target :: offsets(4) = [1, 3, 6, 8], indices(7) = [1, 2, 1, 2, 3, 2, 3]
+  real(dp), target :: values(7) = [4, 1, 2, 5, 1, 3, 6]
+  type(felsic_solver) :: solver
+  type(felsic_report) :: report
+  character(1) :: gpu
+  integer :: failures = 0
+
+  call test_real()
+  call test_complex()
+  call test_choices()
+  call test_failures()
+  call get_environment_variable("FELSIC_TEST_GPU", gpu)
+  if (gpu == "1") call test_gpu()
+  call felsic_destroy(solver)
+  print '(i0, " checks failed")', failures
+  if (failures > 0) error stop 1
+
+contains
+
+  subroutine check(holds, claim)
+    logical, intent(in) :: holds
+    character(*), intent(in) :: claim
+    if (holds) return
+    failures = failures + 1
+    print '(a, "; last error: ", a)', claim, felsic_last_error()
+  end subroutine
+
+  subroutine succeeds(status)
+    integer, intent(in) :: status
+    call check(status == felsic_ok, "a call failed")
+  end subroutine
+
+  subroutine fails(status, expected, words)
+    integer, intent(in) :: status, expected
+    character(*), intent(in) :: words
+    call check(status == expected, "the status for: "//words)
+    call check(index(felsic_last_error(), words) > 0, "the message for: "//words)
+  end subroutine
+
+  ! The solver must hold `matrix`. Leaves the report of a solve.
+  subroutine solves(matrix, claim)
+    real(dp), intent(in) :: matrix(3, 3)
+    character(*), intent(in) :: claim
+    real(dp) :: x(3, 2), across(2, 3)
+    call succeeds(felsic_solve(solver, matmul(matrix, wanted), x))
+    call check(all(abs(x - wanted) < 1e-8_dp), claim)
+    call succeeds(felsic_solve(solver, matmul(wanted(:, 1), matrix), across(2, :), felsic_transpose))
+    call check(all(abs(across(2, :) - wanted(:, 1)) < 1e-8_dp), claim//", transposed")
+    call succeeds(felsic_get_report(solver, report))
+  end subroutine
+
+  subroutine solves_complex(matrix, claim)
+    complex(dp), intent(in) :: matrix(3, 3)
+    character(*), intent(in) :: claim
+    complex(dp) :: x(3, 2)
+    call succeeds(felsic_solve(solver, matmul(matrix, wanted), x, felsic_no_transpose))
+    call check(all(abs(x - wanted) < 1e-8_dp), claim)
+    call succeeds(felsic_solve(solver, matmul(wanted(:, 2), conjg(matrix)), x(:, 1), felsic_adjoint))
+    call check(all(abs(x(:, 1) - wanted(:, 2)) < 1e-8_dp), claim//", adjoint")
+  end subroutine
+
+  subroutine test_real()
+    integer(c_int64_t), target :: wide_offsets(4), wide_indices(7)
+    real(dp), target :: doubled(3, 3), columns(3, 2)
+    call succeeds(felsic_create(solver, felsic_dense(a)))
+    call solves(a, "dense")
+    call check(report%device == felsic_cpu .and. report%backward_error < 1e-15_dp, "the report's figures")
+    call check(index(felsic_string(report%device_reason), "too small") > 0, "the report's strings")
+    call check(len(felsic_string(report%remedy)) == 0, "an empty string")
+    doubled = 2*a
+    call succeeds(felsic_refactor(solver, felsic_dense(doubled)))
+    columns = matmul(doubled, wanted)
+    call succeeds(felsic_solve(solver, felsic_dense(columns), felsic_dense(columns)))
+    call check(all(abs(columns - wanted) < 1e-12_dp), "described columns")
+
+    call succeeds(felsic_create(solver, felsic_sparse(felsic_csc, offsets, indices, values)))
+    call solves(a, "CSC")
+    wide_offsets = offsets
+    wide_indices = indices
+    call succeeds(felsic_refactor(solver, felsic_sparse(felsic_csr, wide_offsets, wide_indices, values)))
+    call solves(transpose(a), "CSR with 64-bit indices")
+  end subroutine
+
+  subroutine test_complex()
+    integer(c_int64_t), target :: lower_offsets(4) = [1, 3, 4, 5], lower_indices(4) = [1, 2, 2, 3]
+    complex(dp), target :: twisted(3, 3), twisted_values(7), whole(3, 3), lower_values(4)
+    twisted = twist*a
+    twisted_values = twist*values
+    call succeeds(felsic_create(solver, felsic_dense(twisted)))
+    call solves_complex(twisted, "complex and dense")
+    call succeeds(felsic_create(solver, felsic_sparse(felsic_csc, offsets, indices, twisted_values)))
+    call solves_complex(twisted, "complex CSC")
+
+    lower_values = [complex(dp) :: 4, twist, 5, 6]
+    whole = reshape([complex(dp) :: 4, twist, 0, conjg(twist), 5, 0, 0, 0, 6], [3, 3])
+    call succeeds(felsic_create(solver, &
+                                felsic_sparse(felsic_csc, lower_offsets, lower_indices, lower_values, felsic_hermitian_lower)))
+    call solves_complex(whole, "a Hermitian triangle")
+    call succeeds(felsic_create(solver, felsic_dense(whole, felsic_hermitian_upper)))
+    call solves_complex(whole, "a dense Hermitian triangle")
+    call succeeds(felsic_create(solver, felsic_dense(whole, felsic_symmetric_lower)))
+    whole(1, 2) = twist
+    call solves_complex(whole, "a dense symmetric triangle")
+  end subroutine
+
+  subroutine test_choices()
+    integer, parameter :: methods(*) = [felsic_bicgstab, felsic_gmres, felsic_idr, felsic_gmres, felsic_gmres]
+    integer, parameter :: kinds(*) = [felsic_no_preconditioner, felsic_jacobi, felsic_block_jacobi, felsic_ilu0, &
+                                      felsic_ic0]
+    type(felsic_options) :: options
+    integer :: k
+    do k = 1, size(kinds)
+      options = felsic_options(method=methods(k), preconditioner=kinds(k), precision=felsic_double)
+      call succeeds(felsic_create(solver, felsic_sparse(felsic_csc, offsets, indices, values), options))
+      call solves(a, "a Krylov method")
+      call check(report%method == methods(k) .and. report%preconditioner == kinds(k), "the choices reported")
+    end do
+    options = felsic_options(precision=felsic_mixed, accuracy=felsic_forward, device=felsic_cpu)
+    call succeeds(felsic_create(solver, felsic_dense(a, felsic_symmetric_upper), options))
+    call solves(max(a, transpose(a)), "forward accuracy")
+    call check(report%method == felsic_cholesky .and. report%precision == felsic_mixed, "mixed Cholesky")
+    call check(report%forward_error_bound < 1e-14_dp .and. report%iterations >= 2, "the bound")
+  end subroutine
+
+  subroutine test_failures()
+    real(dp), target :: singular(3, 3) = 0
+    real(dp) :: x(3)
+    type(felsic_matrix) :: sparse
+    sparse = felsic_sparse(felsic_csr, offsets, indices, values)
+    call fails(felsic_create(solver, sparse, felsic_options(method=felsic_lu)), felsic_not_supported, "method lu")
+    call fails(felsic_solve(solver, wanted(:, 1), x), felsic_invalid_argument, "solver is null")
+    call fails(felsic_create(solver, sparse, felsic_options(block_size=33)), felsic_invalid_argument, "block_size is 33")
+    call fails(felsic_create(solver, sparse, felsic_options(device=felsic_gpu, gpu=99)), felsic_device_error, "GPU")
+    call fails(felsic_create(solver, felsic_sparse(felsic_csr, offsets, indices, values(:6))), &
+               felsic_invalid_argument, "offsets[4] is 8")
+    call succeeds(felsic_create(solver, sparse, felsic_options(preconditioner=felsic_jacobi, max_iterations=1)))
+    call fails(felsic_solve(solver, wanted(:, 1), x), felsic_not_converged, "limit on iterations")
+    call succeeds(felsic_create(solver, felsic_dense(singular)))
+    call fails(felsic_solve(solver, wanted(:, 1), x(:2)), felsic_invalid_argument, "X is 2 x 1")
+    call fails(felsic_solve(solver, wanted(:, 1), x), felsic_singular, "zero")
+    call check(index(felsic_version(), ".") > 0, "the version")
+  end subroutine
+
+  subroutine test_gpu()
+    real(dp), target :: columns(3, 2)
+    type(felsic_matrix) :: matrix, both
+    columns = matmul(a, wanted)
+    matrix = felsic_matrix(rows=3, columns=3, ld=3, location=felsic_gpu)
+    matrix%values = test_copy_to_gpu(c_loc(a), c_sizeof(a))
+    both = felsic_matrix(rows=3, columns=2, ld=3, location=felsic_gpu)
+    both%values = test_copy_to_gpu(c_loc(columns), c_sizeof(columns))
+    call succeeds(felsic_create(solver, matrix))
+    call succeeds(felsic_solve(solver, both, both))
+    call test_copy_from_gpu(c_loc(columns), both%values, c_sizeof(columns))
+    call check(all(abs(columns - wanted) < 1e-12_dp), "arrays on the GPU")
+    call solves(a, "a matrix on the GPU")
+    call check(report%device == felsic_gpu, "the device")
+  end subroutine
+
+end program

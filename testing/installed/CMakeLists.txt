@@ -1,0 +1,19 @@
+# An installation within the build, for the tests that must see what users get.
+set(installed ${PROJECT_BINARY_DIR}/installed)
+add_custom_command(OUTPUT ${installed}/stamp
+  COMMAND ${CMAKE_COMMAND} -E env --unset=DESTDIR ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${installed}
+          > install.log
+  COMMAND ${CMAKE_COMMAND} -E touch ${installed}/stamp
+  DEPENDS felsic felsic_cli felsic_magma felsic_magma_testing $<TARGET_NAME_IF_EXISTS:felsic_cuda>
+          $<TARGET_NAME_IF_EXISTS:felsic_fortran> $<TARGET_NAME_IF_EXISTS:felsic_magma_module>)
+add_custom_target(felsic_installed ALL DEPENDS ${installed}/stamp)
+set(installed ${installed} PARENT_SCOPE)
+set(installed_headers ${installed}/${CMAKE_INSTALL_INCLUDEDIR} PARENT_SCOPE)
+
+# Gives clang-tidy the examples' flags.
+add_library(felsic_examples OBJECT ../../examples/solve.cpp ../../examples/magma_sparse.cpp)
+target_link_libraries(felsic_examples PRIVATE felsic felsic_magma)
+
+if(FELSIC_HAS_FORTRAN)
+  add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh ${installed} ${PROJECT_SOURCE_DIR}/examples)
+endif()

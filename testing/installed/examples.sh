@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Usage: examples.sh PREFIX EXAMPLES
+# Builds the examples against a moved copy of the installation, with CMake and with make, and checks their answers.
+set -euo pipefail
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp -r "$1" "$scratch/moved"
+cd "$scratch"
+
+cmake -S "$2" -B by_cmake -DCMAKE_PREFIX_PATH="$scratch/moved" --log-level=WARNING
+cmake --build by_cmake --parallel
+mkdir by_make
+PKG_CONFIG_PATH=$scratch/moved/lib/pkgconfig make -j -C by_make -f "$2/Makefile"
+
+for program in by_{cmake,make}/{solve_{cpp,c,fortran},magma_{dense,sparse,module}}; do
+  "$program" | grep -E '^ ?x =( +1(\.0+)?){3}(,|$)'
+done
+moved/bin/felsic --version
+
+FELSIC_DEVICE=cpu by_make/magma_dense
+if FELSIC_DEVICE=elsewhere by_make/magma_dense; then exit 1; fi

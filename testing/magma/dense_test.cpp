@@ -1,0 +1,52 @@
+#include "testing/magma/fixture.hpp"
+
+namespace felsic::test {
+namespace {
+
+constexpr int m = 50;
+constexpr int n = 37;
+constexpr int order = 6;
+constexpr int count = 3;
+
+/// Copies of one matrix, side by side, that pass for MAGMA's array of pointers.
+template <class Theirs>
+struct Repeated {
+  using T = magma::Native<Theirs>;
+
+  template <class SetPointer>
+  Repeated(View<const T> each, SetPointer set_pointer, magma_queue_t queue)
+      : all(each.size(), count, magma::current_device()),
+        pointers(count, 1, all.memory_location()),
+        rows(each.rows()) {
+    for (int k = 0; k < count; ++k) copy<T>(Queue(all.memory_location()), each, matrix(k));
+    set_pointer(*this, all, rows, 0, 0, each.size(), count, queue);
+  }
+  operator Theirs**() const { return pointers.data(); }
+  [[nodiscard]] View<T> matrix(int k) const {
+    return {&all(0, k), rows, all.rows() / rows, rows, all.memory_location()};
+  }
+  [[nodiscard]] Matrix<T> last() const { return matrix(count - 1).to(Device::cpu()); }
+
+  Packed<Theirs> all;
+  Matrix<Theirs*> pointers;
+  Index rows;
+};
+
+}  // namespace
+
+FELSIC_ON_EVERY_DEVICE(Magma);
+
+// NOLINTBEGIN(readability-duplicate-include)
+#define FELSIC_EACH "testing/magma/each/factorizations.hpp"
+#include "felsic_magma/each_precision.h"
+#define FELSIC_EACH "testing/magma/each/mixed.hpp"
+#include "felsic_magma/each_precision.h"
+#define FELSIC_EACH "testing/magma/each/auxiliary.hpp"
+#include "felsic_magma/each_precision.h"
+#define FELSIC_EACH "testing/magma/each/blas.hpp"
+#include "felsic_magma/each_precision.h"
+#define FELSIC_EACH "testing/magma/each/batched.hpp"
+#include "felsic_magma/each_precision.h"
+// NOLINTEND(readability-duplicate-include)
+
+}  // namespace felsic::test

@@ -1,0 +1,101 @@
+// MAGMA 1's forms, and the harness for test programs.
+#include "testing/magma/arguments.hpp"
+#include "testing/magma/fixture.hpp"
+// Last, since it makes macros of min and max.
+#include "flops.h"
+#include "magma.h"
+#include "magma_operators.h"
+#include "testings.h"
+
+namespace felsic::test {
+
+TEST_P(Magma, TakesLettersAndNoQueue) {
+  magma_queue_t own = nullptr;
+  magma_queue_create(&own);
+  for (magma_queue_t chosen : {own, magma_queue_t{}}) {
+    magmablasSetKernelStream(chosen);
+    magma_queue_t current = queue;
+    magmablasGetKernelStream(&current);
+    EXPECT_TRUE(current == chosen && magmablasGetQueue() == chosen);
+    double* a = nullptr;
+    TESTING_DEVALLOC(a, double, 6);
+    std::array<double, 6> values{2, 1, 0, 4, 2, 9};
+    std::array<int, 2> pivots{};
+    const magma_timestr_t start = get_current_time();
+    magma_dsetvector(6, values.data(), 1, a, 1);
+    magma_dgetrf_gpu(2, 2, a, 2, pivots.data(), &info);
+    magma_dgetrs_gpu('n', 2, 1, a, 2, pivots.data(), a + 4, 2, &info);
+    magmablas_dlaset('L', 2, 2, a, 2);
+    magmablas_dlaset(MagmaUpperLower, 1, 1, 0, 5, a + 2, 1);
+    magmablas_dlascl('G', 0, 0, 1, 2, 2, 3, a, 2, &info);
+    magma_dgetmatrix(2, 3, a, 2, values.data(), 2);
+    EXPECT_EQ(values, (std::array<double, 6>{0, 0, 10, 0, 2, 4}));
+    EXPECT_GE(GetTimerValue(start, get_current_time()), 0);
+    TESTING_DEVFREE(a);
+  }
+  magma_queue_destroy(own);
+  EXPECT_EQ(magma_get_dgeqrf_nb(9), magma_get_dgeqrf_nb(9, 9));
+}
+
+TEST_P(Magma, ParsesATestProgramsOptions) {
+  Arguments arguments(
+      "program -N 5,7 --range 10:30:10,4 -n 0 --niter 2 -c -U -TC -SR --batch 9 --matrix rands_dominant");
+  magma_opts opts;
+  parse_opts(arguments.count(), arguments.words.data(), &opts);
+  EXPECT_EQ(std::vector(opts.msize, opts.msize + opts.ntest), (std::vector{5, 10, 20, 30, 0}));
+  EXPECT_EQ(std::vector(opts.ksize, opts.ksize + opts.ntest), (std::vector{7, 4, 4, 4, 0}));
+  EXPECT_EQ(std::tuple(opts.niter, opts.check, opts.uplo, opts.transB, opts.side, opts.batchcount, opts.nmax),
+            std::tuple(2, 1, MagmaUpper, MagmaConjTrans, MagmaRight, 9, 7));
+  std::array<magmaDoubleComplex, 4> z{};
+  std::array<float, 4> s{};
+  magma_generate_matrix(opts, 2, 2, z.data(), 2);
+  magma_generate_matrix(opts, 2, 2, s.data(), 2);
+  EXPECT_TRUE(z[1].y != 0 && z[3].x > abs1(z[1]) && s[1] != 0 && s[0] > std::abs(s[2]));
+  EXPECT_NE(opts.queue, nullptr);
+  opts.cleanup();
+  EXPECT_EQ(opts.queue, nullptr);
+}
+
+TEST(MagmaHarnessDeathTest, EndsAProgramThatCannotGoOn) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  Arguments arguments("program -N 5,x");
+  EXPECT_EXIT(magma_opts().parse_opts(arguments.count(), arguments.words.data()),
+              ::testing::ExitedWithCode(1), "'x' must be a number");
+  EXPECT_EXIT(TESTING_CHECK(MAGMA_ERR_NAN), ::testing::ExitedWithCode(1), "failed: the data holds NaN");
+  EXPECT_EXIT(magma_assert(false, "%d left", 3), ::testing::ExitedWithCode(1), "3 left");
+}
+
+template <class Theirs>
+void expect_test_matrices(void (*mirror)(int, Theirs*, int), void (*make_definite)(int, Theirs*, int)) {
+  using T = magma::Native<Theirs>;
+  const auto expected = hermitian<T>(Uplo::lower, uniform<T>(3, 3));
+  const Packed<Theirs> a(uniform<T>(3, 3), Device::cpu());
+  mirror(3, a, 3);
+  EXPECT_TRUE(near<T>(a, expected, 0));
+  make_definite(3, a, 3);
+  EXPECT_TRUE(near<T>(a, combined<T>(1, expected, 3, identity<T>(3)), 0));
+}
+
+TEST(MagmaHarness, MakesMatricesAndCounts) {
+  expect_test_matrices(magma_smake_symmetric, magma_smake_hpd);
+  expect_test_matrices(magma_dmake_symmetric, magma_dmake_hpd);
+  expect_test_matrices(magma_cmake_hermitian, magma_cmake_hpd);
+  expect_test_matrices(magma_zmake_hermitian, magma_zmake_hpd);
+  EXPECT_TRUE(std::isnan(magma_max_nan(1, NAN)) && std::isnan(magma_max_nan(NAN, 1)) &&
+              magma_max_nan(1, 2) == 2);
+  EXPECT_EQ(FLOPS_ZGEMM(2, 3, 4), 192);
+  EXPECT_NEAR(FLOPS_DGETRF(1e4, 1e4) / 1e12, 2.0 / 3, 1e-3);
+  EXPECT_NEAR(FLOPS_SPOTRF(1e4) / 1e12, 1.0 / 3, 1e-3);
+  EXPECT_NEAR(FLOPS_DGEQRF(1e4, 1e4) / 1e12, 4.0 / 3, 1e-3);
+  EXPECT_EQ(lapackf77_dlamch("E"), 0x1p-53);
+}
+
+TEST(MagmaComplex, HasOperators) {
+  magmaDoubleComplex z = MAGMA_Z_MAKE(3, 4);
+  EXPECT_TRUE(z * conj(z) == 25.0 && fabs(z) == 5 && 1.0 - z == MAGMA_Z_MAKE(-2, -4));
+  z /= MAGMA_Z_MAKE(0, 2);
+  z += 1.0;
+  EXPECT_TRUE(real(z) == 3 && imag(-z) == 1.5);
+}
+
+}  // namespace felsic::test
