@@ -4,12 +4,13 @@
 #include "../magma_types.h"
 
 /* X(name, type) */
-#define FELSIC_MAGMA_OPTIONS(X)                                                                   \
-  X(bool, magma_bool_t)                                                                           \
-  X(order, magma_order_t) X(trans, magma_trans_t) X(uplo, magma_uplo_t) X(diag, magma_diag_t)     \
-      X(side, magma_side_t) X(norm, magma_norm_t) X(dist, magma_dist_t) X(sym, magma_sym_t)       \
-          X(pack, magma_pack_t) X(vec, magma_vec_t) X(range, magma_range_t) X(vect, magma_vect_t) \
-              X(direct, magma_direct_t) X(storev, magma_storev_t)
+/* clang-format off */
+#define FELSIC_MAGMA_OPTIONS(X) \
+  X(bool, magma_bool_t) X(order, magma_order_t) X(trans, magma_trans_t) X(uplo, magma_uplo_t) \
+  X(diag, magma_diag_t) X(side, magma_side_t) X(norm, magma_norm_t) X(dist, magma_dist_t) \
+  X(sym, magma_sym_t) X(pack, magma_pack_t) X(vec, magma_vec_t) X(range, magma_range_t) \
+  X(vect, magma_vect_t) X(direct, magma_direct_t) X(storev, magma_storev_t)
+/* clang-format on */
 
 FELSIC_MAGMA_BEGIN_C
 /* A letter may be of either case. One that means nothing gives a value that every routine refuses, except
