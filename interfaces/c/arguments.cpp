@@ -64,6 +64,7 @@ template <class Struct>
 void check_size(const Struct* given, std::size_t first_size, std::string_view name) {
   constexpr std::size_t implausible = 4096;
   require(given != nullptr, "{} is null", name);
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it does not see that `require` throws.
   require(given->size >= first_size && given->size < implausible,
           "{}.size is {}, and must be the size of the struct", name, given->size);
 }

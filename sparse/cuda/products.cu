@@ -45,7 +45,7 @@ template <class T>
 __device__ void store_streamed(T* to, T value) {
   if constexpr (is_complex<T>)
     *to = value;
-  else if constexpr (sizeof(T) == sizeof(float))
+  else if constexpr (sizeof(T) == sizeof(float))  // NOLINTNEXTLINE(bugprone-branch-clone): ignores asm's text
     asm("st.cs.f32 [%0], %1;" : : "l"(to), "f"(value) : "memory");
   else
     asm("st.cs.f64 [%0], %1;" : : "l"(to), "d"(value) : "memory");
