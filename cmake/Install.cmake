@@ -23,7 +23,10 @@ if(FELSIC_HAS_CUDA)
   set(cuda_flags -I${cuda_headers})
   set(cuda_libraries "-L${CUDAToolkit_LIBRARY_DIR} -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR} \
 -Wl,--push-state,--as-needed,-lcusparse,-lcublas,-lcudart,--pop-state")
+  set(cuda_libraries_for_nvcc
+      "-Xlinker -rpath=${CUDAToolkit_LIBRARY_DIR},--push-state,--as-needed,-lcusparse,-lcublas,--pop-state")
 endif()
+list(JOIN OpenBLAS_LDFLAGS " " lapack_libraries)
 foreach(name felsic felsic-magma felsic-magma-testing)
   configure_file(cmake/package/${name}.pc.in ${generated}/${name}.pc @ONLY)
   install(FILES ${generated}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
