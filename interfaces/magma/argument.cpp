@@ -18,10 +18,9 @@ Ours translated(Argument<Theirs> option,
 
 }  // namespace
 
-void Label::require(bool legal) const {
-  if (!legal)
-    throw Failure(-position,
-                  "argument " + std::to_string(position) + ", " + std::string(name) + ", is illegal");
+void Label::refuse() const {
+  throw Failure(-position,
+                "argument " + std::to_string(position) + ", " + std::string(name) + ", is illegal");
 }
 
 Op op_of(Argument<magma_trans_t> trans) {

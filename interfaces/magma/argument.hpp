@@ -1,6 +1,7 @@
 // A routine's argument in Felsic's types, with what is needed to blame it.
 #pragma once
 
+#include <bit>
 #include <complex>
 #include <string_view>
 
@@ -23,13 +24,24 @@ struct NativeOf<Theirs*> : std::type_identity<typename NativeOf<Theirs>::type*> 
 template <class Theirs>
 using Native = NativeOf<Theirs>::type;
 
+template <class Theirs>
+Native<Theirs> native(const Theirs& value) {
+  if constexpr (std::is_pointer_v<Theirs>)
+    return reinterpret_cast<Native<Theirs>>(value);
+  else
+    return std::bit_cast<Native<Theirs>>(value);
+}
+
 struct Label {
   /// From 1.
   int position;
   std::string_view name;
 
   /// Fails with the code -`position` unless `legal`.
-  void require(bool legal) const;
+  void require(bool legal) const {
+    if (!legal) refuse();
+  }
+  [[noreturn]] void refuse() const;
   /// MAGMA's convention: dA is on the device, and A on the host.
   [[nodiscard]] constexpr bool names_device_memory() const { return name.starts_with('d'); }
 };

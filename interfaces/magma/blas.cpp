@@ -11,6 +11,17 @@ View<T> lone_vector(Call& call, Argument<T*> array, Int increment, Index size) {
   return increment > 0 ? call.vector(array, increment, size) : call.column(array, 0);
 }
 
+/// Those with two vectors repeat one element if its increment is 0.
+template <class T>
+View<const T> source_vector(Call& call, Argument<const T*> array, Int increment, Index size) {
+  if (increment != 0) return call.vector(array, increment, size);
+  if (size == 0) return call.column(array, 0);
+  const T element = call.copy_on<T>(Device::cpu(), call.column(array, 1))[0];
+  const View<T> repeated = call.temporary<T>({size, 1});
+  laset(call.queue(), Part::whole, element, element, repeated);
+  return repeated;
+}
+
 }  // namespace
 
 #define FELSIC_EACH "interfaces/magma/each/blas.hpp"

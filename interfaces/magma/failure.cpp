@@ -28,8 +28,8 @@ magma_int_t say(const char* routine, magma_int_t code, const char* reason) {
 
 }  // namespace
 
-void require_argument(bool legal, int position) {
-  if (!legal) throw Failure(-position, "argument " + std::to_string(position) + " is illegal");
+void refuse_argument(int position) {
+  throw Failure(-position, "argument " + std::to_string(position) + " is illegal");
 }
 
 magma_int_t report_failure(const char* routine) noexcept {

@@ -20,8 +20,11 @@ class Failure : public std::runtime_error {
   magma_int_t code_;
 };
 
-/// Fails with the code -`position` unless `legal`.
-void require_argument(bool legal, int position);
+/// Fails with the code -`position`.
+[[noreturn]] void refuse_argument(int position);
+inline void require_argument(bool legal, int position) {
+  if (!legal) refuse_argument(position);
+}
 
 /// The code of the exception that is being handled. Also says why on standard error, as MAGMA does, since
 /// many routines return nothing.

@@ -36,6 +36,16 @@ Parameter from_fortran(const Label& label, void* reference) {
   extern "C" Signature<decltype(::f)>::Result MANGLED(name)(EACH(AS_REFERENCE, f, __VA_ARGS__)) { \
     return ::f(EACH(FROM_REFERENCE, f, __VA_ARGS__));                                             \
   }
+// The address of an element, whose numbers count from 1.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define OFFSETS(in_vector, in_matrix, T)                                                                 \
+  extern "C" void MANGLED(in_vector)(T * *moved, T * *dx, const int* incx, const int* i) {               \
+    *moved = *dx + Index{*i - 1} * *incx;                                                                \
+  }                                                                                                      \
+  extern "C" void MANGLED(in_matrix)(T * *moved, T * *dA, const int* ldda, const int* i, const int* j) { \
+    *moved = *dA + (*i - 1) + Index{*j - 1} * *ldda;                                                     \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define FELSIC_EACH "interfaces/magma/each/fortran.hpp"
 #include "felsic_magma/each_precision.h"
@@ -49,6 +59,14 @@ FORTRAN(magmaf_queue_sync, magma_queue_sync, queue)
 FORTRAN(magmaf_malloc, magma_malloc, pointer, bytes)
 FORTRAN(magmaf_imalloc, magma_imalloc, pointer, n)
 FORTRAN(magmaf_free, magma_free, dpointer)
+FORTRAN(magmaf_malloc_cpu, magma_malloc_cpu, pointer, bytes)
+FORTRAN(magmaf_malloc_pinned, magma_malloc_pinned, pointer, bytes)
+// These addresses are on the host, but are kept in integers too.
+FORTRAN(magmaf_free_cpu, magma_free_cpu, dpointer)
+FORTRAN(magmaf_free_pinned, magma_free_pinned, dpointer)
+FORTRAN(magmaf_mem_size, magma_mem_size, queue)
+FORTRAN(magmaf_queue_get_device, magma_queue_get_device, queue)
+OFFSETS(magmaf_ioff1d, magmaf_ioff2d, magma_int_t)
 
 extern "C" {
 void magmaf_init_() { magma_init(); }

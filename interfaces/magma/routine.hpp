@@ -27,7 +27,7 @@ struct Signature<R(Parameters...)> {
 
 template <class Theirs>
 Argument<Native<Theirs>> argument(int position, std::string_view name, const Theirs& value) {
-  return {{position, name}, std::bit_cast<Native<Theirs>>(value)};
+  return {{position, name}, native(value)};
 }
 
 inline void find_info(magma_int_t*&, const Label&) {}

@@ -63,7 +63,7 @@ void magma_getdevices(magma_device_t* devices, magma_int_t size, magma_int_t* nu
     require_argument(devices != nullptr || size <= 0, 1);
     require_argument(num_dev != nullptr, 3);
     *num_dev = 0;
-    for (; *num_dev < std::min(size, device_count()); ++*num_dev) devices[*num_dev] = *num_dev;
+    for (int k = 0; k < size && k < device_count(); *num_dev = ++k) devices[k] = k;
   });
 }
 

@@ -15,5 +15,6 @@ add_library(felsic_examples OBJECT ../../examples/solve.cpp ../../examples/magma
 target_link_libraries(felsic_examples PRIVATE felsic felsic_magma)
 
 if(FELSIC_HAS_FORTRAN)
-  add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh ${installed} ${PROJECT_SOURCE_DIR}/examples)
+  add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh ${installed} ${PROJECT_SOURCE_DIR}/examples
+                                 $<$<BOOL:${FELSIC_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>)
 endif()

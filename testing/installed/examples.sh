@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Usage: examples.sh PREFIX EXAMPLES
+# Usage: examples.sh PREFIX EXAMPLES [NVCC]
 # Builds the examples against a moved copy of the installation, with CMake and with make, and checks their answers.
 set -euo pipefail
 
+here=$(dirname "$(realpath "$0")")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r "$1" "$scratch/moved"
@@ -11,7 +12,8 @@ cd "$scratch"
 cmake -S "$2" -B by_cmake -DCMAKE_PREFIX_PATH="$scratch/moved" --log-level=WARNING
 cmake --build by_cmake --parallel
 mkdir by_make
-PKG_CONFIG_PATH=$scratch/moved/lib/pkgconfig make -j -C by_make -f "$2/Makefile"
+export PKG_CONFIG_PATH=$scratch/moved/lib/pkgconfig
+make -j -C by_make -f "$2/Makefile"
 
 for program in by_{cmake,make}/{solve_{cpp,c,fortran},magma_{dense,sparse,module}}; do
   "$program" | grep -E '^ ?x =( +1(\.0+)?){3}(,|$)'
@@ -20,3 +22,12 @@ moved/bin/felsic --version
 
 FELSIC_DEVICE=cpu by_make/magma_dense
 if FELSIC_DEVICE=elsewhere by_make/magma_dense; then exit 1; fi
+
+read -ra flags < <(pkg-config --cflags --libs felsic-magma)
+cc -Wall -Wextra -Wpedantic -Werror "$here/old_forms.c" -o old_forms "${flags[@]}"
+./old_forms
+if [[ -n ${3:-} ]]; then
+  read -ra flags < <(pkg-config --variable=nvcc_flags felsic-magma)
+  "$3" -x cu "$here/old_forms.c" -o old_forms "${flags[@]}"
+  ./old_forms
+fi

@@ -2,7 +2,7 @@
 program module_test
   use magma
   implicit none
-  magma_devptr_t :: queue, memory
+  magma_devptr_t :: queue, memory, moved
   integer :: major, minor, micro, number, failures = 0
   real(8) :: earlier, later
 
@@ -18,6 +18,16 @@ program module_test
   call expect(magmaf_free(memory) == 0, 'free', __LINE__)
   call expect(magmaf_imalloc(memory, 8) == 0, 'imalloc', __LINE__)
   call expect(magmaf_free(memory) == 0, 'free', __LINE__)
+  call expect(magmaf_malloc_cpu(memory, 8) == 0, 'malloc_cpu', __LINE__)
+  call expect(magmaf_free_cpu(memory) == 0, 'free_cpu', __LINE__)
+  call expect(magmaf_malloc_pinned(memory, 8) == 0, 'malloc_pinned', __LINE__)
+  call magmaf_ioff1d(moved, memory, 2, 3)
+  call expect(moved == memory + 4*sizeof_integer, 'ioff1d', __LINE__)
+  call magmaf_ioff2d(moved, memory, 5, 2, 3)
+  call expect(moved == memory + 11*sizeof_integer, 'ioff2d', __LINE__)
+  call expect(magmaf_free_pinned(memory) == 0, 'free_pinned', __LINE__)
+  call expect(magmaf_mem_size(queue) > 0 .and. magmaf_queue_get_device(queue) == 0, 'queue', __LINE__)
+  call expect(MagmaNoVec//MagmaVec//MagmaTrue//MagmaTwoNorm == 'nvy2', 'letters', __LINE__)
   call test_s()
   call test_d()
   call test_c()

@@ -1,9 +1,13 @@
 ROUTINE(NAME(axpy), n, alpha, dx, incx, dy, incy, queue) {
-  axpy(call.queue(), alpha, call.vector(dx, incx, n), call.vector(dy, incy, n));
+  axpy(call.queue(), alpha, source_vector(call, dx, incx, n), call.vector(dy, incy, n));
 }
 
 ROUTINE(NAME(copy), n, dx, incx, dy, incy, queue) {
-  copy_vector(call.queue(), call.vector(dx, incx, n), call.vector(dy, incy, n));
+  if (n == 0) return;
+  const auto x = source_vector(call, dx, incx, n);
+  if (incy != 0) return copy_vector(call.queue(), x, call.vector(dy, incy, n));
+  // Each element overwrites the one before it.
+  copy_vector(call.queue(), x.block(x.rows() - 1, x.columns() - 1, 1, 1), call.column(dy, 1));
 }
 
 ROUTINE(NAME(scal), n, alpha, dx, incx, queue) { scal(call.queue(), alpha, lone_vector(call, dx, incx, n)); }
@@ -24,7 +28,7 @@ ROUTINE(FELSIC_NAME(magma_i, amax), n, dx, incx, queue) {
 }
 
 ROUTINE(FELSIC_CONJ(magma_, dot), n, dx, incx, dy, incy, queue) {
-  return dot(call.queue(), call.vector(dx, incx, n), call.vector(dy, incy, n));
+  return dot(call.queue(), source_vector(call, dx, incx, n), source_vector(call, dy, incy, n));
 }
 
 ROUTINE(FELSIC_CONJ(magma_, ger), m, n, alpha, dx, incx, dy, incy, dA, ldda, queue) {
@@ -33,7 +37,7 @@ ROUTINE(FELSIC_CONJ(magma_, ger), m, n, alpha, dx, incx, dy, incy, dA, ldda, que
 
 #if FELSIC_IS_COMPLEX
 ROUTINE(NAME(dotu), n, dx, incx, dy, incy, queue) {
-  return dot(call.queue(), call.vector(dx, incx, n), call.vector(dy, incy, n), Op::transpose);
+  return dot(call.queue(), source_vector(call, dx, incx, n), source_vector(call, dy, incy, n), Op::transpose);
 }
 
 ROUTINE(NAME(geru), m, n, alpha, dx, incx, dy, incy, dA, ldda, queue) {
@@ -62,6 +66,11 @@ ROUTINE(FELSIC_HE(magma_, mv), uplo, n, alpha, dA, ldda, dx, incx, beta, dy, inc
 }
 SYNONYM(FELSIC_HE(magmablas_, mv), FELSIC_HE(magma_, mv), uplo, n, alpha, dA, ldda, dx, incx, beta, dy, incy,
         queue)
+ROUTINE(FELSIC_HE(magmablas_, mv_work), uplo, n, alpha, dA, ldda, dx, incx, beta, dy, incy, dwork, lwork,
+        queue) {
+  FELSIC_HE(magma_, mv)(call, uplo, n, alpha, dA, ldda, dx, incx, beta, dy, incy, queue);
+  return 0;
+}
 
 ROUTINE(NAME(trmv), uplo, trans, diag, n, dA, ldda, dx, incx, queue) {
   trmv(call.queue(), uplo_of(uplo), op_of(trans), diag_of(diag), call.matrix(dA, ldda, {n, n}),

@@ -4,6 +4,9 @@ ROUTINE(NAME(potrf_gpu), uplo, n, dA, ldda, info) {
 }
 SYNONYM(NAME(potrf), NAME(potrf_gpu), uplo, n, A, lda, info)
 SYNONYM(NAME(potrf_native), NAME(potrf_gpu), uplo, n, dA, ldda, info)
+ROUTINE(NAME(potf2_gpu), uplo, n, dA, ldda, queue, info) {
+  return NAME(potrf_gpu)(call, uplo, n, dA, ldda, info);
+}
 ROUTINE(NAME(potrf_expert_gpu_work), uplo, n, dA, ldda, info, mode, nb, recnb, host_work, lwork_host,
         device_work, lwork_device, events, queues) {
   if (answers_query(lwork_host, lwork_device)) return 0;
@@ -41,5 +44,10 @@ ROUTINE(NAME(trtri_gpu), uplo, diag, n, dA, ldda, info) {
   return trtri(call.queue(), stored, diagonal, call.matrix(dA, ldda, {n, n}));
 }
 SYNONYM(NAME(trtri), NAME(trtri_gpu), uplo, diag, n, A, lda, info)
+ROUTINE(NAME(trtri_expert_gpu_work), uplo, diag, n, dA, ldda, info, host_work, lwork_host, device_work,
+        lwork_device, queues) {
+  if (answers_query(lwork_host, lwork_device)) return 0;
+  return NAME(trtri_gpu)(call, uplo, diag, n, dA, ldda, info);
+}
 
 ROUTINE(FELSIC_NAME(magma_get_, potrf_nb), order) { return block_size; }

@@ -1,5 +1,7 @@
 // Included once for each precision.
 FORTRAN(FELSIC_NAME(magmaf_, malloc), FELSIC_NAME(magma_, malloc), pointer, n)
+FORTRAN(FELSIC_NAME(magmaf_, malloc_cpu), FELSIC_NAME(magma_, malloc_cpu), pointer, n)
+FORTRAN(FELSIC_NAME(magmaf_, malloc_pinned), FELSIC_NAME(magma_, malloc_pinned), pointer, n)
 FORTRAN(FELSIC_NAME(magmaf_, setmatrix), FELSIC_NAME(magma_, setmatrix), m, n, A, lda, dB, lddb, queue)
 FORTRAN(FELSIC_NAME(magmaf_, getmatrix), FELSIC_NAME(magma_, getmatrix), m, n, dA, ldda, B, ldb, queue)
 FORTRAN(FELSIC_NAME(magmaf_, copymatrix), FELSIC_NAME(magma_, copymatrix), m, n, dA, ldda, dB, lddb, queue)
@@ -143,12 +145,4 @@ FORTRAN(FELSIC_NAME(magmaf_, trmv), FELSIC_NAME(magma_, trmv), uplo, trans, diag
         queue)
 FORTRAN(FELSIC_NAME(magmaf_, print), FELSIC_NAME(magma_, print), m, n, A, lda)
 FORTRAN(FELSIC_NAME(magmaf_, print_gpu), FELSIC_NAME(magma_, print_gpu), m, n, dA, ldda, queue)
-
-// The address of an element, whose numbers count from 1.
-extern "C" void FELSIC_NAME(magmaf_, off1d_)(FELSIC_T** moved, FELSIC_T** dx, const int* incx, const int* i) {
-  *moved = *dx + Index{*i - 1} * *incx;
-}
-extern "C" void FELSIC_NAME(magmaf_, off2d_)(FELSIC_T** moved, FELSIC_T** dA, const int* ldda, const int* i,
-                                             const int* j) {
-  *moved = *dA + (*i - 1) + Index{*j - 1} * *ldda;
-}
+OFFSETS(FELSIC_NAME(magmaf_, off1d), FELSIC_NAME(magmaf_, off2d), FELSIC_T)

@@ -4,6 +4,12 @@ ROUTINE(NAME(getrf_gpu), m, n, dA, ldda, ipiv, info) {
 }
 SYNONYM(NAME(getrf), NAME(getrf_gpu), m, n, A, lda, ipiv, info)
 SYNONYM(NAME(getrf_native), NAME(getrf_gpu), m, n, dA, ldda, ipiv, info)
+ROUTINE(NAME(getf2_gpu), m, n, dA, ldda, ipiv, queue, info) {
+  return NAME(getrf_gpu)(call, m, n, dA, ldda, ipiv, info);
+}
+#if !FELSIC_IS_DOUBLE && !FELSIC_IS_COMPLEX
+SYNONYM(magma_htgetrf_gpu, magma_sgetrf_gpu, m, n, dA, ldda, ipiv, info)
+#endif
 ROUTINE(NAME(getrf_expert_gpu_work), m, n, dA, ldda, ipiv, info, mode, nb, recnb, host_work, lwork_host,
         device_work, lwork_device, events, queues) {
   if (answers_query(lwork_host, lwork_device)) return 0;
@@ -14,6 +20,7 @@ ROUTINE(NAME(getrf_nopiv_gpu), m, n, dA, ldda, info) {
   return getrf_nopiv(call.queue(), call.matrix(dA, ldda, {m, n}));
 }
 SYNONYM(NAME(getrf_nopiv), NAME(getrf_nopiv_gpu), m, n, A, lda, info)
+SYNONYM(NAME(getf2_nopiv), NAME(getrf_nopiv_gpu), m, n, A, lda, info)
 
 ROUTINE(NAME(getrs_gpu), trans, n, nrhs, dA, ldda, ipiv, dB, lddb, info) {
   const Op op = op_of(trans);

@@ -37,5 +37,17 @@ ROUTINE(magma_dshposv_gpu, uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx, iter, in
   return magma_dsposv_gpu(call, uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx, {}, {}, iter, info);
 }
 SYNONYM(magma_dshposv_native, magma_dshposv_gpu, uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx, iter, info)
+ROUTINE(magma_dshposv_gpu_expert, uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx, dworkd, dworks, iter, mode,
+        use_gmres, preprocess, cn, theta, info) {
+  return magma_dshposv_gpu(call, uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx, iter, info);
+}
+ROUTINE(magma_dxgesv_gmres_gpu, trans, n, nrhs, dA, ldda, ipiv, dipiv, dB, lddb, dX, lddx, dworkd, dworks,
+        factorization, refinement, iter, info, seconds) {
+  const double start = magma_wtime();
+  const Index outcome = magma_dsgesv_gpu(call, trans, n, nrhs, dA, ldda, ipiv, dipiv, dB, lddb, dX, lddx,
+                                         dworkd, dworks, iter, info);
+  if (seconds.value != nullptr) *seconds = magma_wtime() - start;
+  return outcome;
+}
 #endif
 #endif

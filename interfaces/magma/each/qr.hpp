@@ -3,7 +3,11 @@ ROUTINE(NAME(geqrf2_gpu), m, n, dA, ldda, tau, info) {
   geqrf(call.queue(), a, call.column(tau, Size{m, n}.least()));
   return 0;
 }
+ROUTINE(NAME(geqr2_gpu), m, n, dA, ldda, dtau, dwork, queue, info) {
+  return NAME(geqrf2_gpu)(call, m, n, dA, ldda, dtau, info);
+}
 ROUTINE(NAME(geqrf), m, n, A, lda, tau, work, lwork, info) {
+  lda.require(lda >= m);
   if (answers_query(work, lwork, n)) return 0;
   return NAME(geqrf2_gpu)(call, m, n, A, lda, tau, info);
 }
@@ -24,6 +28,8 @@ ROUTINE(NAME(geqrf_expert_gpu_work), m, n, dA, ldda, tau, dT, info, mode, nb, ho
 // R stays whole in dA, so nothing needs dT.
 ROUTINE(NAME(geqrs_gpu), m, n, nrhs, dA, ldda, tau, dT, dB, lddb, hwork, lwork, info) {
   n.require(n <= m);
+  ldda.require(ldda >= m);
+  lddb.require(lddb >= m);
   if (answers_query(hwork, lwork, nrhs)) return 0;
   const auto a = call.matrix(dA, ldda, {m, n});
   const auto scalars = call.column(tau, n);
@@ -37,6 +43,8 @@ SYNONYM(NAME(geqrs3_gpu), NAME(geqrs_gpu), m, n, nrhs, dA, ldda, tau, dT, dB, ld
 
 ROUTINE(NAME(gels_gpu), trans, m, n, nrhs, dA, ldda, dB, lddb, hwork, lwork, info) {
   const Op op = unitary_op_of<SCALAR>(trans);
+  ldda.require(ldda >= m);
+  lddb.require(lddb >= Size{m, n}.greatest());
   if (answers_query(hwork, lwork, nrhs)) return 0;
   const auto a = call.matrix(dA, ldda, {m, n});
   return gels(call.queue(), op, a, call.matrix(dB, lddb, {Size{m, n}.greatest(), nrhs}));
@@ -60,6 +68,8 @@ ROUTINE(FELSIC_UN(magma_, mqr2_gpu), side, trans, m, n, k, dA, ldda, tau, dC, ld
   return apply_q(call, side, trans, {m, n}, k, dA, ldda, tau, dC, lddc);
 }
 ROUTINE(FELSIC_UN(magma_, mqr), side, trans, m, n, k, A, lda, tau, C, ldc, work, lwork, info) {
+  lda.require(lda >= square_beside(side_of(side), m, n).rows);
+  ldc.require(ldc >= m);
   if (answers_query(work, lwork, side_of(side) == Side::left ? n : m)) return 0;
   return apply_q(call, side, trans, {m, n}, k, A, lda, tau, C, ldc);
 }

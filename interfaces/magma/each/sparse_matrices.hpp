@@ -29,7 +29,21 @@ ROUTINE(NAME(vinit), x, location, m, n, value, queue) {
   Output out(call, described<FELSIC_MATRIX>(Magma_DENSE, location, {m, n}, Index{m} * n));
   const auto values = out.allocate(out->val, out->nnz);
   laset(location == Magma_CPU ? Queue() : call.queue(), Part::whole, value, value, values);
-  out.replace(*x);
+  *x = out.take();
+  return 0;
+}
+
+ROUTINE(NAME(vinit_rand), x, location, m, n, queue) {
+  Output out(call, described<FELSIC_MATRIX>(Magma_DENSE, location, {m, n}, Index{m} * n));
+  Matrix<SCALAR> values(out->nnz, 1);
+  detail::fill_uniform<SCALAR>(values, ++last_seed);
+  out.fill(out->val, values);
+  *x = out.take();
+  return 0;
+}
+
+ROUTINE(NAME(write_vector), x, filename, queue) {
+  write_vector<SCALAR>(&*filename, call.copy_on<SCALAR>(Device::cpu(), vectors_of(call, x.value)));
   return 0;
 }
 
@@ -37,12 +51,12 @@ ROUTINE(NAME(vread), x, length, filename, queue) {
   length.require(length >= 0);
   Output out(call, described<FELSIC_MATRIX>(Magma_DENSE, Magma_CPU, {length, 1}, length));
   read_vector(&*filename, out.allocate(out->val, length));
-  out.replace(*x);
+  *x = out.take();
   return 0;
 }
 
 ROUTINE(NAME(_csr_mtx), A, filename, queue) {
-  store(call, read_sparse<SCALAR>(&*filename), Magma_CSR, Magma_CPU, *A);
+  *A = stored<FELSIC_MATRIX>(call, read_sparse<SCALAR>(&*filename), Magma_CSR, Magma_CPU);
   return 0;
 }
 
@@ -50,23 +64,28 @@ ROUTINE(NAME(write_csrtomtx), A, filename, queue) {
   write(&*filename, csr_of(call, A.value).to(Device::cpu()));
   return 0;
 }
+ROUTINE(NAME(write_csr_mtx), A, order, filename, queue) {
+  return NAME(write_csrtomtx)(call, A, filename, queue);
+}
 
 ROUTINE(NAME(m_5stencil), n, A, queue) {
-  store(call, laplacian<SCALAR>(n), Magma_CSR, Magma_CPU, *A);
+  *A = stored<FELSIC_MATRIX>(call, laplacian<SCALAR>(n), Magma_CSR, Magma_CPU);
   return 0;
 }
 
 ROUTINE(NAME(mtransfer), A, B, src, dst, queue) {
   FELSIC_MATRIX from = A;
   from.memory_location = src;
-  transfer(call, from, dst, *B);
+  *B = transferred(call, from, dst);
   return 0;
 }
 
 ROUTINE(NAME(mconvert), A, B, old_format, new_format, queue) {
   FELSIC_MATRIX from = A;
   from.storage_type = old_format;
-  store(call, csr_of(call, from), new_format, from.memory_location, *B);
+  const auto rows = old_format == Magma_DENSE ? csr_of_dense(call, from) : csr_of(call, from);
+  *B = new_format == Magma_DENSE ? stored_dense<FELSIC_MATRIX>(call, rows, from.memory_location)
+                                 : stored<FELSIC_MATRIX>(call, rows, new_format, from.memory_location);
   return 0;
 }
 

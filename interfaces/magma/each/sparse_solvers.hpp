@@ -11,6 +11,14 @@ ROUTINE(NAME(solverinfo_init), solver_par, precond_par, queue) {
   return 0;
 }
 
+// Test programs call this whatever their solver.
+ROUTINE(NAME(eigensolverinfo_init), solver_par, queue) {
+  solver_par->eigenvalues = nullptr;
+  solver_par->eigenvectors = nullptr;
+  if (solver_par->solver == Magma_LOBPCG) unsupported("eigensolver");
+  return 0;
+}
+
 ROUTINE(NAME(solverinfo), solver_par, precond_par, queue) {
   print_outcome(*solver_par, *precond_par);
   return 0;

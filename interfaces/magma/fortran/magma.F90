@@ -8,6 +8,11 @@ module magma
   character, parameter :: MagmaNonUnit = 'n', MagmaUnit = 'u', MagmaLeft = 'l', MagmaRight = 'r'
   character, parameter :: MagmaForward = 'f', MagmaBackward = 'b', MagmaColumnwise = 'c', MagmaRowwise = 'r'
   character, parameter :: MagmaOneNorm = '1', MagmaInfNorm = 'i', MagmaMaxNorm = 'm', MagmaFrobeniusNorm = 'f'
+  character, parameter :: MagmaTwoNorm = '2', MagmaBothSides = 'b', MagmaQ = 'q', MagmaP = 'p'
+  character, parameter :: MagmaFalse = 'n', MagmaTrue = 'y', MagmaRowMajor = 'r', MagmaColMajor = 'c'
+  character, parameter :: MagmaNoVec = 'n', MagmaVec = 'v', MagmaIVec = 'i', MagmaAllVec = 'a', MagmaSomeVec = 's'
+  character, parameter :: MagmaOverwriteVec = 'o', MagmaBacktransVec = 'b'
+  character, parameter :: MagmaRangeAll = 'a', MagmaRangeV = 'v', MagmaRangeI = 'i'
   integer, parameter :: sizeof_integer = 4, sizeof_real = 4, sizeof_double = 8
   integer, parameter :: sizeof_complex = 8, sizeof_complex_16 = 16
 
@@ -54,6 +59,34 @@ module magma
     end
     integer function magmaf_free(pointer)
       integer(8) :: pointer
+    end
+    integer function magmaf_malloc_cpu(pointer, bytes)
+      integer(8) :: pointer
+      integer :: bytes
+    end
+    integer function magmaf_free_cpu(pointer)
+      integer(8) :: pointer
+    end
+    integer function magmaf_malloc_pinned(pointer, bytes)
+      integer(8) :: pointer
+      integer :: bytes
+    end
+    integer function magmaf_free_pinned(pointer)
+      integer(8) :: pointer
+    end
+    integer(8) function magmaf_mem_size(queue)
+      integer(8) :: queue
+    end
+    integer function magmaf_queue_get_device(queue)
+      integer(8) :: queue
+    end
+    subroutine magmaf_ioff1d(moved, dx, incx, i)
+      integer(8) :: moved, dx
+      integer :: incx, i
+    end
+    subroutine magmaf_ioff2d(moved, dA, ldda, i, j)
+      integer(8) :: moved, dA
+      integer :: ldda, i, j
     end
 
 #define EACH "routines.inc"

@@ -3,6 +3,14 @@ integer function NAME(magmaf_,LETTER,malloc)(pointer, n)
   integer(8) :: pointer
   integer :: n
 end
+integer function NAME(magmaf_,LETTER,malloc_cpu)(pointer, n)
+  integer(8) :: pointer
+  integer :: n
+end
+integer function NAME(magmaf_,LETTER,malloc_pinned)(pointer, n)
+  integer(8) :: pointer
+  integer :: n
+end
 subroutine NAME(magmaf_,LETTER,setmatrix)(m, n, A, lda, dB, lddb, queue)
   integer :: m, n, lda, lddb
   SCALAR :: A(*)

@@ -1,4 +1,4 @@
-/* magma_v2.h, and in C++ the forms of MAGMA 1 beside it. */
+/* magma_v2.h, and the forms of MAGMA 1 beside it. */
 #pragma once
 
 #ifndef MAGMA_API
@@ -6,6 +6,12 @@
 #endif
 
 #include "magma_v2.h"
+
+static inline void felsic_magma_queue_create(magma_queue_t* queue) {
+  magma_device_t device = 0;
+  magma_getdevice(&device);
+  magma_queue_create(device, queue);
+}
 
 #ifdef __cplusplus
 extern "C++" {
@@ -20,12 +26,10 @@ FELSIC_MAGMA_ALL_TRANSFERS
 #define FELSIC_EACH "old_signatures.h"
 #include "felsic_magma/each_precision.h" /* NOLINT(readability-duplicate-include) */
 
-inline void magma_queue_create(magma_queue_t* queue) {
-  magma_device_t device = 0;
-  magma_getdevice(&device);
-  magma_queue_create(device, queue);
+inline void magma_queue_create(magma_queue_t* queue) { felsic_magma_queue_create(queue); }
 }
-}
+#else
+#include "felsic_magma/old_forms_in_c.h"
 #endif
 
 /* MAGMA 1's names. */

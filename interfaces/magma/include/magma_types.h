@@ -2,6 +2,7 @@
 #pragma once
 
 /* NOLINTBEGIN(modernize-use-using, modernize-deprecated-headers): C includes this too. */
+#include <assert.h> /* Programs count on it. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,6 +19,8 @@
 #define MAGMA_VERSION_MICRO 0
 #define MAGMA_VERSION_STAGE "felsic"
 
+#define MAGMA_UNUSED(variable) ((void)(variable))
+
 typedef int magma_int_t;
 typedef int magma_index_t;
 typedef unsigned magma_uindex_t;
@@ -25,11 +28,12 @@ typedef magma_int_t magma_err_t;
 typedef magma_int_t magma_device_t;
 typedef double real_Double_t;
 
-/* What CUDA's handles point to. Including its headers here would clash with callers that use cublas.h. */
-struct CUstream_st;
-struct CUevent_st;
-struct cublasContext;
-struct cusparseContext;
+/* CUDA's handles, as it declares them. Including its headers here would clash with callers that use cublas.h.
+ */
+typedef struct CUstream_st* cudaStream_t;
+typedef struct CUevent_st* cudaEvent_t;
+typedef struct cublasContext* cublasHandle_t;
+typedef struct cusparseContext* cusparseHandle_t;
 
 /* A null queue is the default one, which keeps its order with all others. */
 typedef struct magma_queue* magma_queue_t;

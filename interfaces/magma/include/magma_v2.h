@@ -14,6 +14,6 @@ FELSIC_MAGMA_BEGIN_C
 #include "felsic_magma/each_precision.h"
 #undef FELSIC_ROUTINE
 
-void magma_iset_pointer(magma_int_t** output_array, magma_int_t* input, magma_int_t lda, magma_int_t row,
+void magma_iset_pointer(magma_int_t** doutput, magma_int_t* input, magma_int_t lda, magma_int_t row,
                         magma_int_t column, magma_int_t stride, magma_int_t batchCount, magma_queue_t queue);
 FELSIC_MAGMA_END_C

@@ -1,4 +1,5 @@
 // Making, moving and converting sparse matrices and vectors.
+#include <atomic>
 #include <cstring>
 #include <fstream>
 #include <sstream>
@@ -15,13 +16,15 @@ template <class M>
 Index borrow_csr(magma_location_t location, Size size, Argument<int*> row, int* col, ScalarOf<M>* val,
                  M& target, Call& call) {
   row.require(row.value != nullptr);
-  int entries = 0;
-  copy<int>(call.queue(), {row.value + size.rows, 1, 1, 1, device_at(call, location)}, {&entries, 1, 1, 1});
+  const auto offsets =
+      call.copy_on<int>(Device::cpu(), Array<int>(row.value, size.rows + 1, device_at(call, location)));
+  const int entries = offsets[size.rows];
   row.require(entries >= 0);
   target = described<M>(Magma_CSR, location, size, entries);
+  target.max_nnz_row = longest_row(offsets);
   target.row = row;
   target.col = col;
-  target.val = std::bit_cast<decltype(M::val)>(val);
+  target.val = reinterpret_cast<decltype(M::val)>(val);
   return 0;
 }
 
@@ -29,26 +32,24 @@ template <class M>
 Index borrow_vectors(magma_location_t location, Size size, Argument<ScalarOf<M>*> val, M& target) {
   val.require(val.value != nullptr || size.empty());
   target = described<M>(Magma_DENSE, location, size, size.rows * size.columns);
-  target.val = std::bit_cast<decltype(M::val)>(val.value);
+  target.val = reinterpret_cast<decltype(M::val)>(val.value);
   return 0;
 }
 
 template <class M>
 Index lend_vectors(Call& call, const M& v, magma_location_t location, int& m, int& n, ScalarOf<M>*& val) {
-  M lent = v;
-  if (v.memory_location != location) transfer(call, v, location, lent = {});
+  const M lent = v.memory_location == location ? v : transferred(call, v, location);
   m = lent.num_rows;
   n = lent.num_cols;
-  val = std::bit_cast<ScalarOf<M>*>(lent.val);
+  val = native(lent.val);
   return 0;
 }
 
 template <class M>
 Index lend_csr(Call& call, const M& a, magma_location_t location, int& m, int& n, int*& row, int*& col,
                ScalarOf<M>*& val) {
-  M lent = a;
-  if (a.memory_location != location || a.storage_type != Magma_CSR)
-    store(call, csr_of(call, a), Magma_CSR, location, lent = {});
+  const bool as_it_is = a.memory_location == location && a.storage_type == Magma_CSR;
+  const M lent = as_it_is ? a : stored<M>(call, csr_of(call, a), Magma_CSR, location);
   row = lent.row;
   col = lent.col;
   return lend_vectors(call, lent, location, m, n, val);
@@ -68,13 +69,54 @@ void read_vector(const std::string& path, View<T> x) {
     std::istringstream words(line);
     std::array<RealOf<T>, 2> parts{};
     words >> parts[0];
-    if (!std::floating_point<T> && words && !words.eof() && !(words >> std::ws).eof()) words >> parts[1];
+    if (words && !words.eof() && !(words >> std::ws).eof()) words >> parts[1];
     if (std::string rest; !words || words >> rest)
       refuse("entry " + std::to_string(count + 1) + " is not a number");
+    if (std::floating_point<T> && parts[1] != 0)
+      refuse("entry " + std::to_string(count + 1) + " is not real");
     if (count < x.rows()) std::memcpy(static_cast<void*>(&x[count]), parts.data(), sizeof(T));
   }
   if (count != x.rows())
     refuse("has " + std::to_string(count) + " entries, and must have " + std::to_string(x.rows()));
+}
+
+/// The list that `read_vector` takes. `x` is on the CPU.
+template <class T>
+void write_vector(const std::string& path, View<const T> x) {
+  std::ofstream file(path);
+  file.precision(std::numeric_limits<RealOf<T>>::max_digits10);
+  for (Index j = 0; j < x.columns(); ++j) {
+    for (Index i = 0; i < x.rows(); ++i) {
+      file << std::real(x(i, j));
+      if (!std::floating_point<T>) file << ' ' << std::imag(x(i, j));
+      file << '\n';
+    }
+  }
+  if (!file.flush()) throw Failure(MAGMA_ERR_FILESYSTEM, path + ": cannot be written");
+}
+
+/// So that no two random vectors are the same.
+std::atomic<std::uint64_t> last_seed = 0;
+
+// In mconvert a dense matrix is stored by rows, whatever its `major`. So its array is the transpose.
+template <class M, class T = ScalarOf<M>>
+Csr<T> csr_of_dense(Call& call, const M& a) {
+  const View<const T> given(native(a.val), a.num_cols, a.num_rows, std::max(a.num_cols, 1),
+                            device_at(call, a.memory_location));
+  return transpose(detail::compressed(detail::to_triplets<T>(call.copy_on<T>(Device::cpu(), given))));
+}
+
+template <class M, class T = ScalarOf<M>>
+M stored_dense(Call& call, const Csr<T>& a, magma_location_t location) {
+  Output out(call, described<M>(Magma_DENSE, location, {a.rows(), a.columns()}, a.rows() * a.columns()));
+  const Coo<T> entries = to_coo(a).to(Device::cpu());
+  Matrix<T> rows(out->nnz, 1);
+  for (Index k = 0; k < a.entries(); ++k)
+    rows[entries.row_indices[k] * a.columns() + entries.column_indices[k]] = entries.values[k];
+  out.fill(out->val, rows);
+  out->major = MagmaRowMajor;
+  out->ld = out->max_nnz_row = out->num_cols;
+  return out.take();
 }
 
 template <class T>
@@ -87,7 +129,7 @@ Csr<T> laplacian(Index side) {
 
 template <class M>
 Index store_transposed(Call& call, const M& a, Op op, M& target) {
-  store(call, transpose(csr_of(call, a), op), a.storage_type, a.memory_location, target);
+  target = stored<M>(call, transpose(csr_of(call, a), op), a.storage_type, a.memory_location);
   return 0;
 }
 
@@ -111,10 +153,12 @@ void scale_both_sides(Call& call, M& a, magma_scale_t scaling) {
     factors[i] = static_cast<RealOf<T>>(1 / size);
   }
   const Csr<T> result = scaled(rows, factors, factors);
-  if (given.values().data() != std::bit_cast<T*>(a.val))
-    return store(call, result, a.storage_type, a.memory_location, a);
+  if (given.values().data() != native(a.val)) {
+    M old = std::exchange(a, stored<M>(call, result, a.storage_type, a.memory_location));
+    return release(old);
+  }
   copy<T>(call.queue(), result.values(),
-          {std::bit_cast<T*>(a.val), a.nnz, 1, std::max(a.nnz, 1), given.memory_location()});
+          {native(a.val), a.nnz, 1, std::max(a.nnz, 1), given.memory_location()});
 }
 
 template <class From, class To>

@@ -46,6 +46,18 @@ const Kind& kind_of(magma_solver_type solver) {
   return *kind;
 }
 
+std::string name_of(magma_solver_type solver) {
+  const auto* kind = std::ranges::find(kinds, solver == 0 ? Magma_NONE : solver, &Kind::solver);
+  return kind != kinds.end() ? kind->name : std::to_string(solver);
+}
+
+/// The form of a method that takes a preconditioner.
+magma_solver_type preconditioned(const Kind& plain) {
+  const auto* found = std::ranges::find_if(
+      kinds, [&](const Kind& kind) { return kind.name[0] == 'P' && kind.method == plain.method; });
+  return plain.name[0] == 'P' || found == kinds.end() ? plain.solver : found->solver;
+}
+
 template <class T, class SolverPar, class Precond>
 KrylovOptions<T> options_for(const SolverPar& solver, const Precond& precond) {
   const Kind& outer = kind_of(solver.solver);
@@ -163,8 +175,8 @@ void initialize(SolverPar& solver, Precond& precond) {
 
 template <class SolverPar, class Precond>
 void print_outcome(const SolverPar& solver, const Precond& precond) {
-  std::printf("%% solver %s, preconditioner %s: %s\n", kind_of(solver.solver).name,
-              kind_of(precond.solver).name, magma_strerror(solver.info));
+  std::printf("%% solver %s, preconditioner %s: %s\n", name_of(solver.solver).c_str(),
+              name_of(precond.solver).c_str(), magma_strerror(solver.info));
   if (solver.verbose > 0 && solver.res_vec != nullptr) {
     std::puts("% iteration, residual, seconds");
     for (int k = 0; k < solver.felsic_records && k <= solver.numiter / solver.verbose; ++k)
@@ -217,7 +229,14 @@ int parse(int argc, char** argv, Opts& opts) {
   line.number("prtol", precond.rtol);
   line.number("piters", precond.maxiter);
   line.number("plevels", precond.levels);
-  return line.parse(argc, argv);
+  // These tune what Felsic lacks, and have no effect.
+  line.number("psweeps", precond.sweeps);
+  line.number("ppattern", precond.pattern);
+  line.number("ev", solver.num_eigenvalues);
+  line.flag("basic", [] {});
+  const int next = line.parse(argc, argv);
+  if (precond.solver != Magma_NONE) solver.solver = preconditioned(kind_of(solver.solver));
+  return next;
 }
 
 }  // namespace

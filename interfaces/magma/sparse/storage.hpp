@@ -10,6 +10,7 @@ namespace felsic::magma {
 template <class M>
 using ScalarOf = Native<std::remove_pointer_t<decltype(M::val)>>;
 
+/// Tells Felsic's SELLP from one that a caller laid out in MAGMA's way.
 inline constexpr std::uint64_t mark = 0x46656c7369635370;
 
 [[noreturn]] inline void unsupported(const std::string& what) {
@@ -49,7 +50,6 @@ M described(magma_storage_t format, magma_location_t location, Size size, Index 
   a.num_rows = a.ld = static_cast<int>(size.rows);
   a.num_cols = static_cast<int>(size.columns);
   a.nnz = a.true_nnz = static_cast<int>(entries);
-  a.felsic_mark = mark;
   return a;
 }
 
@@ -61,7 +61,6 @@ class Output {
     a_.val = a_.diag = nullptr;
     a_.row = a_.rowidx = a_.col = a_.list = a_.blockinfo = nullptr;
     a_.ownership = MagmaTrue;
-    a_.felsic_mark = mark;
   }
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
@@ -85,16 +84,11 @@ class Output {
     copy(call_->queue(), from, allocate(array, from.rows()));
   }
 
+  /// What the caller's structure held is never freed: one that is not initialized may hold the bits of a
+  /// matrix that is in use, even of this call's input.
   M take() {
     call_->queue().synchronize();
     return std::exchange(a_, M{});
-  }
-
-  /// Frees what the library put in `target` before.
-  void replace(M& target) {
-    const M made = take();
-    if (target.felsic_mark == mark) release(target);
-    target = made;
   }
 
  private:
@@ -104,14 +98,13 @@ class Output {
 
 template <class M, class Theirs>
 Array<Native<Theirs>> array_of(Call& call, const M& a, Theirs* array, Index size) {
-  return {std::bit_cast<Native<Theirs>*>(array), size, device_at(call, a.memory_location)};
+  return {native(array), size, device_at(call, a.memory_location)};
 }
 
 template <class M>
 View<ScalarOf<M>> vectors_of(Call& call, const M& x) {
   if (x.major == MagmaRowMajor && x.num_cols > 1) unsupported("vectors that are stored by rows");
-  return {std::bit_cast<ScalarOf<M>*>(x.val), x.num_rows, x.num_cols, std::max(x.num_rows, 1),
-          device_at(call, x.memory_location)};
+  return {native(x.val), x.num_rows, x.num_cols, std::max(x.num_rows, 1), device_at(call, x.memory_location)};
 }
 
 template <class M>
@@ -150,11 +143,17 @@ Csr<ScalarOf<M>> csr_of(Call& call, const M& a) {
   }
 }
 
-/// Replaces `target` by a copy of `a`.
+inline int longest_row(View<const int> offsets_on_host) {
+  Index longest = 0;
+  for (Index i = 1; i < offsets_on_host.rows(); ++i)
+    longest = std::max(longest, Index{offsets_on_host[i]} - offsets_on_host[i - 1]);
+  return static_cast<int>(longest);
+}
+
 template <class M>
-void store(Call& call, const Csr<ScalarOf<M>>& a, magma_storage_t format, magma_location_t location,
-           M& target) {
+M stored(Call& call, const Csr<ScalarOf<M>>& a, magma_storage_t format, magma_location_t location) {
   Output<M> out(call, described<M>(format, location, {a.rows(), a.columns()}, a.entries()));
+  out->max_nnz_row = longest_row(call.copy_on<int>(Device::cpu(), a.offsets()));
   const auto fill = [&](const auto& from, int*& offsets, int*& indices) {
     out.fill(offsets, from.offsets());
     out.fill(indices, from.indices());
@@ -180,16 +179,17 @@ void store(Call& call, const Csr<ScalarOf<M>>& a, magma_storage_t format, magma_
       out->numblocks = static_cast<int>(sliced.offsets().rows() - 1);
       out->blocksize = sliced.slice;
       out->alignment = 1;
+      out->felsic_mark = mark;
       break;
     }
     default: unsupported("sparse format " + std::to_string(format));
   }
-  out.replace(target);
+  return out.take();
 }
 
 /// The same arrays, on the other side or on this.
 template <class M>
-void transfer(Call& call, const M& a, magma_location_t location, M& target) {
+M transferred(Call& call, const M& a, magma_location_t location) {
   Index rows = a.num_rows + Index{1};
   Index columns = a.nnz;
   Index values = a.nnz;
@@ -213,7 +213,7 @@ void transfer(Call& call, const M& a, magma_location_t location, M& target) {
   if (a.storage_type == Magma_CSRCOO || (a.storage_type == Magma_COO && a.rowidx != nullptr))
     out.fill(out->rowidx, array_of(call, a, a.rowidx, a.nnz));
   out.fill(out->val, array_of(call, a, a.val, values));
-  out.replace(target);
+  return out.take();
 }
 
 /// Y = alpha A X + beta Y, where A lives.

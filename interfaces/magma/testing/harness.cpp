@@ -66,6 +66,7 @@ void parse(magma_opts& opts, int argc, char** argv) {
                                                                         {"version", &opts.version}})
     line.number(name, *target);
   for (const char* name : {"tol", "tolerance"}) line.number(name, opts.tolerance);
+  line.number("cache", opts.cache);
   line.on("matrix", [&](const std::string& text) { opts.matrix = text; });
   for (const char* name : {"c", "check"}) line.flag(name, opts.check, 1);
   for (const char* name : {"c2", "check2"}) line.flag(name, opts.check, 2);
@@ -103,6 +104,7 @@ void generate(magma_opts& opts, int m, int n, Real* a, Index lda, int reals, Lar
   const int distribution = kind == "rand" ? 1 : kind == "rands" ? 2 : kind == "randn" ? 3 : 0;
   magma_assert(distribution != 0 && (dominant || opts.matrix == kind), "Felsic has no --matrix %s",
                opts.matrix.c_str());
+  magma_assert(opts.condD == 1, "Felsic has no scaling by condD");
   const int length = m * reals;
   const auto at = [&](Index i, Index j) { return a + (i + j * lda) * reals; };
   for (Index j = 0; j < n; ++j) larnv(&distribution, opts.iseed, &length, at(0, j));
@@ -115,6 +117,11 @@ void generate(magma_opts& opts, int m, int n, Real* a, Index lda, int reals, Lar
     std::fill_n(at(k, k), reals, 0);
     *at(k, k) = sum;
   }
+}
+
+void complain(const char* format, std::va_list arguments) {
+  std::vfprintf(stderr, format, arguments);
+  std::fputc('\n', stderr);
 }
 
 }  // namespace
@@ -162,10 +169,25 @@ void magma_assert(int condition, const char* format, ...) {
   if (condition != 0) return;
   std::va_list arguments;
   va_start(arguments, format);
-  std::vfprintf(stderr, format, arguments);
+  felsic::magma::complain(format, arguments);
   va_end(arguments);
-  std::fputc('\n', stderr);
   std::exit(EXIT_FAILURE);
+}
+
+void magma_assert_warn(int condition, const char* format, ...) {
+  if (condition != 0) return;
+  std::va_list arguments;
+  va_start(arguments, format);
+  felsic::magma::complain(format, arguments);
+  va_end(arguments);
+}
+
+void magma_flush_cache(size_t bytes) {
+  felsic::magma::guarded(__func__, [&] {
+    std::vector<char> filler(2 * bytes);
+    // Volatile, or the compiler may drop it all.
+    for (volatile char& byte : filler) byte = 1;
+  });
 }
 
 double magma_max_nan(double x, double y) { return std::isnan(y) || y > x ? y : x; }

@@ -22,6 +22,17 @@ TEST_EACH(WorksOnVectorsWithAnyIncrement) {
 #endif
 }
 
+TEST_EACH(RepeatsAnElementWhoseIncrementIsZero) {
+  TYPES;
+  const Plain x(Vector<T>{2, 3, 4}, device());
+  const Plain y(3, 1, device());
+  EXPECT_EQ(std::bit_cast<T>(FELSIC_CONJ(magma_, dot)(3, x, 1, x, 0, queue)), T(18));
+  NAME(copy)(3, x, 0, y, 1, queue);
+  NAME(copy)(3, x, 1, y, 0, queue);
+  NAME(axpy)(3, THEIRS(5), x, 0, y, 1, queue);
+  EXPECT_TRUE(near<T>(y, Vector<T>{14, 12, 12}, 0));
+}
+
 TEST_EACH(MultipliesGeneralMatrices) {
   TYPES;
   const auto left = uniform<T>(m, n);
@@ -60,6 +71,11 @@ TEST_EACH(MultipliesHermitianMatrices) {
   const auto square = product<T>(right, applied<T>(Op::adjoint, right));
   const Array a(stored_triangle<T>(Uplo::lower, whole), device());
   const Array b(right, device());
+  const Plain y(n, 1, device());
+  EXPECT_EQ(FELSIC_HE(magmablas_, mv_work)(MagmaLower, n, THEIRS(1), a, a.ld(), b, 1, THEIRS(0), y, 1,
+                                           nullptr, 0, queue),
+            0);
+  EXPECT_TRUE(near<T>(y, expected.block(0, 0, n, 1), n));
   for (const bool own : {false, true}) {
     const Array c(right, device());
     (own ? FELSIC_HE(magmablas_, mv) : FELSIC_HE(magma_, mv))(MagmaLower, n, THEIRS(1), a, a.ld(), b, 1,

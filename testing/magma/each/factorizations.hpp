@@ -3,11 +3,15 @@ TEST_EACH(FactorsAndSolvesByLu) {
   const auto a = uniform<T>(n, n);
   const auto b = uniform<T>(n, 2, 2);
   Vector<int> pivots(n);
-  for (const auto factor : {NAME(getrf), NAME(getrf_gpu), NAME(getrf_native)}) {
+  for (const auto factor :
+       {NAME(getrf), NAME(getrf_gpu), NAME(getrf_native), FELSIC_PICK(magma_htgetrf_gpu, , , )}) {
     const Array lu(a, side(factor != NAME(getrf)));
     EXPECT_EQ(factor(n, n, lu, lu.ld(), pivots.data(), &info), 0);
     EXPECT_LT(lu_ratio<T>(a, lu.on_cpu(), pivots), ratio_threshold);
   }
+  const Array unblocked(a, device());
+  NAME(getf2_gpu)(n, n, unblocked, unblocked.ld(), pivots.data(), queue, &info);
+  EXPECT_LT(lu_ratio<T>(a, unblocked.on_cpu(), pivots), ratio_threshold);
   for (const auto solve : {NAME(gesv), NAME(gesv_gpu)}) {
     const Array lu(a, side(solve != NAME(gesv)));
     const Array x(b, lu.memory_location());
@@ -49,8 +53,8 @@ TEST_EACH(SolvesWithoutPivoting) {
   TYPES;
   const auto a = dominant<T>(n, n);
   const auto b = uniform<T>(n, 2, 2);
-  for (const auto factor : {NAME(getrf_nopiv), NAME(getrf_nopiv_gpu)}) {
-    const Array factored(a, side(factor != NAME(getrf_nopiv)));
+  for (const auto factor : {NAME(getrf_nopiv), NAME(getf2_nopiv), NAME(getrf_nopiv_gpu)}) {
+    const Array factored(a, side(factor == NAME(getrf_nopiv_gpu)));
     EXPECT_EQ(factor(n, n, factored, factored.ld(), &info), 0);
     const Array lu(factored.on_cpu(), device());
     const Array x(b, device());
@@ -97,6 +101,15 @@ TEST_EACH(FactorsSolvesAndInvertsByCholesky) {
   NAME(potrs_expert_gpu_work)(MagmaLower, n, 2, l, l.ld(), y, y.ld(), &info, nullptr, &bytes, nullptr, &bytes,
                               queue);
   for (const Array* answer : {&x, &y}) EXPECT_LT(solve_ratio<T>(a, answer->on_cpu(), b), ratio_threshold);
+
+  const Array unblocked(a, device());
+  NAME(potf2_gpu)(MagmaLower, n, unblocked, unblocked.ld(), queue, &info);
+  EXPECT_LT(cholesky_ratio<T>(Uplo::lower, a, unblocked.on_cpu()), ratio_threshold);
+  NAME(trtri_expert_gpu_work)(MagmaLower, MagmaNonUnit, n, unblocked, unblocked.ld(), &info, nullptr, &bytes,
+                              nullptr, &bytes, nullptr);
+  EXPECT_LT(
+      inverse_ratio<T>(triangle<T>(Uplo::lower, l.on_cpu()), triangle<T>(Uplo::lower, unblocked.on_cpu())),
+      ratio_threshold);
 }
 
 TEST_EACH(FactorsByQrAndFormsQ) {
@@ -110,6 +123,10 @@ TEST_EACH(FactorsByQrAndFormsQ) {
   EXPECT_GE(lwork, n);
   NAME(geqrf)(m, n, on_host, on_host.ld(), tau, work, lwork, &info);
   EXPECT_LT(qr_ratio<T>(a, on_host, tau), ratio_threshold);
+  const Array unblocked(a, device());
+  const Plain dtau(n, 1, device());
+  NAME(geqr2_gpu)(m, n, unblocked, unblocked.ld(), dtau, nullptr, queue, &info);
+  EXPECT_LT(qr_ratio<T>(a, unblocked.on_cpu(), dtau.on_cpu()), ratio_threshold);
   const Array qr(a, device());
   NAME(geqrf2_gpu)(m, n, qr, qr.ld(), tau, &info);
   const auto factors = qr.on_cpu();
@@ -218,6 +235,10 @@ TEST_EACH(BlamesTheIllegalArgument) {
             MAGMA_ERR_ILLEGAL_VALUE);
   EXPECT_EQ(NAME(potrf_gpu)(MagmaFull, 3, a, a.ld(), &info), -1);
   EXPECT_EQ(NAME(gels_gpu)(MagmaNoTrans, 3, 3, 2, a, a.ld(), a, a.ld(), nullptr, 1, &info), -10);
+  FELSIC_T size;
+  EXPECT_EQ(NAME(gels_gpu)(MagmaNoTrans, 3, 3, 2, nullptr, 2, nullptr, 3, &size, -1, &info), -6);
+  EXPECT_EQ(NAME(gels_gpu)(MagmaNoTrans, 3, 3, 2, nullptr, 3, nullptr, 2, &size, -1, &info), -8);
+  EXPECT_EQ(NAME(geqrf)(3, 3, nullptr, 2, nullptr, &size, -1, &info), -4);
   EXPECT_EQ(NAME(getrf_gpu)(3, 3, a, a.ld(), pivots.data(), &info), 1);
   EXPECT_EQ(NAME(potrf_gpu)(MagmaLower, 3, a, a.ld(), &info), 1);
 }

@@ -4,6 +4,14 @@ TEST_EACH(RefinesLuOrFallsBack) {
   std::vector solvers{FELSIC_MIXED(magma_, gesv_gpu)};
 #if !FELSIC_IS_COMPLEX
   solvers.insert(solvers.end(), {magma_dsgesv_iteref_gpu, magma_dhgesv_iteref_gpu});
+  solvers.push_back([](magma_trans_t trans, int order, int nrhs, double* a, int lda, int* ipiv, int*,
+                       const double* b, int ldb, double* x, int ldx, double*, float*, int* iter, int* info) {
+    double seconds = -1;
+    magma_dxgesv_gmres_gpu(trans, order, nrhs, a, lda, ipiv, nullptr, b, ldb, x, ldx, nullptr, nullptr,
+                           Magma_PREC_SHT, Magma_REFINE_IRGMSTRS, iter, info, &seconds);
+    EXPECT_GE(seconds, 0);
+    return *info;
+  });
 #endif
   Vector<int> pivots(n);
   int iter = 99;
@@ -41,14 +49,17 @@ TEST_EACH(RefinesCholeskyFromOneTriangle) {
       FELSIC_MIXED(magma_, posv_gpu)(MagmaUpper, order, 2, given, given.ld(), right, right.ld(), x, x.ld(),
                                      nullptr, nullptr, &iter, &info);
 #if !FELSIC_IS_COMPLEX
-    if (form > 0)
+    if (form == 3)
+      magma_dshposv_gpu_expert(MagmaUpper, order, 2, given, given.ld(), right, right.ld(), x, x.ld(), nullptr,
+                               nullptr, &iter, MagmaNative, 1, 0, 0, 0, &info);
+    if (form == 1 || form == 2)
       (form == 1 ? magma_dshposv_gpu : magma_dshposv_native)(MagmaUpper, order, 2, given, given.ld(), right,
                                                              right.ld(), x, x.ld(), &iter, &info);
 #endif
     EXPECT_TRUE(info != 0 || solve_ratio<T>(a, x.on_cpu(), b) < ratio_threshold);
     return std::pair(info, iter);
   };
-  for (const int form : {0, 1, 2}) {
+  for (const int form : {0, 1, 2, 3}) {
     EXPECT_EQ(solved(definite<T>(n), form).first, 0);
     EXPECT_GE(iter, 1);
     EXPECT_EQ(solved(Matrix<T>::from_rows({{1, 1}, {1, 1 + 1e-10}}), form), std::pair(0, -3));

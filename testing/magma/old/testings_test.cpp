@@ -4,6 +4,7 @@
 // Last, since it makes macros of min and max.
 #include "flops.h"
 #include "magma.h"
+#include "magma_auxiliary.h"
 #include "magma_operators.h"
 #include "testings.h"
 
@@ -37,9 +38,23 @@ TEST_P(Magma, TakesLettersAndNoQueue) {
   EXPECT_EQ(magma_get_dgeqrf_nb(9), magma_get_dgeqrf_nb(9, 9));
 }
 
+// NOLINTBEGIN(modernize-use-nullptr)
+TEST_P(Magma, TakesNullAndZeroForPointersInOldForms) {
+  double size = 0;
+  EXPECT_EQ(magma_dgels_gpu('N', 2, 2, 1, NULL, 2, 0, 2, &size, -1, &info), 0);
+  EXPECT_GE(size, 1);
+  const Packed<double> a(Vector<double>{1, -2, 7, 3}, device());
+  EXPECT_EQ(magmablas_dlange(MagmaMaxNorm, 2, 2, a, 2, NULL, 0), 7);
+  EXPECT_EQ(magmablas_dlange('I', 2, 2, a, 2, NULL, 0, NULL), 8);
+  EXPECT_EQ(magmablas_dlange('1', 2, 2, a, 2, NULL), 10);
+  EXPECT_EQ(magmablas_dlansy('M', 'L', 2, a, 2, NULL), 3);
+}
+// NOLINTEND(modernize-use-nullptr)
+
 TEST_P(Magma, ParsesATestProgramsOptions) {
   Arguments arguments(
-      "program -N 5,7 --range 10:30:10,4 -n 0 --niter 2 -c -U -TC -SR --batch 9 --matrix rands_dominant");
+      "program -N 5,7 --range 10:30:10,4 -n 0 --niter 2 -c -U -TC -SR --batch 9 --cache 64 --matrix "
+      "rands_dominant");
   magma_opts opts;
   parse_opts(arguments.count(), arguments.words.data(), &opts);
   EXPECT_EQ(std::vector(opts.msize, opts.msize + opts.ntest), (std::vector{5, 10, 20, 30, 0}));
@@ -48,8 +63,14 @@ TEST_P(Magma, ParsesATestProgramsOptions) {
             std::tuple(2, 1, MagmaUpper, MagmaConjTrans, MagmaRight, 9, 7));
   std::array<magmaDoubleComplex, 4> z{};
   std::array<float, 4> s{};
-  magma_generate_matrix(opts, 2, 2, z.data(), 2);
-  magma_generate_matrix(opts, 2, 2, s.data(), 2);
+  std::array<double, 3> sigma{};
+  magma_generate_matrix(opts, 2, 2, z.data(), 2, sigma.data());
+  magma_generate_matrix(opts, 2, 2, s.data(), 2, nullptr);
+  EXPECT_TRUE(std::isnan(sigma[1]) && sigma[2] == 0);
+  magma_flush_cache(opts.cache);
+  EXPECT_EQ(std::tuple(opts.cache, opts.cond, opts.condD), std::tuple(64, 0, 1));
+  const cublasHandle_t handle = opts.handle;
+  MAGMA_UNUSED(handle);
   EXPECT_TRUE(z[1].y != 0 && z[3].x > abs1(z[1]) && s[1] != 0 && s[0] > std::abs(s[2]));
   EXPECT_NE(opts.queue, nullptr);
   opts.cleanup();
@@ -63,6 +84,12 @@ TEST(MagmaHarnessDeathTest, EndsAProgramThatCannotGoOn) {
               ::testing::ExitedWithCode(1), "'x' must be a number");
   EXPECT_EXIT(TESTING_CHECK(MAGMA_ERR_NAN), ::testing::ExitedWithCode(1), "failed: the data holds NaN");
   EXPECT_EXIT(magma_assert(false, "%d left", 3), ::testing::ExitedWithCode(1), "3 left");
+}
+
+TEST(MagmaHarness, WarnsAndGoesOn) {
+  ::testing::internal::CaptureStderr();
+  for (const int left : {0, 3}) magma_assert_warn(left == 0, "%d left", left);
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "3 left\n");
 }
 
 template <class Theirs>
@@ -96,6 +123,8 @@ TEST(MagmaComplex, HasOperators) {
   z /= MAGMA_Z_MAKE(0, 2);
   z += 1.0;
   EXPECT_TRUE(real(z) == 3 && imag(-z) == 1.5);
+  EXPECT_TRUE(std::isnan(MAGMA_S_NAN + MAGMA_D_NAN) && std::isnan(MAGMA_C_NAN.y + MAGMA_Z_NAN.x));
+  EXPECT_TRUE(std::isinf(MAGMA_S_INF + MAGMA_D_INF) && std::isinf(MAGMA_C_INF.y + MAGMA_Z_INF.x));
 }
 
 }  // namespace felsic::test

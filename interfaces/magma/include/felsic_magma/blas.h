@@ -46,6 +46,10 @@ FELSIC_ROUTINE(void, FELSIC_HE(magma_, mv),
 FELSIC_ROUTINE(void, FELSIC_HE(magmablas_, mv),
   (magma_uplo_t uplo, magma_int_t n, FELSIC_T alpha, const FELSIC_T* dA, magma_int_t ldda, const FELSIC_T* dx,
    magma_int_t incx, FELSIC_T beta, FELSIC_T* dy, magma_int_t incy, magma_queue_t queue))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magmablas_, mv_work),
+  (magma_uplo_t uplo, magma_int_t n, FELSIC_T alpha, const FELSIC_T* dA, magma_int_t ldda, const FELSIC_T* dx,
+   magma_int_t incx, FELSIC_T beta, FELSIC_T* dy, magma_int_t incy, FELSIC_T* dwork, magma_int_t lwork,
+   magma_queue_t queue))
 FELSIC_ROUTINE(void, FELSIC_NAME(magma_, trsv),
   (magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, magma_int_t n, const FELSIC_T* dA,
    magma_int_t ldda, FELSIC_T* dx, magma_int_t incx, magma_queue_t queue))

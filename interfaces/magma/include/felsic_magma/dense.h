@@ -16,6 +16,15 @@ FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, getrf_nopiv),
   (magma_int_t m, magma_int_t n, FELSIC_T* A, magma_int_t lda, magma_int_t* info))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, getrf_nopiv_gpu),
   (magma_int_t m, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, getf2_gpu),
+  (magma_int_t m, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_int_t* ipiv, magma_queue_t queue,
+   magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, getf2_nopiv),
+  (magma_int_t m, magma_int_t n, FELSIC_T* A, magma_int_t lda, magma_int_t* info))
+#if !FELSIC_IS_DOUBLE && !FELSIC_IS_COMPLEX
+FELSIC_ROUTINE(magma_int_t, magma_htgetrf_gpu,
+  (magma_int_t m, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_int_t* ipiv, magma_int_t* info))
+#endif
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, getrs_gpu),
   (magma_trans_t trans, magma_int_t n, magma_int_t nrhs, const FELSIC_T* dA, magma_int_t ldda,
    const magma_int_t* ipiv, FELSIC_T* dB, magma_int_t lddb, magma_int_t* info))
@@ -54,6 +63,8 @@ FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, potrf_expert_gpu_work),
   (magma_uplo_t uplo, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_int_t* info, magma_mode_t mode,
    magma_int_t nb, magma_int_t recnb, void* host_work, magma_int_t* lwork_host, void* device_work,
    magma_int_t* lwork_device, magma_event_t* events, magma_queue_t* queues))
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, potf2_gpu),
+  (magma_uplo_t uplo, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_queue_t queue, magma_int_t* info))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, potrs_gpu),
   (magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, const FELSIC_T* dA, magma_int_t ldda, FELSIC_T* dB,
    magma_int_t lddb, magma_int_t* info))
@@ -75,12 +86,19 @@ FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, trtri),
   (magma_uplo_t uplo, magma_diag_t diag, magma_int_t n, FELSIC_T* A, magma_int_t lda, magma_int_t* info))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, trtri_gpu),
   (magma_uplo_t uplo, magma_diag_t diag, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, trtri_expert_gpu_work),
+  (magma_uplo_t uplo, magma_diag_t diag, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_int_t* info,
+   void* host_work, magma_int_t* lwork_host, void* device_work, magma_int_t* lwork_device,
+   magma_queue_t* queues))
 
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, geqrf),
   (magma_int_t m, magma_int_t n, FELSIC_T* A, magma_int_t lda, FELSIC_T* tau, FELSIC_T* work,
    magma_int_t lwork, magma_int_t* info))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, geqrf2_gpu),
   (magma_int_t m, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, FELSIC_T* tau, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, geqr2_gpu),
+  (magma_int_t m, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, FELSIC_T* dtau, FELSIC_R* dwork,
+   magma_queue_t queue, magma_int_t* info))
 /* Also write dT, nb by 2 min(m, n): each block's T, and then each diagonal block of R, which geqrf_gpu inverts. */
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, geqrf_gpu),
   (magma_int_t m, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, FELSIC_T* tau, FELSIC_T* dT,
@@ -180,6 +198,17 @@ FELSIC_ROUTINE(magma_int_t, magma_dshposv_gpu,
 FELSIC_ROUTINE(magma_int_t, magma_dshposv_native,
   (magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, FELSIC_T* dA, magma_int_t ldda, const FELSIC_T* dB,
    magma_int_t lddb, FELSIC_T* dX, magma_int_t lddx, magma_int_t* iter, magma_int_t* info))
+/* These two ignore how they are told to factor and refine. `seconds` is for the whole solve. */
+FELSIC_ROUTINE(magma_int_t, magma_dxgesv_gmres_gpu,
+  (magma_trans_t trans, magma_int_t n, magma_int_t nrhs, FELSIC_T* dA, magma_int_t ldda, magma_int_t* ipiv,
+   magma_int_t* dipiv, const FELSIC_T* dB, magma_int_t lddb, FELSIC_T* dX, magma_int_t lddx, FELSIC_T* dworkd,
+   FELSIC_SINGLE* dworks, magma_refinement_t factorization, magma_refinement_t refinement, magma_int_t* iter,
+   magma_int_t* info, real_Double_t* seconds))
+FELSIC_ROUTINE(magma_int_t, magma_dshposv_gpu_expert,
+  (magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, FELSIC_T* dA, magma_int_t ldda, const FELSIC_T* dB,
+   magma_int_t lddb, FELSIC_T* dX, magma_int_t lddx, FELSIC_T* dworkd, FELSIC_SINGLE* dworks,
+   magma_int_t* iter, magma_mode_t mode, magma_int_t use_gmres, magma_int_t preprocess, float cn, float theta,
+   magma_int_t* info))
 #endif
 #endif
 /* clang-format on */

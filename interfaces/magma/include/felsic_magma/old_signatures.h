@@ -5,6 +5,16 @@ inline void FELSIC_NAME(magmablas_, laset)(felsic_magma::Given<magma_uplo_t>::Ty
                                            magma_int_t n, FELSIC_T* dA, magma_int_t ldda) {
   FELSIC_NAME(magmablas_, laset)(uplo.value, m, n, FELSIC_T(), FELSIC_T(), dA, ldda, magmablasGetQueue());
 }
+inline FELSIC_R FELSIC_NAME(magmablas_, lange)(felsic_magma::Given<magma_norm_t>::Type norm, magma_int_t m,
+                                               magma_int_t n, const FELSIC_T* dA, magma_int_t ldda,
+                                               FELSIC_R* dwork) {
+  return FELSIC_NAME(magmablas_, lange)(norm.value, m, n, dA, ldda, dwork, m, magmablasGetQueue());
+}
+inline FELSIC_R FELSIC_LANHE(magmablas_)(felsic_magma::Given<magma_norm_t>::Type norm,
+                                         felsic_magma::Given<magma_uplo_t>::Type uplo, magma_int_t n,
+                                         const FELSIC_T* dA, magma_int_t ldda, FELSIC_R* dwork) {
+  return FELSIC_LANHE(magmablas_)(norm.value, uplo.value, n, dA, ldda, dwork, n, magmablasGetQueue());
+}
 inline magma_int_t FELSIC_NAME(magma_get_, getrf_nb)(magma_int_t m) {
   return FELSIC_NAME(magma_get_, getrf_nb)(m, m);
 }

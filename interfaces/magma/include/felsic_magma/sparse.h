@@ -29,12 +29,20 @@ FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, vcopy_dev),
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, vinit),
   (FELSIC_MATRIX* x, magma_location_t location, magma_int_t m, magma_int_t n, FELSIC_T value,
    magma_queue_t queue))
+/* Each part of each element is uniform on (-1, 1). */
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, vinit_rand),
+  (FELSIC_MATRIX* x, magma_location_t location, magma_int_t m, magma_int_t n, magma_queue_t queue))
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, write_vector),
+  (FELSIC_MATRIX x, const char* filename, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, vread),
   (FELSIC_MATRIX* x, magma_int_t length, const char* filename, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, _csr_mtx),
   (FELSIC_MATRIX* A, const char* filename, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, write_csrtomtx),
   (FELSIC_MATRIX A, const char* filename, magma_queue_t queue))
+/* Writes row by row in either order. */
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, write_csr_mtx),
+  (FELSIC_MATRIX A, magma_order_t order, const char* filename, magma_queue_t queue))
 /* The Laplacian on a grid of n by n. */
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, m_5stencil),
   (magma_int_t n, FELSIC_MATRIX* A, magma_queue_t queue))
@@ -66,6 +74,8 @@ FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, parse_opts),
   (int argc, char** argv, FELSIC_NAME(magma_, opts)* opts, int* matrices, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, solverinfo_init),
   (FELSIC_SOLVER_PAR* solver_par, FELSIC_PRECONDITIONER* precond_par, magma_queue_t queue))
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, eigensolverinfo_init),
+  (FELSIC_SOLVER_PAR* solver_par, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, solverinfo),
   (FELSIC_SOLVER_PAR* solver_par, FELSIC_PRECONDITIONER* precond_par, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, solverinfo_free),

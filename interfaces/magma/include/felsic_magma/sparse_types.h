@@ -1,7 +1,7 @@
 /* The structures of magmasparse.h. Included once for each precision. All are plain data, passed by value. */
 
 /* NOLINTBEGIN(modernize-use-using) */
-/* A sparse matrix, or with Magma_DENSE a block of vectors. docs/magma.md gives each format's arrays. */
+/* A sparse matrix, or with Magma_DENSE a block of vectors. */
 typedef struct FELSIC_MATRIX {
   magma_storage_t storage_type;
   magma_location_t memory_location;
@@ -21,7 +21,7 @@ typedef struct FELSIC_MATRIX {
   magma_int_t blocksize, numblocks, alignment;
   magma_order_t major;
   magma_int_t ld;
-  /* Tells a matrix that the library filled in from one that was never initialized. */
+  /* Set in a Magma_SELLP matrix that has Felsic's layout. */
   uint64_t felsic_mark;
 } FELSIC_MATRIX;
 typedef FELSIC_MATRIX FELSIC_NAME(magma_, _vector);

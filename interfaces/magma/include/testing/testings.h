@@ -34,6 +34,10 @@ FELSIC_MAGMA_BEGIN_C
 /* These two end the program unless all is well. */
 void felsic_testing_check(magma_int_t code, const char* call, const char* file, int line);
 void magma_assert(int condition, const char* format, ...) __attribute__((format(printf, 2, 3)));
+/* Only prints. */
+void magma_assert_warn(int condition, const char* format, ...) __attribute__((format(printf, 2, 3)));
+/* Pushes everything else out of a cache of this size. */
+void magma_flush_cache(size_t bytes);
 /* NaN if either is. */
 double magma_max_nan(double x, double y);
 
@@ -73,6 +77,9 @@ class magma_opts {
   magma_int_t nthread = 1, offset = 0, version = 1, check = 0, verbose = 0;
   bool lapack = false, magma = true, warmup = false;
   double tolerance = 30;
+  /* No kind of matrix here takes `cond`, and `condD` must stay 1. */
+  double cond = 0, condD = 1;
+  size_t cache = size_t(2) << 20;
   magma_uplo_t uplo = MagmaLower;
   magma_trans_t transA = MagmaNoTrans, transB = MagmaNoTrans;
   magma_side_t side = MagmaLeft;
@@ -103,6 +110,18 @@ template <class T>
 auto magma_generate_matrix(magma_opts& opts, magma_int_t m, magma_int_t n, T* A, magma_int_t lda)
     -> decltype(void(A->x)) {
   felsic_generate_matrix(opts, m, n, reinterpret_cast<decltype(A->x)*>(A), lda, 2);
+}
+/* `sigma` may be null. It gets NaN, since the singular values of a random matrix are unknown. */
+template <class T, class Real>
+void magma_generate_matrix(magma_opts& opts, magma_int_t m, magma_int_t n, T* A, magma_int_t lda,
+                           Real* sigma) {
+  magma_generate_matrix(opts, m, n, A, lda);
+  if (sigma != nullptr) std::fill_n(sigma, m < n ? m : n, std::numeric_limits<Real>::quiet_NaN());
+}
+template <class T>
+void magma_generate_matrix(magma_opts& opts, magma_int_t m, magma_int_t n, T* A, magma_int_t lda,
+                           std::nullptr_t) {
+  magma_generate_matrix(opts, m, n, A, lda);
 }
 #endif
 
