@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sparse/operands.hpp"
+
+namespace felsic::detail {
+
+/// A choice of one entry in each row and column whose product is largest, and scales that bring those
+/// entries to about 1 and no other far above it (Olschowka and Neumaier; Duff and Koster).
+struct Matching {
+  /// Of each row.
+  std::vector<int> columns;
+  /// Of the rows, and then of the columns. Each sum of the two lies in [-1022, 1022].
+  std::vector<int> exponents;
+  /// Why there is no such choice; otherwise empty.
+  std::string defect;
+};
+
+/// Of a square A on the host. Zeros do not count as entries.
+template <class T>
+Matching match(const SparseRows<T>& a);
+
+}  // namespace felsic::detail
