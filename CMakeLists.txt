@@ -3,6 +3,7 @@ project(Felsic VERSION 0.1.0 LANGUAGES CXX)
 
 option(FELSIC_CUDA "Build the GPU module, if nvcc is found" ON)
 option(FELSIC_ARCHIVES "Read .tar.gz archives, if libarchive is found" ON)
+option(FELSIC_GPL "Use the GPL modules of SuiteSparse: UMFPACK and SuiteSparseQR" ON)
 option(FELSIC_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FELSIC_WERROR "Treat warnings as errors" OFF)
 
@@ -15,6 +16,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 include(cmake/Compiler.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Fortran.cmake)
+include(cmake/SuiteSparse.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)

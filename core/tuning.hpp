@@ -40,6 +40,25 @@ struct Tuning {
   bool factors_by_rows = false;
   PanelKind panel_kind = PanelKind::fastest;
 
+  /// A product for a lower triangle is cut into rectangles, and squares on the diagonal of at least this
+  /// order.
+  Index lower_square = unlimited;
+
+  /// Sparse fronts of a higher order go to the dense kernels one at a time. Others may be batched.
+  Index front_order = 160;
+  /// A batch takes twice as long as the dense kernels for a front with so many pivots; see `choose_wide`.
+  Index front_pivots = unlimited;
+  /// A batched front's update is a product of its own from so many multiplications.
+  Index front_product = unlimited;
+  /// Subtrees are factored level by level together while their updates have at most so many elements.
+  Index front_group = 1 << 22;
+  /// Cholesky's updates are stored in panels of so many columns, or `front_order` if that is more, which
+  /// spares most of their upper triangles.
+  Index update_panel = 512;
+  /// The lines of a front in one task.
+  Index factor_tile = 128;
+  Index solve_tile = 512;
+
   /// With more right-hand sides than this, residuals are matrix products in plain double precision.
   Index exact_residual_columns = 16;
   /// `Precision::automatic` is mixed from this order, with at most one right-hand side per so many rows.
@@ -62,6 +81,12 @@ inline constexpr Tuning gpu_tuning{.lu_block = 1024,
                                    .triangle_elements = 1 << 16,
                                    .split_depth = 256,
                                    .factors_by_rows = true,
+                                   .lower_square = 2048,
+                                   .front_order = unlimited,
+                                   .front_pivots = 700,
+                                   .front_product = 1 << 30,
+                                   .front_group = unlimited,
+                                   .solve_tile = 32,
                                    .mixed_from_order = 4096,
                                    .mixed_rows_per_rhs = 64};
 
@@ -69,6 +94,11 @@ inline constexpr Tuning gpu_tuning{.lu_block = 1024,
 inline constexpr Index gpu_from_order = 2000;
 /// Likewise a sparse matrix from so many entries.
 inline constexpr Index gpu_from_entries = 1'000'000;
+/// Likewise sparse factors from so many flops.
+inline constexpr double gpu_from_flops = 1e10;
+/// Sparse factors are mixed from so many flops, and so many for each of their entries and right-hand sides.
+inline constexpr double mixed_from_flops = 3e8;
+inline constexpr double mixed_flops_per_use = 64;
 /// A Krylov iteration is mixed from so many entries. Fewer stay in the cache, where bytes do not matter.
 inline constexpr Index mixed_from_entries = 100'000;
 

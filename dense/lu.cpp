@@ -1,5 +1,7 @@
 #include "dense/lu.hpp"
 
+#include <numeric>
+
 #include "dense/triangle.hpp"
 
 namespace felsic::detail {
@@ -59,6 +61,13 @@ void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stagin
     pivoting.swap_rows(stream, a(rows, rest), swaps, false);
     eliminate(product, a, current, rest);
   }
+}
+
+std::vector<int> order_of_rows(std::span<const int> pivots) {
+  std::vector<int> order(pivots.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t k = 0; k < pivots.size(); ++k) std::swap(order[k], order[pivots[k] - 1]);
+  return order;
 }
 
 template <class T>

@@ -9,6 +9,9 @@ namespace felsic::detail {
 template <class T>
 void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& staging);
 
+/// Row i of the factored matrix is row order[i] of A.
+std::vector<int> order_of_rows(std::span<const int> pivots);
+
 /// B = (L U)⁻¹ B or (L U)⁻ᵀ B, without the permutation.
 template <class T>
 void solve_lu(Product<T>& product, In<T> factors, bool transposed, Block<T> b);

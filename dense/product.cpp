@@ -5,9 +5,6 @@
 namespace felsic::detail {
 namespace {
 
-/// Tensor cores round each partial sum towards zero, so their error grows in proportion to the depth.
-constexpr Index most_depth = 2048;
-
 /// Tensor cores want 16 bytes along the depth.
 template <class T>
 Index depth_of_pieces(Index depth) {
@@ -17,13 +14,17 @@ Index depth_of_pieces(Index depth) {
 /// Covers a lower triangle with rectangles, as large as they can be, and with squares on its diagonal that
 /// are just large enough to fill a GPU. Calls `update(rows, columns)` for each.
 template <class Update>
-void cover_lower(Range part, Index depth, const Update& update) {
-  if (part.size() <= 2 * depth) return update(part, part);
-  const Range first{part.begin, part.begin + first_part(part.size(), 2 * depth)};
+void cover_lower(Range part, Index square, const Update& update) {
+  if (part.size() <= square) return update(part, part);
+  const Range first{part.begin, part.begin + first_part(part.size(), square)};
   const Range second{first.end, part.end};
-  cover_lower(first, depth, update);
+  cover_lower(first, square, update);
   update(second, first);
-  cover_lower(second, depth, update);
+  cover_lower(second, square, update);
+}
+
+Index square_for(Stream& stream, Index depth) {
+  return larger(2 * depth, stream.backend().tuning.lower_square);
 }
 
 }  // namespace
@@ -33,7 +34,7 @@ template <class T>
 void Product<T>::subtract_lower(Block<T> c, In<T> a) {
   if (c.empty() || a.empty()) return;
   const auto& blas = kernels<Blas<T>>(*stream_);
-  cover_lower({0, c.rows}, a.columns, [&](Range rows, Range columns) {
+  cover_lower({0, c.rows}, square_for(this->stream(), a.columns), [&](Range rows, Range columns) {
     const Block<T> part = c(rows, columns);
     if (rows.begin != columns.begin)
       blas.gemm(*stream_, -1, a.rows_in(rows), adjoint(a.rows_in(columns)), 1, part);
@@ -57,7 +58,7 @@ bool SplitProduct<T>::pays(Layout c, Index depth) const {
 template <class T>
 void SplitProduct<T>::reserve(Layout c, Index depth) {
   if (!pays(c, depth)) return;
-  depth = smaller(depth, most_depth);
+  depth = smaller(depth, most_split_depth);
   // Either operand may be on the left, stored either way.
   const Index side = larger(c.rows, c.columns);
   for (const bool by_rows : {false, true}) {
@@ -102,7 +103,7 @@ void SplitProduct<T>::subtract(Block<T> c, Operand<T> a, Operand<T> b) {
   const Index depth = a.block.columns;
   if (!pays(c.layout(), depth)) return Product<T>::subtract(c, a, b);
   if (c.by_rows()) return subtract(c.transposed(), b.transposed(), a.transposed());
-  for (const Range part : Blocks(depth, most_depth)) {
+  for (const Range part : Blocks(depth, most_split_depth)) {
     subtract_pieces(c, {0, c.rows}, {0, c.columns},
                     split({a.block.columns_in(part), a.conjugated}, {b.block.rows_in(part), b.conjugated}));
   }
@@ -112,7 +113,7 @@ template <class T>
 void SplitProduct<T>::subtract_lower(Block<T> c, In<T> a) {
   if (!pays(c.layout(), a.columns) || c.by_rows()) return Product<T>::subtract_lower(c, a);
   const Pieces pieces = split(a, adjoint(a));
-  cover_lower({0, c.rows}, a.columns,
+  cover_lower({0, c.rows}, square_for(this->stream(), a.columns),
               [&](Range rows, Range columns) { subtract_pieces(c, rows, columns, pieces); });
 }
 

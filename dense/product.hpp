@@ -30,6 +30,9 @@ class Product {
   Stream* stream_;
 };
 
+/// Tensor cores round each partial sum towards zero, so their error grows in proportion to the depth.
+inline constexpr Index most_split_depth = 2048;
+
 /// Forms large single-precision products on FP16 tensor cores, about as accurately as single precision does.
 ///
 /// Each operand is scaled into the range of FP16 and written as high + low. Then low·high + high·low +

@@ -79,7 +79,8 @@ typedef struct felsic_options {
   int32_t gpu;        ///< Which GPU, with `FELSIC_GPU`.
   void* cuda_stream;  ///< A `cudaStream_t` to work in, with `FELSIC_GPU`. It must outlive the solver.
   int32_t precision;  ///< `FELSIC_MIXED` or `FELSIC_DOUBLE`.
-  int32_t method;
+  int32_t
+      method;  ///< By default a direct one, unless A is sparse and an option of the Krylov methods is set.
   int32_t accuracy;  ///< `FELSIC_BACKWARD` or `FELSIC_FORWARD`.
   int32_t preconditioner;
   double tolerance;  ///< On ‖b - Ax‖₂ / ‖b‖₂.
@@ -111,7 +112,10 @@ typedef struct felsic_report {
   const char* reason;         ///< Why the status is not `FELSIC_OK`.
   const char* fallback;       ///< Why single precision was given up.
   const char* device_reason;  ///< Why the solver chose the CPU.
-  const char* remedy;         ///< What was changed to make the preconditioner exist.
+  const char* remedy;         ///< What was changed to make the preconditioner or the factors exist.
+  const char* engine;         ///< Whose factors gave the answer: "felsic", "umfpack", "klu" or "spqr".
+  const char* reanalysis;     ///< Why the last refactor of a sparse matrix could not keep the analysis.
+  int64_t factor_entries;     ///< Of sparse factors; otherwise 0.
 } felsic_report;
 
 /// One thread uses a solver at a time. Different solvers are independent.

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/require.hpp"
-#include "matrices/room.hpp"
+#include "core/room.hpp"
 
 namespace felsic::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "core/room.hpp"
 #include "matrices/file_error.hpp"
-#include "matrices/room.hpp"
 #include "matrices/text_scanner.hpp"
 
 namespace felsic::detail {

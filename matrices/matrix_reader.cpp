@@ -2,12 +2,12 @@
 
 #include <new>
 
+#include "core/room.hpp"
 #include "felsic/io.hpp"
 #include "matrices/compression.hpp"
 #include "matrices/file_entries.hpp"
 #include "matrices/file_error.hpp"
 #include "matrices/plain_rows.hpp"
-#include "matrices/room.hpp"
 #include "matrices/text_scanner.hpp"
 
 namespace felsic {

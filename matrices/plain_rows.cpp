@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/room.hpp"
 #include "matrices/file_error.hpp"
-#include "matrices/room.hpp"
 #include "matrices/text_scanner.hpp"
 
 namespace felsic::detail {

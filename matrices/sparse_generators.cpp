@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "core/require.hpp"
+#include "core/room.hpp"
 #include "matrices/generators.hpp"
 #include "matrices/random_sequence.hpp"
-#include "matrices/room.hpp"
 
 namespace felsic::detail {
 namespace {

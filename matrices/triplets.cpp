@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/require.hpp"
-#include "matrices/room.hpp"
+#include "core/room.hpp"
 
 namespace felsic::detail {
 

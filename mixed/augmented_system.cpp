@@ -1,8 +1,5 @@
-// Least squares as a square system, after Björck, so that refinement converges however large the residual is.
-// With M the tall one of A and Aᵀ, the matrix is [I M; Mᴴ 0]. With (b, 0) on the right its solution is (r, x)
-// for M x ≈ b, and with (0, b) it is (x, y) for the x of least norm with Mᴴ x = b.
-
 #include "core/text.hpp"
+#include "mixed/augmented.hpp"
 #include "mixed/dense_system.hpp"
 
 namespace felsic::detail {
@@ -10,36 +7,26 @@ namespace {
 
 /// Beyond this condition number of R, refinement from single precision is slow or misleading.
 constexpr double single_limit = 1e6;
-/// As for the probe of a square system.
-constexpr double double_limit = 1 / (256 * unit_roundoff);
 
 template <class T>
 class AugmentedSystem final : public DenseSystem<T> {
-  using DenseSystem<T>::equilibration_, DenseSystem<T>::factors_, DenseSystem<T>::matrix,
-      DenseSystem<T>::stream;
+  using DenseSystem<T>::equilibration_, DenseSystem<T>::factors_, DenseSystem<T>::matrix;
 
  public:
-  explicit AugmentedSystem(Stream& stream) : DenseSystem<T>(stream), head_(stream), tail_(stream) {}
+  explicit AugmentedSystem(Stream& stream) : DenseSystem<T>(stream), augmentation_(stream) {}
 
   void analyse(In<T> a) override {
-    wide_ = a.rows < a.columns;
+    augmentation_.resize(a.rows, a.columns);
     equilibration_.scale_as_tall(a);
   }
 
-  [[nodiscard]] Index order() const override { return matrix().block.rows + matrix().block.columns; }
+  [[nodiscard]] Index order() const override { return augmentation_.order(); }
   [[nodiscard]] Method method() const override { return Method::qr; }
   [[nodiscard]] Scales scales() const override {
     return {matrix().row_exponents, matrix().row_exponents, equilibration_.lossy()};
   }
 
-  // Mᵀ x = b is Mᴴ x̄ = b̄.
-  [[nodiscard]] Posing pose(Op op) const override {
-    const bool least_norm = (op != Op::none) != wide_;
-    return {.transposed = least_norm,
-            .conjugated = (op == Op::adjoint) != least_norm,
-            .b_rows = least_norm ? bottom() : top(),
-            .x_rows = least_norm ? top() : bottom()};
-  }
+  [[nodiscard]] Posing pose(Op op) const override { return augmentation_.pose(op); }
 
   std::optional<Breakdown> factor(FactorPrecision precision) override {
     if (const std::string& line = equilibration_.zero_line(); !line.empty()) {
@@ -53,42 +40,23 @@ class AugmentedSystem final : public DenseSystem<T> {
         text("the condition number is {:.0e} or more, too large for single precision", condition_)};
   }
 
-  [[nodiscard]] std::optional<bool> ill_conditioned() const override { return !(condition_ <= double_limit); }
-
-  void residual(bool /*transposed*/, const ResidualBlocks<T>& blocks, bool exact) override {
-    const auto& elementwise = kernels<Elementwise<T>>(stream());
-    const auto part = [&](Range unknowns, Range equations, In<T> x, In<T> b) {
-      return ResidualBlocks<T>{x, blocks.x_moduli.rows_in(unknowns), b, blocks.r.rows_in(equations),
-                               blocks.d.rows_in(equations)};
-    };
-    const Block<T> head = head_.aligned(top().size(), blocks.r.columns);
-    const Block<T> tail = tail_.aligned(top().size(), blocks.r.columns);
-    kernels<Refining<T>>(stream()).subtract_exactly(stream(), blocks.b.rows_in(top()),
-                                                    blocks.x.rows_in(top()), head, tail);
-    this->subtract_product(matrix(), part(bottom(), top(), blocks.x.rows_in(bottom()), head), exact);
-    kernels<Auxiliary<T>>(stream()).combine(stream(), 1, tail, 1, blocks.r.rows_in(top()));
-
-    // b - Mᴴ x is the conjugate of b̄ - Mᵀ x̄.
-    const Block<T> g = blocks.r.rows_in(bottom());
-    elementwise.copy(stream(), blocks.x.rows_in(top()), head, true);
-    elementwise.copy(stream(), blocks.b.rows_in(bottom()), g, true);
-    this->subtract_product(matrix().transposed(), part(top(), bottom(), head, g), exact);
-    elementwise.copy(stream(), g, g, true);
+  [[nodiscard]] std::optional<bool> ill_conditioned() const override {
+    return !(condition_ <= Augmentation<T>::double_limit);
   }
 
-  void judge(bool transposed, const ResidualBlocks<T>& blocks, const StopRule& rule,
+  void residual(bool /*transposed*/, const ResidualBlocks<T>& blocks, bool exact) override {
+    augmentation_.residual(blocks, [&](bool transposed, const ResidualBlocks<T>& part) {
+      this->subtract_product(transposed ? matrix().transposed() : matrix(), part, exact);
+    });
+  }
+
+  void judge(bool least_norm, const ResidualBlocks<T>& blocks, const StopRule& rule,
              ColumnError* errors) override {
-    kernels<Refining<T>>(stream()).judge_augmented(stream(), blocks, rule, {top().size(), transposed},
-                                                   errors);
+    augmentation_.judge(least_norm, blocks, rule, errors);
   }
 
  private:
-  [[nodiscard]] Range top() const { return {0, matrix().block.rows}; }
-  [[nodiscard]] Range bottom() const { return {matrix().block.rows, order()}; }
-
-  Buffer<T> head_;
-  Buffer<T> tail_;
-  bool wide_ = false;
+  Augmentation<T> augmentation_;
   double condition_ = 0;
 };
 

@@ -3,16 +3,15 @@
 #include "core/backend.hpp"
 #include "core/number.hpp"
 #include "core/require.hpp"
+#include "mixed/sparse_analysis.hpp"
+#include "mixed/sparse_factors.hpp"
 
 namespace felsic::detail {
 namespace {
 
-void check_options(const Options& options) {
-  const double tolerance = options.tolerance.value_or(0);
-  require(tolerance >= 0, "the tolerance is {}, and must be 0 or more", tolerance);
-  const Index most = options.max_iterations.value_or(1);
-  require(most >= 1, "the limit on iterations is {}, and must be 1 or more", most);
-  require(options.expected_rhs >= 0, "expected_rhs is {}, and must be 0 or more", options.expected_rhs);
+FactorPrecision precision_for(Precision wanted, bool pays) {
+  const bool mixed = wanted == Precision::automatic ? pays : wanted == Precision::mixed;
+  return mixed ? FactorPrecision::single_precision : FactorPrecision::double_precision;
 }
 
 Placement on_cpu(std::string reason) { return {.queue = Queue(), .reason = std::move(reason)}; }
@@ -33,6 +32,14 @@ Placement place_host_matrix(const Demand& demand) {
 
 }  // namespace
 
+void check_options(const Options& options) {
+  const double tolerance = options.tolerance.value_or(0);
+  require(tolerance >= 0, "the tolerance is {}, and must be 0 or more", tolerance);
+  const Index most = options.max_iterations.value_or(1);
+  require(most >= 1, "the limit on iterations is {}, and must be 1 or more", most);
+  require(options.expected_rhs >= 0, "expected_rhs is {}, and must be 0 or more", options.expected_rhs);
+}
+
 Placement choose_queue(const std::optional<Device>& device, const std::optional<Queue>& queue,
                        const Demand& demand) {
   if (device && queue) {
@@ -45,7 +52,6 @@ Placement choose_queue(const std::optional<Device>& device, const std::optional<
 }
 
 Placement choose_queue(const Options& options, const Shape& a, std::size_t element_size) {
-  check_options(options);
   const double elements = static_cast<double>(a.rows) * static_cast<double>(a.columns);
   const auto bytes = [&](Device gpu) {
     // A, its factors and their workspace.
@@ -61,8 +67,29 @@ FactorPrecision choose_precision(const Options& options, const Shape& a, Device 
   const Tuning& tuning = device.backend().tuning;
   const bool pays =
       order >= tuning.mixed_from_order && options.expected_rhs <= order / tuning.mixed_rows_per_rhs;
-  const bool mixed = options.precision == Precision::automatic ? pays : options.precision == Precision::mixed;
-  return mixed ? FactorPrecision::single_precision : FactorPrecision::double_precision;
+  return precision_for(options.precision, pays);
+}
+
+template <class T>
+Placement choose_queue(const Options& options, const Analysis& analysis, Device home, double a_bytes) {
+  const auto bytes = [&](Device gpu) {
+    constexpr double vectors = 24;
+    const Tree& tree = *analysis.tree;
+    const Tuning& tuning = gpu.backend().tuning;
+    const Plan plan(tree, analysis.method == Method::cholesky, tuning);
+    return multifrontal_bytes<T>(tree, plan, choose_precision(options, analysis), tuning) + 2 * a_bytes +
+           vectors * static_cast<double>(tree.row_order.size() * sizeof(T));
+  };
+  return choose_queue(options.device, options.queue, {home, analysis.flops() >= gpu_from_flops, bytes});
+}
+
+template Placement choose_queue<double>(const Options&, const Analysis&, Device, double);
+template Placement choose_queue<Complex<double>>(const Options&, const Analysis&, Device, double);
+
+FactorPrecision choose_precision(const Options& options, const Analysis& analysis) {
+  const double uses = static_cast<double>(analysis.entries()) * static_cast<double>(options.expected_rhs);
+  return precision_for(options.precision,
+                       analysis.flops() >= larger(mixed_from_flops, mixed_flops_per_use * uses));
 }
 
 }  // namespace felsic::detail

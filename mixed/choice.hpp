@@ -8,6 +8,8 @@
 
 namespace felsic::detail {
 
+struct Analysis;
+
 struct Placement {
   Queue queue;
   /// Why it is the CPU's, if that was not asked for.
@@ -22,10 +24,17 @@ struct Demand {
   std::function<double(Device)> bytes;
 };
 
+/// Throws if an option is impossible.
+void check_options(const Options& options);
+
 Placement choose_queue(const std::optional<Device>& device, const std::optional<Queue>& queue,
                        const Demand& demand);
-/// Throws if an option is impossible.
 Placement choose_queue(const Options& options, const Shape& a, std::size_t element_size);
 FactorPrecision choose_precision(const Options& options, const Shape& a, Device device);
+
+/// For a sparse A with so many `a_bytes`, which lives on `home`.
+template <class T>
+Placement choose_queue(const Options& options, const Analysis& analysis, Device home, double a_bytes);
+FactorPrecision choose_precision(const Options& options, const Analysis& analysis);
 
 }  // namespace felsic::detail

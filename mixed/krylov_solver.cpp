@@ -39,14 +39,7 @@ void check_options(const KrylovOptions<T>& options, bool has_matrix) {
 /// Throws if A holds NaN or infinity.
 template <class T>
 double scale_into_range(Stream& stream, const Csr<T>& a) {
-  if (a.entries() == 0) return 1;
-  const int highest = Survey<Inner<T>>(stream).exponents(block_of(a.values())).front().highest_or_zero();
-  if (highest == exponent_of_non_finite<double>) {
-    const auto values = download(stream, rows_of(a).values, a.entries());
-    const auto bad = std::ranges::find(values, highest, exponent_of<Inner<T>>);
-    require(false, "A holds {} in {}", std::isnan(taxicab(*bad)) ? "NaN" : "infinity",
-            place_of_entry(stream, rows_of(a), bad - values.begin()));
-  }
+  const int highest = finite_exponent(stream, a);
   // Scaling a matrix in double precision would cost a copy.
   constexpr int harmless = 10;
   return std::abs(highest) <= harmless ? 1 : power_of_two(std::clamp(-highest, -1022, 1022));

@@ -10,15 +10,10 @@ namespace {
 
 using enum FactorPrecision;
 
-/// Bounds the workspace, and is wide enough for products at full speed.
-constexpr Index batch_columns = 2048;
 /// GMRES rarely repairs a column in fewer iterations.
 constexpr Index least_gmres_iterations = 4;
 /// A stall below this may be the fault of the residual's own rounding errors.
 constexpr double rounding_level = 1e-13;
-
-/// About the iterations that cost as much as factoring in double precision.
-Index gmres_allowance(Index order) { return larger<Index>(60, order / 128); }
 
 double best_error(const Progress& column) { return column.best.backward; }
 double latest_error(const Progress& column) {
@@ -45,7 +40,6 @@ void Ladder<T>::factor(FactorPrecision precision) {
   fallback_.clear();
   single_broke_down_ = false;
   factor_seconds_ = 0;
-  iterates_.forget_matrix();
   ensure_factors();
 }
 
@@ -54,6 +48,7 @@ template <class T>
 void Ladder<T>::ensure_factors() {
   while (!factored_) {
     const Stopwatch watch;
+    iterates_.forget_matrix();
     breakdown_ = system_->factor(precision_);
     factor_seconds_ += watch.seconds();
     factored_ = true;
@@ -87,11 +82,10 @@ Report Ladder<T>::solve(In<T> b, Block<T> x, Op op) {
   // Corrections fall by half or more, and the last was negligible. So this is all rounding, with room to
   // spare.
   if (forward_) report.forward_error_bound = larger(10.0, std::sqrt(x.rows)) * unit_roundoff;
-  for (const Range batch : Blocks(b.columns, batch_columns)) {
+  for (const Range batch : Blocks(b.columns, system_->limits().batch_columns)) {
     if (breakdown_ || system_->order() == 0) break;
-    iterates_.load(b.columns_in(batch), std::span(exponents).subspan(batch.begin, batch.size()), op);
-    refine();
-    iterates_.store(x.columns_in(batch));
+    refine(b.columns_in(batch), std::span(exponents).subspan(batch.begin, batch.size()), op);
+    if (!breakdown_) iterates_.store(x.columns_in(batch));
     conclude(report);
   }
   if (breakdown_) {
@@ -106,6 +100,7 @@ Report Ladder<T>::solve(In<T> b, Block<T> x, Op op) {
   report.fallback = fallback_;
   report.single_broke_down = single_broke_down_;
   report.method = system_->method();
+  system_->describe(report);
   report.ill_conditioned |= breakdown_ ? breakdown_->status == Status::singular : suspect_.value_or(false);
   if (report.ill_conditioned || !report.solved()) report.forward_error_bound.reset();
   report.seconds.factor = factor_seconds_;
@@ -114,15 +109,22 @@ Report Ladder<T>::solve(In<T> b, Block<T> x, Op op) {
 }
 
 template <class T>
-void Ladder<T>::refine() {
+void Ladder<T>::refine(In<T> b, std::span<const ExponentRange> exponents, Op op) {
   history_.clear();
   gmres_iterations_ = 0;
-  climb();
-  if (precision_ == double_precision || !any(Phase::stalled) || out_of_steps()) return;
-  fall_back(cause_of_stall());
-  ensure_factors();
-  // A stalled Cholesky may have become LU, of the same Hermitian matrix, so the problem's posing still holds.
-  if (!breakdown_) climb();
+  while (!breakdown_) {
+    // New factors may have new scales.
+    iterates_.load(b, exponents, op);
+    climb();
+    if (!any(Phase::stalled) || out_of_steps()) return;
+    if (system_->try_again(precision_, columns_in(Phase::stalled, false).size() > 0))
+      factored_ = false;
+    else if (precision_ == single_precision)
+      fall_back(cause_of_stall());
+    else
+      return;
+    ensure_factors();
+  }
 }
 
 template <class T>
@@ -130,7 +132,7 @@ void Ladder<T>::climb() {
   const bool probing = !suspect_ || (*suspect_ && precision_ == single_precision);
   columns_.assign(iterates_.probe(), {});
   probe_ = {.phase = probing ? Phase::running : Phase::finished, .halving = {}};
-  gmres_allowance_ = gmres_iterations_ + gmres_allowance(system_->order());
+  gmres_allowance_ = gmres_iterations_ + system_->limits().gmres_iterations;
 
   const bool many = !forward_ && std::ssize(columns_) > stream_->backend().tuning.exact_residual_columns;
   const Rung first = many ? Rung::by_products : Rung::exact;
@@ -147,8 +149,8 @@ void Ladder<T>::climb() {
     if (needs_gmres_ && std::exchange(column.settled, false)) column.phase = Phase::stalled;
   }
   const auto stalled = std::ranges::count(columns_, Phase::stalled, &Progress::phase);
-  const bool affordable =
-      precision_ == double_precision || stalled * least_gmres_iterations <= gmres_allowance(system_->order());
+  const bool affordable = precision_ == double_precision ||
+                          stalled * least_gmres_iterations <= system_->limits().gmres_iterations;
   if (affordable && !system_->ill_conditioned().has_value() && std::isfinite(worst(latest_error)))
     resume(Rung::gmres);
   if (probing) suspect_ = probe_.phase != Phase::finished;

@@ -23,8 +23,8 @@ class Ladder {
 
   void ensure_factors();
   void fall_back(std::string reason);
-  /// Both work on the loaded right-hand sides. `climb` goes up the rungs of the present factors.
-  void refine();
+  void refine(In<T> b, std::span<const ExponentRange> exponents, Op op);
+  /// Goes up the rungs of the present factors, with the loaded right-hand sides.
   void climb();
   void resume(Rung rung);
   void iterate(Rung rung);

@@ -1,20 +1,9 @@
-
-#include <numeric>
-
 #include "core/text.hpp"
 #include "dense/lu.hpp"
 #include "mixed/factors.hpp"
 
 namespace felsic::detail {
 namespace {
-
-/// Row i of the factored matrix is row order[i] of A.
-std::vector<int> order_of_rows(std::span<const int> pivots) {
-  std::vector<int> order(pivots.size());
-  std::iota(order.begin(), order.end(), 0);
-  for (std::size_t k = 0; k < pivots.size(); ++k) std::swap(order[k], order[pivots[k] - 1]);
-  return order;
-}
 
 template <class High, class Low>
 class LuFactors final : public Factors<High> {

@@ -4,6 +4,7 @@
 #include "mixed/choice.hpp"
 #include "mixed/dense_system.hpp"
 #include "mixed/ladder.hpp"
+#include "mixed/sparse_system.hpp"
 
 namespace felsic {
 
@@ -16,16 +17,62 @@ void require_within_reach(Device device, const View<const T>& view, std::string_
   if (view.memory_location().is_gpu()) require_on(device, view, name);
 }
 
-template <class T>
-std::unique_ptr<DenseSystem<Inner<T>>> make_system(Stream& stream, View<const T> a, Method method) {
-  require(a.rows() + a.columns() <= largest_order, "A is {} x {}, and the limit on their sum is {}", a.rows(),
-          a.columns(), largest_order);
+/// Throws if the size or an option is impossible.
+bool needs_qr(Index rows, Index columns, const Options& options) {
+  const Method method = options.method;
+  check_options(options);
+  require(rows + columns <= largest_order, "A is {} x {}, and the limit on their sum is {}", rows, columns,
+          largest_order);
   require(method <= Method::qr, "the method {} needs a KrylovSolver", name(method));
-  const bool square = a.rows() == a.columns();
-  if (method == Method::qr || (method == Method::automatic && !square))
-    return make_augmented_system<Inner<T>>(stream);
-  require(square, "A is {} x {}, and must be square for the method {}", a.rows(), a.columns(), name(method));
-  return make_square_system<Inner<T>>(stream, method);
+  if (method == Method::qr || (method == Method::automatic && rows != columns)) return true;
+  require(rows == columns, "A is {} x {}, and must be square for the method {}", rows, columns, name(method));
+  return false;
+}
+
+/// A sparse matrix's analysis, and the device that it leads to.
+struct Prospect {
+  std::optional<Analysis> analysis;
+  Placement placement;
+  double seconds;
+};
+
+/// A queue in which A can be read where it lives.
+template <class T>
+Queue queue_for(const Csr<T>& a, const std::optional<Queue>& working) {
+  if (!a.memory_location().is_gpu()) return Queue();
+  return working && working->device() == a.memory_location() ? *working
+                                                             : Queue::after_all(a.memory_location());
+}
+
+template <class T>
+Prospect survey_sparse(const Csr<T>& a, const Options& options) {
+  const bool by_qr = needs_qr(a.rows(), a.columns(), options);
+  const Stopwatch watch;
+  const Queue queue = queue_for(a, options.queue);
+  finite_exponent(queue.stream(), a);
+  if (by_qr) {
+    Placement placement = choose_queue(options.device, options.queue, {a.memory_location(), false, {}});
+    if (!placement.reason.empty()) placement.reason = "sparse QR runs on the CPU";
+    return {std::nullopt, std::move(placement), watch.seconds()};
+  }
+  Analysis analysis = analyse(queue.stream(), a, options.method);
+  const double seconds = watch.seconds();
+  const double bytes = static_cast<double>(a.entries()) * (sizeof(T) + sizeof(int));
+  Placement placement = choose_queue<Inner<T>>(options, analysis, a.memory_location(), bytes);
+  return {std::move(analysis), std::move(placement), seconds};
+}
+
+template <class T, class Stored>
+Solution<T> solve_once(const Stored& a, View<const T> b, Options& options) {
+  // Found now, a wrong B costs no factorization.
+  require_size(b, a.rows(), b.columns(), "B");
+  options.expected_rhs = b.columns();
+  if (!options.device && !options.queue && !a.memory_location().is_gpu() && b.memory_location().is_gpu()) {
+    options.device = b.memory_location();
+  }
+  auto x = Matrix<T>::uninitialized(a.columns(), b.columns(), b.memory_location());
+  Report report = Solver<T>(a, options).solve(b, x);
+  return {.x = std::move(x), .report = std::move(report)};
 }
 
 }  // namespace
@@ -35,25 +82,34 @@ template <DoubleScalar T>
 class Solver<T>::State {
  public:
   State(View<const T> a, const Options& options)
-      : options_(options),
-        placement_(choose_queue(options, a.shape(), sizeof(T))),
-        shape_(a.shape()),
-        uploaded_(stream()),
-        b_memory_(stream()),
-        x_memory_(stream()),
-        system_(make_system(stream(), a, options.method)),
-        ladder_(stream(), *system_, options) {}
+      : State(a.shape(), options, choose_queue(options, a.shape(), sizeof(T))) {
+    dense_ = needs_qr(a.rows(), a.columns(), options)
+                 ? make_augmented_system<Inner<T>>(stream())
+                 : make_square_system<Inner<T>>(stream(), options.method);
+    ladder_ = std::make_unique<Ladder<Inner<T>>>(stream(), *dense_, options);
+  }
+
+  State(const Csr<T>& a, const Options& options, Prospect prospect)
+      : State({.rows = a.rows(), .columns = a.columns()}, options, std::move(prospect.placement)) {
+    sparse_ = prospect.analysis ? make_sparse_square_system<Inner<T>>(stream(), options)
+                                : make_sparse_augmented_system<Inner<T>>(stream());
+    ladder_ = std::make_unique<Ladder<Inner<T>>>(stream(), *sparse_, options);
+    require_within_reach<T>(device(), a.values(), "A");
+    load(a, std::move(prospect.analysis));
+    analyse_seconds_ += prospect.seconds;
+  }
 
   [[nodiscard]] Device device() const { return placement_.queue.device(); }
 
   void factor(View<const T> a) {
+    require(dense_ != nullptr, "the solver was made from a sparse matrix, and A is dense");
     require_size(a, shape_.rows, shape_.columns, "A");
     require_within_reach(device(), a, "A");
     const Stopwatch watch;
     has_matrix_ = false;
-    system_->analyse(on_device(a, uploaded_));
+    dense_->analyse(on_device(a, uploaded_));
     analyse_seconds_ = watch.seconds();
-    ladder_.factor(choose_precision(options_, shape_, device()));
+    ladder_->factor(choose_precision(options_, shape_, device()));
     has_matrix_ = true;
   }
 
@@ -61,6 +117,19 @@ class Solver<T>::State {
     factor(View<const T>(a));
     Matrix<T> taken = std::move(a);
     owned_ = taken.memory_location() == device() ? std::move(taken) : Matrix<T>();
+  }
+
+  void factor(const Csr<T>& a) {
+    require(sparse_ != nullptr, "the solver was made from a dense matrix, and A is sparse");
+    require(a.rows() == shape_.rows && a.columns() == shape_.columns, "A is {} x {}, and must be {} x {}",
+            a.rows(), a.columns(), shape_.rows, shape_.columns);
+    require_within_reach<T>(device(), a.values(), "A");
+    const Stopwatch watch;
+    has_matrix_ = false;
+    finite_exponent(queue_for(a, placement_.queue).stream(), a);
+    const double seconds = watch.seconds();
+    load(a, std::nullopt);
+    analyse_seconds_ += seconds;
   }
 
   Report solve(View<const T> b, View<T> x, Op op) {
@@ -71,8 +140,10 @@ class Solver<T>::State {
     require_within_reach<T>(device(), x, "X");
     // X is written last and whole, so that it may overlap B and a failure leaves both as they were.
     const View<T> answer = like(x, x_memory_);
-    Report report = ladder_.solve(on_device(b, b_memory_), block_of(answer), op);
+    Report report = ladder_->solve(on_device(b, b_memory_), block_of(answer), op);
     copy<T>(placement_.queue, answer, x);
+    if (sparse_ && options_.precision == Precision::mixed && report.method == Method::qr)
+      report.fallback = "sparse QR is in double precision alone";
     report.device = device();
     report.device_reason = placement_.reason;
     report.seconds.analyse = analyse_seconds_;
@@ -80,7 +151,23 @@ class Solver<T>::State {
   }
 
  private:
+  State(const Shape& shape, const Options& options, Placement placement)
+      : options_(options),
+        placement_(std::move(placement)),
+        shape_(shape),
+        uploaded_(stream()),
+        b_memory_(stream()),
+        x_memory_(stream()) {}
+
   [[nodiscard]] Stream& stream() const { return placement_.queue.stream(); }
+
+  void load(const Csr<T>& a, std::optional<Analysis> analysis) {
+    const Stopwatch watch;
+    sparse_->load(a, std::move(analysis));
+    analyse_seconds_ = watch.seconds();
+    ladder_->factor(sparse_->choose_precision());
+    has_matrix_ = true;
+  }
 
   View<T> like(View<const T> model, Buffer<T>& memory) {
     const Block<T> block = memory.block(model.rows(), model.columns());
@@ -103,8 +190,10 @@ class Solver<T>::State {
   Buffer<T> uploaded_;
   Buffer<T> b_memory_;
   Buffer<T> x_memory_;
-  std::unique_ptr<DenseSystem<Inner<T>>> system_;
-  Ladder<Inner<T>> ladder_;
+  // One of the two.
+  std::unique_ptr<DenseSystem<Inner<T>>> dense_;
+  std::unique_ptr<SparseSystem<Inner<T>>> sparse_;
+  std::unique_ptr<Ladder<Inner<T>>> ladder_;
 };
 
 template <DoubleScalar T>
@@ -116,6 +205,10 @@ template <DoubleScalar T>
 Solver<T>::Solver(Matrix<T>&& a, const Options& options) : state_(std::make_unique<State>(a, options)) {
   state_->factor(std::move(a));
 }
+
+template <DoubleScalar T>
+Solver<T>::Solver(const Csr<T>& a, const Options& options)
+    : state_(std::make_unique<State>(a, options, survey_sparse(a, options))) {}
 
 template <DoubleScalar T>
 Solver<T>::Solver(Solver&&) noexcept = default;
@@ -140,26 +233,31 @@ void Solver<T>::refactor(Matrix<T>&& a) {
 }
 
 template <DoubleScalar T>
+void Solver<T>::refactor(const Csr<T>& a) {
+  state_->factor(a);
+}
+
+template <DoubleScalar T>
 Device Solver<T>::device() const {
   return state_->device();
 }
 
 template <DoubleScalar T>
 Solution<T> solve(View<const T> a, View<const T> b, Options options) {
-  // Found now, a wrong B costs no factorization.
-  require_size(b, a.rows(), b.columns(), "B");
-  options.expected_rhs = b.columns();
-  if (!options.device && !options.queue && !a.memory_location().is_gpu() && b.memory_location().is_gpu()) {
-    options.device = b.memory_location();
-  }
-  auto x = Matrix<T>::uninitialized(a.columns(), b.columns(), b.memory_location());
-  Report report = Solver<T>(a, options).solve(b, x);
-  return {.x = std::move(x), .report = std::move(report)};
+  return solve_once(a, b, options);
 }
 
-#define FELSIC_INSTANTIATE(T) \
-  template class Solver<T>;   \
-  template Solution<T> solve(View<const T>, View<const T>, Options);
+template <DoubleScalar T>
+Solution<T> solve(const Csr<T>& a, Value<View<const T>> b, Options options) {
+  return solve_once(a, b, options);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define FELSIC_INSTANTIATE(T)                                        \
+  template class Solver<T>;                                          \
+  template Solution<T> solve(View<const T>, View<const T>, Options); \
+  template Solution<T> solve(const Csr<T>&, Value<View<const T>>, Options);
+// NOLINTEND(bugprone-macro-parentheses)
 FELSIC_INSTANTIATE(double)
 FELSIC_INSTANTIATE(std::complex<double>)
 

@@ -16,7 +16,6 @@ class SquareSystem final : public DenseSystem<T> {
 
   void analyse(In<T> a) override {
     defect_.reset();
-    scales_in_use_ = false;
     const std::optional<Place> asymmetry = wanted_ == Method::lu ? Place{} : survey_.asymmetry(a);
     if (wanted_ != Method::cholesky && asymmetry) return analyse_for_lu(a);
     const std::vector<T> diagonal = survey_.diagonal(a);
@@ -43,26 +42,15 @@ class SquareSystem final : public DenseSystem<T> {
     return {matrix().row_exponents, matrix().column_exponents, equilibration_.lossy()};
   }
 
-  // Aᴴ x = b is Aᵀ x̄ = b̄. For a Hermitian A, Aᵀ x = b is A x̄ = b̄.
-  [[nodiscard]] Posing pose(Op op) const override {
-    const Range all{0, order()};
-    if (method_ == Method::cholesky) return {false, op == Op::transpose, all, all};
-    return {op != Op::none, op == Op::adjoint, all, all};
-  }
+  [[nodiscard]] Posing pose(Op op) const override { return pose_square(op, order(), method_); }
 
   std::optional<Breakdown> factor(FactorPrecision precision) override {
     if (defect_) return defect_;
     auto breakdown = factors_.choose(method_, precision).factor(matrix());
     if (breakdown && method_ == Method::cholesky && wanted_ == Method::automatic) {
-      // If single precision has factored it, the matrix is nearly positive definite and its scales suit LU
-      // too.
-      if (scales_in_use_)
-        method_ = Method::lu;
-      else
-        analyse_for_lu(matrix().block);
+      analyse_for_lu(matrix().block);
       return factor(precision);
     }
-    scales_in_use_ = true;
     return breakdown;
   }
 
@@ -87,7 +75,6 @@ class SquareSystem final : public DenseSystem<T> {
   Survey<T> survey_;
   Method wanted_;
   Method method_ = Method::lu;
-  bool scales_in_use_ = false;
   std::optional<Breakdown> defect_;
 };
 

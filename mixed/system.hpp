@@ -37,6 +37,20 @@ struct Posing {
   Range x_rows;
 };
 
+/// Aᴴ x = b is Aᵀ x̄ = b̄. For a Hermitian A, Aᵀ x = b is A x̄ = b̄.
+inline Posing pose_square(Op op, Index order, Method method) {
+  const Range all{0, order};
+  if (method == Method::cholesky) return {false, op == Op::transpose, all, all};
+  return {op != Op::none, op == Op::adjoint, all, all};
+}
+
+struct Limits {
+  /// Right-hand sides that are refined together.
+  Index batch_columns;
+  /// About as many as cost what factoring in double precision does.
+  Index gmres_iterations;
+};
+
 template <class T>
 class System {
  public:
@@ -47,12 +61,19 @@ class System {
 
   [[nodiscard]] virtual Index order() const = 0;
   [[nodiscard]] virtual Posing pose(Op op) const = 0;
-  /// The first `factor` of new values may change the scales, and the method.
+  /// `factor` and `try_again` may change the scales, and the method.
   [[nodiscard]] virtual Scales scales() const = 0;
   [[nodiscard]] virtual Method method() const = 0;
+  /// A batch of the default width bounds the workspace, and is wide enough for products at full speed.
+  [[nodiscard]] virtual Limits limits() const { return {2048, larger<Index>(60, order() / 128)}; }
+  /// Adds what only the system knows.
+  virtual void describe(Report& /*report*/) const {}
 
   /// Returns when it is done. The factors of the other precision are released first.
   virtual std::optional<Breakdown> factor(FactorPrecision precision) = 0;
+  /// After refinement has stalled, for an answer or only for the probe: whether another `factor` in the same
+  /// precision would now do something better.
+  virtual bool try_again(FactorPrecision /*precision*/, bool /*answer_stalled*/) { return false; }
   /// Has a value where the factors can tell. Then the ladder needs neither the probe nor GMRES.
   [[nodiscard]] virtual std::optional<bool> ill_conditioned() const { return std::nullopt; }
 

@@ -4,3 +4,4 @@ target_sources(felsic PRIVATE
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE cuda/kernels.cu cuda/products.cu cuda/sorting.cu)
 endif()
+add_subdirectory(direct)

@@ -1,6 +1,9 @@
 #include "sparse/assembly.hpp"
 
+#include <algorithm>
+
 #include "core/require.hpp"
+#include "dense/survey.hpp"
 
 namespace felsic::detail {
 
@@ -69,6 +72,22 @@ std::string place_of_entry(Stream& stream, const Pattern& a, Index entry) {
   const int row = first_not(0, a.rows, [&](int i) { return download(stream, a.offsets + i + 1) <= entry; });
   return text("row {}, column {}", row + 1, download(stream, a.indices + entry) + 1);
 }
+
+template <DoubleScalar T>
+int finite_exponent(Stream& stream, const Csr<T>& a) {
+  if (a.entries() == 0) return 0;
+  const int highest = Survey<Inner<T>>(stream).exponents(block_of(a.values())).front().highest_or_zero();
+  if (highest == exponent_of_non_finite<double>) {
+    const auto values = download(stream, rows_of(a).values, a.entries());
+    const auto bad = std::ranges::find(values, highest, exponent_of<Inner<T>>);
+    require(false, "A holds {} in {}", std::isnan(taxicab(*bad)) ? "NaN" : "infinity",
+            place_of_entry(stream, rows_of(a), bad - values.begin()));
+  }
+  return highest;
+}
+
+template int finite_exponent(Stream&, const Csr<double>&);
+template int finite_exponent(Stream&, const Csr<std::complex<double>>&);
 
 #define FELSIC_INSTANTIATE(T)                                                   \
   template Csr<T> with_tiles(Stream&, Index, Array<int>, Array<int>, Array<T>); \

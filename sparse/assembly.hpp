@@ -34,6 +34,17 @@ Csr<T> assemble(Stream& stream, const Coo<T>& a, bool conjugated = false);
 template <Scalar T>
 Coo<T> listed(Stream& stream, const Csr<T>& a);
 
+template <Scalar T>
+Csr<T> transpose_in(Stream& stream, const Csr<T>& a, bool conjugated = false) {
+  const Coo<T> list = listed(stream, a);
+  return assemble(stream, Coo<T>{a.columns(), a.rows(), list.column_indices, list.row_indices, list.values},
+                  conjugated);
+}
+
+/// The exponent of A's largest entry, or 0. Throws if A holds NaN or infinity, and says where.
+template <DoubleScalar T>
+int finite_exponent(Stream& stream, const Csr<T>& a);
+
 /// With a zero wherever the diagonal has no entry.
 template <Scalar T>
 Csr<T> with_whole_diagonal(Stream& stream, const Csr<T>& a);

@@ -134,10 +134,7 @@ template <Scalar T>
 Csr<T> transpose(const Csr<T>& a, Op op) {
   if (op == Op::none) return a;
   const Queue queue = Queue::after_all(a.memory_location());
-  const Coo<T> list = listed(queue.stream(), a);
-  return assemble(queue.stream(),
-                  Coo<T>{a.columns(), a.rows(), list.column_indices, list.row_indices, list.values},
-                  op == Op::adjoint);
+  return transpose_in(queue.stream(), a, op == Op::adjoint);
 }
 
 template <Scalar T>

@@ -109,7 +109,8 @@ struct SparseJudge : Kernels<SparseJudge<T>> {
   /// Of r times `scale`. `ratios` may be null.
   virtual void sum(Stream& stream, Index size, const T* r, double scale, const double* ratios,
                    ResidualSums* sums) const = 0;
-  /// Raises `*found` if an entry differs from the conjugate of its mirror image by more than rounding.
+  /// Raises `*found` to 1 + an entry that differs from the conjugate of its mirror image by more than
+  /// rounding.
   virtual void find_asymmetry(Stream& stream, SparseRows<T> a, Index* found) const = 0;
 };
 

@@ -131,7 +131,7 @@ struct SparseJudgeOver final : SparseJudge<T> {
     for_each_entry<Loops>(stream, a, [=] FELSIC_SHARED(Index i, int k) {
       const T value = a.values[k];
       if (taxicab(value - conjugate(a.at(a.indices[k], i))) > 1e-13 * taxicab(value))
-        raise_atomically(*found, 1);
+        raise_atomically(*found, k + 1);
     });
   }
 };

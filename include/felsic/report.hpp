@@ -60,10 +60,19 @@ struct [[nodiscard]] Report {
   /// `history` holds estimates of the relative residual, and `factor_precision` is the iteration's.
   std::optional<Ending> ending;
   std::optional<Preconditioner> preconditioner;
-  /// What was changed to make the preconditioner exist, and in which row; otherwise empty.
+  /// What was changed to make the preconditioner or the sparse factors exist; otherwise empty.
   std::string remedy;
 
-  /// `analyse` (upload and scaling) and `factor` are those of the factors used, which later solves share.
+  /// Whose factors gave the answer: "felsic", or for a sparse matrix also "umfpack", "klu" or "spqr".
+  std::string engine = "felsic";
+  /// Of sparse factors: "amd" or "metis" for Felsic's own, and how many entries they hold.
+  std::string ordering;
+  std::optional<Index> factor_entries;
+  /// Why the last `refactor` of a sparse matrix could not keep the analysis; empty if it did.
+  std::string reanalysis;
+
+  /// `analyse` (upload, scaling and ordering) and `factor` are those of the factors used, which later solves
+  /// share.
   struct Seconds {
     double analyse = 0;
     double factor = 0;

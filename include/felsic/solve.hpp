@@ -7,6 +7,7 @@
 #include "felsic/device.hpp"
 #include "felsic/matrix.hpp"
 #include "felsic/report.hpp"
+#include "felsic/sparse.hpp"
 #include "felsic/types.hpp"
 
 namespace felsic {
@@ -44,13 +45,15 @@ struct Options {
 /// Factors a matrix once and solves with it many times. A tall system gets its least-squares solution, and a
 /// wide one its solution of least norm.
 ///
-/// Refinement rereads A. A matrix that is moved in is owned. A view is borrowed: it must stay alive and
-/// unchanged until `refactor`. A and B are never written to, and may be on the CPU or on the solver's device.
+/// Refinement rereads A. A matrix that is moved in is owned, and a sparse one is copied. A view is borrowed:
+/// it must stay alive and unchanged until `refactor`. A and B are never written to, and may be on the CPU or
+/// on the solver's device.
 template <DoubleScalar T>
 class Solver {
  public:
   explicit Solver(View<const T> a, const Options& options = {});
   explicit Solver(Matrix<T>&& a, const Options& options = {});
+  explicit Solver(const Csr<T>& a, const Options& options = {});
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
   Solver(Solver&&) noexcept;
@@ -64,6 +67,9 @@ class Solver {
   /// Factors a matrix of the same size in the same workspace.
   void refactor(View<const T> a);
   void refactor(Matrix<T>&& a);
+  /// For a solver that was made from a sparse matrix. It keeps its analysis if A has no entry outside the
+  /// analysed pattern, in which explicit zeros count.
+  void refactor(const Csr<T>& a);
 
   [[nodiscard]] Device device() const;
 
@@ -81,5 +87,7 @@ struct [[nodiscard]] Solution {
 /// Solves A X = B. X lives where B does.
 template <DoubleScalar T>
 Solution<T> solve(View<const T> a, View<const T> b, Options options = {});
+template <DoubleScalar T>
+Solution<T> solve(const Csr<T>& a, Value<View<const T>> b, Options options = {});
 
 }  // namespace felsic

@@ -58,7 +58,7 @@ constexpr Choices<Uplo, 4> triangles{FELSIC_SYMMETRIC_LOWER,
 // Each struct's size in the first release. They stay as they are when members are added.
 constexpr std::size_t first_matrix_size = offsetof(felsic_matrix, borrow) + sizeof(int32_t);
 constexpr std::size_t first_options_size = offsetof(felsic_options, block_size) + sizeof(int32_t);
-constexpr std::size_t first_report_size = offsetof(felsic_report, remedy) + sizeof(const char*);
+constexpr std::size_t first_report_size = offsetof(felsic_report, factor_entries) + sizeof(std::int64_t);
 
 template <class Struct>
 void check_size(const Struct* given, std::size_t first_size, std::string_view name) {
@@ -139,12 +139,19 @@ felsic_options read_options(const felsic_options* given) {
 
 Op read_op(int op) { return ops.read(op, "op", Op::none); }
 
+bool wants_iteration(const felsic_options& given) {
+  const Method method = methods.read(given.method, "options.method", Method::automatic);
+  if (method != Method::automatic) return is_krylov(method);
+  return preconditioner_of(given) != Preconditioner::automatic || given.use_guess != 0 ||
+         given.restart != 0 || given.shadow_dimension != 0 || given.block_size != 0;
+}
+
 Options direct_options(const felsic_options& given) {
   auto options = common_options<Options>(given);
   if (is_krylov(options.method))
     throw NotSupported(detail::text("the method {} needs a sparse matrix", name(options.method)));
   if (preconditioner_of(given) > Preconditioner::none)
-    throw NotSupported("a preconditioner needs a sparse matrix");
+    throw NotSupported("a preconditioner needs a sparse matrix and a Krylov method");
   options.accuracy = accuracy_of(given);
   if (given.expected_rhs != 0) options.expected_rhs = given.expected_rhs;
   return options;
@@ -153,13 +160,7 @@ Options direct_options(const felsic_options& given) {
 template <DoubleScalar T>
 KrylovOptions<T> krylov_options(const felsic_options& given) {
   auto options = common_options<KrylovOptions<T>>(given);
-  if (options.method != Method::automatic && !is_krylov(options.method)) {
-    throw NotSupported(
-        detail::text("the method {} needs a dense matrix: there is no sparse direct solver, so "
-                     "choose a Krylov method or leave the choice open",
-                     name(options.method)));
-  }
-  if (accuracy_of(given) == Accuracy::forward) throw NotSupported("forward accuracy needs a dense matrix");
+  if (accuracy_of(given) == Accuracy::forward) throw NotSupported("forward accuracy needs a direct method");
   options.preconditioner = preconditioner_of(given);
   options.use_guess = given.use_guess != 0;
   if (given.restart != 0) options.restart = given.restart;
@@ -203,7 +204,10 @@ void write_report(const Report& report, felsic_report* to) {
       .reason = report.reason.c_str(),
       .fallback = report.fallback.c_str(),
       .device_reason = report.device_reason.c_str(),
-      .remedy = report.remedy.c_str()};
+      .remedy = report.remedy.c_str(),
+      .engine = report.engine.c_str(),
+      .reanalysis = report.reanalysis.c_str(),
+      .factor_entries = report.factor_entries.value_or(0)};
   std::memset(to, 0, known.size);
   std::memcpy(to, &known, std::min(known.size, sizeof known));
 }

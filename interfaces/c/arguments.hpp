@@ -36,6 +36,8 @@ Arrays read_matrix(const felsic_matrix* given, std::string_view name);
 felsic_options read_options(const felsic_options* given);
 Op read_op(int op);
 
+/// Whether a sparse matrix is to be solved by a Krylov method.
+bool wants_iteration(const felsic_options& given);
 Options direct_options(const felsic_options& given);
 template <DoubleScalar T>
 KrylovOptions<T> krylov_options(const felsic_options& given);

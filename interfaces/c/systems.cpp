@@ -74,9 +74,35 @@ class DenseSystem final : public System {
 };
 
 template <class T>
-class SparseSystem final : public System {
+class FactoredSparseSystem final : public System {
  public:
-  explicit SparseSystem(const felsic_options& options) : options_(krylov_options<T>(options)) {}
+  explicit FactoredSparseSystem(const felsic_options& options) : options_(direct_options(options)) {}
+
+  void factor(const Arrays& a) override {
+    wait_for(options_.queue);
+    // The solver makes its own copy.
+    Arrays borrowed = a;
+    borrowed.borrow = 1;
+    if (solver_) {
+      solver_->refactor(csr_from<T>(borrowed));
+    } else {
+      solver_ = std::make_unique<Solver<T>>(csr_from<T>(borrowed), options_);
+    }
+  }
+
+  Report solve(Op op, const Arrays& b, const Arrays& x) override {
+    return solver_->solve(b.view<T>(), writable<T>(x), op);
+  }
+
+ private:
+  Options options_;
+  std::unique_ptr<Solver<T>> solver_;
+};
+
+template <class T>
+class IteratedSystem final : public System {
+ public:
+  explicit IteratedSystem(const felsic_options& options) : options_(krylov_options<T>(options)) {}
 
   void factor(const Arrays& a) override {
     wait_for(options_.queue);
@@ -105,7 +131,8 @@ class SparseSystem final : public System {
 template <class T>
 std::unique_ptr<System> make_system_of(const Arrays& a, const felsic_options& options) {
   if (a.is_dense()) return std::make_unique<DenseSystem<T>>(a, options);
-  return std::make_unique<SparseSystem<T>>(options);
+  if (wants_iteration(options)) return std::make_unique<IteratedSystem<T>>(options);
+  return std::make_unique<FactoredSparseSystem<T>>(options);
 }
 
 }  // namespace

@@ -32,11 +32,10 @@ double seconds_since(Clock::time_point start) {
 
 /// Everything that can be refused without reading A's data is refused here.
 struct SystemFiles {
-  SystemFiles(const SolveArguments& arguments, Storage storage) : a(input_path(arguments.a)) {
+  SystemFiles(const SolveArguments& arguments, bool iterative) : a(input_path(arguments.a)) {
     const Index rows = a.header().rows;
-    require(rows == a.header().columns || storage == Storage::dense,
-            "{}: A must be square for sparse storage and the Krylov methods, not {} x {}; --storage dense "
-            "--method qr solves by least squares",
+    require(rows == a.header().columns || !iterative,
+            "{}: A must be square for the Krylov methods, not {} x {}; --method qr solves by least squares",
             a.path(), rows, a.header().columns);
     require(rows == a.header().columns || arguments.method == "auto" || arguments.method == "qr",
             "{}: A must be square for --method {}, not {} x {}", a.path(), arguments.method, rows,
@@ -67,7 +66,7 @@ struct SystemFiles {
 
 /// `x` is the first guess, or empty.
 template <class T>
-Solution<T> solve_by_plan(const Csr<T>& a, View<const T> b, Matrix<T> x, const SolvePlan& plan) {
+Solution<T> iterate(const Csr<T>& a, View<const T> b, Matrix<T> x, const SolvePlan& plan) {
   KrylovOptions<T> options{.device = plan.options.device,
                            .precision = plan.options.precision,
                            .method = plan.options.method,
@@ -79,6 +78,23 @@ Solution<T> solve_by_plan(const Csr<T>& a, View<const T> b, Matrix<T> x, const S
   if (!options.use_guess) x = Matrix<T>(b.rows(), b.columns());
   Report report = KrylovSolver<T>(a, options).solve(b, x);
   return {.x = std::move(x), .report = std::move(report)};
+}
+
+template <class T>
+Solution<T> solve_by_plan(const Csr<T>& a, View<const T> b, Matrix<T> guess, const SolvePlan& plan) {
+  if (plan.iterative) return iterate(a, b, std::move(guess), plan);
+  try {
+    return felsic::solve<T>(a, b, plan.options);
+  } catch (const Error& error) {
+    const bool free_to_iterate = plan.options.method == Method::automatic && a.rows() == a.columns() &&
+                                 a.entries() >= a.rows() && plan.options.accuracy == Accuracy::backward;
+    if (error.code() != ErrorCode::out_of_memory || !free_to_iterate) throw;
+    Solution<T> solution = iterate(a, b, Matrix<T>(), plan);
+    std::string& remedy = solution.report.remedy;
+    remedy = fmt::format("iterated in place of factoring ({}){}{}", error.what(), remedy.empty() ? "" : "; ",
+                         remedy);
+    return solution;
+  }
 }
 
 template <class T>
@@ -116,15 +132,16 @@ SolveOutcome solve_files(SystemFiles& files, Stored (MatrixReader::*read)(), con
 
 template <class T>
 SolveOutcome solve_in(SystemFiles& files, const SolvePlan& plan, Clock::time_point start) {
-  return plan.storage == Storage::sparse ? solve_files<T>(files, &MatrixReader::sparse<T>, plan, start)
-                                         : solve_files<T>(files, &MatrixReader::dense<T>, plan, start);
+  return plan.storage_for(files.a.header()) == Storage::sparse
+             ? solve_files<T>(files, &MatrixReader::sparse<T>, plan, start)
+             : solve_files<T>(files, &MatrixReader::dense<T>, plan, start);
 }
 
 ExitCode run_solve(const SolveArguments& arguments) {
   const auto start = Clock::now();
   const SolvePlan plan = plan_for(arguments);
   const auto reading_start = Clock::now();
-  SystemFiles files(arguments, plan.storage);
+  SystemFiles files(arguments, plan.iterative);
   SolveOutcome outcome =
       (files.is_complex() ? solve_in<std::complex<double>> : solve_in<double>)(files, plan, reading_start);
   outcome.total_seconds = seconds_since(start);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/require.hpp"
+#include "sparse/direct/suitesparse/adapter.hpp"
 
 namespace felsic::cli {
 namespace {
@@ -43,31 +44,28 @@ Options solver_options(const SolveArguments& arguments) {
 
 bool is_krylov(Method method) { return method >= Method::cg; }
 
-void check_dense(const SolveArguments& arguments, Method method) {
-  require(!is_krylov(method), "--method {} needs sparse storage, not --storage dense", arguments.method);
-  const auto refuse_if = [](bool given, const char* option) {
-    require(!given, "{} is only for the Krylov methods, which need sparse storage", option);
-  };
-  refuse_if(arguments.preconditioner != "auto", "--precond");
-  refuse_if(arguments.restart.has_value(), "--restart");
-  refuse_if(arguments.guess.has_value(), "--guess");
+/// The first of the options that only a Krylov method has, or null.
+const char* krylov_option(const SolveArguments& arguments) {
+  if (arguments.preconditioner != "auto") return "--precond";
+  if (arguments.restart) return "--restart";
+  return arguments.guess ? "--guess" : nullptr;
 }
 
-void check_sparse(const SolveArguments& arguments, Method method) {
-  require(method == Method::automatic || is_krylov(method),
-          "--method {} needs dense storage; with sparse storage choose cg, minres, bicgstab, gmres or idr",
-          arguments.method);
+void check_iterative(const SolveArguments& arguments, Method method) {
+  if (is_krylov(method)) {
+    require(arguments.storage != "dense", "--method {} needs sparse storage, not --storage dense",
+            arguments.method);
+  } else {
+    require(arguments.storage != "dense", "{} is only for the Krylov methods, which need sparse storage",
+            krylov_option(arguments));
+    require(method == Method::automatic, "{} is only for the Krylov methods, not {}",
+            krylov_option(arguments), arguments.method);
+  }
   require(arguments.accuracy == "backward",
-          "--accuracy forward needs dense storage; a Krylov method stops at --tol");
+          "--accuracy forward needs a direct method; a Krylov method stops at --tol");
   require(!arguments.restart || method == Method::automatic || method == Method::gmres,
           "--restart is only for gmres, not {}", arguments.method);
   require(arguments.restart.value_or(1) >= 1, "--restart must be at least 1");
-}
-
-Storage storage_for(const SolveArguments& arguments, Method method) {
-  if (arguments.storage != "auto") return arguments.storage == "dense" ? Storage::dense : Storage::sparse;
-  if (method != Method::automatic) return is_krylov(method) ? Storage::sparse : Storage::dense;
-  return arguments.preconditioner == "auto" ? Storage::dense : Storage::sparse;
 }
 
 }  // namespace
@@ -91,10 +89,10 @@ void declare(CLI::App& parser, SolveArguments& arguments) {
   add_choice("--precision", arguments.precision, CLI::IsMember(precisions),
              "Of the factors or the iteration: mixed begins in single; auto does so where that pays");
   add_choice("--storage", arguments.storage, CLI::IsMember({"auto", "dense", "sparse"}),
-             "How A is held in memory: auto is dense, unless a Krylov method or --precond is named");
+             "How A is held in memory: auto is sparse for a coordinate file that is mostly zeros");
   add_choice("--method", arguments.method, CLI::IsMember(methods),
-             "Dense: auto takes qr for a rectangle, cholesky for a Hermitian positive definite matrix, and "
-             "else lu. Sparse: auto takes cg or minres for a Hermitian matrix, and else gmres");
+             "auto takes qr for a rectangle, cholesky for a Hermitian positive definite matrix, and else lu. "
+             "With --precond, or if sparse factors will not fit, it takes cg, minres or gmres");
   add_choice("--precond", arguments.preconditioner, CLI::IsMember(preconditioners),
              "For a Krylov method: auto takes jacobi for cg and minres, and else ilu0");
   add_choice("--accuracy", arguments.accuracy, CLI::IsMember(accuracies),
@@ -109,11 +107,29 @@ void declare(CLI::App& parser, SolveArguments& arguments) {
       ->type_name("FILE");
 }
 
+Storage SolvePlan::storage_for(const detail::FileHeader& a) const {
+  // The factors of a fuller matrix are all but dense.
+  constexpr double fullest_sparse = 0.1;
+  // Dense QR has mixed precision, and up to here it is quick.
+  constexpr double largest_dense_qr = 1e7;
+  if (storage) return *storage;
+  const double elements = static_cast<double>(a.rows) * static_cast<double>(a.columns);
+  const double entries = static_cast<double>(a.entries) * (a.symmetry == detail::Symmetry::general ? 1 : 2);
+  if (a.format == detail::FileFormat::array || entries >= fullest_sparse * elements) return Storage::dense;
+  const bool by_qr = a.rows != a.columns || options.method == Method::qr;
+  return by_qr && (elements <= largest_dense_qr || !detail::suitesparse::has_qr()) ? Storage::dense
+                                                                                   : Storage::sparse;
+}
+
 SolvePlan plan_for(const SolveArguments& arguments) {
   const Method method = methods.at(arguments.method);
-  const Storage storage = storage_for(arguments, method);
-  (storage == Storage::dense ? check_dense : check_sparse)(arguments, method);
+  const bool iterative = is_krylov(method) || krylov_option(arguments) != nullptr;
+  if (iterative) check_iterative(arguments, method);
+  std::optional<Storage> storage;
+  if (iterative || arguments.storage != "auto")
+    storage = arguments.storage == "dense" ? Storage::dense : Storage::sparse;
   return {.storage = storage,
+          .iterative = iterative,
           .options = solver_options(arguments),
           .preconditioner = preconditioners.at(arguments.preconditioner),
           .restart = arguments.restart};

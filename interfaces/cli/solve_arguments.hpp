@@ -6,6 +6,7 @@
 
 #include "felsic/krylov.hpp"
 #include "felsic/solve.hpp"
+#include "matrices/file_header.hpp"
 
 namespace felsic::cli {
 
@@ -31,10 +32,15 @@ void declare(CLI::App& parser, SolveArguments& arguments);
 
 /// What the arguments mean.
 struct SolvePlan {
-  Storage storage = Storage::dense;
+  /// Empty where the file is to decide.
+  std::optional<Storage> storage{};
+  /// By a Krylov method.
+  bool iterative = false;
   Options options{};
   Preconditioner preconditioner = Preconditioner::automatic;
   std::optional<Index> restart{};
+
+  [[nodiscard]] Storage storage_for(const detail::FileHeader& a) const;
 };
 
 /// Throws `ErrorCode::invalid_argument` for a bad value or a combination that does not exist.

@@ -38,6 +38,12 @@ std::string method_text(const SolveOutcome& outcome) {
   return fmt::format("{}, factored in {} precision", method, name(report.factor_precision));
 }
 
+std::string factors_text(const Report& report) {
+  const Index entries = report.factor_entries.value_or(0);
+  return fmt::format("{} {}, {}", entries, entries == 1 ? "entry" : "entries",
+                     report.ordering.empty() ? "by " + report.engine : "ordered by " + report.ordering);
+}
+
 std::string bound_text(const Report& report) {
   if (const auto bound = report.forward_error_bound) {
     // Rounded up, so that what is printed is still a bound.
@@ -78,6 +84,7 @@ std::string text_report(const SolveOutcome& outcome) {
   const Report& report = outcome.report;
   std::string text = labelled("status", status_text(report)) + labelled("system", system_text(outcome));
   text += labelled("method", method_text(outcome));
+  if (report.factor_entries) text += labelled("factors", factors_text(report));
   if (!report.fallback.empty()) text += labelled("fallback", report.fallback);
   if (!report.remedy.empty()) text += labelled("remedy", report.remedy);
   text += labelled("device", device_text(report));
@@ -106,6 +113,9 @@ std::string json_report(const SolveOutcome& outcome) {
                     {"method", name(report.method)},
                     {"preconditioner", name_or_null(report.preconditioner)},
                     {"remedy", or_null(report.remedy)},
+                    {"engine", report.engine},
+                    {"ordering", or_null(report.ordering)},
+                    {"factor_entries", or_null(report.factor_entries)},
                     {"storage", name(report.storage)},
                     {"device", report.device.is_gpu() ? "gpu" : "cpu"},
                     {"device_name", report.device.name()},

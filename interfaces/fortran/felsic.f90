@@ -56,6 +56,8 @@ module felsic
     real(c_double) :: backward_error, relative_residual, forward_error_bound
     real(c_double) :: analyse_seconds, factor_seconds, refine_seconds
     type(c_ptr) :: reason = c_null_ptr, fallback = c_null_ptr, device_reason = c_null_ptr, remedy = c_null_ptr
+    type(c_ptr) :: engine = c_null_ptr, reanalysis = c_null_ptr
+    integer(c_int64_t) :: factor_entries
   end type
 
   type, public :: felsic_solver

@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(felsic_bench
-  batched_cases.cpp copy_case.cpp factor_cases.cpp krylov_peer.cpp library_calls.cpp main.cpp normal_equations.cpp
+  batched_cases.cpp copy_case.cpp direct_case.cpp factor_cases.cpp krylov_peer.cpp library_calls.cpp main.cpp normal_equations.cpp
   output.cpp peer.cpp solve_cases.cpp sparse_cases.cpp sparse_matrices.cpp sparse_system.cpp variant.cpp)
 set_target_properties(felsic_bench PROPERTIES OUTPUT_NAME felsic-bench)
 target_link_libraries(felsic_bench PRIVATE felsic_reference felsic_magma CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -25,6 +25,12 @@ if(Eigen3_FOUND AND OpenMP_CXX_FOUND)
 else()
   message(STATUS "Felsic: the benchmark has no Eigen peer, since Eigen or OpenMP was not found")
   target_compile_definitions(felsic_bench PRIVATE FELSIC_HAS_EIGEN=0)
+endif()
+
+target_compile_definitions(felsic_bench PRIVATE FELSIC_HAS_DIRECT_PEERS=$<BOOL:${FELSIC_GPL}>)
+if(FELSIC_GPL)
+  target_sources(felsic_bench PRIVATE direct_peers.cpp)
+  felsic_link_suitesparse(felsic_bench cholmod umfpack klu)
 endif()
 
 if(FELSIC_HAS_CUDA)
@@ -76,6 +82,13 @@ set_tests_properties(bench-spmv PROPERTIES PASS_REGULAR_EXPRESSION
                      "2744 rows, 18032 entries.*e-1[67] [^\n]*Felsic CSR.*e-1[67] [^\n]*Felsic sliced ELL")
 add_test(NAME bench-spmv-power-law COMMAND felsic_bench spmv --matrix power-law -n 30 --device cpu --runs 1)
 set_tests_properties(bench-spmv-power-law PROPERTIES PASS_REGULAR_EXPRESSION "e-1[67] [^\n]*Felsic CSR")
+
+foreach(matrix poisson steady-convection poisson-2d)
+  add_test(NAME bench-direct-${matrix} COMMAND felsic_bench direct --matrix ${matrix} -n 12 --device cpu
+                                               --precision mixed --runs 1)
+  set_tests_properties(bench-direct-${matrix} PROPERTIES PASS_REGULAR_EXPRESSION
+                       "${refined}$<$<BOOL:${FELSIC_GPL}>:.*e-1[56] +- +double>")
+endforeach()
 
 add_test(NAME bench-batched COMMAND felsic_bench batched-gesv batched-geadd -n 7 --count 90 --device cpu --runs 1)
 set_tests_properties(bench-batched PROPERTIES PASS_REGULAR_EXPRESSION

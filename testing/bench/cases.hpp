@@ -20,6 +20,7 @@ Comparison compare_batched_geadd(const Settings& settings, Index n);
 Comparison compare_cg(const Settings& settings, Index side);
 Comparison compare_gmres(const Settings& settings, Index side);
 Comparison compare_bicgstab(const Settings& settings, Index side);
+Comparison compare_direct(const Settings& settings, Index side);
 Comparison compare_spmv(const Settings& settings, Index side);
 
 /// The size of a sparse case is the side of a cube of unknowns.
@@ -69,6 +70,10 @@ inline constexpr std::array cases{
     Case{.name = "bicgstab",
          .summary = "likewise BiCGSTAB",
          .compare = compare_bicgstab,
+         .family = Family::sparse},
+    Case{.name = "direct",
+         .summary = "sparse factors and the answer, after the analysis; by default of poisson on n^3 points",
+         .compare = compare_direct,
          .family = Family::sparse},
     Case{.name = "spmv",
          .summary = "the FP64 sparse product, of order n^3, by default with poisson",

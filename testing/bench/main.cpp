@@ -51,7 +51,8 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(positive)
-      ->default_str("16384 on a GPU, 4000 on the CPU; sparse cases 256 and 128; batched cases 32");
+      ->default_str(
+          "16384 on a GPU, 4000 on the CPU; sparse cases 256 and 128, but direct 64; batched cases 32");
   app.add_option("--device", arguments.device)->check(CLI::IsMember({"auto", "cpu", "gpu"}));
   app.add_option("--type", settings.type, "LAPACK's letter")->check(CLI::IsMember({"s", "d", "c", "z"}));
   std::vector<std::string> kinds{"uniform", "dominant"};
@@ -63,6 +64,8 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->check(CLI::PositiveNumber.description(""))
       ->excludes(matrix)
       ->default_str("");
+  app.add_option("--file", settings.file, "A real square Matrix Market file, for a sparse case")
+      ->excludes(matrix);
   app.add_option("--rhs", settings.rhs, "Right-hand sides")->check(positive);
   app.add_option("--count", settings.count, "Matrices in a batch")
       ->check(positive)
@@ -104,6 +107,7 @@ void choose_matrix(Arguments& arguments) {
     detail::require(chosen.family == Family::dense || (settings.type == "d" && settings.condition == 0),
                     "{} takes no --type or --condition", name);
     detail::require(chosen.family != Family::sparse || settings.rhs == 1, "{} takes no --rhs", name);
+    detail::require(chosen.family == Family::sparse || settings.file.empty(), "{} takes no --file", name);
     detail::require(chosen.family == Family::batched || settings.count == 0, "{} takes no --count", name);
   }
   if (sparse) {
@@ -117,6 +121,7 @@ void choose_matrix(Arguments& arguments) {
 std::vector<Index> sizes_for(const Case& chosen, const Arguments& arguments) {
   if (!arguments.sizes.empty()) return arguments.sizes;
   if (chosen.family == Family::batched) return {32};
+  if (chosen.compare == compare_direct) return {64};
   const bool sparse = chosen.family == Family::sparse;
   if (arguments.settings.device.is_gpu()) return {sparse ? 256 : 16384};
   return {sparse ? 128 : 4000};

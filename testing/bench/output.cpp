@@ -130,7 +130,8 @@ void print_table_header(const Settings& settings) {
       "For least squares the error is that in the normal equations. For copies the speed-up is in "
       "bandwidth.\n"
       "For a Krylov method the error is the true |b - Ax| / |b|. Felsic's time includes its set-up and\n"
-      "allocation; that of the peer made of library calls does not.\n\n");
+      "allocation; that of the peer made of library calls does not.\n"
+      "For direct the time leaves out the analysis, and one-shot is the first solve with it.\n\n");
   print_row("median", "spread", "speed-up", "one-shot", "error", "steps", "factors", "memory", "analyse",
             "factor", "refine", "contender");
 }

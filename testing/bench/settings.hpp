@@ -27,6 +27,8 @@ struct Settings {
   double condition = 0;
   /// One of `sparse_kinds`. Each sparse case has its own default.
   std::optional<std::string> sparse_matrix;
+  /// A Matrix Market file, in place of that.
+  std::string file;
   Preconditioner preconditioner = Preconditioner::none;
   double tolerance = 1e-12;
   std::uint64_t seed = 1;

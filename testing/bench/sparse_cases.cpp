@@ -88,7 +88,8 @@ Comparison compare_krylov(const Settings& settings, Method method, Index side) {
   const std::string kind =
       settings.sparse_matrix.value_or(method == Method::cg ? "poisson" : "convection-diffusion");
   require(kind != "power-law", "--matrix power-law is only for spmv");
-  require(method != Method::cg || kind != "convection-diffusion", "cg needs --matrix poisson or diffusion");
+  require(method != Method::cg || kind.find("convection") == std::string::npos,
+          "cg needs --matrix poisson or diffusion");
   const SparseSystem system(settings, kind, side);
   Comparison comparison = system.comparison();
   comparison.problem +=

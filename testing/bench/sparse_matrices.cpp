@@ -6,8 +6,8 @@
 
 #include "core/host/parallel.hpp"
 #include "core/require.hpp"
+#include "core/room.hpp"
 #include "matrices/random_sequence.hpp"
-#include "matrices/room.hpp"
 
 namespace felsic::bench {
 namespace {
@@ -101,6 +101,30 @@ Csr<double> convection_diffusion(int side) {
   });
 }
 
+Csr<double> poisson_2d(Index side) {
+  constexpr Index longest_side = 20'000;
+  detail::require(side <= longest_side, "-n is the side of a square here, and can be at most {}",
+                  longest_side);
+  const auto for_each_entry = [side](Index i, const auto& visit) {
+    if (i >= side) visit(i - side, -1);
+    if (i % side > 0) visit(i - 1, -1);
+    visit(i, 4);
+    if (i % side + 1 < side) visit(i + 1, -1);
+    if (i + side < side * side) visit(i + side, -1);
+  };
+  const auto length = [&](Index i) {
+    int count = 0;
+    for_each_entry(i, [&](Index, double) { ++count; });
+    return count;
+  };
+  return from_rows(side * side, length, [&](Index i, int /*length*/, int* indices, double* values) {
+    for_each_entry(i, [&](Index j, double value) {
+      *indices++ = static_cast<int>(j);
+      *values++ = value;
+    });
+  });
+}
+
 /// A share k^-1.1 of the rows have k entries or more.
 Csr<double> power_law(Index n, std::uint64_t seed) {
   constexpr double exponent = 1.1;
@@ -123,11 +147,15 @@ Csr<double> power_law(Index n, std::uint64_t seed) {
 }  // namespace
 
 Csr<double> sparse_matrix(std::string_view kind, Index side, std::uint64_t seed) {
+  if (kind == "poisson-2d") return poisson_2d(side);
   constexpr Index longest_side = 674;  // 7 side³ ≤ most_entries
   detail::require(side <= longest_side, "-n is the side of a cube here, and can be at most {}", longest_side);
   if (kind == "power-law") return power_law(side * side * side, seed);
   if (kind == "diffusion") return diffusion(side, seed);
   if (kind == "convection-diffusion") return convection_diffusion(side);
+  constexpr double wind = 0.3;
+  if (kind == "steady-convection")
+    return stencil(side, 0, [](const Point&, Link link) { return 1 - wind * link.step; });
   return stencil(side, 0, [](const Point&, Link) { return 1.0; });
 }
 

@@ -8,12 +8,15 @@
 
 namespace felsic::bench {
 
-/// The first three are 7-point stencils on a cube with zero boundary values.
+/// The first four are 7-point stencils on a cube with zero boundary values.
 /// - poisson: -∇²u.
 /// - diffusion: -∇·(k ∇u), where k is a random double from 1 to 128 on each edge.
 /// - convection-diffusion: an implicit time step, σu - ∇²u + w·∇u, upwind, with a spiralling wind.
+/// - steady-convection: -∇²u + w·∇u by central differences, with a constant wind.
+/// - poisson-2d: the 5-point stencil on a square, of order side².
 /// - power-law: random columns, in rows of 1 to 100,000 entries, about 7 on average.
-inline constexpr std::array sparse_kinds{"poisson", "diffusion", "convection-diffusion", "power-law"};
+inline constexpr std::array sparse_kinds{"poisson",           "diffusion",  "convection-diffusion",
+                                         "steady-convection", "poisson-2d", "power-law"};
 
 /// Of order side³, on the CPU.
 Csr<double> sparse_matrix(std::string_view kind, Index side, std::uint64_t seed);

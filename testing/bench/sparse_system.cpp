@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "core/host/parallel.hpp"
+#include "core/number.hpp"
 #include "core/require.hpp"
+#include "felsic/io.hpp"
 #include "matrices/generators.hpp"
 #include "testing/bench/sparse_matrices.hpp"
 
@@ -34,6 +36,12 @@ Vector<double> judge_rows(const Csr<double>& a, View<const double> x, const Judg
   return verdicts;
 }
 
+double largest(View<const double> v) {
+  double result = 0;
+  for (Index i = 0; i < v.rows(); ++i) result = detail::worse(result, v[i]);
+  return result;
+}
+
 double norm(View<const double> v) {
   long double squares = 0;
   for (Index i = 0; i < v.rows(); ++i) squares += static_cast<long double>(v[i]) * v[i];
@@ -43,9 +51,10 @@ double norm(View<const double> v) {
 }  // namespace
 
 SparseSystem::SparseSystem(const Settings& settings, const std::string& kind, Index side)
-    : kind_(kind),
+    : kind_(settings.file.empty() ? kind : settings.file),
       check_(settings.check),
-      host_a_(sparse_matrix(kind, side, settings.seed)),
+      host_a_(settings.file.empty() ? sparse_matrix(kind, side, settings.seed)
+                                    : read_sparse<double>(settings.file)),
       host_b_(Matrix<double>::uninitialized(host_a_.rows(), 1)),
       a_(settings.device.is_gpu() ? host_a_.to(settings.device) : host_a_) {
   detail::fill_uniform<double>(host_b_, settings.seed + 1);
@@ -76,15 +85,16 @@ std::optional<double> SparseSystem::relative_residual(View<const double> x) cons
 std::optional<double> SparseSystem::product_error(View<const double> y) const {
   if (!check_) return std::nullopt;
   const Matrix<double> host_y = y.to(Device::cpu());
-  const Vector<double> errors = judge_rows(host_a_, host_b_, [&](Index i, RowProduct product) {
+  return largest(judge_rows(host_a_, host_b_, [&](Index i, RowProduct product) {
     return std::abs(host_y[i] - product.sum) / product.magnitude;
-  });
-  double largest = 0;
-  for (Index i = 0; i < errors.rows(); ++i) {
-    if (std::isnan(errors[i])) return errors[i];
-    largest = std::max(largest, errors[i]);
-  }
-  return largest;
+  }));
+}
+
+std::optional<double> SparseSystem::backward_error(View<const double> x) const {
+  if (!check_) return std::nullopt;
+  return largest(judge_rows(host_a_, x.to(Device::cpu()), [&](Index i, RowProduct product) {
+    return std::abs(host_b_[i] - product.sum) / (product.magnitude + std::abs(host_b_[i]));
+  }));
 }
 
 }  // namespace felsic::bench

@@ -22,10 +22,12 @@ class SparseSystem {
   /// With no results yet.
   [[nodiscard]] Comparison comparison() const;
 
-  // Both are computed in long double, and are empty under --no-check.
+  // These are computed in long double, and are empty under --no-check.
 
   /// ‖b - Ax‖₂ / ‖b‖₂.
   [[nodiscard]] std::optional<double> relative_residual(View<const double> x) const;
+  /// max |b - Ax|ᵢ / (|A||x| + |b|)ᵢ.
+  [[nodiscard]] std::optional<double> backward_error(View<const double> x) const;
   /// max |y - Ab|ᵢ / (|A||b|)ᵢ.
   [[nodiscard]] std::optional<double> product_error(View<const double> y) const;
 

@@ -29,6 +29,14 @@ void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("split_depth", tuning.split_depth);
   visit("factors_by_rows", tuning.factors_by_rows);
   visit("panel_kind", tuning.panel_kind);
+  visit("lower_square", tuning.lower_square);
+  visit("front_order", tuning.front_order);
+  visit("front_pivots", tuning.front_pivots);
+  visit("front_product", tuning.front_product);
+  visit("front_group", tuning.front_group);
+  visit("update_panel", tuning.update_panel);
+  visit("factor_tile", tuning.factor_tile);
+  visit("solve_tile", tuning.solve_tile);
   visit("exact_residual_columns", tuning.exact_residual_columns);
   visit("mixed_from_order", tuning.mixed_from_order);
   visit("mixed_rows_per_rhs", tuning.mixed_rows_per_rhs);

@@ -151,7 +151,8 @@ contains
     real(dp) :: x(3)
     type(felsic_matrix) :: sparse
     sparse = felsic_sparse(felsic_csr, offsets, indices, values)
-    call fails(felsic_create(solver, sparse, felsic_options(method=felsic_lu)), felsic_not_supported, "method lu")
+    call fails(felsic_create(solver, sparse, felsic_options(method=felsic_cg, accuracy=felsic_forward)), &
+               felsic_not_supported, "forward accuracy")
     call fails(felsic_solve(solver, wanted(:, 1), x), felsic_invalid_argument, "solver is null")
     call fails(felsic_create(solver, sparse, felsic_options(block_size=33)), felsic_invalid_argument, "block_size is 33")
     call fails(felsic_create(solver, sparse, felsic_options(device=felsic_gpu, gpu=99)), felsic_device_error, "GPU")

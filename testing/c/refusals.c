@@ -70,7 +70,7 @@ static void test_bad_matrices(void) {
   INVALID(sparse, a.entries = 6, "offsets[3] is 7");
   INVALID(sparse, a.entries = INT64_MAX, "the limit");
   INVALID(sparse, a.columns = 2, "is 2, and must be from 0 to 1");
-  INVALID(sparse, a.columns = 4, "must be square");
+  INVALID(sparse, (a.columns = 4, options.method = FELSIC_LU), "must be square");
   INVALID(sparse, a.triangle = FELSIC_SYMMETRIC_LOWER, "row 1, column 2");
   INVALID(sparse, a.triangle = FELSIC_HERMITIAN_UPPER, "row 2, column 1");
 
@@ -94,16 +94,17 @@ static void test_bad_options(void) {
   INVALID(dense, options.tolerance = NAN, "tolerance");
   INVALID(dense, options.expected_rhs = -1, "expected_rhs");
   INVALID(sparse, options.preconditioner = 1, "options.preconditioner is 1");
-  INVALID(sparse, options.max_iterations = -1, "max_iterations");
+  INVALID(sparse, options.max_iterations = -1, "iterations is -1");
   INVALID(sparse, options.restart = -1, "restart");
   INVALID(sparse, options.shadow_dimension = -1, "shadow_dimension");
   INVALID(sparse, options.block_size = 33, "block_size");
   REFUSES(dense, (options.device = FELSIC_GPU, options.gpu = 99), FELSIC_DEVICE_ERROR, "GPU");
   REFUSES(dense, options.method = FELSIC_CG, FELSIC_NOT_SUPPORTED, "cg needs a sparse matrix");
   REFUSES(dense, options.preconditioner = FELSIC_ILU0, FELSIC_NOT_SUPPORTED, "needs a sparse matrix");
-  REFUSES(sparse, options.method = FELSIC_LU, FELSIC_NOT_SUPPORTED, "no sparse direct solver");
-  REFUSES(sparse, options.method = FELSIC_CHOLESKY, FELSIC_NOT_SUPPORTED, "no sparse direct solver");
-  REFUSES(sparse, options.accuracy = FELSIC_FORWARD, FELSIC_NOT_SUPPORTED, "forward accuracy");
+  REFUSES(sparse, (options.method = FELSIC_LU, options.preconditioner = FELSIC_ILU0), FELSIC_NOT_SUPPORTED,
+          "a Krylov method");
+  REFUSES(sparse, (options.method = FELSIC_CG, options.accuracy = FELSIC_FORWARD), FELSIC_NOT_SUPPORTED,
+          "forward accuracy");
   REFUSES(dense, a.rows = a.columns = a.ld = 500000000, FELSIC_OUT_OF_MEMORY, "out of memory");
 }
 

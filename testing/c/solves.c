@@ -136,7 +136,8 @@ static void test_form(felsic_matrix form, int reversed) {
            form.scalar, form.index_type, form.index_base, form.triangle, form.borrow, arrays_location,
            solver_location);
   static Storage storage;
-  const felsic_options options = usual_options();
+  felsic_options options = usual_options();
+  if (form.index_base == 1) options.method = FELSIC_GMRES;
   felsic_solver* solver = NULL;
   felsic_matrix a = stored(form, 20, reversed, &storage);
   CHECK(felsic_create(&solver, &a, &options) == FELSIC_OK);
@@ -210,12 +211,18 @@ static void test_options(void) {
   options.accuracy = FELSIC_FORWARD;
   options.tolerance = 0;
   CHECK(solve_with(FELSIC_DENSE, options).forward_error_bound < 1e-14);
+  options.precision = FELSIC_MIXED;
+  for (options.method = FELSIC_LU; options.method <= FELSIC_CHOLESKY; ++options.method) {
+    const felsic_report report = solve_with(FELSIC_CSR, options);
+    CHECK(report.method == options.method && report.precision == FELSIC_MIXED);
+    CHECK(report.forward_error_bound < 1e-14 && report.factor_entries >= order);
+  }
 
   if (solver_location != FELSIC_GPU) return;
   options = usual_options();
   options.cuda_stream = test_cuda_stream();
   CHECK(solve_with(FELSIC_DENSE, options).method == FELSIC_CHOLESKY);
-  CHECK(solve_with(FELSIC_CSC, options).method == FELSIC_CG);
+  CHECK(solve_with(FELSIC_CSC, options).method == FELSIC_CHOLESKY);
 }
 
 void test_solves(int arrays_at, int solver_at) {

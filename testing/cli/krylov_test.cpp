@@ -82,10 +82,18 @@ TEST_F(SolveSparse, APreconditionerMeansSparseStorageAndSavesIterations) {
 
 TEST_F(SolveSparse, AutoChoosesByTheArgumentsAndTheMatrix) {
   expect_members(report_of("P --precond auto"),
-                 R"({"storage": "dense", "preconditioner": null, "ending": null, "remedy": null})");
-  expect_members(report_of("P --storage sparse"), R"({"method": "cg", "preconditioner": "jacobi"})");
+                 R"({"storage": "sparse", "method": "cholesky", "engine": "felsic", "ordering": "amd",
+                     "preconditioner": null, "ending": null, "remedy": null})");
+  expect_members(report_of("P --storage dense"),
+                 R"({"storage": "dense", "ordering": null, "factor_entries": null})");
+  output_of("felsic generate poisson-2d 4 -o Full");
+  expect_members(report_of("Full"), R"({"storage": "dense"})");
+  expect_members(report_of("P --precond jacobi"), R"({"method": "cg", "preconditioner": "jacobi"})");
   output_of("felsic generate convection-diffusion 10 -o C");
-  expect_members(report_of("C B -o X --storage sparse"), R"({"method": "gmres", "preconditioner": "ilu0"})");
+  expect_members(report_of("C B -o X --precision mixed --accuracy forward"),
+                 R"({"method": "lu", "storage": "sparse", "factor_precision": "single"})");
+  EXPECT_LE(worst_residual("C"), 1e-14);
+  expect_members(report_of("C B -o X --restart 20"), R"({"method": "gmres", "preconditioner": "ilu0"})");
   EXPECT_LE(worst_residual("C"), 1e-10);
 }
 
@@ -150,18 +158,16 @@ TEST_F(SolveSparse, CombinationsThatDoNotExistExitWithTwo) {
   const auto refuses = [](const std::string& arguments, const char* cause) {
     expect_failure("felsic solve -o X " + arguments, 2, cause);
   };
-  for (const std::string method : {"lu", "cholesky", "qr"})
-    refuses("P --storage sparse --method " + method, "needs dense storage");
-  refuses("P --method cg --accuracy forward", "--accuracy forward needs dense storage");
+  refuses("P --method cg --accuracy forward", "--accuracy forward needs a direct method");
   refuses("P --storage dense --method idr", "--method idr needs sparse storage");
   refuses("P --storage dense --precond jacobi", "--precond is only for the Krylov methods");
   refuses("P --method lu --precond ilu0", "--precond is only for the Krylov methods");
-  refuses("P --restart 5", "--restart is only for the Krylov methods");
-  refuses("P --guess B", "--guess is only for the Krylov methods");
+  refuses("P --method lu --restart 5", "--restart is only for the Krylov methods");
+  refuses("P --storage dense --guess B", "--guess is only for the Krylov methods");
   refuses("P --method cg --restart 5", "--restart is only for gmres, not cg");
   refuses("P --method gmres --restart 0", "--restart must be at least 1");
   refuses("P --precond multigrid", "--precond");
-  refuses("B --storage sparse", "B: A must be square for sparse storage and the Krylov methods, not 100 x 3");
+  refuses("B --precond none", "B: A must be square for the Krylov methods, not 100 x 3");
 }
 
 }  // namespace

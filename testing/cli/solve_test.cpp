@@ -266,7 +266,8 @@ TEST_F(Solve, AFailingMachineExitsWithThree) {
   expect_failure("CUDA_VISIBLE_DEVICES= felsic solve A -o X --device gpu", 3, "GPU");
   expect_failure("ulimit -f 1; felsic solve samples/uniform_100.mtx -o X --json", 3, "X: cannot write");
   save("A", real_coordinate + "100000000 100000000 1\n1 1 1\n");
-  expect_failure("felsic solve A -o X", 3, "A: out of memory: a dense 100000000 x 100000000 matrix needs");
+  expect_failure("felsic solve A -o X --storage dense", 3,
+                 "A: out of memory: a dense 100000000 x 100000000 matrix needs");
 }
 
 }  // namespace

@@ -26,6 +26,12 @@ constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.triangle_columns = 2;
   tuning.triangle_elements = 24;
   tuning.split_depth = 8;
+  tuning.lower_square = 0;
+  tuning.front_order = 40;
+  tuning.front_product = 1000;
+  tuning.update_panel = 24;
+  tuning.factor_tile = 16;
+  tuning.solve_tile = 8;
   return tuning;
 }
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sparse/direct/kernels.hpp"
+
+namespace felsic::detail::gpu {
+
+void install_narrow_factoring(DirectKernels& table);
+void install_narrow_solving(DirectKernels& table);
+
+}  // namespace felsic::detail::gpu

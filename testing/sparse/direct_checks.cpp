@@ -1,0 +1,73 @@
+#include "testing/sparse/direct_checks.hpp"
+
+#include "testing/support/matrices.hpp"
+
+namespace felsic::test {
+
+Entries with_random_values(Entries a, unsigned seed) {
+  const auto values = uniform<std::complex<double>>(std::ssize(a.list), 1, seed);
+  for (Index k = 0; k < values.rows(); ++k) a.list[k].value = values[k];
+  return a;
+}
+
+Entries saddle_point(Entries a) {
+  const int unknowns = a.rows;
+  for (int i = 0; i + 1 < unknowns; i += 3, a.columns = ++a.rows) {
+    for (const auto& [j, value] : {std::pair{i, 0.7}, {i + 1, -1.3}})
+      a.list.insert(a.list.end(), {{a.rows, j, value}, {j, a.rows, value}});
+  }
+  return a;
+}
+
+Entries cliques(int count, int leaf, int separator, bool skewed) {
+  const int order = count * leaf + separator;
+  const auto values = uniform<std::complex<double>>(order, order);
+  Entries a{.rows = order, .columns = order, .list = {}};
+  for (int i = 0; i < order; ++i) {
+    // A heavy diagonal in every other row leaves LU some pivots to find.
+    a.list.push_back({i, i, (skewed && i % 2 == 0 ? 1 : 4) * std::sqrt(skewed ? 2 : order)});
+    for (int j = 0; j < i; ++j) {
+      if (i < count * leaf && i / leaf != j / leaf) continue;
+      a.list.insert(a.list.end(),
+                    {{i, j, values(i, j)}, {j, i, skewed ? values(j, i) : std::conj(values(i, j))}});
+    }
+  }
+  return a;
+}
+
+Entries shooting(int intervals) {
+  Entries a{.rows = 2 * intervals, .columns = 2 * intervals, .list = {}};
+  for (int i = 0; i < a.rows; ++i) {
+    const int before = (i + a.rows - 2) % a.rows;
+    a.list.insert(a.list.end(), {{i, i, 1}, {i, before, -0.9}, {i, before ^ 1, -0.8}});
+  }
+  return a;
+}
+
+template <DoubleScalar T>
+Report expect_answers(Solver<T>& solver, const Entries& a, Op op, Index columns) {
+  const auto b = uniform<T>(a.rows, columns, 5);
+  const Matrix<T> x(a.rows, columns, solver.device());
+  const Report report = solver.solve(b, x, op);
+  EXPECT_TRUE(truly_solved<T>(report, as_dense<T>(a), x, b, op))
+      << "order " << a.rows << ", op " << static_cast<int>(op);
+  EXPECT_EQ(report.storage, Storage::sparse);
+  return report;
+}
+
+template Report expect_answers(Solver<double>&, const Entries&, Op, Index);
+template Report expect_answers(Solver<std::complex<double>>&, const Entries&, Op, Index);
+
+::testing::AssertionResult has_sound_factors(const Report& report, Method method, Precision precision) {
+  const bool single = precision == Precision::mixed;
+  const bool sound = report.method == method && report.engine == "felsic" && report.fallback.empty() &&
+                     (report.factor_precision == FactorPrecision::single_precision) == single &&
+                     report.gmres_iterations == 0 && !report.ill_conditioned && !report.history.empty() &&
+                     report.history.front() <= (single ? 1e-3 : 1e-11);
+  return ::testing::AssertionResult(sound)
+         << name(report.method) << " by " << report.engine << " in " << name(report.factor_precision)
+         << ", fallback \"" << report.fallback << "\", remedy \"" << report.remedy << "\", "
+         << report.gmres_iterations << " of GMRES, history " << ::testing::PrintToString(report.history);
+}
+
+}  // namespace felsic::test

@@ -1,0 +1,109 @@
+// Sparse matrices that cannot be factored, and factors that do not fit.
+#include "sparse/direct/suitesparse/adapter.hpp"
+#include "testing/sparse/direct_checks.hpp"
+#include "testing/support/assertions.hpp"
+#include "testing/support/devices.hpp"
+#include "testing/support/matrices.hpp"
+
+namespace felsic::test {
+namespace {
+
+Report report_on(const Entries& a, const Options& options) {
+  return solve(as_csr<double>(a, *options.device), uniform<double>(a.rows, 1), options).report;
+}
+
+using DirectFailure = DeviceTest;
+FELSIC_ON_EVERY_DEVICE(DirectFailure);
+
+TEST_P(DirectFailure, NamesAStructurallySingularMatrix) {
+  const auto expect_named = [&](const Entries& a, const std::string& cause) {
+    const Report report = report_on(a, mixed_on(device()));
+    EXPECT_EQ(report.status, Status::singular);
+    EXPECT_EQ(report.reason, "the matrix is structurally singular: " + cause);
+  };
+  expect_named({2, 2, {}}, "row 1 is zero");
+  expect_named({2, 2, {{0, 0, 1}, {1, 0, 1}, {1, 1, 0}}}, "column 2 is zero");
+  expect_named({3, 3, {{0, 0, 1}, {1, 0, 2}, {2, 1, 1}, {2, 2, 1}}},
+               "2 rows, row 2 among them, have all their nonzeros in 1 of the columns");
+}
+
+TEST_P(DirectFailure, NeverPassesASingularMatrixUnflagged) {
+  // Each row adds up to zero, so that b = 0 and b = A x have answers.
+  Entries a = on_grid();
+  std::erase_if(a.list, [](const Entry& entry) { return entry.row == entry.column; });
+  for (const Entry& entry : std::vector(a.list))
+    a.list.push_back({entry.row, entry.row, -entry.value.real()});
+  const auto x = uniform<double>(a.rows, 1);
+  for (const Precision precision : both_precisions) {
+    for (const double factor : {0, 1}) {
+      const auto b = reference_product<double>(factor, a, x, 0, x);
+      const Report report =
+          solve(as_csr<double>(a, device()), b, {.device = device(), .precision = precision}).report;
+      EXPECT_TRUE(report.ill_conditioned);
+    }
+  }
+  const Report exactly = report_on({2, 2, {{0, 0, 1}, {0, 1, 2}, {1, 0, 2}, {1, 1, 4}}}, mixed_on(device()));
+  EXPECT_EQ(exactly.status, Status::singular);
+}
+
+TEST_P(DirectFailure, CholeskyRefusesWhatItCannotFactor) {
+  const Options options = mixed_on(device(), Method::cholesky);
+  for (const Entries& a :
+       {on_grid({.shift = -1}), times(-1, on_grid()), on_grid({.points = {8, 8, 8}, .shift = -0.7})})
+    EXPECT_EQ(report_on(a, options).status, Status::not_positive_definite);
+  EXPECT_TRUE(throws(ErrorCode::invalid_argument, "row 2, column 1",
+                     [&] { (void)report_on({2, 2, {{0, 0, 1}, {1, 0, 0.5}, {1, 1, 1}}}, options); }));
+  EXPECT_TRUE(
+      throws(ErrorCode::invalid_argument, "square", [&] { (void)report_on({2, 1, {{0, 0, 1}}}, options); }));
+}
+
+TEST_P(DirectFailure, FlagsARankDeficientRectangle) {
+  if (!detail::suitesparse::has_qr()) GTEST_SKIP() << "this build has no sparse QR";
+  EXPECT_EQ(report_on({3, 2, {{0, 0, 1}, {1, 0, 1}}}, {.device = device()}).reason,
+            "the matrix is rank-deficient: column 2 is zero");
+  Entries a{.rows = 9, .columns = 3, .list = {}};
+  for (int i = 0; i < a.rows; ++i)
+    a.list.insert(a.list.end(), {{i, 0, 0.1 * i}, {i, 1, 0.7}, {i, 2, 0.1 * i + 0.7}});
+  EXPECT_TRUE(report_on(a, {.device = device()}).ill_conditioned);
+}
+
+TEST(DirectMemory, FactorsThatDoNotFitAreRefusedWithTheFigureOrMoveToTheCpu) {
+  SimulatedGpu small(6 << 20);
+  const Entries a = on_grid({.points = {16, 16, 16}, .drift = 1});
+  const auto matrix = as_csr<double>(a, small.device());
+  const auto b = uniform<double>(a.rows, 1);
+  EXPECT_TRUE(throws(ErrorCode::out_of_memory, "the factors in single precision need",
+                     [&] { Solver<double>(matrix, mixed_on(small.device())); }));
+  const auto [x, report] = solve(matrix, b, {.precision = Precision::mixed});
+  EXPECT_TRUE(took_fast_path(report));
+  EXPECT_LE(true_residual<double>(a, x, b), 1e-14);
+  EXPECT_TRUE(report.remedy.ends_with("so they are on the CPU")) << report.remedy;
+}
+
+TEST(DirectMemory, EachAllocationMayFailAndTheSolverRecovers) {
+  SimulatedGpu gpu;
+  const Entries before = on_grid({.points = {5, 4, 1}});
+  Entries after = with_random_values(before);
+  after.list.push_back({0, 19, 0.4});
+  const auto next = as_csr<double>(after, Device::cpu());
+  const auto b = uniform<double>(after.rows, 1);
+  const Vector<double> x(after.rows);
+  Index successes = 0;
+  for (;; ++successes) {
+    ASSERT_EQ(gpu.bytes_in_use(), 0);
+    Solver<double> solver(as_csr<double>(before, Device::cpu()), mixed_on(gpu.device()));
+    gpu.fail_allocation_after(successes);
+    const auto refused = throws(ErrorCode::out_of_memory, "out of memory", [&] {
+      solver.refactor(next);
+      (void)solver.solve(b, x, Op::transpose);
+    });
+    if (!gpu.take_allocation_failure()) break;
+    EXPECT_TRUE(refused) << "allocation " << successes;
+    solver.refactor(next);
+    EXPECT_TRUE(took_fast_path(expect_answers(solver, after))) << "allocation " << successes;
+  }
+  EXPECT_GT(successes, 20);
+}
+
+}  // namespace
+}  // namespace felsic::test

@@ -1,0 +1,134 @@
+// New values for an analysed matrix, as in a Newton loop.
+#include "testing/sparse/direct_checks.hpp"
+#include "testing/support/assertions.hpp"
+#include "testing/support/devices.hpp"
+#include "testing/support/matrices.hpp"
+
+namespace felsic::test {
+namespace {
+
+Entries with_entry(Entries a, Entry entry) {
+  a.list.push_back(entry);
+  return a;
+}
+
+class Refactor : public DeviceTest {
+ protected:
+  Solver<double> solver_for(const Entries& a) {
+    return Solver<double>(as_csr<double>(a, device()), mixed_on(device()));
+  }
+
+  /// Returns why it analysed again.
+  std::string expect_refactored(Solver<double>& solver, const Entries& a, Method method) {
+    Report report;
+    for (const Device home : {Device::cpu(), device()}) {
+      solver.refactor(as_csr<double>(a, home));
+      const Report latest = expect_answers(solver, a, Op::transpose);
+      EXPECT_TRUE(has_sound_factors(latest, method, Precision::mixed));
+      if (report.history.empty())
+        report = latest;
+      else
+        EXPECT_EQ(latest.reanalysis, "") << "for the same values again";
+    }
+    return report.reanalysis;
+  }
+};
+FELSIC_ON_EVERY_DEVICE(Refactor);
+
+TEST_P(Refactor, KeepsTheAnalysisForNewValuesOfAnySize) {
+  for (const double drift : {0, 1}) {
+    Solver<double> solver = solver_for(on_grid({.drift = drift}));
+    for (const double factor : {1.0, 3.0, 1e-100, 1e200}) {
+      EXPECT_EQ(expect_refactored(solver, times(factor, on_grid({.drift = 2 * drift, .shift = 0.3})),
+                                  drift == 0 ? Method::cholesky : Method::lu),
+                "");
+    }
+  }
+}
+
+TEST_P(Refactor, KeepsExplicitZerosAndTakesASubsetOfThePattern) {
+  const Entries a = on_grid({.drift = 1});
+  Solver<double> solver = solver_for(with_entry(a, {3, 200, 0}));
+  EXPECT_EQ(expect_refactored(solver, a, Method::lu), "");
+  EXPECT_EQ(expect_refactored(solver, with_entry(a, {3, 200, 0.5}), Method::lu), "");
+  EXPECT_EQ(expect_refactored(solver, diagonal(std::vector(a.rows, 3.0)), Method::lu), "");
+}
+
+TEST_P(Refactor, AnalysesAgainForANewEntryAndSaysSo) {
+  const Entries a = on_grid();
+  Solver<double> solver = solver_for(a);
+  EXPECT_EQ(expect_refactored(solver, with_entry(a, {3, 200, 0.5}), Method::lu),
+            "the entry in row 4, column 201 is new");
+}
+
+TEST_P(Refactor, GoesFromCholeskyToLuInTheSameTree) {
+  Solver<double> solver = solver_for(on_grid());
+  EXPECT_EQ(expect_refactored(solver, on_grid({.drift = 1}), Method::lu), "");
+}
+
+TEST_P(Refactor, RenewsAMatchingWhosePivotsHaveVanished) {
+  Entries a = on_grid({.points = {12, 10, 1}, .drift = 1});
+  Solver<double> solver = solver_for(a);
+  for (Entry& entry : a.list)
+    entry.value = entry.column == (entry.row ^ 1) ? 5.1 : entry.column == entry.row ? 0 : 0.7;
+  EXPECT_EQ(expect_refactored(solver, a, Method::lu), "the new values need other pivots");
+}
+
+TEST_P(Refactor, RenewsAStaleMatchingBeforeItFallsBack) {
+  // Elimination along the diagonal grows by 3 a step, and a new matching takes the band below it.
+  const auto cycle = [](double below) {
+    Entries a{.rows = 500, .columns = 500, .list = {}};
+    for (int i = 0; i < a.rows; ++i)
+      a.list.insert(a.list.end(), {{i, i, 1.1}, {i, (i + a.rows - 1) % a.rows, below}});
+    return a;
+  };
+  Solver<double> solver = solver_for(cycle(0.3));
+  solver.refactor(as_csr<double>(cycle(3.3), device()));
+  const Report report = expect_answers(solver, cycle(3.3));
+  EXPECT_TRUE(took_fast_path(report));
+  EXPECT_EQ(report.reanalysis, "refinement stalled with the earlier matching");
+}
+
+TEST_P(Refactor, WorksAfterEachKindOfFailure) {
+  const Entries a = on_grid({.points = {6, 5, 1}});
+  const auto b = uniform<double>(a.rows, 1);
+  const Vector<double> x(a.rows);
+  for (const Method method : {Method::lu, Method::cholesky}) {
+    Solver<double> solver(as_csr<double>(times(0, a), device()), mixed_on(device(), method));
+    EXPECT_FALSE(solver.solve(b, x).solved());
+    expect_refactored(solver, a, method);
+
+    solver.refactor(as_csr<double>(
+        method == Method::lu ? times(0, a) : on_grid({.points = {6, 5, 1}, .shift = -2}), device()));
+    EXPECT_FALSE(solver.solve(b, x).solved());
+    EXPECT_EQ(expect_refactored(solver, a, method), "");
+
+    EXPECT_TRUE(throws(ErrorCode::invalid_argument, "NaN",
+                       [&] { solver.refactor(as_csr<double>(with_entry(a, {2, 2, NAN}), device())); }));
+    EXPECT_TRUE(throws(ErrorCode::invalid_argument, "no matrix", [&] { (void)solver.solve(b, x); }));
+    EXPECT_EQ(expect_refactored(solver, a, method), "");
+  }
+}
+
+TEST_P(Refactor, ReturnsToItsOwnFactorsAfterTheLastResort) {
+  Entries a = shooting(400);
+  Solver<double> solver = solver_for(a);
+  EXPECT_NE(expect_answers(solver, a).engine, "felsic");
+  for (Entry& entry : a.list) entry.value *= entry.row == entry.column ? 3 : 1;
+  EXPECT_EQ(expect_refactored(solver, a, Method::lu), "");
+}
+
+TEST_P(Refactor, RefusesAnotherSizeOrStorage) {
+  const Entries a = diagonal({1.1, 2.3});
+  Solver<double> sparse = solver_for(a);
+  Solver<double> dense(as_dense<double>(a));
+  constexpr ErrorCode misuse = ErrorCode::invalid_argument;
+  EXPECT_TRUE(
+      throws(misuse, "must be 2 x 2", [&] { sparse.refactor(as_csr<double>(diagonal({1}), device())); }));
+  EXPECT_TRUE(throws(misuse, "A is dense", [&] { sparse.refactor(as_dense<double>(a)); }));
+  EXPECT_TRUE(throws(misuse, "A is sparse", [&] { dense.refactor(as_csr<double>(a, Device::cpu())); }));
+  EXPECT_TRUE(expect_answers(sparse, a).solved());
+}
+
+}  // namespace
+}  // namespace felsic::test
