@@ -53,10 +53,7 @@ Method choose_method(const KrylovProblem<T>& problem) {
   const bool any_sign = kind == Preconditioner::ilu0 || kind == Preconditioner::block_jacobi ||
                         problem.options.own_preconditioner.in_double;
   if (!problem.matrix || any_sign) return Method::gmres;
-  Stream& stream = problem.queue.stream();
-  auto* found = stream.result_slot<Index>();
-  sparse_kernels<SparseJudge<Inner<T>>>(stream).find_asymmetry(stream, rows_of(*problem.matrix), found);
-  return download(stream, found) == 0 ? Method::cg : Method::gmres;
+  return find_asymmetry(problem.queue.stream(), rows_of(*problem.matrix)) ? Method::gmres : Method::cg;
 }
 
 template <class T>

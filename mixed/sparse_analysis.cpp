@@ -13,12 +13,10 @@ namespace {
 template <class T>
 std::optional<Analysis> analyse_for_cholesky(Stream& stream, const SparseRows<T>& a, Method wanted) {
   if (wanted == Method::lu) return std::nullopt;
-  auto* found = stream.result_slot<Index>();
-  sparse_kernels<SparseJudge<T>>(stream).find_asymmetry(stream, a, found);
-  if (const Index entry = download(stream, found); entry != 0) {
+  if (const auto entry = find_asymmetry(stream, a)) {
     if (wanted != Method::cholesky) return std::nullopt;
     require(false, "Cholesky needs a {} matrix, and A is not: compare {} with its mirror image",
-            is_complex<T> ? "Hermitian" : "symmetric", place_of_entry(stream, a, entry - 1));
+            is_complex<T> ? "Hermitian" : "symmetric", place_of_entry(stream, a, *entry));
   }
   Buffer<T> memory(stream);
   direct_kernels<Entries<T>>(stream).copy_diagonal(stream, a, memory.array(a.rows));

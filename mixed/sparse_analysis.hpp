@@ -23,7 +23,7 @@ struct Analysis {
 };
 
 /// Of a finite A on the device of `stream`. It keeps `known`, a tree of the same pattern, if the pivots stay
-/// where they were. Cholesky then needs no more of A on the host than its diagonal.
+/// where they were.
 template <DoubleScalar T>
 Analysis analyse(Stream& stream, const Csr<T>& a, Method wanted, std::shared_ptr<const Tree> known = nullptr);
 

@@ -127,13 +127,17 @@ class SparseSquareSystem final : public SparseSystem<T> {
     return stranger == 0;
   }
 
-  /// For new values. LU keeps its matching and its scales while they still roughly suit.
+  /// For new values. The matching and the scales are kept while they still roughly suit.
   void update_analysis() {
-    if (method() == Method::cholesky) return reanalyse(options_.method);
     constexpr Index most_drift = 8;
     const ScaledExtremes extremes = this->survey(matched_.data());
-    stale_ = !analysis_.defect && larger(extremes.above, extremes.matched_below) <= most_drift;
-    if (!stale_) reanalyse(analysis_.tree ? Method::lu : options_.method);
+    const bool suits = !analysis_.defect && larger(extremes.above, extremes.matched_below) <= most_drift;
+    if (method() == Method::cholesky) {
+      if (!suits || find_asymmetry(stream(), rows_of(*matrix_))) reanalyse(options_.method);
+      return;
+    }
+    stale_ = suits;
+    if (!suits) reanalyse(analysis_.tree ? Method::lu : options_.method);
   }
 
   void reanalyse(Method wanted) {
@@ -147,7 +151,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
     const bool intact = std::exchange(intact_, false);
     analysis_ = std::move(analysis);
     stale_ = false;
-    if (method() == Method::lu) matched_.upload(analysis_.matching.columns);
+    matched_.upload(analysis_.matching.columns);
     this->scale(*matrix_, analysis_.matching.exponents);
     intact_ = intact;
   }

@@ -1,6 +1,8 @@
 // Between the public sparse matrices and the kernels' operands.
 #pragma once
 
+#include <optional>
+
 #include "core/buffer.hpp"
 #include "felsic/sparse.hpp"
 #include "sparse/kernels.hpp"
@@ -48,6 +50,15 @@ int finite_exponent(Stream& stream, const Csr<T>& a);
 /// With a zero wherever the diagonal has no entry.
 template <Scalar T>
 Csr<T> with_whole_diagonal(Stream& stream, const Csr<T>& a);
+
+/// An entry that differs from the conjugate of its mirror image by more than rounding.
+template <class T>
+std::optional<Index> find_asymmetry(Stream& stream, const SparseRows<T>& a) {
+  auto* found = stream.result_slot<Index>();
+  sparse_kernels<SparseJudge<T>>(stream).find_asymmetry(stream, a, found);
+  const Index number = download(stream, found);
+  return number == 0 ? std::nullopt : std::optional(number - 1);
+}
 
 /// Such as "row 3, column 5", counted from 1.
 std::string place_of_entry(Stream& stream, const Pattern& a, Index entry);

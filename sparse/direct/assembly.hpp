@@ -35,7 +35,7 @@ FELSIC_INLINE void extend_add(const Team& team, const Fronts<T>& fronts, const F
   };
   const int end = count_before(columns.end);
   const int in_pivots = count_before(parent.pivots);
-  for (int j = count_before(columns.begin) + team.warp(); j < end; j += Team::warps) {
+  for (int j = count_before(columns.begin) + team.warp(); j < end; j += Team::warps()) {
     const T* from = &fronts.update(child, j)(0, j);
     const int first = fronts.symmetric ? j : 0;
     if (first < in_pivots) {
@@ -53,7 +53,7 @@ template <class T, class Team>
 FELSIC_INLINE void assemble_columns(const Team& team, const Fronts<T>& fronts, const Front& front,
                                     Range columns) {
   for (Index j = larger<Index>(columns.begin - front.pivots, 0) + team.warp(); j < columns.end - front.pivots;
-       j += Team::warps) {
+       j += Team::warps()) {
     T* column = &fronts.update(front, j)(0, j);
     for (Index i = (fronts.symmetric ? j : 0) + team.lane(); i < front.rest; i += Team::lanes) column[i] = 0;
   }
@@ -68,7 +68,7 @@ template <class Team, class Visit>
 FELSIC_INLINE void share(const Team& team, Range rows, Index columns, const Visit& visit) {
   for (Index j = 0; j < columns; ++j) {
     for (Index i = rows.begin + team.warp() * Team::lanes + team.lane(); i < rows.end;
-         i += Team::warps * Team::lanes)
+         i += Team::warps() * Team::lanes)
       visit(i, j);
   }
 }

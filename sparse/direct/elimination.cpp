@@ -96,8 +96,8 @@ Elimination plan_elimination(const Graph& graph) {
   // METIS takes about as long for an edge as the factorization does for so many flops, times a few
   // factorizations.
   constexpr double flops_per_edge = 10'000;
-  if (by_degree.flops <= flops_per_edge * static_cast<double>(graph.nodes() + graph.neighbours.size() / 2))
-    return by_degree;
+  const double edges = graph.nodes() + static_cast<double>(graph.neighbours.size()) / 2;
+  if (by_degree.flops <= flops_per_edge * edges) return by_degree;
   Elimination dissected = eliminate(graph, "metis", suitesparse::nested_dissection(graph));
   return dissected.flops < by_degree.flops ? dissected : by_degree;
 }

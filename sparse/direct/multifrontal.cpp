@@ -129,7 +129,7 @@ Outcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a) {
   // After LU's pivots lies its `info`, which is of no use here.
   const FrontRecords records{.pivots = plan_.symmetric ? nullptr : pivots_.array(order_ + 1),
                              .outcome = outcome_.array(1)};
-  if (!plan_.symmetric) stream.fill_zero(records.pivots + order_, sizeof(int));
+  if (records.pivots != nullptr) stream.fill_zero(records.pivots + order_, sizeof(int));
   stream.fill_zero(records.outcome, sizeof(Outcome));
   stream.fill_zero(fronts_.factors, plan_.factor_elements * sizeof(T));
   assembly.scatter(stream, a, {step_of_row_.data(), step_of_column_.data(), front_of_step_.data()}, fronts_);
@@ -153,7 +153,7 @@ Outcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a) {
 template <class T>
 Index Multifrontal<T>::factor_wide(const Front& front, FrontRecords records) {
   Stream& stream = *stream_;
-  if (plan_.symmetric) {
+  if (records.pivots == nullptr) {
     const Index block = stream.backend().tuning.mixed_cholesky_block;
     if (const Index minor = factor_cholesky(product_, fronts_.corner(front), block, staging_)) return minor;
   } else {

@@ -195,6 +195,22 @@ TEST_P(DirectLarge, DissectsACubeAndTakesTheFastPath) {
   });
 }
 
+TEST_P(DirectLarge, SolvesThousandsOfTinyFrontsInOneLevel) {
+  for (const double drift : {0, 1}) {
+    const Entries one = on_grid({.points = {9, 5, 1}, .drift = drift});
+    Entries a;
+    for (int copy = 0; copy < 2100; ++copy, a.columns = a.rows += one.rows) {
+      for (const auto& [row, column, value] : one.list)
+        a.list.push_back({a.rows + row, a.rows + column, value});
+    }
+    using T = std::complex<double>;
+    const auto b = uniform<T>(a.rows, 1);
+    const auto [x, report] = solve(as_csr<T>(a, device()), b, mixed_on(device()));
+    EXPECT_TRUE(has_sound_factors(report, drift == 0 ? Method::cholesky : Method::lu, Precision::mixed));
+    EXPECT_LE(true_residual<T>(a, x, b), 1e-14);
+  }
+}
+
 TEST_P(DirectLarge, BatchesFrontsWithMorePivotsThanThreads) {
   const ScopedTuning tuning(device());
   tuning->front_order = tuning->front_pivots = tuning->front_product = unlimited;

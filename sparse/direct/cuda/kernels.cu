@@ -8,15 +8,16 @@ namespace loops {
 
 /// A thread block.
 struct BlockTeam {
-  static constexpr int warps = threads / warp_size;
   static constexpr int lanes = warp_size;
 
   // These are called from functions that are compiled for the host too.
 #ifdef __CUDA_ARCH__
+  FELSIC_INLINE static int warps() { return static_cast<int>(blockDim.x) / warp_size; }
   FELSIC_INLINE static int warp() { return warp_index(); }
   FELSIC_INLINE static int lane() { return lane_index(); }
   FELSIC_INLINE static void sync() { __syncthreads(); }
 #else
+  static int warps() { return 1; }
   static int warp() { return 0; }
   static int lane() { return 0; }
   static void sync() {}
@@ -38,14 +39,15 @@ struct CudaTeams : CudaRows {
     constexpr Index blocks_per_multiprocessor = 32;
     int parts = 1;
     while (tasks * parts < blocks_per_multiprocessor * cuda(stream).multiprocessors() &&
-           size % (2 * parts * Team::warps) == 0)
+           size % (2 * parts * loops::threads / warp_size) == 0)
       parts *= 2;
     return parts;
   }
 
   template <class Visit>
-  static void for_each_team(Stream& stream, Index tasks, Index /*cost*/, Visit visit) {
-    launch(stream, {tasks, loops::threads}, loops::visit_by_teams<Visit>, visit);
+  static void for_each_team(Stream& stream, Index tasks, Index cost, Visit visit) {
+    const int threads = gpu::are_tiny(tasks, cost) ? gpu::tiny_warps * warp_size : loops::threads;
+    launch(stream, {tasks, static_cast<unsigned>(threads)}, loops::visit_by_teams<Visit>, visit);
   }
 };
 

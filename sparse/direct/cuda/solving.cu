@@ -6,29 +6,30 @@
 namespace felsic::detail::gpu {
 namespace strips {
 
-constexpr int threads = 256;
-constexpr int warps = threads / warp_size;
+constexpr int usual_warps = 8;
 constexpr int together = 2;
+static_assert(together <= tiny_warps);
 
 template <class T>
 using Pair = std::array<T, together>;
 
 /// Element (i, j) of a strip's product is the sum over the warps w of [(w together + j) 32 + i].
-template <class T>
-using Partials = SharedArray<T, warps * together * warp_size>;
+template <int Warps, class T>
+using Partials = SharedArray<T, Warps * together * warp_size>;
 
 template <class T>
 __device__ Pair<T> row_of(const In<T>& x, Index k) {
   return {x(k, 0), x(k, x.columns - 1)};
 }
 
-/// Lanes take rows, and warps take turns at the columns.
-template <class T>
-__device__ void multiply_by_columns(const Operand<T>& a, const In<T>& x, Partials<T>& partials) {
+/// Lanes take rows, and warps take turns at the columns. It also serves short rows, since it needs no
+/// shuffles.
+template <int Warps, class T>
+__device__ void multiply_by_columns(const Operand<T>& a, const In<T>& x, Partials<Warps, T>& partials) {
   Pair<T> sums{};
   const Index i = smaller<Index>(lane_index(), a.block.rows - 1);
 #pragma unroll 8
-  for (Index k = warp_index(); k < x.rows; k += warps) {
+  for (Index k = warp_index(); k < x.rows; k += Warps) {
     const T element = a(i, k);
     const Pair<T> values = row_of<T>(x, k);
     for (int j = 0; j < together; ++j) sums[j] += element * values[j];
@@ -38,9 +39,9 @@ __device__ void multiply_by_columns(const Operand<T>& a, const In<T>& x, Partial
 }
 
 /// Warps take rows, and lanes take turns at the columns.
-template <class T>
-__device__ void multiply_by_rows(const Operand<T>& a, const In<T>& x, Partials<T>& partials) {
-  constexpr int each = warp_size / warps;
+template <int Warps, class T>
+__device__ void multiply_by_rows(const Operand<T>& a, const In<T>& x, Partials<Warps, T>& partials) {
+  constexpr int each = warp_size / Warps;
   std::array<Pair<T>, each> sums{};
 #pragma unroll 4
   for (Index k = lane_index(); k < x.rows; k += warp_size) {
@@ -63,17 +64,17 @@ __device__ void multiply_by_rows(const Operand<T>& a, const In<T>& x, Partials<T
 }
 
 /// Element (lane, warp) of Y - A X, for the threads that have one. It holds one barrier.
-template <class T>
+template <int Warps, class T>
 __device__ T remainder(const In<T>& y, const Operand<T>& a, const In<T>& x) {
-  __shared__ Partials<T> partials;
+  __shared__ Partials<Warps, T> partials;
   const bool present = lane_index() < y.rows && warp_index() < y.columns;
   T value = present ? y(lane_index(), warp_index()) : T(0);
-  if (a.block.by_rows())
-    multiply_by_rows(a, x, partials);
+  if (a.block.by_rows() && x.rows > warp_size / 2)
+    multiply_by_rows<Warps>(a, x, partials);
   else
-    multiply_by_columns(a, x, partials);
+    multiply_by_columns<Warps>(a, x, partials);
   __syncthreads();
-  for (int warp = 0; present && warp < warps; ++warp)
+  for (int warp = 0; present && warp < Warps; ++warp)
     value -= partials[(warp * together + warp_index()) * warp_size + lane_index()];
   return value;
 }
@@ -85,8 +86,8 @@ __device__ inline Range pair_of_columns(Index columns) {
 
 __device__ inline Index task_number(Index columns) { return blockIdx.x / divide_up(columns, together); }
 
-template <class T>
-__global__ void __launch_bounds__(threads)
+template <int Warps, class T>
+__global__ void __launch_bounds__(Warps* warp_size)
     subtract_rectangles(const __grid_constant__ Sweep<T> sweep, FrontList list) {
   const Tile tile = list.tiles[task_number(sweep.x.columns)];
   const Front front = sweep.fronts.fronts[tile.front];
@@ -96,16 +97,16 @@ __global__ void __launch_bounds__(threads)
   for (Index first = tile.first; first < end && front.rest > 0; first += warp_size) {
     const Range rows{first, smaller(first + warp_size, end)};
     const Block<T> y = sweep.target(front)(rows, columns);
-    const T value =
-        remainder<T>(y, {a.block.rows_in(rows), a.conjugated}, sweep.source(front).columns_in(columns));
+    const T value = remainder<Warps, T>(y, {a.block.rows_in(rows), a.conjugated},
+                                        sweep.source(front).columns_in(columns));
     if (lane_index() < y.rows && warp_index() < y.columns) y(lane_index(), warp_index()) = value;
     __syncthreads();
   }
 }
 
 /// A block takes a whole triangle, strip by strip, and a warp each right-hand side in a strip's square.
-template <class T>
-__global__ void __launch_bounds__(threads)
+template <int Warps, class T>
+__global__ void __launch_bounds__(Warps* warp_size)
     solve_triangles(const __grid_constant__ Sweep<T> sweep, FrontList list) {
   constexpr int pitch = warp_size + 1;
   // By columns, with the reciprocals of the diagonal.
@@ -119,13 +120,13 @@ __global__ void __launch_bounds__(threads)
     const Range rows{first, smaller(first + warp_size, x.rows)};
     const Range done = t.is_lower ? Range{0, first} : Range{rows.end, x.rows};
     const int height = static_cast<int>(rows.size());
-    for (int line = warp_index(); line < height && lane_index() < height; line += warps) {
+    for (int line = warp_index(); line < height && lane_index() < height; line += Warps) {
       const int i = t.block.by_rows() ? line : lane_index();
       const int j = t.block.by_rows() ? lane_index() : line;
       const T element = conjugate_if(t.conjugated, t.block(first + i, first + j));
       square[j * pitch + i] = i != j ? element : t.unit_diagonal ? T(1) : reciprocal(element);
     }
-    T value = remainder<T>(x.rows_in(rows), {t.block(rows, done), t.conjugated}, x.rows_in(done));
+    T value = remainder<Warps, T>(x.rows_in(rows), {t.block(rows, done), t.conjugated}, x.rows_in(done));
     if (warp_index() < x.columns) {
       for (int turn = 0; turn < height; ++turn) {
         const int k = t.is_lower ? turn : height - 1 - turn;
@@ -143,13 +144,24 @@ __global__ void __launch_bounds__(threads)
 template <class T>
 struct CudaNarrowSolving final : NarrowSolving<T> {
   void solve_triangles(Stream& stream, const Sweep<T>& sweep, FrontList list) const override {
-    launch(stream, {list.front_count * divide_up(sweep.x.columns, together), threads},
-           strips::solve_triangles<T>, sweep, list);
+    run(stream, sweep, list, list.front_count, strips::solve_triangles<tiny_warps, T>,
+        strips::solve_triangles<usual_warps, T>);
   }
 
   void subtract_rectangles(Stream& stream, const Sweep<T>& sweep, FrontList list) const override {
-    launch(stream, {list.tile_count * divide_up(sweep.x.columns, together), threads},
-           strips::subtract_rectangles<T>, sweep, list);
+    run(stream, sweep, list, list.tile_count, strips::subtract_rectangles<tiny_warps, T>,
+        strips::subtract_rectangles<usual_warps, T>);
+  }
+
+ private:
+  using Kernel = void (*)(Sweep<T>, FrontList);
+
+  static void run(Stream& stream, const Sweep<T>& sweep, FrontList list, Index tasks, Kernel for_tiny,
+                  Kernel usual) {
+    const bool tiny = are_tiny(list.front_count, list.elements);
+    const unsigned threads = (tiny ? tiny_warps : usual_warps) * warp_size;
+    launch(stream, {tasks * divide_up(sweep.x.columns, together), threads}, tiny ? for_tiny : usual, sweep,
+           list);
   }
 };
 

@@ -10,9 +10,9 @@ namespace felsic::detail {
 struct HostTeams : HostRows {
   /// So many warps of so many lanes. Here it is one thread.
   struct Team {
-    static constexpr int warps = 1;
     static constexpr int lanes = 1;
 
+    [[nodiscard]] static int warps() { return 1; }
     [[nodiscard]] static int warp() { return 0; }
     [[nodiscard]] static int lane() { return 0; }
     static void sync() {}

@@ -66,9 +66,11 @@ std::unique_ptr<Factors<T>> factor_qr(const SparseRows<T>& /*transpose*/) {
               "sparse QR needs SuiteSparseQR, which a build with FELSIC_GPL=OFF lacks: use dense storage");
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define FELSIC_INSTANTIATE(T)                                           \
   template std::unique_ptr<Factors<T>> factor_lu(const SparseRows<T>&); \
   template std::unique_ptr<Factors<T>> factor_qr(const SparseRows<T>&);
-FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)  // NOLINT(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses)
+FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
 
 }  // namespace felsic::detail::suitesparse
