@@ -44,7 +44,8 @@ bool has_pivots(const Tree& tree, std::span<const int> matched) {
 }  // namespace
 
 template <DoubleScalar T>
-Analysis analyse(Stream& stream, const Csr<T>& a, Method wanted, std::shared_ptr<const Tree> known) {
+Analysis analyse(Stream& stream, const Csr<T>& a, Method wanted, std::shared_ptr<const Tree> known,
+                 Preference preference) {
   constexpr double bytes_per_row = 200;
   constexpr double bytes_per_entry = 40;
   require_room(
@@ -60,7 +61,7 @@ Analysis analyse(Stream& stream, const Csr<T>& a, Method wanted, std::shared_ptr
   if (auto for_cholesky = analyse_for_cholesky(stream, rows_of(a), wanted)) {
     analysis = std::move(*for_cholesky);
   } else {
-    analysis.matching = match(on_host());
+    analysis.matching = match(on_host(), preference);
     if (const std::string& defect = analysis.matching.defect; !defect.empty())
       analysis.defect = {Status::singular, "the matrix is structurally singular: " + defect, true};
   }
@@ -70,7 +71,8 @@ Analysis analyse(Stream& stream, const Csr<T>& a, Method wanted, std::shared_ptr
   return analysis;
 }
 
-template Analysis analyse(Stream&, const Csr<double>&, Method, std::shared_ptr<const Tree>);
-template Analysis analyse(Stream&, const Csr<std::complex<double>>&, Method, std::shared_ptr<const Tree>);
+template Analysis analyse(Stream&, const Csr<double>&, Method, std::shared_ptr<const Tree>, Preference);
+template Analysis analyse(Stream&, const Csr<std::complex<double>>&, Method, std::shared_ptr<const Tree>,
+                          Preference);
 
 }  // namespace felsic::detail

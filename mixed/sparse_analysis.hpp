@@ -25,6 +25,7 @@ struct Analysis {
 /// Of a finite A on the device of `stream`. It keeps `known`, a tree of the same pattern, if the pivots stay
 /// where they were.
 template <DoubleScalar T>
-Analysis analyse(Stream& stream, const Csr<T>& a, Method wanted, std::shared_ptr<const Tree> known = nullptr);
+Analysis analyse(Stream& stream, const Csr<T>& a, Method wanted, std::shared_ptr<const Tree> known = nullptr,
+                 Preference preference = Preference::diagonal);
 
 }  // namespace felsic::detail

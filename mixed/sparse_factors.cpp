@@ -27,7 +27,15 @@ class MultifrontalFactors final : public SparseFactors<High> {
   }
 
   void solve(bool transposed, In<High> b, Block<High> x) override {
-    fronts_.solve(transposed, vectors_.demote(b, transposed ? fronts_.column_order() : fronts_.row_order()));
+    const Block<Low> vectors = vectors_.demote(b, transposed ? fronts_.column_order() : fronts_.row_order());
+    // The transpose of L Lᴴ is its conjugate.
+    const auto conjugate_for_cholesky = [&] {
+      if (is_complex<Low> && transposed && fronts_.symmetric())
+        kernels<Elementwise<Low>>(*stream_).copy(*stream_, vectors, vectors, true);
+    };
+    conjugate_for_cholesky();
+    fronts_.solve(transposed && !fronts_.symmetric(), vectors);
+    conjugate_for_cholesky();
     vectors_.promote(x, transposed ? fronts_.row_order() : fronts_.column_order());
   }
 

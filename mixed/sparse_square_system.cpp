@@ -45,7 +45,9 @@ class SparseSquareSystem final : public SparseSystem<T> {
   [[nodiscard]] Scales scales() const override {
     return {scaled_.row_exponents, scaled_.column_exponents, this->lossy_};
   }
-  [[nodiscard]] Posing pose(Op op) const override { return pose_square(op, order(), method()); }
+  // Cholesky also takes a matrix that is only nearly Hermitian, whose residual must be that of its own
+  // transpose.
+  [[nodiscard]] Posing pose(Op op) const override { return pose_square(op, order(), false); }
 
   std::optional<Breakdown> factor(FactorPrecision precision) override {
     if (analysis_.defect) return analysis_.defect;
@@ -68,8 +70,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
 
   bool try_again(FactorPrecision precision, bool answer_stalled) override {
     if (stale_) {
-      reanalyse(Method::lu);
-      reanalysis_ = "refinement stalled with the earlier matching";
+      reanalyse(Method::lu, Preference::largest);
+      if (refactored_) reanalysis_ = "refinement stalled with the earlier matching";
       return true;
     }
     // Cholesky is stable. So is LU that needed no help, if only the probe has stalled.
@@ -140,8 +142,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
     if (!suits) reanalyse(analysis_.tree ? Method::lu : options_.method);
   }
 
-  void reanalyse(Method wanted) {
-    Analysis renewed = analyse(stream(), *matrix_, wanted, analysis_.tree);
+  void reanalyse(Method wanted, Preference preference = Preference::diagonal) {
+    Analysis renewed = analyse(stream(), *matrix_, wanted, analysis_.tree, preference);
     if (renewed.tree != analysis_.tree && refactored_ && reanalysis_.empty())
       reanalysis_ = "the new values need other pivots";
     adopt(std::move(renewed));
@@ -150,7 +152,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   void adopt(Analysis analysis) {
     const bool intact = std::exchange(intact_, false);
     analysis_ = std::move(analysis);
-    stale_ = false;
+    stale_ = analysis_.matching.provisional;
     matched_.upload(analysis_.matching.columns);
     this->scale(*matrix_, analysis_.matching.exponents);
     intact_ = intact;
@@ -194,7 +196,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   /// The matrix, its analysis and its scales agree.
   bool intact_ = false;
   bool refactored_ = false;
-  /// The matching is that of earlier values.
+  /// The matching is provisional, or that of earlier values.
   bool stale_ = false;
   bool last_resort_ = false;
   Purpose made_for_;

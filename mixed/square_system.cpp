@@ -42,7 +42,9 @@ class SquareSystem final : public DenseSystem<T> {
     return {matrix().row_exponents, matrix().column_exponents, equilibration_.lossy()};
   }
 
-  [[nodiscard]] Posing pose(Op op) const override { return pose_square(op, order(), method_); }
+  [[nodiscard]] Posing pose(Op op) const override {
+    return pose_square(op, order(), method_ == Method::cholesky);
+  }
 
   std::optional<Breakdown> factor(FactorPrecision precision) override {
     if (defect_) return defect_;

@@ -37,10 +37,10 @@ struct Posing {
   Range x_rows;
 };
 
-/// Aᴴ x = b is Aᵀ x̄ = b̄. For a Hermitian A, Aᵀ x = b is A x̄ = b̄.
-inline Posing pose_square(Op op, Index order, Method method) {
+/// Aᴴ x = b is Aᵀ x̄ = b̄. For an A that is exactly Hermitian, Aᵀ x = b is A x̄ = b̄.
+inline Posing pose_square(Op op, Index order, bool hermitian) {
   const Range all{0, order};
-  if (method == Method::cholesky) return {false, op == Op::transpose, all, all};
+  if (hermitian) return {false, op == Op::transpose, all, all};
   return {op != Op::none, op == Op::adjoint, all, all};
 }
 

@@ -61,7 +61,7 @@ class Solver {
   ~Solver();
 
   /// Solves op(A) X = B, and returns when X is written. X may be B. If A is singular X is filled with NaN;
-  /// if refinement did not converge X is the best that was found.
+  /// if refinement did not converge X is the best that the last factors gave.
   Report solve(View<const T> b, View<T> x, Op op = Op::none);
 
   /// Factors a matrix of the same size in the same workspace.

@@ -26,11 +26,18 @@ class Assignment {
         distances_(a.rows, infinity),
         reached_from_(a.rows) {}
 
-  Matching solve() && {
+  Matching solve(Preference preference) && {
     Matching result{.columns = identity_order(a_.rows),
                     .exponents = std::vector<int>(2 * u_.size()),
                     .defect = equilibrate()};
     if (!result.defect.empty()) return result;
+    constexpr double bits_below_largest = 5;
+    if (const double worst = largest_slack_on_diagonal();
+        preference == Preference::diagonal && worst <= bits_below_largest) {
+      result.exponents = exponents_from(u_, v_);
+      result.provisional = worst > 0;
+      return result;
+    }
     const std::vector<double> plain_u = u_;
     const std::vector<double> plain_v = v_;
     match_tight_entries();
@@ -62,6 +69,15 @@ class Assignment {
     }
     const auto empty = std::ranges::find(v_, infinity);
     return empty == v_.end() ? "" : text("column {} is zero", empty - v_.begin() + 1);
+  }
+
+  [[nodiscard]] double largest_slack_on_diagonal() const {
+    double worst = 0;
+    for (int i = 0; i < a_.rows; ++i) {
+      const int k = a_.find(i, i);
+      worst = larger(worst, k < 0 ? infinity : slack(i, k));
+    }
+    return worst;
   }
 
   void match_tight_entries() {
@@ -168,13 +184,13 @@ double cost_of(T value) {
 }  // namespace
 
 template <class T>
-Matching match(const SparseRows<T>& a) {
+Matching match(const SparseRows<T>& a, Preference preference) {
   std::vector<double> costs(a.entries);
   std::transform(a.values, a.values + a.entries, costs.begin(), cost_of<T>);
-  return Assignment(a, std::move(costs)).solve();
+  return Assignment(a, std::move(costs)).solve(preference);
 }
 
-template Matching match(const SparseRows<double>&);
-template Matching match(const SparseRows<Complex<double>>&);
+template Matching match(const SparseRows<double>&, Preference);
+template Matching match(const SparseRows<Complex<double>>&, Preference);
 
 }  // namespace felsic::detail

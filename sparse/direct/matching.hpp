@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -17,10 +17,16 @@ struct Matching {
   std::vector<int> exponents;
   /// Why there is no such choice; otherwise empty.
   std::string defect;
+  /// It is the diagonal, though another choice may have a larger product.
+  bool provisional = false;
 };
+
+/// A diagonal that is not much smaller than the rest is usually the better choice: it keeps the pattern's
+/// symmetry, and for convection or waves the largest entries make elimination grow without bound.
+enum class Preference : std::uint8_t { diagonal, largest };
 
 /// Of a square A on the host. Zeros do not count as entries.
 template <class T>
-Matching match(const SparseRows<T>& a);
+Matching match(const SparseRows<T>& a, Preference preference);
 
 }  // namespace felsic::detail

@@ -41,7 +41,8 @@ TEST(Matching, HasTheLargestProductAndScalesItToOne) {
     for (std::vector<int> columns = identity_order(n);
          best = std::max(best, product_of(columns)), std::ranges::next_permutation(columns).found;) {
     }
-    const detail::Matching matching = detail::match(detail::rows_of(as_csr<double>(a, Device::cpu())));
+    const detail::Matching matching =
+        detail::match(detail::rows_of(as_csr<double>(a, Device::cpu())), detail::Preference::largest);
     ASSERT_EQ(matching.defect.empty(), best > 0) << seed;
     singular += best > 0 ? 0 : 1;
     if (best == 0) continue;

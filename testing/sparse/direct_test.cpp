@@ -40,6 +40,20 @@ TEST_P(Direct, SolvesSaddlePointsAndIndefiniteMatricesWithPositiveDiagonals) {
   expect_sound(on_grid({.shift = -0.4}), Method::lu, device());
 }
 
+TEST_P(Direct, ANearlyHermitianMatrixIsTransposedTruly) {
+  Entries a = on_grid({.points = {6, 5, 1}});
+  for (Entry& entry : a.list) entry.value *= entry.row > entry.column ? 1 + 9e-14 : 1;
+  expect_sound(a, Method::cholesky, device());
+}
+
+TEST_P(Direct, KeepsToADiagonalThatConvectionOutweighs) {
+  Entries a = on_grid({.points = {40, 40, 1}});
+  for (Entry& entry : a.list)
+    entry.value = entry.row == entry.column ? 4.1 : entry.row > entry.column ? -11 : 9;
+  Solver<double> solver(as_csr<double>(a, device()), mixed_on(device()));
+  EXPECT_TRUE(has_sound_factors(expect_answers(solver, a), Method::lu, Precision::mixed));
+}
+
 TEST_P(Direct, SolvesForestsChainsAndTinyMatrices) {
   for (const Entries& a :
        {diagonal({0.3}), diagonal({0.1, 3.3, 7.7}), block_diagonal(50, 7), on_grid({.points = {300, 1, 1}})})
@@ -159,6 +173,8 @@ TEST_P(Direct, RectanglesGetTheAnswersThatDenseQrGives) {
                        [&] { Solver<double>(as_csr<double>(tall, device())); }));
     return;
   }
+  for (const Entries& empty : {Entries{3, 0, {}}, Entries{0, 3, {}}})
+    EXPECT_TRUE(solve(as_csr<double>(empty, device()), uniform<double>(empty.rows, 1)).report.solved());
   in_double_precisions([&]<class T> {
     for (const Entries& a : {tall, wide}) {
       Solver<T> sparse(as_csr<T>(a, device()), {.device = device()});

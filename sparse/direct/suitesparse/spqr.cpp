@@ -25,6 +25,8 @@ template <class T>
 class Spqr final : public Factors<T> {
  public:
   explicit Spqr(const SparseRows<T>& transpose) : rows_(transpose.columns), columns_(transpose.rows) {
+    // SuiteSparseQR refuses an empty M, with which there is nothing to do.
+    if (columns_ == 0) return;
     Columns<T> arrays(transpose);
     cholmod_sparse m{};
     m.nrow = rows_;
@@ -50,6 +52,7 @@ class Spqr final : public Factors<T> {
 
   // With (f, g) on the right: h = R⁻ᴴ g and (d, e) = Qᴴ f, and then r = Q (h, e) and x = R⁻¹ (d - h).
   void solve(bool /*transposed*/, T* both) override {
+    if (columns_ == 0) return;
     const std::vector<T> h =
         apply(SuiteSparseQR_C_solve, SPQR_RTX_EQUALS_ETB, {both + rows_, both + rows_ + columns_});
     std::vector<T> d = apply(SuiteSparseQR_C_qmult, SPQR_QTX, {both, both + rows_});
