@@ -5,10 +5,6 @@
 #include "core/require.hpp"
 
 namespace felsic::detail {
-namespace {
-
-/// The largest exponent that a scale, or the product of two, may have.
-constexpr int reach = 1022;
 
 std::string first_zero_line(const std::vector<ExponentRange>& lines, std::string_view kind) {
   const auto zero = std::ranges::find_if(lines, &ExponentRange::all_zero);
@@ -23,15 +19,13 @@ std::vector<int> exponents_towards_one(const std::vector<ExponentRange>& lines, 
   return exponents;
 }
 
-}  // namespace
-
 template <class T>
 void Equilibration<T>::scale_rows_and_columns(In<T> a) {
   const auto rows = survey_.finite_exponents(a, true, "A");
-  const auto row_exponents = exponents_towards_one(rows, -reach, reach);
+  const auto row_exponents = exponents_towards_one(rows, -exponent_reach, exponent_reach);
   exponents_.array(a.rows + a.columns);
   const auto columns = survey_.exponents(a, exponents_.upload(row_exponents));
-  const int room = reach - (a.rows > 0 ? larger(0, std::ranges::max(row_exponents)) : 0);
+  const int room = exponent_reach - (a.rows > 0 ? larger(0, std::ranges::max(row_exponents)) : 0);
   adopt(a, row_exponents, exponents_towards_one(columns, 0, room), columns, 0);
   zero_line_ = first_zero_line(rows, "row");
   if (zero_line_.empty()) zero_line_ = first_zero_line(columns, "column");
@@ -51,7 +45,8 @@ void Equilibration<T>::scale_as_tall(In<T> a) {
   const bool wide = a.rows < a.columns;
   const auto lines = survey_.finite_exponents(a, wide, "A");
   const In<T> tall = wide ? a.transposed() : a;
-  adopt(tall, std::vector(tall.rows, 0), exponents_towards_one(lines, -reach, reach), lines, 0);
+  adopt(tall, std::vector(tall.rows, 0), exponents_towards_one(lines, -exponent_reach, exponent_reach), lines,
+        0);
   zero_line_ = first_zero_line(lines, wide ? "row" : "column");
 }
 
@@ -64,7 +59,7 @@ void Equilibration<T>::adopt(In<T> a, std::vector<int> of_rows, const std::vecto
   // A subnormal element's exponent is up to 52 lower than the survey says.
   lossy_ = false;
   for (Index j = 0; j < a.columns; ++j)
-    lossy_ |= columns[j].lowest + least_shift + of_columns[j] - 52 < -reach;
+    lossy_ |= columns[j].lowest + least_shift + of_columns[j] - 52 < -exponent_reach;
 }
 
 template class Equilibration<double>;

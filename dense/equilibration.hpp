@@ -6,6 +6,14 @@
 
 namespace felsic::detail {
 
+/// The largest exponent that a scale, or the product of two, may have.
+inline constexpr int exponent_reach = 1022;
+
+/// Such as "row 3 is zero"; empty if no line is.
+std::string first_zero_line(const std::vector<ExponentRange>& lines, std::string_view kind);
+/// The exponents, from `lowest` to `highest`, that bring each line's largest element nearest to 1.
+std::vector<int> exponents_towards_one(const std::vector<ExponentRange>& lines, int lowest, int highest);
+
 /// Scales a matrix, which it borrows, by powers of two. Each way throws if it holds NaN or infinity.
 template <class T>
 class Equilibration {

@@ -9,11 +9,6 @@
 namespace felsic::detail {
 namespace {
 
-FactorPrecision precision_for(Precision wanted, bool pays) {
-  const bool mixed = wanted == Precision::automatic ? pays : wanted == Precision::mixed;
-  return mixed ? FactorPrecision::single_precision : FactorPrecision::double_precision;
-}
-
 Placement on_cpu(std::string reason) { return {.queue = Queue(), .reason = std::move(reason)}; }
 
 Placement place_host_matrix(const Demand& demand) {
@@ -31,6 +26,11 @@ Placement place_host_matrix(const Demand& demand) {
 }
 
 }  // namespace
+
+FactorPrecision precision_for(Precision wanted, bool pays) {
+  const bool mixed = wanted == Precision::automatic ? pays : wanted == Precision::mixed;
+  return mixed ? FactorPrecision::single_precision : FactorPrecision::double_precision;
+}
 
 void check_options(const Options& options) {
   const double tolerance = options.tolerance.value_or(0);

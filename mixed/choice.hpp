@@ -24,6 +24,11 @@ struct Demand {
   std::function<double(Device)> bytes;
 };
 
+inline bool is_krylov(Method method) { return method >= Method::cg; }
+
+/// `automatic` is mixed where that `pays`.
+FactorPrecision precision_for(Precision wanted, bool pays);
+
 /// Throws if an option is impossible.
 void check_options(const Options& options);
 

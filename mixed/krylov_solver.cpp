@@ -15,7 +15,7 @@ namespace {
 
 template <class T>
 void check_options(const KrylovOptions<T>& options, bool has_matrix) {
-  require(options.method == Method::automatic || options.method >= Method::cg,
+  require(options.method == Method::automatic || is_krylov(options.method),
           "the method {} is not a Krylov method", name(options.method));
   require(options.tolerance >= 0 && std::isfinite(options.tolerance),
           "the tolerance is {}, and must be finite and 0 or more", options.tolerance);
@@ -72,8 +72,7 @@ FactorPrecision choose_precision(const KrylovProblem<T>& problem) {
   const Precision wanted = problem.options.precision;
   require(possible || wanted != Precision::mixed, "mixed precision needs in_single of each operator");
   const bool pays = !problem.matrix || problem.matrix->entries() >= mixed_from_entries;
-  const bool mixed = wanted == Precision::automatic ? possible && pays : wanted == Precision::mixed;
-  return mixed ? FactorPrecision::single_precision : FactorPrecision::double_precision;
+  return precision_for(wanted, possible && pays);
 }
 
 template <class T>

@@ -23,7 +23,7 @@ bool needs_qr(Index rows, Index columns, const Options& options) {
   check_options(options);
   require(rows + columns <= largest_order, "A is {} x {}, and the limit on their sum is {}", rows, columns,
           largest_order);
-  require(method <= Method::qr, "the method {} needs a KrylovSolver", name(method));
+  require(!is_krylov(method), "the method {} needs a KrylovSolver", name(method));
   if (method == Method::qr || (method == Method::automatic && rows != columns)) return true;
   require(rows == columns, "A is {} x {}, and must be square for the method {}", rows, columns, name(method));
   return false;
@@ -92,7 +92,7 @@ class Solver<T>::State {
   State(const Csr<T>& a, const Options& options, Prospect prospect)
       : State({.rows = a.rows(), .columns = a.columns()}, options, std::move(prospect.placement)) {
     sparse_ = prospect.analysis ? make_sparse_square_system<Inner<T>>(stream(), options)
-                                : make_sparse_augmented_system<Inner<T>>(stream());
+                                : make_sparse_augmented_system<Inner<T>>(stream(), options.precision);
     ladder_ = std::make_unique<Ladder<Inner<T>>>(stream(), *sparse_, options);
     require_within_reach<T>(device(), a.values(), "A");
     load(a, std::move(prospect.analysis));
@@ -142,8 +142,6 @@ class Solver<T>::State {
     const View<T> answer = like(x, x_memory_);
     Report report = ladder_->solve(on_device(b, b_memory_), block_of(answer), op);
     copy<T>(placement_.queue, answer, x);
-    if (sparse_ && options_.precision == Precision::mixed && report.method == Method::qr)
-      report.fallback = "sparse QR is in double precision alone";
     report.device = device();
     report.device_reason = placement_.reason;
     report.seconds.analyse = analyse_seconds_;

@@ -1,7 +1,4 @@
-#include <algorithm>
-
-#include "core/text.hpp"
-#include "dense/survey.hpp"
+#include "dense/equilibration.hpp"
 #include "mixed/augmented.hpp"
 #include "mixed/sparse_system.hpp"
 
@@ -16,7 +13,8 @@ class SparseAugmentedSystem final : public SparseSystem<T> {
   using typename Base::Matrix;
 
  public:
-  explicit SparseAugmentedSystem(Stream& stream) : Base(stream), augmentation_(stream) {}
+  SparseAugmentedSystem(Stream& stream, Precision wanted)
+      : Base(stream), wanted_(wanted), augmentation_(stream) {}
 
   void load(const Matrix& a, std::optional<Analysis> /*first*/) override {
     const bool wide = a.rows() < a.columns();
@@ -30,16 +28,15 @@ class SparseAugmentedSystem final : public SparseSystem<T> {
     const SparseRows<T> lines = rows_of(*transpose_);
     const auto offsets = download(stream(), lines.offsets, lines.rows + 1);
     const auto values = download(stream(), lines.values, lines.entries);
-    std::vector<int> exponents(lines.columns, 0);
-    zero_line_.clear();
+    std::vector<ExponentRange> ranges(lines.rows);
     for (int j = 0; j < lines.rows; ++j) {
-      int highest = -ExponentRange::none;
-      for (int k = offsets[j]; k < offsets[j + 1]; ++k)
-        highest = values[k] == T(0) ? highest : larger(highest, exponent_of(values[k]));
-      if (highest == -ExponentRange::none && zero_line_.empty())
-        zero_line_ = text("{} {} is zero", wide ? "row" : "column", j + 1);
-      exponents.push_back(std::clamp(-highest, -1022, 1022));
+      for (int k = offsets[j]; k < offsets[j + 1]; ++k) {
+        if (values[k] != T(0)) ranges[j].highest = larger(ranges[j].highest, exponent_of(values[k]));
+      }
     }
+    zero_line_ = first_zero_line(ranges, wide ? "row" : "column");
+    std::vector<int> exponents = exponents_towards_one(ranges, -exponent_reach, exponent_reach);
+    exponents.insert(exponents.begin(), lines.columns, 0);
     this->scale(*tall_, exponents);
   }
 
@@ -71,6 +68,7 @@ class SparseAugmentedSystem final : public SparseSystem<T> {
   void describe(Report& report) const override {
     report.storage = Storage::sparse;
     report.engine = "spqr";
+    if (wanted_ == Precision::mixed) report.fallback = "sparse QR is in double precision alone";
     if (factors_) report.factor_entries = factors_->entries;
   }
 
@@ -110,6 +108,7 @@ class SparseAugmentedSystem final : public SparseSystem<T> {
     condition_ = std::sqrt(growth);
   }
 
+  Precision wanted_;
   Augmentation<T> augmentation_;
   std::unique_ptr<Matrix> tall_;
   std::unique_ptr<Matrix> transpose_;
@@ -120,11 +119,11 @@ class SparseAugmentedSystem final : public SparseSystem<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<SparseSystem<T>> make_sparse_augmented_system(Stream& stream) {
-  return std::make_unique<SparseAugmentedSystem<T>>(stream);
+std::unique_ptr<SparseSystem<T>> make_sparse_augmented_system(Stream& stream, Precision wanted) {
+  return std::make_unique<SparseAugmentedSystem<T>>(stream, wanted);
 }
 
-template std::unique_ptr<SparseSystem<double>> make_sparse_augmented_system(Stream&);
-template std::unique_ptr<SparseSystem<Complex<double>>> make_sparse_augmented_system(Stream&);
+template std::unique_ptr<SparseSystem<double>> make_sparse_augmented_system(Stream&, Precision);
+template std::unique_ptr<SparseSystem<Complex<double>>> make_sparse_augmented_system(Stream&, Precision);
 
 }  // namespace felsic::detail

@@ -62,6 +62,6 @@ class SparseSystem : public System<T> {
 template <class T>
 std::unique_ptr<SparseSystem<T>> make_sparse_square_system(Stream& stream, const Options& options);
 template <class T>
-std::unique_ptr<SparseSystem<T>> make_sparse_augmented_system(Stream& stream);
+std::unique_ptr<SparseSystem<T>> make_sparse_augmented_system(Stream& stream, Precision wanted);
 
 }  // namespace felsic::detail

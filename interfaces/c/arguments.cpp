@@ -6,9 +6,11 @@
 #include <limits>
 
 #include "core/require.hpp"
+#include "mixed/choice.hpp"
 
 namespace felsic::c {
 
+using detail::is_krylov;
 using detail::require;
 
 namespace {
@@ -105,8 +107,6 @@ Accuracy accuracy_of(const felsic_options& given) {
 Preconditioner preconditioner_of(const felsic_options& given) {
   return preconditioners.read(given.preconditioner, "options.preconditioner", Preconditioner::automatic);
 }
-
-bool is_krylov(Method method) { return method >= Method::cg; }
 
 }  // namespace
 

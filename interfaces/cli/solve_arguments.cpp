@@ -4,11 +4,13 @@
 #include <map>
 
 #include "core/require.hpp"
+#include "mixed/choice.hpp"
 #include "sparse/direct/suitesparse/adapter.hpp"
 
 namespace felsic::cli {
 namespace {
 
+using detail::is_krylov;
 using detail::require;
 
 const std::map<std::string, Precision> precisions{
@@ -41,8 +43,6 @@ Options solver_options(const SolveArguments& arguments) {
   if (arguments.device != "auto") options.device = arguments.device == "gpu" ? Device::gpu() : Device::cpu();
   return options;
 }
-
-bool is_krylov(Method method) { return method >= Method::cg; }
 
 /// The first of the options that only a Krylov method has, or null.
 const char* krylov_option(const SolveArguments& arguments) {
