@@ -43,6 +43,7 @@ CudaStream::~CudaStream() {
 
 void CudaStream::transfer(const Transfer& transfer) {
   const CurrentGpu current(gpu().index);
+  if (gpu().uploader.upload(transfer, gpu().properties, gpu().index, stream_)) return;
   const auto& [from, from_pitch, to, to_pitch, run_bytes, count] = transfer;
   if (count == 1 || (from_pitch == run_bytes && to_pitch == run_bytes)) {
     check_cuda(cudaMemcpyAsync(to, from, run_bytes * count, cudaMemcpyDefault, stream_), "copying");

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "core/cuda/uploader.hpp"
 
 namespace felsic::detail {
 
@@ -51,6 +52,7 @@ class CudaBackend final : public Backend {
 
   const int index;
   const cudaDeviceProp properties;
+  Uploader uploader;
 
  protected:
   void* obtain(std::size_t bytes) override;

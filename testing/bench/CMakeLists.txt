@@ -34,7 +34,7 @@ if(FELSIC_GPL)
 endif()
 
 if(FELSIC_HAS_CUDA)
-  target_sources(felsic_bench PRIVATE cuda/cublas.cpp cuda/cusolver.cpp cuda/cusparse.cpp)
+  target_sources(felsic_bench PRIVATE cuda/cublas.cpp cuda/cusolver.cpp cuda/cusolver_refinement.cpp cuda/cusparse.cpp)
   target_link_libraries(felsic_bench PRIVATE CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::cudart)
 endif()
 

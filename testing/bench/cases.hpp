@@ -12,6 +12,7 @@ Comparison compare_lu(const Settings& settings, Index n);
 Comparison compare_cholesky(const Settings& settings, Index n);
 Comparison compare_least_squares(const Settings& settings, Index n);
 Comparison compare_getrf(const Settings& settings, Index n);
+Comparison compare_gesv(const Settings& settings, Index n);
 Comparison compare_potrf(const Settings& settings, Index n);
 Comparison compare_geqrf(const Settings& settings, Index n);
 Comparison compare_copy(const Settings& settings, Index n);
@@ -42,6 +43,7 @@ inline constexpr std::array cases{
          .summary = "likewise an inconsistent system of 2n rows and n columns",
          .compare = compare_least_squares},
     Case{.name = "getrf", .summary = "the plain LU factorization", .compare = compare_getrf},
+    Case{.name = "gesv", .summary = "likewise with its solve, and no refinement", .compare = compare_gesv},
     Case{.name = "potrf",
          .summary = "the plain Cholesky factorization, of the lower triangle",
          .compare = compare_potrf},

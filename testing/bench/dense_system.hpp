@@ -33,17 +33,24 @@ class DenseSystem {
       fill_general();
     }
     detail::fill_uniform<T>(host_b_, settings.seed + 1);
-    if (settings.device.is_gpu()) {
+    if (home().is_gpu()) {
       gpu_a_ = host_a_.to(settings.device);
       gpu_b_ = host_b_.to(settings.device);
     }
   }
 
   [[nodiscard]] Method method() const { return method_; }
-  [[nodiscard]] View<const T> a() const { return settings_->device.is_gpu() ? gpu_a_ : host_a_; }
-  [[nodiscard]] View<const T> b() const { return settings_->device.is_gpu() ? gpu_b_ : host_b_; }
-  [[nodiscard]] Matrix<T> room_for_a() const { return room_for(a().rows(), a().columns()); }
-  [[nodiscard]] Matrix<T> room_for_x() const { return room_for(a().columns(), b().columns()); }
+  /// Where A, B and X lie.
+  [[nodiscard]] Device home() const { return settings_->from_host ? Device::cpu() : settings_->device; }
+  [[nodiscard]] View<const T> a() const { return home().is_gpu() ? gpu_a_ : host_a_; }
+  [[nodiscard]] View<const T> b() const { return home().is_gpu() ? gpu_b_ : host_b_; }
+  /// On the device that does the work.
+  [[nodiscard]] Matrix<T> room_for_a() const {
+    return Matrix<T>::uninitialized(a().rows(), a().columns(), settings_->device);
+  }
+  [[nodiscard]] Matrix<T> room_for_x() const {
+    return Matrix<T>::uninitialized(a().columns(), b().columns(), home());
+  }
 
   /// Componentwise, in the worst of `checked_columns` columns spread over X, which is the first rows of `x`.
   /// For a tall A it is the error in the normal equations.
@@ -65,16 +72,13 @@ class DenseSystem {
     if (matrix == "condition") matrix += fmt::format(" {:g}", settings_->condition);
     if (method_ == Method::cholesky) matrix = "positive definite " + matrix;
     if (tall()) matrix = fmt::format("{} x {} {}", a().rows(), a().columns(), matrix);
-    return {.problem = fmt::format("type {}, {}, {} rhs", settings_->type, matrix, settings_->rhs),
+    return {.problem = fmt::format("type {}, {}, {} rhs{}", settings_->type, matrix, settings_->rhs,
+                                   settings_->from_host ? ", from the host" : ""),
             .input_bytes = a().size() * sizeof(T)};
   }
 
  private:
   [[nodiscard]] bool tall() const { return host_a_.rows() > host_a_.columns(); }
-
-  [[nodiscard]] Matrix<T> room_for(Index rows, Index columns) const {
-    return Matrix<T>::uninitialized(rows, columns, settings_->device);
-  }
 
   void fill_general() {
     const auto& matrix = settings_->matrix;

@@ -39,6 +39,10 @@ class Felsic final : public Peer<T> {
     }
     queue_.synchronize();
   }
+  void factor_and_solve(View<T> a, View<T> b) override {
+    if (method_ != Method::lu) return Peer<T>::factor_and_solve(a, b);
+    (void)gesv(queue_, a, pivots_, b);
+  }
 
  private:
   Method method_;
@@ -47,18 +51,26 @@ class Felsic final : public Peer<T> {
   Vector<T> tau_;
 };
 
-/// The backward error is that of a solve with the factors, which is not timed.
+enum class Timed : std::uint8_t { factor, factor_and_solve };
+
+/// The backward error is that of a solve with the factors.
 template <Scalar T>
-Result time_factor(const Settings& settings, const DenseSystem<T>& system, View<T> a,
+Result time_factor(const Settings& settings, const DenseSystem<T>& system, View<T> a, Timed timed,
                    const PeerMaker<T>& make) {
   const Queue queue(settings.device);
-  const Matrix<T> x = system.b().to(settings.device);
+  const Matrix<T> x = system.room_for_x();
   MemoryMeter memory(settings.device);
   const auto contender = make();
-  const Timing time =
-      measure(settings.runs, [&] { copy(queue, system.a(), a); }, [&] { contender->factor(a); });
+  const auto restore = [&] {
+    copy(queue, system.a(), a);
+    copy(queue, system.b(), x);
+  };
+  const Timing time = measure(settings.runs, restore, [&] {
+    if (timed == Timed::factor) return contender->factor(a);
+    contender->factor_and_solve(a, x);
+  });
   const std::size_t peak_bytes = memory.take_peak();
-  if (settings.check) contender->solve(a, x);
+  if (settings.check && timed == Timed::factor) contender->solve(a, x);
   return {.name = contender->name(),
           .time = time,
           .backward_error = system.backward_error(x),
@@ -67,36 +79,40 @@ Result time_factor(const Settings& settings, const DenseSystem<T>& system, View<
 }
 
 template <Scalar T>
-Comparison compare_factors_in(const Settings& settings, Method method, Index n) {
+Comparison compare_factors_in(const Settings& settings, Method method, Index n, Timed timed) {
   const DenseSystem<T> system(settings, method, n, n);
   const Matrix<T> a = system.room_for_a();
   Comparison comparison = system.comparison();
   if (settings.peer) {
     for (const auto& make : peers<T>(method, a)) {
-      comparison.results.push_back(time_factor<T>(settings, system, a, make));
+      comparison.results.push_back(time_factor<T>(settings, system, a, timed, make));
       comparison.results.back().baseline = true;
     }
   }
   for (const Variant& variant : settings.variants) {
     const test::ScopedTuning tuning(settings.device, variant.tuning);
     comparison.results.push_back(
-        time_factor<T>(settings, system, a, [&] { return std::make_unique<Felsic<T>>(method, a); }));
+        time_factor<T>(settings, system, a, timed, [&] { return std::make_unique<Felsic<T>>(method, a); }));
     comparison.results.back().name += variant.label;
   }
   return comparison;
 }
 
-Comparison compare_factors(const Settings& settings, Method method, Index n) {
-  if (settings.type == "s") return compare_factors_in<float>(settings, method, n);
-  if (settings.type == "d") return compare_factors_in<double>(settings, method, n);
-  if (settings.type == "c") return compare_factors_in<std::complex<float>>(settings, method, n);
-  return compare_factors_in<std::complex<double>>(settings, method, n);
+Comparison compare_factors(const Settings& settings, Method method, Index n, Timed timed = Timed::factor) {
+  if (settings.type == "s") return compare_factors_in<float>(settings, method, n, timed);
+  if (settings.type == "d") return compare_factors_in<double>(settings, method, n, timed);
+  if (settings.type == "c") return compare_factors_in<std::complex<float>>(settings, method, n, timed);
+  return compare_factors_in<std::complex<double>>(settings, method, n, timed);
 }
 
 }  // namespace
 
 Comparison compare_getrf(const Settings& settings, Index n) {
   return compare_factors(settings, Method::lu, n);
+}
+
+Comparison compare_gesv(const Settings& settings, Index n) {
+  return compare_factors(settings, Method::lu, n, Timed::factor_and_solve);
 }
 
 Comparison compare_potrf(const Settings& settings, Index n) {

@@ -88,6 +88,9 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option("--runs", settings.runs, "Timed runs, after one to warm up")->check(positive);
   app.add_option("--check-columns", settings.checked_columns, "The most columns of X to judge")
       ->check(positive);
+  app.add_flag("--from-host", settings.from_host, "A solver's A, B and X are in pageable memory of the CPU");
+  app.add_flag("--mixed-peers", settings.mixed_peers,
+               "For lu on a GPU, add each mode of cuSOLVER's refinement");
   app.add_flag_callback("--no-peer", [&] { settings.peer = false; }, "Measure only Felsic");
   app.add_flag_callback("--no-check", [&] { settings.check = false; }, "Leave out the backward error");
   app.add_flag_callback("--no-one-shot", [&] { settings.one_shot = false; }, "Leave out the one-shot solve");
@@ -95,6 +98,11 @@ void declare(CLI::App& app, Arguments& arguments) {
 }
 
 const Case& case_named(const std::string& name) { return *std::ranges::find(cases, name, &Case::name); }
+
+bool is_dense_solver(const Case& chosen) {
+  return chosen.compare == compare_lu || chosen.compare == compare_cholesky ||
+         chosen.compare == compare_least_squares;
+}
 
 /// Refuses what a case would ignore, since its figure would then be taken for another's.
 void choose_matrix(Arguments& arguments) {
@@ -109,6 +117,11 @@ void choose_matrix(Arguments& arguments) {
     detail::require(chosen.family != Family::sparse || settings.rhs == 1, "{} takes no --rhs", name);
     detail::require(chosen.family == Family::sparse || settings.file.empty(), "{} takes no --file", name);
     detail::require(chosen.family == Family::batched || settings.count == 0, "{} takes no --count", name);
+    detail::require(!settings.from_host || (settings.device.is_gpu() && is_dense_solver(chosen)),
+                    "--from-host needs a GPU, and lu, cholesky or least-squares");
+    detail::require(!settings.mixed_peers ||
+                        (settings.device.is_gpu() && chosen.compare == compare_lu && !settings.from_host),
+                    "--mixed-peers needs lu, with its data on a GPU");
   }
   if (sparse) {
     settings.sparse_matrix = arguments.matrix;

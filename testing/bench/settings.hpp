@@ -40,6 +40,10 @@ struct Settings {
   std::vector<Variant> variants;
   int runs = 3;
   bool peer = true;
+  /// cuSOLVER's own mixed solver too.
+  bool mixed_peers = false;
+  /// A, B and X are in pageable memory, and a GPU does the work.
+  bool from_host = false;
   bool one_shot = true;
   bool check = true;
   Index checked_columns = 8;

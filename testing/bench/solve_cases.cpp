@@ -3,6 +3,8 @@
 #include "felsic/solve.hpp"
 #include "magma_v2.h"
 #include "testing/bench/cases.hpp"
+#include "testing/bench/cuda/cusolver.hpp"
+#include "testing/bench/cuda/cusolver_refinement.hpp"
 #include "testing/bench/dense_system.hpp"
 #include "testing/bench/memory_meter.hpp"
 #include "testing/bench/peer.hpp"
@@ -69,13 +71,25 @@ Result time_peer(const Settings& settings, const DenseSystem<T>& system, View<T>
                  const PeerMaker<T>& make) {
   const Queue queue(settings.device);
   const Matrix<T> x = system.b().to(settings.device);
+  const Matrix<T> host_x = system.b().to(Device::cpu());
   MemoryMeter memory(settings.device);
   const auto peer = make();
   const auto restore = [&] {
     copy(queue, system.a(), a);
     copy(queue, system.b(), x);
   };
-  const Timing time = measure(settings.runs, restore, [&] { peer->factor_and_solve(a, x); });
+  const auto with_copies = [&] {
+    if constexpr (has_cusolver) {
+      cuda_memcpy(a.data(), system.a().data(), a.size() * sizeof(T));
+      cuda_memcpy(x.data(), system.b().data(), x.size() * sizeof(T));
+      peer->factor_and_solve(a, x);
+      cuda_memcpy(host_x.data(), x.data(), x.size() * sizeof(T));
+    }
+  };
+  const Timing time = settings.from_host
+                          ? measure(
+                                settings.runs, [] {}, with_copies)
+                          : measure(settings.runs, restore, [&] { peer->factor_and_solve(a, x); });
   const std::size_t peak_bytes = memory.take_peak();
   return {.name = peer->name() + " " + peer_routines(system.method(), settings.device),
           .baseline = true,
@@ -139,13 +153,18 @@ Comparison compare_solvers_in(const Settings& settings, Method method, Index row
       comparison.results.push_back(time_peer<T>(settings, system, a, make));
     if (method == Method::lu && !settings.device.is_gpu())
       comparison.results.push_back(time_lapack_refinement<T>(settings, system, a));
+    if constexpr (has_cusolver) {
+      if (settings.mixed_peers)
+        std::ranges::move(time_cusolver_refinement<T>(settings, system, a),
+                          std::back_inserter(comparison.results));
+    }
   }
   for (const Variant& variant : settings.variants) {
     comparison.results.push_back(time_felsic(settings, system, variant));
   }
   if constexpr (std::same_as<T, double>) {
     // The layer runs on a GPU wherever there is one.
-    if (settings.one_shot && method == Method::lu && settings.device.is_gpu())
+    if (settings.one_shot && method == Method::lu && system.home().is_gpu())
       comparison.results.push_back(time_magma_layer(settings, system));
   }
   return comparison;

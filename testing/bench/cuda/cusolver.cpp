@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "felsic/error.hpp"
+#include "testing/bench/cuda/status.hpp"
 
 namespace felsic::bench {
 namespace {
@@ -277,6 +278,10 @@ std::vector<PeerMaker<T>> cusolver_peers(Method method, View<T> a) {
   std::vector<PeerMaker<T>> makers{maker(Form::wide)};
   if (a.ld() * a.columns() <= std::numeric_limits<int>::max()) makers.emplace_back(maker(Form::legacy));
   return makers;
+}
+
+void cuda_memcpy(void* to, const void* from, std::size_t bytes) {
+  check_status(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
 }
 
 std::string cuda_versions() {

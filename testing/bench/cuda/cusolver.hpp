@@ -14,6 +14,9 @@ inline constexpr bool has_cusolver = FELSIC_HAS_CUSOLVER;
 template <Scalar T>
 std::vector<PeerMaker<T>> cusolver_peers(Method method, View<T> a);
 
+/// As a user of cuSOLVER moves data.
+void cuda_memcpy(void* to, const void* from, std::size_t bytes);
+
 /// Those of the driver, cuBLAS and cuSOLVER.
 std::string cuda_versions();
 
