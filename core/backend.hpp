@@ -36,9 +36,21 @@ class Stream {
 
   /// Returns when the copy, and so all earlier work, is done.
   virtual void transfer(const Transfer& transfer) = 0;
+  /// From host memory, which may be reused at once, though the copy may not have run yet.
+  virtual void send(const void* from, void* to, std::size_t bytes) {
+    transfer({from, bytes, to, bytes, bytes, 1});
+  }
+  /// `transfer` to host memory.
+  virtual void fetch(const void* from, void* to, std::size_t bytes) {
+    transfer({from, bytes, to, bytes, bytes, 1});
+  }
   virtual void fill_zero(void* data, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
   virtual void wait(Stream& other) = 0;
+  /// A second stream, which this one owns. However long its kernels are, they leave this one `spared`
+  /// multiprocessors. Null if the device cannot be shared so. It is always the same object, and this stream
+  /// must have waited for its work before asking for another number.
+  virtual Stream* side(Index /*spared*/) { return nullptr; }
   virtual void* cuda_stream() { return nullptr; }
   virtual void* cublas_handle() { return nullptr; }
 

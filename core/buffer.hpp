@@ -10,6 +10,15 @@
 
 namespace felsic::detail {
 
+/// Every line starts on a 128-byte boundary, and lines are not a large power of two apart, which would map
+/// them to the same cache sets.
+template <class T>
+Index aligned_ld(Index length) {
+  constexpr Index line = 128 / sizeof(T);
+  const Index lines = divide_up(length, line);
+  return (lines % 8 == 0 ? lines + 1 : lines) * line;
+}
+
 /// Workspace that grows when more is asked of it, and then loses its contents.
 template <class T>
 class Buffer {
@@ -18,21 +27,16 @@ class Buffer {
 
   /// Stored by columns, with no gaps.
   Block<T> block(Index rows, Index columns) { return padded(rows, columns, larger<Index>(rows, 1)); }
-  /// Every line starts on a 128-byte boundary, and lines are not a large power of two apart, which would map
-  /// them to the same cache sets.
+  /// See `aligned_ld`.
   Block<T> aligned(Index rows, Index columns, bool by_rows = false) {
-    if (by_rows) return aligned(columns, rows).transposed();
-    constexpr Index line = 128 / sizeof(T);
-    const Index lines = divide_up(rows, line);
-    return padded(rows, columns, (lines % 8 == 0 ? lines + 1 : lines) * line);
+    return by_rows ? aligned(columns, rows).transposed() : padded(rows, columns, aligned_ld<T>(rows));
   }
   T* array(Index size) { return block(size, 1).data; }
   [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }
 
   T* upload(std::span<const T> values) {
     T* to = array(std::ssize(values));
-    const std::size_t bytes = values.size_bytes();
-    if (bytes > 0) stream_->transfer({values.data(), bytes, to, bytes, bytes, 1});
+    if (!values.empty()) stream_->send(values.data(), to, values.size_bytes());
     return to;
   }
   void release() {
@@ -60,7 +64,7 @@ template <class T>
 std::vector<std::remove_const_t<T>> download(Stream& stream, T* from, Index size) {
   std::vector<std::remove_const_t<T>> values(size);
   const std::size_t bytes = values.size() * sizeof(T);
-  if (bytes > 0) stream.transfer({from, bytes, values.data(), bytes, bytes, 1});
+  if (bytes > 0) stream.fetch(from, values.data(), bytes);
   return values;
 }
 

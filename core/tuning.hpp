@@ -18,10 +18,21 @@ enum class PanelKind : std::uint8_t {
 };
 
 struct Tuning {
-  /// Columns that LU factors before it updates the rest, which is also the depth of that update.
+  /// The most columns that LU factors before it updates the rest, which is also the depth of that update.
   Index lu_block = unlimited;
+  /// Deep updates are faster and wide panels slower. So blocks narrow, down to the least, to keep about so
+  /// many of them ahead.
+  Index lu_blocks_ahead = 14;
+  Index lu_least_block = unlimited;
   /// The most columns for the panel kernel. A kernel may take fewer.
   Index lu_panel = unlimited;
+  /// With at least so many columns beyond the next panel, LU updates them on a side stream while it factors
+  /// that.
+  Index overlap_columns = unlimited;
+  /// What the side stream leaves to the panels.
+  Index spared_multiprocessors = 32;
+  /// From so many columns the update takes longer than the panel, and leaves only what its kernel must have.
+  Index update_bound_columns = 20000;
   /// Likewise for Cholesky and QR.
   Index cholesky_block = unlimited;
   /// Narrower, since deep products of FP16 pieces lose accuracy, which costs a step of refinement.
@@ -34,11 +45,15 @@ struct Tuning {
   Index triangle_block = unlimited;
   Index triangle_columns = 0;
   Index triangle_elements = 0;
+  /// Or, if they are stored by rows, at most so many bytes in a column.
+  Index triangle_bytes = 0;
   /// The mixed solver forms products at least this deep from FP16 pieces.
   Index split_depth = unlimited;
   /// Store the solver's own factors by rows, which makes row swaps cheap.
   bool factors_by_rows = false;
   PanelKind panel_kind = PanelKind::fastest;
+  /// A short kernel may be launched while the one before it runs; see `await_previous_kernel`.
+  bool early_starts = true;
 
   /// A product for a lower triangle is cut into rectangles, and squares on the diagonal of at least this
   /// order.
@@ -69,8 +84,10 @@ struct Tuning {
 /// OpenBLAS blocks its own factorization, so the panel is the whole matrix.
 inline constexpr Tuning host_tuning{.mixed_from_order = 1000, .mixed_rows_per_rhs = 100};
 
-inline constexpr Tuning gpu_tuning{.lu_block = 1024,
+inline constexpr Tuning gpu_tuning{.lu_block = 2048,
+                                   .lu_least_block = 512,
                                    .lu_panel = 32,
+                                   .overlap_columns = 1024,
                                    .cholesky_block = 2048,
                                    .mixed_cholesky_block = 1024,
                                    .cholesky_panel = 32,
@@ -79,6 +96,7 @@ inline constexpr Tuning gpu_tuning{.lu_block = 1024,
                                    .triangle_block = 64,
                                    .triangle_columns = 32,
                                    .triangle_elements = 1 << 16,
+                                   .triangle_bytes = 512,
                                    .split_depth = 256,
                                    .factors_by_rows = true,
                                    .lower_square = 2048,

@@ -2,6 +2,7 @@ target_sources(felsic PRIVATE
   block_reflector.cpp cholesky.cpp condition.cpp equilibration.cpp kernels.cpp lu.cpp product.cpp qr.cpp
   residual.cpp survey.cpp
   host/bands.cpp host/blas.cpp host/elementwise.cpp host/panels.cpp host/pivoting.cpp host/residual.cpp
+  host/substitution.cpp
   routines/auxiliary.cpp routines/blas.cpp routines/cholesky.cpp routines/condition.cpp routines/convert.cpp
   routines/inverses.cpp routines/lu.cpp routines/norms.cpp routines/qr.cpp
   batched/algorithms.cpp batched/host/kernels.cpp batched/routines.cpp)
@@ -9,5 +10,6 @@ if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE
     cuda/bands.cu cuda/blas.cpp cuda/cholesky.cu cuda/elementwise.cu cuda/householder.cu cuda/kernels.cpp
     cuda/panel.cu cuda/refining.cu cuda/residual.cu cuda/splitting.cu cuda/substitution.cu cuda/swaps.cu
+    cuda/wide_substitution.cu
     batched/cuda/blas.cu batched/cuda/cholesky.cu batched/cuda/kernels.cu batched/cuda/lu.cu)
 endif()

@@ -21,8 +21,24 @@ struct KeepIn {
   FELSIC_INLINE void operator()(Index j, const Total& total) const { totals[j] = total; }
 };
 
+/// Stands for value 2^shift.
+template <class T>
+struct Shifted {
+  T value;
+  int shift;
+};
+
+template <class T>
+FELSIC_INLINE ExponentRange range_of(T value, int shift) {
+  const int exponent = exponent_of(value) + shift;
+  const int zero = value == T(0) ? 1 : 0;
+  // A zero's exponent is pushed out of reach, which needs no branch.
+  const int away = zero * 2 * ExponentRange::none;
+  return {.lowest = exponent + away, .highest = exponent - away, .zeros = zero};
+}
+
 template <class T, class Loops>
-struct ElementwiseOver final : Elementwise<T> {
+struct ElementwiseOver : Elementwise<T> {
   void copy(Stream& stream, In<T> from, Block<T> to, bool conjugated) const override {
     Loops::map_across(stream, from.layout(), to.layout(), Operand<T>(from, conjugated), StoreTo<T>{to});
   }
@@ -38,15 +54,14 @@ struct ElementwiseOver final : Elementwise<T> {
 
   void exponent_ranges(Stream& stream, In<T> a, const int* row_exponents,
                        ExponentRange* ranges) const override {
-    const auto add = [=] FELSIC_SHARED(ExponentRange & range, Index i, Index j) {
-      const T value = a(i, j);
-      const int exponent = exponent_of(value) + (row_exponents != nullptr ? row_exponents[i] : 0);
-      const int zero = value == T(0) ? 1 : 0;
-      // A zero's exponent is pushed out of reach, which needs no branch.
-      const int away = zero * 2 * ExponentRange::none;
-      range.merge({.lowest = exponent + away, .highest = exponent - away, .zeros = zero});
+    const auto load = [=] FELSIC_SHARED(Index i, Index j) {
+      return Shifted<T>{a(i, j), row_exponents != nullptr ? row_exponents[i] : 0};
     };
-    Loops::template reduce_columns<ExponentRange>(stream, a.layout(), add, KeepIn<ExponentRange>{ranges});
+    const auto add = [=] FELSIC_SHARED(ExponentRange & range, Index, Index, Shifted<T> element) {
+      range.merge(range_of(element.value, element.shift));
+    };
+    Loops::template reduce_columns<ExponentRange>(stream, a.layout(), load, add,
+                                                  KeepIn<ExponentRange>{ranges});
   }
 
   void column_norms(Stream& stream, In<T> a, Measure measure, Norms* norms) const override {

@@ -11,6 +11,7 @@ const DenseKernels& dense_kernels(const Stream& stream) {
   static const DenseKernels on_host = [] {
     DenseKernels table;
     host::install_blas(table);
+    host::install_substitution(table);
     host::install_pivoting(table);
     host::install_cholesky(table);
     host::install_householder(table);

@@ -53,6 +53,8 @@ template <class T>
 struct Pivoting : Kernels<Pivoting<T>> {
   /// The most columns that `factor_panel` takes at this height.
   [[nodiscard]] virtual Index panel_width(Stream& stream, Index rows, bool pivoting) const = 0;
+  /// How many it needs at once.
+  [[nodiscard]] virtual Index panel_multiprocessors(Stream& /*stream*/, Index /*rows*/) const { return 1; }
   /// Factors some columns of a block that is stored by columns, and swaps the rows of all its columns.
   virtual void factor_panel(Stream& stream, Block<T> a, Range columns, Pivots pivots) const = 0;
   /// Applies `swaps` to A, first to last or last to first.
@@ -117,13 +119,12 @@ struct Rounding : Kernels<Rounding<T>> {
   virtual void widen(Stream& stream, In<T> from, Band band, Block<Double<T>> to) const = 0;
 };
 
-/// The steps of `SplitProduct`.
 template <class T>
 struct Splitting : Kernels<Splitting<T>> {
-  /// Finds the largest exponent among the `depth` outer products, and the scalars that undo the scaling.
-  virtual void plan(Stream& stream, Index depth, SplitScaling scaling) const = 0;
-  virtual void split_left(Stream& stream, Operand<T> a, SplitScaling scaling, Block<Half> pieces) const = 0;
-  virtual void split_right(Stream& stream, Operand<T> b, SplitScaling scaling, Block<Half> pieces) const = 0;
+  /// Cuts the operands of a `SplitProduct` into pieces, which are stored as they are and have an
+  /// `aligned_ld`.
+  virtual void split(Stream& stream, Operand<T> a, Operand<T> b, SplitScaling scaling, Block<Half> left,
+                     Block<Half> right) const = 0;
 };
 
 /// Between double precision and the precision T of some factors.
@@ -150,6 +151,10 @@ struct ExactResidual : Kernels<ExactResidual<T>> {
 template <class T>
 struct Refining : Kernels<Refining<T>> {
   virtual void moduli(Stream& stream, In<T> a, Block<double> to) const = 0;
+  /// Also finds the `largest` of each column, and no other norm.
+  virtual void moduli_and_largest(Stream& stream, In<T> a, Block<double> to, Norms* norms) const = 0;
+  virtual void copy_with_moduli(Stream& stream, ScaledMatrix<T> from, Block<T> to,
+                                Block<double> moduli) const = 0;
   /// Uniform on (-1, 1), the same on every device.
   virtual void fill_random(Stream& stream, Block<T> a) const = 0;
   /// to = S from, in which nothing but zero becomes zero.
@@ -160,6 +165,11 @@ struct Refining : Kernels<Refining<T>> {
   /// empty.
   virtual void add_storable(Stream& stream, In<T> dx, VectorScaling s, Range stored, Block<T> x,
                             Block<T> tail) const = 0;
+  /// With w = last - r, finds for each column the γ that minimizes ‖(r - γ w) / d‖₂. Then sets last = r and
+  /// r = r - γ w.
+  virtual void extrapolate(Stream& stream, In<double> d, Block<T> r, Block<T> last, T* gammas) const = 0;
+  /// dx = γ dx + correction, with each column's own γ.
+  virtual void add_momentum(Stream& stream, const T* gammas, In<T> correction, Block<T> dx) const = 0;
   /// head + tail = a - b, exactly.
   virtual void subtract_exactly(Stream& stream, In<T> a, In<T> b, Block<T> head, Block<T> tail) const = 0;
   /// to(i, j) = from(i, j) factor weights[i]^power, for a power of -1, 0 or 1.

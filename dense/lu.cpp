@@ -1,5 +1,6 @@
 #include "dense/lu.hpp"
 
+#include <bit>
 #include <numeric>
 
 #include "dense/triangle.hpp"
@@ -42,24 +43,74 @@ void factor_tall(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stag
   elementwise.copy(stream, staged, a, false);
 }
 
+/// The panel that begins at column `first`, of `steps` in all.
+Range panel_from(Index first, Index steps, const Tuning& tuning) {
+  const Index left = steps - first;
+  const auto share =
+      static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(left / tuning.lu_blocks_ahead)));
+  // The last two of the narrowest are done sooner as one.
+  const Index width = left / 2 <= tuning.lu_least_block ? left : larger(share, tuning.lu_least_block);
+  return {first, first + smaller(width, tuning.lu_block)};
+}
+
+/// Where the columns `far` are to be updated while the panel `next` is factored. Null if it is not worth it.
+template <class T>
+Product<T>* helper_for(Product<T>& product, Index rows, Range next, Range far) {
+  Stream& stream = product.stream();
+  const Tuning& tuning = stream.backend().tuning;
+  if (next.size() == 0 || far.size() < tuning.overlap_columns) return nullptr;
+  const Index needed = kernels<Pivoting<T>>(stream).panel_multiprocessors(stream, rows - next.begin);
+  if (needed > tuning.spared_multiprocessors) return nullptr;
+  return product.beside(far.size() >= tuning.update_bound_columns ? needed : tuning.spared_multiprocessors);
+}
+
 }  // namespace
 
 template <class T>
 void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& staging) {
-  Stream& stream = product.stream();
-  const auto& pivoting = kernels<Pivoting<T>>(stream);
+  Stream& main = product.stream();
+  const Tuning& tuning = main.backend().tuning;
   const Index steps = smaller(a.rows, a.columns);
-  const Index block = smaller(stream.backend().tuning.lu_block, steps);
-  product.reserve(a.layout(), block);
-  for (const Range current : Blocks(steps, block)) {
-    const Index k = current.begin;
-    const Range rows{k, a.rows};
-    const Range rest{current.end, a.columns};
-    const Swaps swaps = pivots.from(k).swaps(current.size());
-    factor_tall(product, a(rows, current), pivots.from(k), staging);
-    pivoting.swap_rows(stream, a(rows, {0, k}), swaps, false);
-    pivoting.swap_rows(stream, a(rows, rest), swaps, false);
-    eliminate(product, a, current, rest);
+  const auto factor = [&](Range panel) {
+    if (panel.size() > 0)
+      factor_tall(product, a({panel.begin, a.rows}, panel), pivots.from(panel.begin), staging);
+  };
+  const auto swap = [&](Stream& stream, Range done, Range columns) {
+    const Swaps swaps = pivots.from(done.begin).swaps(done.size());
+    kernels<Pivoting<T>>(stream).swap_rows(stream, a({done.begin, a.rows}, columns), swaps, false);
+  };
+  const auto update = [&](Product<T>& by, Range done, Range later) {
+    by.reserve({a.rows - done.end, later.size()}, done.size());
+    swap(by.stream(), done, later);
+    eliminate(by, a, done, later);
+  };
+
+  Range current = panel_from(0, steps, tuning);
+  product.reserve({a.rows, current.size()}, current.size());
+  factor(current);
+  while (current.size() > 0) {
+    const Range next = panel_from(current.end, steps, tuning);
+    const Range far{next.end, a.columns};
+    if (Product<T>* helper = helper_for(product, a.rows, next, far)) {
+      Stream& side = helper->stream();
+      update(product, current, next);
+      side.wait(main);
+      try {
+        update(*helper, current, far);
+        swap(side, current, {0, current.begin});
+        factor(next);
+      } catch (...) {
+        // The caller knows only of the main stream, and may free A.
+        side.synchronize();
+        throw;
+      }
+      main.wait(side);
+    } else {
+      update(product, current, {next.begin, far.end});
+      swap(main, current, {0, current.begin});
+      factor(next);
+    }
+    current = next;
   }
 }
 

@@ -134,12 +134,12 @@ struct Norms {
   }
 };
 
-/// How the operands of A B are scaled into the range of FP16.
+/// Room for scaling the operands of A B into the range of FP16.
 struct SplitScaling {
-  const ExponentRange* a_columns;
-  const ExponentRange* b_rows;
-  /// The largest a_columns[k].highest + b_rows[k].highest.
-  int* top;
+  /// Twice the depth, and one.
+  int* exponents;
+  /// Two thirds of the pieces' depth.
+  float* scales;
   /// For `HalfBlas::add_product`.
   float* scalars;
 };

@@ -11,6 +11,16 @@ Index depth_of_pieces(Index depth) {
   return 3 * round_up(parts<T> * depth, 8);
 }
 
+Index elements_of(Layout pieces) {
+  return pieces.by_rows ? pieces.rows * aligned_ld<Half>(pieces.columns)
+                        : aligned_ld<Half>(pieces.rows) * pieces.columns;
+}
+
+Block<Half> lay_out(Half* memory, Layout pieces) {
+  if (pieces.by_rows) return lay_out(memory, {pieces.columns, pieces.rows}).transposed();
+  return column_major(memory, pieces.rows, pieces.columns, aligned_ld<Half>(pieces.rows));
+}
+
 /// Covers a lower triangle with rectangles, as large as they can be, and with squares on its diagonal that
 /// are just large enough to fill a GPU. Calls `update(rows, columns)` for each.
 template <class Update>
@@ -60,30 +70,29 @@ void SplitProduct<T>::reserve(Layout c, Index depth) {
   if (!pays(c, depth)) return;
   depth = smaller(depth, most_split_depth);
   // Either operand may be on the left, stored either way.
-  const Index side = larger(c.rows, c.columns);
-  for (const bool by_rows : {false, true}) {
-    left_.aligned(parts<T> * side, depth_of_pieces<T>(depth), by_rows);
-    right_.aligned(depth_of_pieces<T>(depth), side, by_rows);
-  }
-  ranges_.array(2 * depth);
+  const auto room = [&](Index side) {
+    return aligned_ld<Half>(side) * aligned_ld<Half>(depth_of_pieces<T>(depth));
+  };
+  pieces_.array(room(parts<T> * larger(c.rows, c.columns)) + room(smaller(c.rows, c.columns)));
+  scaling_for(depth);
+}
+
+template <class T>
+SplitScaling SplitProduct<T>::scaling_for(Index depth) {
+  return {.exponents = exponents_.array(2 * depth + 1),
+          .scales = scales_.array(2 * depth_of_pieces<T>(depth) / 3),
+          .scalars = scalars_.array(2)};
 }
 
 template <class T>
 SplitProduct<T>::Pieces SplitProduct<T>::split(Operand<T> a, Operand<T> b) {
   Stream& stream = this->stream();
   const Index depth = a.block.columns;
-  ExponentRange* ranges = ranges_.array(2 * depth);
-  const SplitScaling scaling{
-      .a_columns = ranges, .b_rows = ranges + depth, .top = top_.array(1), .scalars = scalars_.array(2)};
-  const Pieces pieces{
-      .left = left_.aligned(parts<T> * a.block.rows, depth_of_pieces<T>(depth), a.block.by_rows()),
-      .right = right_.aligned(depth_of_pieces<T>(depth), b.block.columns, b.block.by_rows())};
-  kernels<Elementwise<T>>(stream).exponent_ranges(stream, a.block, nullptr, ranges);
-  kernels<Elementwise<T>>(stream).exponent_ranges(stream, b.block.transposed(), nullptr, ranges + depth);
-  const auto& splitting = kernels<Splitting<T>>(stream);
-  splitting.plan(stream, depth, scaling);
-  splitting.split_left(stream, a, scaling, pieces.left);
-  splitting.split_right(stream, b, scaling, pieces.right);
+  const Layout left{parts<T> * a.block.rows, depth_of_pieces<T>(depth), a.block.by_rows()};
+  const Layout right{left.columns, b.block.columns, b.block.by_rows()};
+  Half* memory = pieces_.array(elements_of(left) + elements_of(right));
+  const Pieces pieces{.left = lay_out(memory, left), .right = lay_out(memory + elements_of(left), right)};
+  kernels<Splitting<T>>(stream).split(stream, a, b, scaling_for(depth), pieces.left, pieces.right);
   return pieces;
 }
 

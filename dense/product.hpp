@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "core/buffer.hpp"
 #include "dense/kernels.hpp"
 
@@ -15,6 +17,12 @@ class Product {
   virtual ~Product() = default;
 
   [[nodiscard]] Stream& stream() const { return *stream_; }
+  /// The same kind of product, with workspace of its own, on the stream's side stream. Null if it has none.
+  Product* beside(Index spared) {
+    Stream* side = stream_->side(spared);
+    if (side != nullptr && beside_ == nullptr) beside_ = another(*side);
+    return side != nullptr ? beside_.get() : nullptr;
+  }
 
   /// Allocates now what products up to this size will need, so that the work need not stop for it.
   virtual void reserve(Layout /*c*/, Index /*depth*/) {}
@@ -26,8 +34,12 @@ class Product {
   /// C -= A Aᴴ in the lower triangle, with both stored the same way. A subclass may overwrite the upper one.
   virtual void subtract_lower(Block<T> c, In<T> a);
 
+ protected:
+  virtual std::unique_ptr<Product> another(Stream& stream) const { return std::make_unique<Product>(stream); }
+
  private:
   Stream* stream_;
+  std::unique_ptr<Product> beside_;
 };
 
 /// Tensor cores round each partial sum towards zero, so their error grows in proportion to the depth.
@@ -41,12 +53,17 @@ template <class T>
 class SplitProduct final : public Product<T> {
  public:
   explicit SplitProduct(Stream& stream)
-      : Product<T>(stream), left_(stream), right_(stream), ranges_(stream), top_(stream), scalars_(stream) {}
+      : Product<T>(stream), pieces_(stream), exponents_(stream), scales_(stream), scalars_(stream) {}
 
   void reserve(Layout c, Index depth) override;
   void subtract(Block<T> c, Operand<T> a, Operand<T> b) override;
 
   void subtract_lower(Block<T> c, In<T> a) override;
+
+ protected:
+  std::unique_ptr<Product<T>> another(Stream& stream) const override {
+    return std::make_unique<SplitProduct>(stream);
+  }
 
  private:
   struct Pieces {
@@ -56,13 +73,14 @@ class SplitProduct final : public Product<T> {
 
   [[nodiscard]] bool pays(Layout c, Index depth) const;
   Pieces split(Operand<T> a, Operand<T> b);
+  SplitScaling scaling_for(Index depth);
   /// For a part of a C that is stored by columns.
   void subtract_pieces(Block<T> c, Range rows, Range columns, const Pieces& pieces);
 
-  Buffer<Half> left_;
-  Buffer<Half> right_;
-  Buffer<ExponentRange> ranges_;
-  Buffer<int> top_;
+  /// Of both operands, either of which may be the long one.
+  Buffer<Half> pieces_;
+  Buffer<int> exponents_;
+  Buffer<float> scales_;
   Buffer<float> scalars_;
 };
 

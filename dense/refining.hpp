@@ -45,6 +45,22 @@ FELSIC_INLINE ColumnError row_error(const ResidualBlocks<T>& blocks, const StopR
           .b_squares = squared_modulus(times_power_of_two(b, to_callers))};
 }
 
+/// Of a residual on the change that the last step made to it.
+template <class T>
+struct Projection {
+  T overlap{};
+  double squares = 0;
+
+  FELSIC_INLINE void merge(const Projection& other) {
+    overlap += other.overlap;
+    squares += other.squares;
+  }
+  /// A step that halved the residual gives less than 1. Anything else is not to be trusted.
+  [[nodiscard]] FELSIC_INLINE T gamma() const {
+    return modulus(overlap) < squares && std::isfinite(squares) ? overlap / squares : T(0);
+  }
+};
+
 /// The largest moduli in one half of an augmented system's vectors.
 struct Sizes {
   double residual = 0;
@@ -110,6 +126,23 @@ struct RefiningOver final : Refining<T> {
         StoreTo<double>{to});
   }
 
+  void moduli_and_largest(Stream& stream, In<T> a, Block<double> to, Norms* norms) const override {
+    const auto add = [=] FELSIC_SHARED(Norms & total, Index i, Index j, T value) {
+      to(i, j) = modulus(value);
+      total.largest = worse(total.largest, to(i, j));
+    };
+    Loops::template reduce_columns<Norms>(stream, a.layout(), Operand<T>(a), add, KeepIn<Norms>{norms});
+  }
+
+  void copy_with_moduli(Stream& stream, ScaledMatrix<T> from, Block<T> to,
+                        Block<double> moduli) const override {
+    const auto store = [=] FELSIC_SHARED(Index i, Index j, T value) {
+      to(i, j) = value;
+      moduli(i, j) = modest_modulus(value);
+    };
+    Loops::map_across(stream, from.block.layout(), to.layout(), from, store);
+  }
+
   void fill_random(Stream& stream, Block<T> a) const override {
     const auto random = [=] FELSIC_SHARED(Index i, Index j) { return T(refining::noise(i + j * a.rows)); };
     Loops::map(stream, a.layout(), random, StoreTo<T>{a});
@@ -141,6 +174,27 @@ struct RefiningOver final : Refining<T> {
       x(i, j) = head;
     };
     Loops::map(stream, x.layout(), step, add);
+  }
+
+  void extrapolate(Stream& stream, In<double> d, Block<T> r, Block<T> last, T* gammas) const override {
+    using Projection = refining::Projection<T>;
+    const auto add = [=] FELSIC_SHARED(Projection & total, Index i, Index j) {
+      const double weight = d(i, j) > 0 ? 1 / d(i, j) : 0;
+      const T w = (last(i, j) - r(i, j)) * weight;
+      total.merge({.overlap = conjugate(w) * (r(i, j) * weight), .squares = squared_modulus(w)});
+    };
+    const auto finish = [=] FELSIC_SHARED(Index j, const Projection& total) { gammas[j] = total.gamma(); };
+    Loops::template reduce_columns<Projection>(stream, r.layout(), add, finish);
+    const auto store = [=] FELSIC_SHARED(Index i, Index j, T value) {
+      if (gammas[j] != T(0)) r(i, j) = value - gammas[j] * (last(i, j) - value);
+      last(i, j) = value;
+    };
+    Loops::map(stream, r.layout(), Operand<T>(r), store);
+  }
+
+  void add_momentum(Stream& stream, const T* gammas, In<T> correction, Block<T> dx) const override {
+    const auto sum = [=] FELSIC_SHARED(Index i, Index j) { return gammas[j] * dx(i, j) + correction(i, j); };
+    Loops::map(stream, dx.layout(), sum, StoreTo<T>{dx});
   }
 
   void subtract_exactly(Stream& stream, In<T> a, In<T> b, Block<T> head, Block<T> tail) const override {

@@ -13,8 +13,7 @@ void ProductResidual<T>::compute(ScaledMatrix<T> a, const ResidualBlocks<T>& blo
   for (const Range part : Blocks(a.block.columns, slab_columns)) {
     const Block<T> slab = slab_.aligned(a.block.rows, part.size());
     const Block<double> moduli = slab_moduli_.aligned(a.block.rows, part.size());
-    kernels<Conversion<T>>(stream).demote_matrix(stream, a.columns_in(part), slab);
-    refining.moduli(stream, slab, moduli);
+    refining.copy_with_moduli(stream, a.columns_in(part), slab, moduli);
     kernels<Blas<T>>(stream).gemm(stream, T(-1), slab, blocks.x.rows_in(part), T(1), blocks.r);
     kernels<Blas<double>>(stream).gemm(stream, 1, moduli, blocks.x_moduli.rows_in(part), 1, blocks.d);
   }

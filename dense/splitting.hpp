@@ -1,109 +1,152 @@
 // The kernels that cut single-precision operands into FP16 pieces; see `SplitProduct`.
 #pragma once
 
-#include "dense/kernels.hpp"
+#include <array>
+
+#include "dense/elementwise.hpp"
 
 namespace felsic::detail {
 namespace splitting {
 
 /// The largest piece lies in [2^14, 2^15).
 inline constexpr int top_of_half = 14;
-
 /// Keeps the scale of a line within single precision.
-FELSIC_INLINE int exponent_of_line(const ExponentRange& range) { return larger(range.highest, -100); }
+inline constexpr int least_exponent = -100;
+/// Neighbours in memory that share their addressing, and one store for each piece.
+inline constexpr int run = 4;
+
+struct Highest {
+  int exponent = -ExponentRange::none;
+
+  FELSIC_INLINE void merge(const Highest& other) { exponent = larger(exponent, other.exponent); }
+};
 
 FELSIC_INLINE float single_power_of_two(int e) {
   return e < -126 ? 0.0F : std::bit_cast<float>(static_cast<std::uint32_t>(smaller(e, 128) + 127) << 23);
 }
 
-/// For column k of A, or row k of B. An outer product that is smaller than the largest shares the gap equally
-/// between the two, so that neither loses more bits than it must.
-FELSIC_INLINE float scale_of_line(const SplitScaling& scaling, Index k, bool of_a) {
-  const int a = exponent_of_line(scaling.a_columns[k]);
-  const int b = exponent_of_line(scaling.b_rows[k]);
-  const int gap = *scaling.top - a - b;
-  return single_power_of_two(top_of_half - (of_a ? a + gap / 2 : b + gap - gap / 2));
-}
+enum class Role : std::uint8_t { left, right_transposed };
 
-struct Pieces {
-  Half high;
-  Half low;
+/// Reads a run of the real matrix that stands for an operand. A complex product is a real one of twice the
+/// size: a + ib becomes [a -b; b a] on the left and [a; b] on the right. Past the end, the last element
+/// repeats.
+template <class T, Role Its, bool ByRows>
+struct LoadRun {
+  Operand<T> a;
+
+  FELSIC_INLINE std::array<float, run> operator()(Index i, Index k) const {
+    const Index last_row = (Its == Role::left ? parts<T> : 1) * a.block.rows - 1;
+    const Index last_column = parts<T> * a.block.columns - 1;
+    i = smaller(ByRows ? i : run * i, last_row);
+    k = smaller(ByRows ? run * k : k, last_column);
+    const int room = static_cast<int>(smaller<Index>(run, ByRows ? last_column - k : last_row - i));
+    std::array<float, run> values;
+    for (int q = 0; q < run; ++q) {
+      const int step = smaller(q, room);
+      if constexpr (is_complex<T>)
+        values[q] = ByRows ? part(i, k + step) : part(i + step, k);
+      else
+        values[q] = (&a.block(i, k))[step];
+    }
+    return values;
+  }
+
+ private:
+  [[nodiscard]] FELSIC_INLINE float part(Index i, Index k) const {
+    const bool lower = Its == Role::left && (i & 1) != 0;
+    const bool second = (k & 1) != 0;
+    const T z = a(Its == Role::left ? i >> 1 : i, k >> 1);
+    if (lower == second) return real_part(z);
+    return second && Its == Role::left ? -imaginary_part(z) : imaginary_part(z);
+  }
 };
 
-FELSIC_INLINE Pieces pieces_of(float x) {
-  const Half high = Half::nearest(x);
-  return {.high = high, .low = Half::nearest(x - high.value())};
+/// Writes [low high high] for the left operand, and [high low high] for the transpose of the right one. The
+/// run may reach into the padding of `pieces`.
+template <Role Its, bool ByRows>
+struct StorePieces {
+  struct alignas(run * sizeof(Half)) Halves {
+    std::array<Half, run> each;
+  };
+
+  const float* scales;
+  Block<Half> pieces;
+  Index third;
+
+  FELSIC_INLINE void operator()(Index i, Index k, const std::array<float, run>& values) const {
+    Halves high;
+    Halves low;
+    for (int q = 0; q < run; ++q) {
+      const float x = values[q] * scales[ByRows ? run * k + q : k];
+      high.each[q] = Half::nearest(x);
+      low.each[q] = Half::nearest(x - high.each[q].value());
+    }
+    Half* first = ByRows ? &pieces(i, run * k) : &pieces(run * i, k);
+    const Index apart = third * pieces.column_step;
+    *reinterpret_cast<Halves*>(first) = Its == Role::left ? low : high;
+    *reinterpret_cast<Halves*>(first + apart) = Its == Role::left ? high : low;
+    *reinterpret_cast<Halves*>(first + 2 * apart) = high;
+  }
+};
+
+template <class Loops, Role Its, class T>
+void cut(Stream& stream, Operand<T> a, const float* scales, Block<Half> pieces) {
+  const Index third = pieces.columns / 3;
+  if (pieces.by_rows()) {
+    Loops::map(stream, {pieces.rows, third / run, true}, LoadRun<T, Its, true>{a},
+               StorePieces<Its, true>{scales, pieces, third});
+  } else {
+    Loops::map(stream, {divide_up(pieces.rows, run), third}, LoadRun<T, Its, false>{a},
+               StorePieces<Its, false>{scales, pieces, third});
+  }
 }
 
-struct Top {
-  int exponent = -ExponentRange::none;
-
-  FELSIC_INLINE void merge(const Top& other) { exponent = larger(exponent, other.exponent); }
-};
+template <class Loops, class T>
+void find_exponents(Stream& stream, Block<const T> a, int* exponents) {
+  const auto add = []
+      FELSIC_SHARED(Highest & highest, Index, Index, T value) { highest.merge(Highest{exponent_of(value)}); };
+  const auto finish = [=] FELSIC_SHARED(Index k, const Highest& highest) {
+    exponents[k] = larger(highest.exponent, least_exponent);
+  };
+  Loops::template reduce_columns<Highest>(stream, a.layout(), Operand<T>(a), add, finish);
+}
 
 }  // namespace splitting
 
-/// A complex product is a real one of twice the size: a + ib becomes [a -b; b a] on the left and [a; b] on
-/// the right. Each operand is three equal blocks along the depth, padded with zeros.
 template <class T, class Loops>
 struct SplittingOver final : Splitting<T> {
-  void plan(Stream& stream, Index depth, SplitScaling scaling) const override {
+  void split(Stream& stream, Operand<T> a, Operand<T> b, SplitScaling scaling, Block<Half> left,
+             Block<Half> right) const override {
     using namespace splitting;
-    const auto add = [=] FELSIC_SHARED(Top & top, Index k, Index) {
-      top.merge({exponent_of_line(scaling.a_columns[k]) + exponent_of_line(scaling.b_rows[k])});
-    };
-    const auto finish = [=] FELSIC_SHARED(Index, const Top& top) {
-      *scaling.top = top.exponent;
-      scaling.scalars[0] = -single_power_of_two(top.exponent - 2 * top_of_half);
+    const Index depth = a.block.columns;
+    const Index third = left.columns / 3;
+    int* of_a = scaling.exponents;
+    int* of_b = of_a + depth;
+    int* top = of_b + depth;
+    find_exponents<Loops>(stream, a.block, of_a);
+    find_exponents<Loops>(stream, b.block.transposed(), of_b);
+
+    const auto add = [=]
+        FELSIC_SHARED(Highest & highest, Index k, Index) { highest.merge({of_a[k] + of_b[k]}); };
+    const auto finish = [=] FELSIC_SHARED(Index, const Highest& highest) {
+      *top = highest.exponent;
+      scaling.scalars[0] = -single_power_of_two(highest.exponent - 2 * top_of_half);
       scaling.scalars[1] = 1;
     };
-    Loops::template reduce_columns<Top>(stream, {.rows = depth, .columns = 1}, add, finish);
-  }
+    Loops::template reduce_columns<Highest>(stream, {.rows = depth, .columns = 1}, add, finish);
 
-  /// [low high high]
-  void split_left(Stream& stream, Operand<T> a, SplitScaling scaling, Block<Half> pieces) const override {
-    const Index third = pieces.columns / 3;
-    const auto scaled = [=] FELSIC_SHARED(Index i, Index k) {
-      const Index inside = smaller(k, a.block.columns - 1);
-      const T value = a(i, inside) * splitting::scale_of_line(scaling, inside, true);
-      return k == inside ? value : T(0);
+    // An outer product that is smaller than the largest shares the gap equally between its column and its
+    // row, so that neither loses more bits than it must. Scales of zero pad the depth.
+    const auto scale = [=] FELSIC_SHARED(Index real_k, Index operand) {
+      const Index k = real_k / parts<T>;
+      if (k >= depth) return 0.0F;
+      const int gap = *top - of_a[k] - of_b[k];
+      return single_power_of_two(top_of_half - (operand == 0 ? of_a[k] + gap / 2 : of_b[k] + gap - gap / 2));
     };
-    const auto store = [=] FELSIC_SHARED(Index i, Index k, T value) {
-      const auto put = [&](Index row, Index column, float x) {
-        const auto [high, low] = splitting::pieces_of(x);
-        pieces(row, column) = low;
-        pieces(row, column + third) = high;
-        pieces(row, column + 2 * third) = high;
-      };
-      put(parts<T> * i, parts<T> * k, real_part(value));
-      if constexpr (is_complex<T>) {
-        put(2 * i + 1, 2 * k, imaginary_part(value));
-        put(2 * i, 2 * k + 1, -imaginary_part(value));
-        put(2 * i + 1, 2 * k + 1, real_part(value));
-      }
-    };
-    Loops::map(stream, {a.block.rows, third / parts<T>, a.block.by_rows()}, scaled, store);
-  }
-
-  /// [high; low; high]
-  void split_right(Stream& stream, Operand<T> b, SplitScaling scaling, Block<Half> pieces) const override {
-    const Index third = pieces.rows / 3;
-    const auto scaled = [=] FELSIC_SHARED(Index k, Index j) {
-      const Index inside = smaller(k, b.block.rows - 1);
-      const T value = b(inside, j) * splitting::scale_of_line(scaling, inside, false);
-      return k == inside ? value : T(0);
-    };
-    const auto store = [=] FELSIC_SHARED(Index k, Index j, T value) {
-      const auto put = [&](Index row, float x) {
-        const auto [high, low] = splitting::pieces_of(x);
-        pieces(row, j) = high;
-        pieces(row + third, j) = low;
-        pieces(row + 2 * third, j) = high;
-      };
-      put(parts<T> * k, real_part(value));
-      if constexpr (is_complex<T>) put(2 * k + 1, imaginary_part(value));
-    };
-    Loops::map(stream, {third / parts<T>, b.block.columns, b.block.by_rows()}, scaled, store);
+    const Block<float> scales = column_major(scaling.scales, third, 2, third);
+    Loops::map(stream, scales.layout(), scale, StoreTo<float>{scales});
+    cut<Loops, Role::left>(stream, a, &scales(0, 0), left);
+    cut<Loops, Role::right_transposed>(stream, b.transposed(), &scales(0, 1), right.transposed());
   }
 };
 

@@ -1,6 +1,7 @@
 #include "mixed/iterates.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace felsic::detail {
 namespace {
@@ -17,6 +18,13 @@ Block<T> take(Block<T>& from, Index columns) {
   return std::exchange(from, from.columns_in({columns, from.columns})).columns_in({0, columns});
 }
 
+/// With the columns that were handed out next, so that one launch serves them all.
+template <class T>
+Block<T> widened(Block<T> block, Index more) {
+  block.columns += more;
+  return block;
+}
+
 }  // namespace
 
 template <class T>
@@ -29,9 +37,10 @@ Iterates<T>::Iterates(Stream& stream, System<T>& system, bool tails)
       vectors_(stream),
       real_vectors_(stream),
       row_sums_(stream),
+      last_residuals_(stream),
+      gammas_(stream),
       exponents_(stream),
-      x_norms_(stream),
-      errors_(stream) {}
+      measures_(stream) {}
 
 template <class T>
 VectorScaling Iterates<T>::b_scaling(Index first_column) const {
@@ -61,22 +70,22 @@ void Iterates<T>::load(In<T> b, std::span<const ExponentRange> exponents, Op op)
   const Index columns = b.columns + 1;
   const Index tails = with_tails_ ? columns : 0;
   Block<T> unused = vectors_.aligned(system_->order(), 5 * columns + tails + 2);
-  for (Block<T>* block : {&b_, &x_, &r_, &dx_, &kept_}) *block = take(unused, columns);
+  for (Block<T>* block : {&r_, &dx_, &x_, &kept_}) *block = take(unused, columns);
   tails_ = take(unused, tails);
+  b_ = take(unused, columns);
   zero_ = take(unused, 1);
   spare_ = unused;
   Block<double> real_unused = real_vectors_.aligned(system_->order(), 2 * columns + larger<Index>(tails, 1));
   for (Block<double>* block : {&x_moduli_, &d_}) *block = take(real_unused, columns);
   real_spare_ = real_unused;
-  x_norms_.array(columns);
-  errors_.array(columns);
+  x_norms_ = reinterpret_cast<Norms*>(measures_.array(columns * Index{sizeof(Norms) + sizeof(ColumnError)}));
 
   const auto scaled = survey_.exponents(b, b_scaling(0).from_row(posing_.b_rows.begin).row_exponents);
   std::vector<int> chosen(2 * columns, 0);
   std::ranges::transform(scaled, chosen.begin(), centring_exponent);
   std::ranges::transform(exponents, chosen.begin() + columns, &ExponentRange::highest_or_zero);
   exponents_.upload(chosen);
-  for (const Block<T>& block : {b_, zero_}) kernels<Elementwise<T>>(stream).fill(stream, block, T(0));
+  kernels<Elementwise<T>>(stream).fill(stream, widened(b_, 1), T(0));
   kernels<Refining<T>>(stream).scale(stream, b, b_scaling(0).from_row(posing_.b_rows.begin),
                                      posing_.conjugated, b_(posing_.b_rows, {0, probe()}));
 
@@ -117,7 +126,7 @@ template <class T>
 void Iterates<T>::restart() {
   Stream& stream = *stream_;
   const auto& elementwise = kernels<Elementwise<T>>(stream);
-  for (const Block<T>& block : {x_, kept_, tails_}) elementwise.fill(stream, block, T(0));
+  elementwise.fill(stream, widened(x_, kept_.columns + tails_.columns), T(0));
   elementwise.copy(stream, b_, r_, false);
 }
 
@@ -167,6 +176,27 @@ void Iterates<T>::correct(Range columns) {
 }
 
 template <class T>
+void Iterates<T>::correct_with_momentum(Range columns, bool again) {
+  Stream& stream = *stream_;
+  const auto& refining = kernels<Refining<T>>(stream);
+  const Block<T> last = last_residuals_.aligned(r_.rows, r_.columns).columns_in(columns);
+  const Block<T> r = r_.columns_in(columns);
+  if (!again) {
+    kernels<Elementwise<T>>(stream).copy(stream, r, last, false);
+    return correct(columns);
+  }
+  T* gammas = gammas_.array(r_.columns);
+  // The probe gets none, since its test is whether the factors alone shrink it.
+  const Range own{0, smaller(columns.end, probe()) - columns.begin};
+  stream.fill_zero(gammas + own.end, (columns.size() - own.end) * sizeof(T));
+  refining.extrapolate(stream, d_.columns_in(columns).columns_in(own), r.columns_in(own),
+                       last.columns_in(own), gammas);
+  system_->correct(posing_.transposed, r, r);
+  refining.add_momentum(stream, gammas, r, dx_.columns_in(columns));
+  add_correction(columns);
+}
+
+template <class T>
 std::vector<double> Iterates<T>::changes(Range columns) {
   const Block<T> unscaled = dx_(posing_.x_rows, columns);
   unscale(dx_, columns.begin, unscaled);
@@ -183,7 +213,7 @@ std::vector<double> Iterates<T>::changes(Range columns) {
 }
 
 template <class T>
-Index Iterates<T>::correct_by_gmres(Index column, double reduction, Index most_iterations) {
+Index Iterates<T>::correct_by_gmres(Index column, Index most_iterations, const Gmres<T>::Watch& go_on) {
   Stream& stream = *stream_;
   const auto& refining = kernels<Refining<T>>(stream);
   // With rows weighted by 1/d, GMRES minimizes the very ratios that an answer is judged by.
@@ -201,9 +231,8 @@ Index Iterates<T>::correct_by_gmres(Index column, double reduction, Index most_i
   const Block<T> dx = dx_.column(column);
   kernels<Elementwise<double>>(stream).fill(stream, x_moduli_.column(probe()), 0);
   refining.weigh(stream, r, 1, d, -power, r);
-  const auto short_of_it = [=](double left) { return left > reduction; };
   const Index iterations =
-      gmres_.solve(weighted_matrix, preconditioner, r, dx, most_iterations, short_of_it).iterations;
+      gmres_.solve(weighted_matrix, preconditioner, r, dx, most_iterations, go_on).iterations;
   add_correction({column, column + 1});
   return iterations;
 }
@@ -211,9 +240,10 @@ Index Iterates<T>::correct_by_gmres(Index column, double reduction, Index most_i
 template <class T>
 void Iterates<T>::update(Range columns, bool exact) {
   Stream& stream = *stream_;
+  probe_size_.reset();
   const In<T> x = x_.columns_in(columns);
-  kernels<Refining<T>>(stream).moduli(stream, x, x_moduli_.columns_in(columns));
-  kernels<Elementwise<T>>(stream).column_norms(stream, x, {}, x_norms_.data() + columns.begin);
+  kernels<Refining<T>>(stream).moduli_and_largest(stream, x, x_moduli_.columns_in(columns),
+                                                  x_norms_ + columns.begin);
   const Index first_exact = exact ? columns.begin : smaller(columns.end, probe());
   if (columns.begin < first_exact)
     system_->residual(posing_.transposed, blocks({columns.begin, first_exact}), false);
@@ -223,19 +253,28 @@ void Iterates<T>::update(Range columns, bool exact) {
 
 template <class T>
 std::vector<ColumnError> Iterates<T>::errors(Range columns) {
-  const StopRule rule{.x_norms = x_norms_.data() + columns.begin,
+  const StopRule rule{.x_norms = x_norms_ + columns.begin,
                       .row_sums = has_negligible_ ? row_sums_.data() : nullptr,
                       .b_scaling = b_scaling(columns.begin),
                       .b_exponents = exponents_.data() + b_.columns + columns.begin,
                       .lossy = system_->scales().lossy};
-  system_->judge(posing_.transposed, blocks(columns), rule, errors_.data());
+  system_->judge(posing_.transposed, blocks(columns), rule,
+                 reinterpret_cast<ColumnError*>(x_norms_ + b_.columns));
   subtract_tails(columns);
-  return download(*stream_, errors_.data(), columns.size());
+  const Index error_bytes = columns.size() * Index{sizeof(ColumnError)};
+  const auto bytes =
+      download(*stream_, reinterpret_cast<std::byte*>(x_norms_ + probe()), sizeof(Norms) + error_bytes);
+  Norms of_probe;
+  std::vector<ColumnError> errors(columns.size());
+  std::memcpy(&of_probe, bytes.data(), sizeof(Norms));
+  std::memcpy(errors.data(), bytes.data() + sizeof(Norms), error_bytes);
+  probe_size_ = of_probe.largest;
+  return errors;
 }
 
 template <class T>
 double Iterates<T>::probe_size() {
-  return download(*stream_, x_norms_.data() + probe(), 1).front().largest;
+  return probe_size_ ? *probe_size_ : download(*stream_, x_norms_ + probe()).largest;
 }
 
 template class Iterates<double>;

@@ -35,8 +35,12 @@ class Iterates {
 
   /// x += M⁻¹ r, where M is the product of the factors.
   void correct(Range columns);
-  /// x += A⁻¹ r by GMRES, which reduces r by `reduction`. Returns its number of iterations.
-  Index correct_by_gmres(Index column, double reduction, Index most_iterations);
+  /// Likewise, but first goes on along the last correction as far as that lowers r (Anderson's method, of
+  /// depth one). That spares the steps that the slowest direction of the error would take. `again` says that
+  /// the last correction of all these columns was made by this function too.
+  void correct_with_momentum(Range columns, bool again);
+  /// x += A⁻¹ r by GMRES. Returns its number of iterations.
+  Index correct_by_gmres(Index column, Index most_iterations, const Gmres<T>::Watch& go_on);
   /// ‖dx‖∞ / ‖x‖∞ of the last correction, in the caller's coordinates. Waits for the stream.
   std::vector<double> changes(Range columns);
   /// Computes the residuals of the heads. The probe's is always exact.
@@ -69,10 +73,14 @@ class Iterates {
   Buffer<T> vectors_;
   Buffer<double> real_vectors_;
   Buffer<double> row_sums_;
+  Buffer<T> last_residuals_;
+  Buffer<T> gammas_;
   /// Each column's scale, and then the largest exponent in each column of the caller's B.
   Buffer<int> exponents_;
-  Buffer<Norms> x_norms_;
-  Buffer<ColumnError> errors_;
+  /// The norms of each x, the probe's last, and then the errors. So one download gets all that a step needs.
+  Buffer<std::byte> measures_;
+  Norms* x_norms_ = nullptr;
+  std::optional<double> probe_size_;
   Block<T> b_, x_, r_, dx_, kept_, tails_, zero_, spare_;
   Block<double> x_moduli_, d_, real_spare_;
 };

@@ -178,7 +178,9 @@ void Ladder<T>::resume(Rung rung) {
 
 template <class T>
 void Ladder<T>::iterate(Rung rung) {
-  while (true) {
+  // Forward accuracy takes the size of a plain correction for that of the error.
+  const bool with_momentum = system_->limits().extrapolates && precision_ == single_precision && !forward_;
+  for (bool again = false;; again = true) {
     const bool exhausted = rung == Rung::gmres && gmres_iterations_ >= gmres_allowance_;
     for (Progress& column : columns_) {
       if (column.phase != Phase::running || !(exhausted || out_of_steps())) continue;
@@ -188,6 +190,8 @@ void Ladder<T>::iterate(Rung rung) {
     if (!any(Phase::running)) return;
     if (rung == Rung::gmres)
       correct_by_gmres();
+    else if (with_momentum)
+      iterates_.correct_with_momentum(columns_in(Phase::running, true), again);
     else
       iterates_.correct(columns_in(Phase::running, true));
     measure(rung);
@@ -197,9 +201,15 @@ void Ladder<T>::iterate(Rung rung) {
 template <class T>
 void Ladder<T>::correct_by_gmres() {
   constexpr double finest_reduction = 1e-10;
+  // After factors in double precision there is nothing to give up for.
+  const Index trial = precision_ == single_precision ? system_->limits().gmres_trial : unlimited;
   const auto correct = [&](Index column, double reduction) {
-    const Index left = gmres_allowance_ - gmres_iterations_;
-    if (left > 0) gmres_iterations_ += iterates_.correct_by_gmres(column, reduction, left);
+    const Index allowed = gmres_allowance_ - gmres_iterations_;
+    if (allowed <= 0) return;
+    Pace pace{.wanted = reduction, .allowed = allowed, .trial = trial};
+    gmres_iterations_ +=
+        iterates_.correct_by_gmres(column, allowed, [&](double left) { return pace.go_on(left); });
+    if (pace.hopeless) gmres_allowance_ = gmres_iterations_;
   };
   for (Index j = 0; j < std::ssize(columns_); ++j) {
     if (columns_[j].phase != Phase::running) continue;

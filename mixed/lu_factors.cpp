@@ -20,7 +20,10 @@ class LuFactors final : public Factors<High> {
   std::optional<Breakdown> factor(ScaledMatrix<High> a) override {
     Stream& stream = *stream_;
     const Index n = a.block.rows;
-    lu_ = memory_.aligned(n, n, stream.backend().tuning.factors_by_rows);
+    const Tuning& tuning = stream.backend().tuning;
+    // A single panel would only be turned and turned back.
+    lu_ = memory_.aligned(
+        n, n, tuning.factors_by_rows && n / 2 > smaller(tuning.lu_least_block, tuning.lu_block / 2));
     // `info` lies after the pivots, so that one download gets both.
     int* pivots = pivots_.array(n + 1);
     stream.fill_zero(pivots + n, sizeof(int));

@@ -99,6 +99,25 @@ struct Progress {
   int quiet_steps_ = 0;
 };
 
+/// Watches a cycle of GMRES, which is to reduce a residual to `wanted` within the `allowed` iterations.
+struct Pace {
+  /// GMRES gains speed as it goes.
+  static constexpr double optimism = 2;
+
+  double wanted;
+  Index allowed;
+  /// A few small singular values hold it up for an iteration each, and then it falls at once.
+  Index trial;
+  Index done = 0;
+  bool hopeless = false;
+
+  bool go_on(double left) {
+    const double rounds = optimism * static_cast<double>(allowed) / static_cast<double>(++done);
+    hopeless = done >= trial && !(std::pow(left, rounds) <= wanted);
+    return left > wanted && !hopeless;
+  }
+};
+
 /// A singular matrix passes every test of a residual. So A z = 0 is refined as well, from a random z: the
 /// part of z in the null space cannot shrink.
 ///

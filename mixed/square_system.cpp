@@ -42,6 +42,13 @@ class SquareSystem final : public DenseSystem<T> {
     return {matrix().row_exponents, matrix().column_exponents, equilibration_.lossy()};
   }
 
+  [[nodiscard]] Limits limits() const override {
+    return {.batch_columns = System<T>::limits().batch_columns,
+            .gmres_iterations = larger<Index>(60, order() / 256),
+            .gmres_trial = 12,
+            .extrapolates = true};
+  }
+
   [[nodiscard]] Posing pose(Op op) const override {
     return pose_square(op, order(), method_ == Method::cholesky);
   }

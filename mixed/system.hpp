@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "core/tuning.hpp"
 #include "dense/operands.hpp"
 #include "felsic/report.hpp"
 
@@ -49,6 +50,10 @@ struct Limits {
   Index batch_columns;
   /// About as many as cost what factoring in double precision does.
   Index gmres_iterations;
+  /// After so many, GMRES with single-precision factors goes on only if its pace is promising.
+  Index gmres_trial = unlimited;
+  /// Each correction may use the last one too. `correct` must then allow dx to be r.
+  bool extrapolates = false;
 };
 
 template <class T>

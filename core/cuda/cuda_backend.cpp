@@ -103,6 +103,24 @@ void CudaBackend::return_cublas(cublasHandle_t handle) {
   idle_handles_.push_back(handle);
 }
 
+std::byte* CudaBackend::borrow_page() {
+  const std::scoped_lock lock(mutex_);
+  void* page = nullptr;
+  if (!idle_pages_.empty()) {
+    page = idle_pages_.back();
+    idle_pages_.pop_back();
+  } else if (const CurrentGpu current(index); cudaMallocHost(&page, page_bytes) != cudaSuccess) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  return static_cast<std::byte*>(page);
+}
+
+void CudaBackend::return_page(std::byte* page) {
+  const std::scoped_lock lock(mutex_);
+  idle_pages_.push_back(page);
+}
+
 void* CudaBackend::obtain(std::size_t bytes) {
   const CurrentGpu current(index);
   void* pointer = nullptr;

@@ -26,6 +26,7 @@ struct Tiling {
 
 template <class Load, class Store>
 __global__ void __launch_bounds__(threads) map_tiles(Tiling tiling, Load load, Store store) {
+  await_previous_kernel();
   const bool by_rows = tiling.layout.by_rows;
   const Index along = Index{blockIdx.x % tiling.tiles_along} * tiling.along + threadIdx.x;
   const Index across = Index{blockIdx.x / tiling.tiles_along} * tiling.across + threadIdx.y;
@@ -51,39 +52,53 @@ __global__ void __launch_bounds__(threads) map_tiles(Tiling tiling, Load load, S
 /// A tile of `turn_along` × 32 elements goes through shared memory, so that both sides run with memory.
 inline constexpr int turn_along = 64;
 
-template <class Load, class Store>
+template <bool FromRows, class Load, class Store>
 __global__ void __launch_bounds__(threads)
     map_turning(Layout from, unsigned tiles_along, Load load, Store store) {
   using Value = decltype(load(0, 0));
   constexpr int pitch = turn_along + 1;
   __shared__ SharedArray<Value, pitch * warp_size> tile;
+  await_previous_kernel();
   const Index first_along = Index{blockIdx.x % tiles_along} * turn_along;
   const Index first_across = Index{blockIdx.x / tiles_along} * warp_size;
-  const auto visit = [&](int along, int across, auto&& action) {
-    const Index i = from.by_rows ? first_across + across : first_along + along;
-    const Index j = from.by_rows ? first_along + along : first_across + across;
-    if (i < from.rows && j < from.columns) action(i, j);
-  };
+  const auto length =
+      static_cast<int>(smaller<Index>(turn_along, (FromRows ? from.columns : from.rows) - first_along));
+  const auto lines =
+      static_cast<int>(smaller<Index>(warp_size, (FromRows ? from.rows : from.columns) - first_across));
   const int t = static_cast<int>(threadIdx.x);
+
   std::array<Value, batch> values{};
+  constexpr int lines_at_once = threads / turn_along;
+  const Index along = first_along + t % turn_along;
+  const Index across = first_across + t / turn_along;
 #pragma unroll
   for (int k = 0; k < batch; ++k) {
-    visit(t % turn_along, (t + k * threads) / turn_along, [&](Index i, Index j) { values[k] = load(i, j); });
+    if (t % turn_along >= length || t / turn_along + k * lines_at_once >= lines) continue;
+    values[k] = FromRows ? load(across + k * lines_at_once, along) : load(along, across + k * lines_at_once);
   }
 #pragma unroll
-  for (int k = 0; k < batch; ++k) tile[(t + k * threads) / turn_along * pitch + t % turn_along] = values[k];
+  for (int k = 0; k < batch; ++k)
+    tile[(t / turn_along + k * lines_at_once) * pitch + t % turn_along] = values[k];
   __syncthreads();
+
+  constexpr int warps = threads / warp_size;
+  const Index turned_along = first_along + warp_index();
+  const Index turned_across = first_across + lane_index();
 #pragma unroll
   for (int k = 0; k < batch; ++k) {
-    const int along = (t + k * threads) / warp_size;
-    visit(along, lane_index(), [&](Index i, Index j) { store(i, j, tile[lane_index() * pitch + along]); });
+    if (lane_index() >= lines || warp_index() + k * warps >= length) continue;
+    const Value value = tile[lane_index() * pitch + warp_index() + k * warps];
+    FromRows ? store(turned_across, turned_along + k * warps, value)
+             : store(turned_along + k * warps, turned_across, value);
   }
 }
 
-/// A thread block takes a segment of a group of columns: a warp to a column, or a lane if they are stored by
-/// rows. The block that finishes a group last merges its segments, always in the same order.
+/// A thread block takes a segment of a group of columns: a `team` of threads to a column, which are
+/// neighbours, or one lane of each warp if the columns are stored by rows. The block that finishes a group
+/// last merges its segments, always in the same order.
 struct Segments {
   Layout layout;
+  int team;
   unsigned groups;
   int count;
   Index length;
@@ -103,28 +118,63 @@ __device__ void merge_team(Total& total, SharedArray<Total, threads>& shared, in
   }
 }
 
-template <class Total, class Add, class Finish>
-__global__ void __launch_bounds__(threads) reduce_segments(Segments segments, Add add, Finish finish) {
+/// Adds the rows i, i + `team` and so on, up to `end`. Each batch is loaded while the last one is added,
+/// since the compiler would otherwise put each load just before its use.
+template <class Total, class Load, class Add>
+__device__ void add_rows(Total& total, Index i, Index end, int team, Index j, const Load& load,
+                         const Add& add) {
+  using Batch = std::array<decltype(load(i, j)), batch>;
+  const auto is_whole = [&](Index first) { return first + (batch - 1) * team < end; };
+  const auto load_batch = [&](Index first, Batch& values) {
+#pragma unroll
+    for (int k = 0; k < batch; ++k) values[k] = load(first + k * team, j);
+  };
+  Batch next;
+  if (is_whole(i)) load_batch(i, next);
+  for (; is_whole(i); i += batch * team) {
+    const Batch values = next;
+    if (is_whole(i + batch * team)) load_batch(i + batch * team, next);
+#pragma unroll
+    for (int k = 0; k < batch; ++k) add(total, i + k * team, j, values[k]);
+  }
+#pragma unroll 1
+  for (; i < end; i += team) add(total, i, j, load(i, j));
+}
+
+/// For a reduction that does its own loading.
+struct NoLoad {
+  __device__ NoLoad operator()(Index /*i*/, Index /*j*/) const { return {}; }
+};
+
+template <class Add>
+struct AddUnloaded {
+  Add add;
+
+  template <class Total>
+  __device__ void operator()(Total& total, Index i, Index j, NoLoad /*nothing*/) const {
+    add(total, i, j);
+  }
+};
+
+template <class Total, class Load, class Add, class Finish>
+__global__ void __launch_bounds__(threads)
+    reduce_segments(Segments segments, Load load, Add add, Finish finish) {
   __shared__ SharedArray<Total, threads> shared;
+  await_previous_kernel();
   const Layout layout = segments.layout;
-  const int team = layout.by_rows ? threads / warp_size : warp_size;
+  const int t = static_cast<int>(threadIdx.x);
+  const int team = segments.team;
   const int apart = layout.by_rows ? warp_size : 1;
-  const int place = layout.by_rows ? warp_index() : lane_index();
+  const int place = layout.by_rows ? warp_index() : t % team;
   const unsigned group = blockIdx.x % segments.groups;
   const Index segment = blockIdx.x / segments.groups;
-  const Index j = Index{group} * (threads / team) + (layout.by_rows ? lane_index() : warp_index());
+  const Index j = Index{group} * (threads / team) + (layout.by_rows ? lane_index() : t / team);
   const bool present = j < layout.columns;
 
   Total total{};
   if (present) {
     const Index end = smaller((segment + 1) * segments.length, layout.rows);
-    Index i = segment * segments.length + place;
-    for (; i + Index{batch - 1} * team < end; i += Index{batch} * team) {
-#pragma unroll
-      for (int k = 0; k < batch; ++k) add(total, i + Index{k} * team, j);
-    }
-#pragma unroll 1
-    for (; i < end; i += team) add(total, i, j);
+    add_rows(total, segment * segments.length + place, end, team, j, load, add);
   }
   merge_team(total, shared, place, team, apart);
 
@@ -204,7 +254,7 @@ struct CudaLoops {
                          .step_along = long_lines ? width : 0,
                          .step_across = long_lines ? 0 : height};
     tiling.tiles_along = static_cast<unsigned>(divide_up(along, tiling.along));
-    launch(stream, {tiling.tiles_along * divide_up(across, tiling.across), dim3(width, height)},
+    launch(stream, early({tiling.tiles_along * divide_up(across, tiling.across), dim3(width, height)}),
            loops::map_tiles<Load, Store>, tiling, load, store);
   }
 
@@ -213,31 +263,42 @@ struct CudaLoops {
     if (from.by_rows == to.by_rows || to.rows <= 1 || to.columns <= 1) return map(stream, to, load, store);
     const Index tiles_along = divide_up(from.by_rows ? from.columns : from.rows, loops::turn_along);
     const Index tiles_across = divide_up(from.by_rows ? from.rows : from.columns, warp_size);
-    launch(stream, {tiles_along * tiles_across, loops::threads}, loops::map_turning<Load, Store>, from,
-           static_cast<unsigned>(tiles_along), load, store);
+    launch(stream, early({tiles_along * tiles_across, loops::threads}),
+           from.by_rows ? loops::map_turning<true, Load, Store> : loops::map_turning<false, Load, Store>,
+           from, static_cast<unsigned>(tiles_along), load, store);
   }
 
   template <class Total, class Add, class Finish>
   static void reduce_columns(Stream& stream, Layout layout, Add add, Finish finish) {
+    reduce_columns<Total>(stream, layout, loops::NoLoad{}, loops::AddUnloaded<Add>{add}, finish);
+  }
+
+  template <class Total, class Load, class Add, class Finish>
+  static void reduce_columns(Stream& stream, Layout layout, Load load, Add add, Finish finish) {
     using loops::batch, loops::threads;
     if (layout.columns <= 0) return;
     constexpr Index blocks_per_multiprocessor = 32;
-    const Index team = layout.by_rows ? threads / warp_size : warp_size;
+    constexpr int warps = threads / warp_size;
+    const auto side_by_side = std::bit_ceil(static_cast<unsigned>(smaller<Index>(layout.columns, warps)));
+    const Index team = layout.by_rows ? warps : threads / side_by_side;
     const Index groups = divide_up(layout.columns, threads / team);
     const Index wanted = divide_up(blocks_per_multiprocessor * cuda(stream).multiprocessors(), groups);
     // No more segments than rows in one, or merging them would take longer than adding.
-    const Index shortest = larger(2 * batch * team, static_cast<Index>(std::sqrt(layout.rows)));
-    const Index length = round_up(larger(shortest, divide_up(layout.rows, wanted)), batch * team);
+    const Index shortest =
+        larger(2 * batch * smaller<Index>(team, warp_size), static_cast<Index>(std::sqrt(layout.rows)));
+    const Index length =
+        round_up(larger(shortest, divide_up(layout.rows, wanted)), batch * smaller<Index>(team, warp_size));
     const Index count = larger<Index>(1, divide_up(layout.rows, length));
     const loops::Segments segments{
         .layout = layout,
+        .team = static_cast<int>(team),
         .groups = static_cast<unsigned>(groups),
         .count = static_cast<int>(count),
         .length = length,
         .totals = count > 1 ? cuda(stream).scratch(count * layout.columns * sizeof(Total)) : nullptr,
         .arrivals = count > 1 ? cuda(stream).counters(groups) : nullptr};
-    launch(stream, {groups * count, threads}, loops::reduce_segments<Total, Add, Finish>, segments, add,
-           finish);
+    launch(stream, early({groups * count, threads}), loops::reduce_segments<Total, Load, Add, Finish>,
+           segments, load, add, finish);
   }
 };
 

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <limits>
 #include <string>
+#include <utility>
+
+#include "core/number.hpp"
 
 namespace felsic::detail {
 
@@ -33,6 +37,8 @@ CudaStream::CudaStream(CudaBackend& gpu, cudaStream_t stream, cublasHandle_t cub
 
 CudaStream::~CudaStream() {
   const CurrentGpu current(gpu().index);
+  if (page_used_ > 0) cudaStreamSynchronize(stream_);
+  if (page_ != nullptr) gpu().return_page(page_);
   if (owns_cublas_ && cublas_ != nullptr) {
     cudaStreamSynchronize(stream_);
     gpu().return_cublas(cublas_);
@@ -62,6 +68,27 @@ void CudaStream::transfer(const Transfer& transfer) {
   synchronize();
 }
 
+std::byte* CudaStream::pinned(std::size_t bytes) {
+  if (bytes > CudaBackend::page_bytes - page_used_) return nullptr;
+  if (page_ == nullptr) page_ = gpu().borrow_page();
+  if (page_ == nullptr) return nullptr;
+  return page_ + std::exchange(page_used_, page_used_ + round_up(static_cast<Index>(bytes), 256));
+}
+
+void CudaStream::send(const void* from, void* to, std::size_t bytes) {
+  std::byte* copy = pinned(bytes);
+  if (copy == nullptr) return Stream::send(from, to, bytes);
+  std::memcpy(copy, from, bytes);
+  const CurrentGpu current(gpu().index);
+  check_cuda(cudaMemcpyAsync(to, copy, bytes, cudaMemcpyDefault, stream_), "copying");
+}
+
+void CudaStream::fetch(const void* from, void* to, std::size_t bytes) {
+  std::byte* copy = pinned(bytes);
+  Stream::fetch(from, copy != nullptr ? copy : to, bytes);
+  if (copy != nullptr) std::memcpy(to, copy, bytes);
+}
+
 void CudaStream::fill_zero(void* data, std::size_t bytes) {
   const CurrentGpu current(gpu().index);
   if (bytes > 0) check_cuda(cudaMemsetAsync(data, 0, bytes, stream_), "clearing memory");
@@ -70,6 +97,7 @@ void CudaStream::fill_zero(void* data, std::size_t bytes) {
 void CudaStream::synchronize() {
   const CurrentGpu current(gpu().index);
   check_cuda(cudaStreamSynchronize(stream_), "running its work");
+  page_used_ = 0;
 }
 
 void CudaStream::wait(Stream& other) {
@@ -82,12 +110,37 @@ void CudaStream::wait(Stream& other) {
   check_cuda(status, "ordering two streams");
 }
 
+Stream* CudaStream::side(Index spared) {
+  if (side_ != nullptr && spared == spared_) return side_.get();
+  const CurrentGpu current(gpu().index);
+  if (side_ == nullptr) side_ = std::make_unique<CudaStream>(gpu(), nullptr, nullptr);
+  spared_ = 0;
+  const Partitions::Confined confined = gpu().partitions.make_stream(gpu().index, spared);
+  if (confined.stream == nullptr) return nullptr;
+  side_->move_to(confined);
+  spared_ = spared;
+  return side_.get();
+}
+
+void CudaStream::move_to(Partitions::Confined confined) {
+  cudaStream_t old = std::exchange(stream_, confined.stream);
+  if (std::exchange(owns_stream_, true)) cudaStreamDestroy(old);
+  confined_to_ = confined.multiprocessors;
+  if (cublas_ != nullptr) bind_cublas();
+}
+
 cublasHandle_t CudaStream::cublas() {
   if (cublas_ == nullptr) {
     cublas_ = gpu().borrow_cublas();
-    check_cublas(cublasSetStream(cublas_, stream_), "binding the handle to the stream");
+    bind_cublas();
   }
   return cublas_;
+}
+
+void CudaStream::bind_cublas() {
+  check_cublas(cublasSetStream(cublas_, stream_), "binding the handle to the stream");
+  // For a multiple of four cuBLAS picks clusters of four, which leave a tenth of a partition idle.
+  check_cublas(cublasSetSmCountTarget(cublas_, confined_to_ ? *confined_to_ | 2 : 0), "sizing its kernels");
 }
 
 Mailbox CudaStream::mailbox(std::size_t words, std::uint32_t tags) {

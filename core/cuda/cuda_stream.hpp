@@ -4,10 +4,13 @@
 #include <cuda_runtime.h>
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "core/backend.hpp"
+#include "core/cuda/partitions.hpp"
 #include "core/cuda/uploader.hpp"
 
 namespace felsic::detail {
@@ -49,10 +52,16 @@ class CudaBackend final : public Backend {
   /// Handles are kept for the next stream, since making one takes longer than a small solve.
   cublasHandle_t borrow_cublas();
   void return_cublas(cublasHandle_t handle);
+  /// Likewise pinned memory, through which small copies are quicker and need not be waited for. Null if there
+  /// is none.
+  static constexpr std::size_t page_bytes = 64 << 10;
+  std::byte* borrow_page();
+  void return_page(std::byte* page);
 
   const int index;
   const cudaDeviceProp properties;
   Uploader uploader;
+  Partitions partitions;
 
  protected:
   void* obtain(std::size_t bytes) override;
@@ -61,6 +70,7 @@ class CudaBackend final : public Backend {
  private:
   std::mutex mutex_;
   std::vector<cublasHandle_t> idle_handles_;
+  std::vector<std::byte*> idle_pages_;
 };
 
 /// Words that thread blocks of one launch send each other. The upper half of a word is a tag that no earlier
@@ -79,16 +89,23 @@ class CudaStream final : public Stream {
   ~CudaStream() override;
 
   void transfer(const Transfer& transfer) override;
+  void send(const void* from, void* to, std::size_t bytes) override;
+  void fetch(const void* from, void* to, std::size_t bytes) override;
   void fill_zero(void* data, std::size_t bytes) override;
   void synchronize() override;
   void wait(Stream& other) override;
+  Stream* side(Index spared) override;
   void* cuda_stream() override { return stream_; }
   void* cublas_handle() override { return cublas(); }
 
   [[nodiscard]] CudaBackend& gpu() const { return static_cast<CudaBackend&>(backend()); }
-  [[nodiscard]] int multiprocessors() const { return gpu().properties.multiProcessorCount; }
+  [[nodiscard]] int multiprocessors() const {
+    return confined_to_.value_or(gpu().properties.multiProcessorCount);
+  }
   [[nodiscard]] cudaStream_t get() const { return stream_; }
   cublasHandle_t cublas();
+  /// The GPU must be the current one.
+  bool starts_kernels_early();
 
   /// Memory for one launch. It serves the next as well.
   void* scratch(std::size_t bytes) { return reserve(scratch_, bytes); }
@@ -106,11 +123,22 @@ class CudaStream final : public Stream {
   /// A new area is all zeros.
   void* reserve(Area& area, std::size_t bytes);
   void discard(Area& area) noexcept;
+  /// Takes over a stream in place of its own.
+  void move_to(Partitions::Confined confined);
+  void bind_cublas();
+  /// Pinned memory that is good until the stream is next waited for. Null if so much is not left.
+  std::byte* pinned(std::size_t bytes);
 
   cudaStream_t stream_ = nullptr;
   cublasHandle_t cublas_ = nullptr;
   bool owns_stream_;
   bool owns_cublas_;
+  std::optional<int> confined_to_;
+  std::optional<bool> kernels_can_wait_;
+  std::unique_ptr<CudaStream> side_;
+  Index spared_ = 0;
+  std::byte* page_ = nullptr;
+  std::size_t page_used_ = 0;
   Area scratch_;
   Area counters_;
   Area mail_;

@@ -21,7 +21,23 @@ struct Grid {
   dim3 threads;
   Together together = Together::none;
   std::size_t shared_bytes = 0;
+  bool early = false;
 };
+
+/// For a kernel that calls `await_previous_kernel` before it touches global memory.
+inline Grid early(Grid grid) {
+  grid.early = true;
+  return grid;
+}
+
+/// Waits for the stream's earlier work, and then lets the next kernel be launched, which hides the
+/// microsecond or two that a launch takes.
+__device__ inline void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
 
 template <class... Parameters, class... Arguments>
 void launch(Stream& stream, const Grid& grid, void (*kernel)(Parameters...), const Arguments&... arguments) {
@@ -29,20 +45,23 @@ void launch(Stream& stream, const Grid& grid, void (*kernel)(Parameters...), con
   if (grid.blocks > std::numeric_limits<int>::max())
     check_cuda(cudaErrorInvalidConfiguration, "starting a kernel");
   const CurrentGpu current(cuda(stream).gpu().index);
-  cudaLaunchAttribute attribute{};
-  if (grid.together == Together::as_cluster) {
-    attribute.id = cudaLaunchAttributeClusterDimension;
-    attribute.val.clusterDim = {static_cast<unsigned>(grid.blocks), 1, 1};
-  } else if (grid.together == Together::as_grid) {
-    attribute.id = cudaLaunchAttributeCooperative;
-    attribute.val.cooperative = 1;
-  }
+  std::array<cudaLaunchAttribute, 2> attributes{};
+  unsigned count = 0;
+  const auto add = [&](cudaLaunchAttributeID id) -> cudaLaunchAttributeValue& {
+    attributes.at(count).id = id;
+    return attributes.at(count++).val;
+  };
+  if (grid.together == Together::as_cluster)
+    add(cudaLaunchAttributeClusterDimension).clusterDim = {static_cast<unsigned>(grid.blocks), 1, 1};
+  if (grid.together == Together::as_grid) add(cudaLaunchAttributeCooperative).cooperative = 1;
+  if (grid.early && cuda(stream).starts_kernels_early())
+    add(cudaLaunchAttributeProgrammaticStreamSerialization).programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(grid.blocks)),
                                   .blockDim = grid.threads,
                                   .dynamicSmemBytes = grid.shared_bytes,
                                   .stream = cuda(stream).get(),
-                                  .attrs = &attribute,
-                                  .numAttrs = grid.together == Together::none ? 0U : 1U};
+                                  .attrs = attributes.data(),
+                                  .numAttrs = count};
   check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "starting a kernel");
 }
 
@@ -72,11 +91,15 @@ struct alignas(16) SharedArray {
   std::array<std::byte, sizeof(T) * Count> bytes;
 
   __device__ T& operator[](int k) { return reinterpret_cast<T*>(bytes.data())[k]; }
+  /// All in one load, if they are 16 bytes.
+  __device__ std::array<T, Count> values() const {
+    return std::bit_cast<std::array<T, Count>>(*reinterpret_cast<const uint4*>(bytes.data()));
+  }
 };
 
 __device__ inline void post(const Mailbox& mail, Index slot, std::uint32_t round, std::uint32_t word) {
-  static_cast<volatile std::uint64_t*>(mail.words)[slot] =
-      (std::uint64_t{mail.first_tag + round} << 32) | word;
+  const std::uint64_t tagged = (std::uint64_t{mail.first_tag + round} << 32) | word;
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(mail.words + slot), "l"(tagged));
 }
 
 /// Waits for the words that are posted in this round to `Count` slots from `slot` on. Sleeps for `pause`
@@ -89,7 +112,8 @@ __device__ std::array<std::uint32_t, Count> collect(const Mailbox& mail, Index s
     bool fresh = true;
 #pragma unroll
     for (int k = 0; k < Count; ++k) {
-      const std::uint64_t tagged = static_cast<volatile std::uint64_t*>(mail.words)[slot + k];
+      std::uint64_t tagged = 0;
+      asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(tagged) : "l"(mail.words + slot + k));
       fresh &= tagged >> 32 == mail.first_tag + round;
       words[k] = static_cast<std::uint32_t>(tagged);
     }

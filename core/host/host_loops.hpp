@@ -62,6 +62,13 @@ struct HostLoops {
     });
   }
 
+  /// Likewise with `add(total, i, j, load(i, j))`, which lets a GPU load far ahead of its sums.
+  template <class Total, class Load, class Add, class Finish>
+  static void reduce_columns(Stream& stream, Layout layout, Load load, Add add, Finish finish) {
+    const auto load_and_add = [=](Total& total, Index i, Index j) { add(total, i, j, load(i, j)); };
+    reduce_columns<Total>(stream, layout, load_and_add, finish);
+  }
+
   /// Calls `add(total, i, load(i))` for every i, where `add` may store too, and leaves the merged total in
   /// `result`. The order of the sums depends on the size alone.
   template <class Total, class Load, class Add>

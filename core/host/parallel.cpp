@@ -1,6 +1,7 @@
 #include "core/host/parallel.hpp"
 
 #include <cblas.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <system_error>
@@ -8,6 +9,19 @@
 #include <vector>
 
 namespace felsic::detail {
+namespace {
+
+/// OpenBLAS's threads spin for a while after each call. Their cores then look busy, and Linux may start a new
+/// thread on its parent's core and leave it there.
+void keep_off(int core) {
+  cpu_set_t allowed;
+  if (core < 0 || sched_getcpu() != core || sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return;
+  CPU_CLR(core, &allowed);
+  // Fails, and changes nothing, if that was the only core.
+  sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
+}  // namespace
 
 // Threads are started for each call: an OpenMP team would spin against OpenBLAS's own, and hang after a fork.
 void parallel_for(Index count, Index item_cost, const std::function<void(Index, Index)>& work) {
@@ -19,11 +33,15 @@ void parallel_for(Index count, Index item_cost, const std::function<void(Index, 
   try {
     for (Index piece = 1; piece < pieces; ++piece) {
       const Index end = count * piece / pieces;
-      threads.emplace_back(std::cref(work), begin, end);
+      threads.emplace_back([&work, begin, end, parents_core = sched_getcpu()] {
+        keep_off(parents_core);
+        work(begin, end);
+      });
       begin = end;
     }
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): this thread then does the rest
   }
+  if (!threads.empty()) std::this_thread::yield();
   work(begin, count);
 }
 

@@ -17,6 +17,7 @@ __global__ void __launch_bounds__(cholesky_threads)
     factor_trapezoid(Block<T> a, Pivots pivots, unsigned* readers) {
   // Of column j: 1 / L(j, j), and then the conjugates of the elements below it.
   __shared__ std::array<SharedArray<T, most_columns>, 2> columns;
+  await_previous_kernel();
   const int width = static_cast<int>(a.columns);
   const bool on_top = warp_index() == 0;
   const Index i = on_top ? lane_index() : Index{blockIdx.x} * rows_below + threadIdx.x;
@@ -64,7 +65,8 @@ struct CudaCholesky final : CholeskyPanel<T> {
   void factor(Stream& stream, Block<T> a, Pivots pivots) const override {
     if (a.columns > most_columns) check_cuda(cudaErrorInvalidValue, "factoring too wide a panel");
     const Index blocks = larger<Index>(1, divide_up(a.rows - warp_size, rows_below));
-    launch(stream, {blocks, cholesky_threads}, factor_trapezoid<T>, a, pivots, cuda(stream).counters(1));
+    launch(stream, early({blocks, cholesky_threads}), factor_trapezoid<T>, a, pivots,
+           cuda(stream).counters(1));
   }
 };
 

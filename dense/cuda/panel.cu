@@ -25,6 +25,7 @@ __global__ void __launch_bounds__(panel_threads, 1)
   constexpr int count = rows_per_thread<T, Width>;
   __shared__ std::array<SharedArray<Offer<T, Width>, panel_warps>, 2> offers;
   __shared__ typename Exchange::State state;
+  await_previous_kernel();
   const int height = static_cast<int>(a.rows);
   const int width = static_cast<int>(a.columns);
   const int apart = static_cast<int>(blockDim.x);
@@ -43,8 +44,7 @@ __global__ void __launch_bounds__(panel_threads, 1)
   }
   exchange.begin(state);
 
-#pragma unroll 1
-  for (int j = 0; j < width; ++j, column += a.column_step) {
+  const auto step = [&]<int Live>(int j) {
     Claim<T> claim;
 #pragma unroll
     for (int r = 0; r < count; ++r) {
@@ -53,10 +53,14 @@ __global__ void __launch_bounds__(panel_threads, 1)
       if (eligible && own.beats(claim)) claim = own;
     }
     Offer<T, Width>& offer = offers[j % 2][warp_index()];
-    if (settle_in_warp(claim) == lane_index()) offer.claim = claim;
+    if (winner_in_warp(claim) == lane_index()) {
+      offer.claim = claim;
 #pragma unroll
-    for (int r = 0; r < count; ++r) {
-      if (positions[r] == claim.position) offer.row = rows[r];
+      for (int r = 0; r < count; ++r) {
+        if (positions[r] != claim.position) continue;
+#pragma unroll
+        for (int k = 0; k < Live; ++k) offer.row[k] = rows[r][k];
+      }
     }
     __syncthreads();
 
@@ -71,13 +75,20 @@ __global__ void __launch_bounds__(panel_threads, 1)
       if (positions[r] >= 0) column[r * apart] = positions[r] > j ? multipliers[r] : rows[r][0];
     }
 #pragma unroll
-    for (int k = 1; k < Width; ++k) {
+    for (int k = 1; k < Live; ++k) {
       const T above = pivot.row[k];
 #pragma unroll
       for (int r = 0; r < count; ++r) rows[r][k - 1] = minus_product(rows[r][k], multipliers[r], above);
     }
     if (blockIdx.x == gridDim.x - 1 && threadIdx.x == blockDim.x - 1) record(pivots, j, pivot.claim);
-  }
+    column += a.column_step;
+  };
+  // In the later steps only the first half of each row is alive.
+  int j = 0;
+#pragma unroll 1
+  for (; j < width - Width / 2; ++j) step.template operator()<Width>(j);
+#pragma unroll 1
+  for (; j < width; ++j) step.template operator()<Width / 2>(j);
 }
 
 /// The most blocks of this kernel in a cluster: 1 where the card, or the code built for it, has no clusters.
@@ -104,6 +115,7 @@ int cluster_limit(const CudaBackend& gpu) {
 template <class T>
 struct Way {
   Index width;
+  Index multiprocessors;
   void (*factor)(Stream& stream, Block<T> a, Pivots pivots);
 };
 
@@ -123,7 +135,7 @@ struct InRegisters {
   }
 
   static void in_block(Stream& stream, Block<T> a, Pivots pivots) {
-    launch(stream, {1, static_cast<unsigned>(threads_for(a.rows))},
+    launch(stream, early({1, static_cast<unsigned>(threads_for(a.rows))}),
            factor_in_registers<T, Width, InBlock<T, Width>>, a, pivots, InBlock<T, Width>{});
   }
 
@@ -133,7 +145,7 @@ struct InRegisters {
     const Index total = threads_for(a.rows);
     const Index limit = cluster_limit<cluster_kernel>(cuda(stream).gpu());
     const Index threads = larger(least_threads, round_up(divide_up(total, limit), warp_size));
-    launch(stream, {divide_up(total, threads), static_cast<unsigned>(threads), Together::as_cluster},
+    launch(stream, early({divide_up(total, threads), static_cast<unsigned>(threads), Together::as_cluster}),
            cluster_kernel, a, pivots, InCluster<T, Width>{});
   }
 
@@ -176,22 +188,26 @@ Way<T> choose_way(Stream& stream, Index rows) {
   using Narrow = InRegisters<T, wide<T> / 2>;
   const PanelKind kind = stream.backend().tuning.panel_kind;
   if (kind == PanelKind::fastest) {
-    if (Wide::blocks_for(rows) == 1) return {wide<T>, Wide::in_block};
-    if (Wide::fits_cluster(stream, rows)) return {wide<T>, Wide::in_cluster};
+    if (Wide::blocks_for(rows) == 1) return {wide<T>, 1, Wide::in_block};
+    if (Wide::fits_cluster(stream, rows)) return {wide<T>, largest_cluster, Wide::in_cluster};
     if (Narrow::blocks_for(rows) > 1 && Narrow::fits_cluster(stream, rows))
-      return {wide<T> / 2, Narrow::in_cluster};
+      return {wide<T> / 2, largest_cluster, Narrow::in_cluster};
   }
   if (kind != PanelKind::column) {
-    if (Wide::fits_grid(stream, rows)) return {wide<T>, Wide::in_grid};
-    if (Narrow::fits_grid(stream, rows)) return {wide<T> / 2, Narrow::in_grid};
+    if (Wide::fits_grid(stream, rows)) return {wide<T>, Wide::blocks_for(rows), Wide::in_grid};
+    if (Narrow::fits_grid(stream, rows)) return {wide<T> / 2, Narrow::blocks_for(rows), Narrow::in_grid};
   }
-  return {1, in_memory<T>};
+  return {1, 1, in_memory<T>};
 }
 
 template <class T>
 struct CudaPivoting final : Pivoting<T> {
   [[nodiscard]] Index panel_width(Stream& stream, Index rows, bool /*pivoting*/) const override {
     return choose_way<T>(stream, rows).width;
+  }
+
+  [[nodiscard]] Index panel_multiprocessors(Stream& stream, Index rows) const override {
+    return choose_way<T>(stream, rows).multiprocessors;
   }
 
   void factor_panel(Stream& stream, Block<T> a, Range columns, Pivots pivots) const override {

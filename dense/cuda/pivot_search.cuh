@@ -59,6 +59,17 @@ __device__ int settle_in_warp(Claim<T>& claim) {
   return static_cast<int>(first % warp_size);
 }
 
+/// The lane with the best claim in the warp. In double precision the leading word nearly always settles it.
+template <class T>
+__device__ int winner_in_warp(Claim<T> claim) {
+  if (sizeof(claim.size) == 4) return settle_in_warp(claim);
+  const auto leading = static_cast<unsigned>(std::uint64_t{claim.size} >> 32);
+  const unsigned leaders = __ballot_sync(whole_warp, leading == __reduce_max_sync(whole_warp, leading));
+  if ((leaders & (leaders - 1)) != 0) [[unlikely]]
+    return settle_in_warp(claim);
+  return warp_size - 1 - __clz(static_cast<int>(leaders));
+}
+
 template <class T, int Width>
 struct alignas(16) Offer {
   std::array<T, Width> row;
@@ -68,8 +79,7 @@ struct alignas(16) Offer {
 /// For a whole warp.
 template <class T, int Width>
 __device__ const Offer<T, Width>& best_of(const Offer<T, Width>* offers, int count) {
-  Claim<T> claim = lane_index() < count ? offers[lane_index()].claim : Claim<T>{};
-  return offers[settle_in_warp(claim)];
+  return offers[winner_in_warp(lane_index() < count ? offers[lane_index()].claim : Claim<T>{})];
 }
 
 __device__ inline int warps_in_block() { return static_cast<int>(blockDim.x) / warp_size; }

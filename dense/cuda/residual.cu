@@ -1,4 +1,4 @@
-// A row's products are a reduction of a column of Aᵀ, for a few right-hand sides at once.
+// A row's products are summed for a few right-hand sides at once.
 #include "core/cuda/cuda_loops.cuh"
 #include "dense/cuda/install.hpp"
 #include "dense/double_double.hpp"
@@ -6,25 +6,105 @@
 namespace felsic::detail::gpu {
 namespace residual {
 
-template <int Columns, class T>
-void compute_together(Stream& stream, ScaledMatrix<T> a, ResidualBlocks<T> blocks) {
-  using Sums = RowSums<T, Columns>;
-  const auto add = [=] FELSIC_SHARED(Sums & sums, Index k, Index i) {
-    const T element = a(i, k);
+/// Row k of the right-hand sides' x, and the exponent of the column of A that it meets.
+template <class T, int Columns>
+struct Multipliers {
+  std::array<T, Columns> x{};
+  std::array<double, is_complex<T> ? Columns : 0> moduli{};
+  int exponent = 0;
+
+  static FELSIC_INLINE Multipliers at(const ScaledMatrix<T>& a, const ResidualBlocks<T>& blocks, Index k) {
+    Multipliers row{.exponent = a.column_exponents[k]};
+    for (int j = 0; j < Columns; ++j) {
+      row.x[j] = blocks.x.data[k + j * blocks.x.column_step];
+      if constexpr (is_complex<T>) row.moduli[j] = blocks.x_moduli(k, j);
+    }
+    return row;
+  }
+
+  FELSIC_INLINE void subtract_from(RowSums<T, Columns>& sums, T stored, int row_exponent) const {
+    const T element = stored * power_of_two(row_exponent + exponent);
     const double size = modest_modulus(element);
     for (int j = 0; j < Columns; ++j) {
-      const T x = blocks.x.data[k + j * blocks.x.column_step];
-      sums.subtract(j, element, x);
-      sums.moduli[j] += size * (is_complex<T> ? blocks.x_moduli(k, j) : std::fabs(real_part(x)));
+      sums.subtract(j, element, x[j]);
+      if constexpr (is_complex<T>)
+        sums.moduli[j] += size * moduli[j];
+      else
+        sums.moduli[j] += size * std::fabs(x[j]);
     }
+  }
+};
+
+template <class T, int Columns>
+FELSIC_INLINE void finish_row(const ResidualBlocks<T>& blocks, Index i, const RowSums<T, Columns>& sums) {
+  for (int j = 0; j < Columns; ++j) {
+    const T b = blocks.b(i, j);
+    blocks.r(i, j) = sums.plus(j, b);
+    blocks.d(i, j) = sums.moduli[j] + modulus(b);
+  }
+}
+
+constexpr int band_warps = 16;
+constexpr int band_threads = band_warps * warp_size;
+
+/// For an A that is stored by columns. A thread block takes a band of rows, one to each lane, and its warps
+/// take turns at runs of columns. The multipliers go through shared memory: loads from global memory return
+/// in order, so each would wait for the whole run of A.
+template <class T, int Columns>
+__global__ void __launch_bounds__(band_threads, parts<T>* Columns <= 2 ? 2 : 1)
+    sum_bands(ScaledMatrix<T> a, ResidualBlocks<T> blocks) {
+  using Sums = RowSums<T, Columns>;
+  using Row = Multipliers<T, Columns>;
+  constexpr int run = 12 / parts<T>;
+  __shared__ SharedArray<Row, band_warps * run> multipliers;
+  __shared__ SharedArray<Sums, band_threads / 4> passed;
+  await_previous_kernel();
+  const Index i = Index{blockIdx.x} * warp_size + lane_index();
+  const Index row = smaller(i, a.block.rows - 1);
+  const int row_exponent = a.row_exponents[row];
+  Row* own = &multipliers[warp_index() * run];
+
+  Sums sums;
+  Index first = warp_index() * run;
+  for (; first + run <= a.block.columns; first += band_warps * run) {
+    std::array<T, run> elements;
+    const T* element = &a.block(row, first);
+#pragma unroll
+    for (int k = 0; k < run; ++k, element += a.block.column_step) elements[k] = *element;
+    if (lane_index() < run) own[lane_index()] = Row::at(a, blocks, first + lane_index());
+    __syncwarp();
+#pragma unroll
+    for (int k = 0; k < run; ++k) own[k].subtract_from(sums, elements[k], row_exponent);
+    __syncwarp();
+  }
+  for (; first < a.block.columns; ++first)
+    Row::at(a, blocks, first).subtract_from(sums, a.block(row, first), row_exponent);
+
+  // The last warps that are left pass their sums to the first, at most four at a time.
+  for (int left = band_warps; left > 1;) {
+    const int passing = smaller(4, left / 2);
+    left -= passing;
+    const int place = warp_index() - left;
+    if (0 <= place && place < passing) passed[place * warp_size + lane_index()] = sums;
+    __syncthreads();
+    if (warp_index() < passing) sums.merge(passed[static_cast<int>(threadIdx.x)]);
+    __syncthreads();
+  }
+  if (warp_index() == 0 && i == row) finish_row(blocks, i, sums);
+}
+
+template <int Columns, class T>
+void compute_together(Stream& stream, ScaledMatrix<T> a, ResidualBlocks<T> blocks) {
+  // A wide A has too few bands to fill the GPU.
+  if (!a.block.by_rows() && a.block.columns <= a.block.rows) {
+    return launch(stream, early({divide_up(a.block.rows, warp_size), band_threads}), sum_bands<T, Columns>, a,
+                  blocks);
+  }
+  using Sums = RowSums<T, Columns>;
+  const auto add = [=] FELSIC_SHARED(Sums & sums, Index k, Index i) {
+    Multipliers<T, Columns>::at(a, blocks, k).subtract_from(sums, a.block(i, k), a.row_exponents[i]);
   };
-  const auto finish = [=] FELSIC_SHARED(Index i, const Sums& sums) {
-    for (int j = 0; j < Columns; ++j) {
-      const T b = blocks.b(i, j);
-      blocks.r(i, j) = sums.plus(j, b);
-      blocks.d(i, j) = sums.moduli[j] + modulus(b);
-    }
-  };
+  const auto finish = [=] FELSIC_SHARED(Index i, const Sums& sums) { finish_row(blocks, i, sums); };
   CudaLoops::reduce_columns<Sums>(stream, a.block.transposed().layout(), add, finish);
 }
 

@@ -1,6 +1,7 @@
 // Forward substitution by tiles. An upper triangle is a lower one read from its end.
 #include "core/cuda/launch.cuh"
 #include "dense/cuda/install.hpp"
+#include "dense/cuda/wide_substitution.hpp"
 
 namespace felsic::detail::gpu {
 namespace {
@@ -45,22 +46,33 @@ struct DiagonalTile {
     });
   }
 
+  /// A shuffle takes as long as six products. So a few rows are shuffled at once, and every lane solves with
+  /// their small triangle for itself.
   template <std::size_t Columns>
   __device__ void solve(int rows, std::array<WarpColumn<T>, Columns>& x) {
+    constexpr int few = 4;
 #pragma unroll
     for (int half = 0; half < rows_per_lane<T>; ++half) {
       const int steps = smaller(warp_size, rows - half * warp_size);
-#pragma unroll 4
-      for (int owner = 0; owner < steps; ++owner) {
-        const T* column = &elements[(half * warp_size + owner) * pitch];
-        const T inverse = column[half * warp_size + owner];
+#pragma unroll 2
+      for (int owner = 0; owner < steps; owner += few) {
+        const T* columns = &elements[(half * warp_size + owner) * pitch + half * warp_size];
 #pragma unroll
         for (WarpColumn<T>& one : x) {
-          const T solved = from_lane(one[half], owner) * inverse;
-          const T next = minus_product(one[half], column[half * warp_size + lane_index()], solved);
-          one[half] = lane_index() > owner ? next : lane_index() == owner ? solved : one[half];
-          if (half + 1 < rows_per_lane<T>) {
-            one.back() = minus_product(one.back(), column[warp_size + lane_index()], solved);
+          std::array<T, few> solved;
+#pragma unroll
+          for (int k = 0; k < few; ++k) solved[k] = from_lane(one[half], owner + k);
+#pragma unroll
+          for (int k = 0; k < few; ++k) {
+            const T* column = columns + k * pitch;
+            solved[k] = solved[k] * column[owner + k];
+#pragma unroll
+            for (int i = k + 1; i < few; ++i)
+              solved[i] = minus_product(solved[i], column[owner + i], solved[k]);
+            const T next = minus_product(one[half], column[lane_index()], solved[k]);
+            one[half] = lane_index() > owner + k ? next : lane_index() == owner + k ? solved[k] : one[half];
+            if (half + 1 < rows_per_lane<T>)
+              one.back() = minus_product(one.back(), column[warp_size + lane_index()], solved[k]);
           }
         }
       }
@@ -69,14 +81,15 @@ struct DiagonalTile {
 };
 
 /// For a triangle of one tile. Each warp takes a few columns of B.
-template <class T>
+template <class T, int Columns>
 __global__ void __launch_bounds__(threads) solve_tile(Operand<T> a, bool unit_diagonal, Block<T> b) {
   __shared__ DiagonalTile<T> tile;
-  std::array<WarpColumn<T>, together> x{};
-  const Index first = (Index{blockIdx.x} * warps + warp_index()) * together;
+  await_previous_kernel();
+  std::array<WarpColumn<T>, Columns> x{};
+  const Index first = (Index{blockIdx.x} * warps + warp_index()) * Columns;
   const auto for_each_element = [&](auto&& action) {
 #pragma unroll
-    for (int j = 0; j < together; ++j) {
+    for (int j = 0; j < Columns; ++j) {
 #pragma unroll
       for (int half = 0; half < rows_per_lane<T>; ++half) {
         const int i = half * warp_size + lane_index();
@@ -91,50 +104,77 @@ __global__ void __launch_bounds__(threads) solve_tile(Operand<T> a, bool unit_di
   for_each_element([](T held, T& stored) { stored = held; });
 }
 
-/// Threads that share a row of a tile.
-constexpr int team = threads / warp_size;
+/// How the threads of a block share a tile that is off the diagonal, so that each load runs with memory. A
+/// thread has `rows` neighbouring rows, and one of `parts` parts of their columns.
+template <class T, bool ByRows>
+struct Share {
+  static constexpr int parts = ByRows ? 8 : threads / side<T>;
+  static constexpr int rows = side<T> * parts / threads;
+  static constexpr int columns = side<T> / parts;
+  /// The sums of a row that are left after those within a warp.
+  static constexpr int partial_sums = ByRows ? 1 : parts;
 
-/// Tiles of x for a group of right-hand sides, in shared memory.
-template <class T>
-using SharedTile = SharedArray<T, side<T> * together>;
+  __device__ static int part() {
+    return static_cast<int>(ByRows ? threadIdx.x % parts : threadIdx.x / side<T>);
+  }
+  __device__ static int first_row() {
+    return static_cast<int>(ByRows ? threadIdx.x / parts * rows : threadIdx.x % side<T>);
+  }
+};
 
 /// sums -= A x for the whole tiles of a band of rows, each as soon as its part of x has been posted.
-template <class T>
+///
+/// In single precision the rounding of such long sums would be larger than that of the factors, and would
+/// cost steps of refinement. So each tile's short sum is added in double.
+template <class T, bool ByRows, int Columns, class Sums>
 __device__ void subtract_band(In<T> band, bool conjugated, const Mailbox& mail, Index first_value,
-                              int columns, std::array<WarpColumn<T>, together>& sums) {
-  __shared__ std::array<SharedTile<T>, 2> inbox;
-  constexpr int each = side<T> / team;
+                              int columns, Sums& sums) {
+  using Own = Share<T, ByRows>;
+  __shared__ std::array<SharedArray<T, side<T> * Columns>, 2> inbox;
   const int t = static_cast<int>(threadIdx.x);
   const int tiles = static_cast<int>(band.columns / side<T>);
+  // A tile's columns are taken in the order of memory, so that their offsets are constants.
+  const bool reversed = ByRows && band.column_step < 0;
+  const Index apart = Own::parts * (ByRows ? 1 : band.column_step);
+  const int place = reversed ? side<T> - 1 - t % side<T> : t % side<T>;
+  std::array<const T*, Own::rows> rows;
+#pragma unroll
+  for (int r = 0; r < Own::rows; ++r) {
+    rows[r] = &band(smaller<Index>(Own::first_row() + r, band.rows - 1),
+                    reversed ? side<T> - 1 - Own::part() : Own::part());
+  }
   for (int tile = 0; tile < tiles; ++tile) {
-    std::array<std::array<T, each>, rows_per_lane<T>> elements;
+    std::array<std::array<T, Own::columns>, Own::rows> elements;
 #pragma unroll
-    for (int r = 0; r < rows_per_lane<T>; ++r) {
-      const T* row =
-          &band(smaller<Index>(t / team * rows_per_lane<T> + r, band.rows - 1), tile * side<T> + t % team);
+    for (int r = 0; r < Own::rows; ++r) {
 #pragma unroll
-      for (int k = 0; k < each; ++k)
-        elements[r][k] = conjugate_if(conjugated, row[k * team * band.column_step]);
+      for (int k = 0; k < Own::columns; ++k) elements[r][k] = conjugate_if(conjugated, rows[r][k * apart]);
+      rows[r] += side<T> * band.column_step;
     }
-    SharedTile<T>& x = inbox[tile % 2];
-    if (t < side<T> * columns) {
+    auto& x = inbox[tile % 2];
+    if (t < side<T> * Columns) {
       // Bands whose turn is far off ask less often, which leaves the way clear for the next.
       const unsigned pause = tiles - tile > 2 ? 400 : 0;
-      const Index value = first_value + Index{tile} * side<T> * together + t;
-      x[t % side<T> * together + t / side<T>] = collect_value<T>(mail, value, 0, pause);
-    } else if (t < side<T> * together) {
-      x[t % side<T> * together + t / side<T>] = T(0);
+      const Index value = first_value + Index{tile} * side<T> * Columns + t;
+      x[place * Columns + t / side<T>] =
+          t < side<T> * columns ? collect_value<T>(mail, value, 0, pause) : T(0);
     }
     __syncthreads();
+    std::array<std::array<T, Own::rows>, Columns> of_tile{};
 #pragma unroll
-    for (int k = 0; k < each; ++k) {
+    for (int k = 0; k < Own::columns; ++k) {
 #pragma unroll
-      for (int j = 0; j < together; ++j) {
-        const T value = x[(k * team + t % team) * together + j];
+      for (int j = 0; j < Columns; ++j) {
+        const T value = x[(k * Own::parts + Own::part()) * Columns + j];
 #pragma unroll
-        for (int r = 0; r < rows_per_lane<T>; ++r)
-          sums[j][r] = minus_product(sums[j][r], elements[r][k], value);
+        for (int r = 0; r < Own::rows; ++r)
+          of_tile[j][r] = minus_product(of_tile[j][r], elements[r][k], value);
       }
+    }
+#pragma unroll
+    for (int j = 0; j < Columns; ++j) {
+#pragma unroll
+      for (int r = 0; r < Own::rows; ++r) sums[j][r] += static_cast<Double<T>>(of_tile[j][r]);
     }
   }
 }
@@ -142,21 +182,22 @@ __device__ void subtract_band(In<T> band, bool conjugated, const Mailbox& mail, 
 /// For a larger triangle, in one launch. A thread block takes one band of rows for a group of right-hand
 /// sides, and posts its part of x to the bands below. Bands are handed out in the order that blocks start, so
 /// a block only ever waits for one that is running.
-template <class T>
+template <class T, bool ByRows, int Columns>
 __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 4 : 2)
     solve_chain(In<T> a, bool conjugated, bool unit_diagonal, Block<T> all, Mailbox mail, unsigned* tickets) {
+  using Own = Share<T, ByRows>;
   __shared__ DiagonalTile<T> tile;
-  __shared__ SharedTile<T> remainders;
+  __shared__ std::array<SharedArray<T, side<T> * Columns>, Own::partial_sums> remainders;
   __shared__ unsigned ticket;
-  const int t = static_cast<int>(threadIdx.x);
-  if (t == 0) ticket = atomicInc(tickets, gridDim.x - 1);
+  await_previous_kernel();
+  if (threadIdx.x == 0) ticket = atomicInc(tickets, gridDim.x - 1);
   __syncthreads();
-  const auto groups = static_cast<unsigned>(divide_up(all.columns, together));
+  const auto groups = static_cast<unsigned>(divide_up(all.columns, Columns));
   const Index group = ticket % groups;
   const Index first_row = Index{ticket / groups} * side<T>;
   const Range rows{first_row, smaller(first_row + side<T>, a.rows)};
-  const Block<T> b = all(rows, {group * together, smaller((group + 1) * together, all.columns)});
-  const Index first_value = group * round_up(a.rows, side<T>) * together;
+  const Block<T> b = all(rows, {group * Columns, smaller((group + 1) * Columns, all.columns)});
+  const Index first_value = group * round_up(a.rows, side<T>) * Columns;
   tile.load({a(rows, rows), conjugated}, unit_diagonal);
   std::array<WarpColumn<T>, 1> x{};
 #pragma unroll
@@ -165,14 +206,15 @@ __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 4 : 2)
     if (i < b.rows && warp_index() < b.columns) x[0][half] = b(i, warp_index());
   }
 
-  std::array<WarpColumn<T>, together> sums{};
-  subtract_band<T>(a(rows, {0, first_row}), conjugated, mail, first_value, static_cast<int>(b.columns), sums);
+  std::array<std::array<Double<T>, Own::rows>, Columns> sums{};
+  subtract_band<T, ByRows, Columns>(a(rows, {0, first_row}), conjugated, mail, first_value,
+                                    static_cast<int>(b.columns), sums);
 #pragma unroll
-  for (int j = 0; j < together; ++j) {
+  for (int j = 0; j < Columns; ++j) {
 #pragma unroll
-    for (int r = 0; r < rows_per_lane<T>; ++r) {
-      const T sum = sum_among<team>(sums[j][r]);
-      if (t % team == 0) remainders[j * side<T> + t / team * rows_per_lane<T> + r] = sum;
+    for (int r = 0; r < Own::rows; ++r) {
+      const T sum = sum_among<Own::parts / Own::partial_sums>(static_cast<T>(sums[j][r]));
+      if (Own::part() < Own::partial_sums) remainders[Own::part()][j * side<T> + Own::first_row() + r] = sum;
     }
   }
   __syncthreads();
@@ -180,14 +222,26 @@ __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 4 : 2)
 
   const int first_own = warp_index() * side<T> + lane_index();
 #pragma unroll
-  for (int half = 0; half < rows_per_lane<T>; ++half) x[0][half] += remainders[first_own + half * warp_size];
+  for (int half = 0; half < rows_per_lane<T>; ++half) {
+#pragma unroll
+    for (auto& partial : remainders) x[0][half] += partial[first_own + half * warp_size];
+  }
   tile.solve(static_cast<int>(b.rows), x);
 #pragma unroll
   for (int half = 0; half < rows_per_lane<T>; ++half) {
     const int i = half * warp_size + lane_index();
-    post_value(mail, first_value + first_row * together + first_own + half * warp_size, 0, x[0][half]);
+    post_value(mail, first_value + first_row * Columns + first_own + half * warp_size, 0, x[0][half]);
     if (i < b.rows) b(i, warp_index()) = x[0][half];
   }
+}
+
+template <int Columns, class T>
+void launch_chain(Stream& stream, Operand<T> a, bool unit_diagonal, Block<T> b) {
+  const Index blocks = divide_up(b.rows, side<T>) * divide_up(b.columns, Columns);
+  const Mailbox mail = cuda(stream).mailbox(blocks * side<T> * Columns * words_in<T>, 1);
+  launch(stream, early({blocks, threads}),
+         a.block.by_rows() ? solve_chain<T, true, Columns> : solve_chain<T, false, Columns>, a.block,
+         a.conjugated, unit_diagonal, b, mail, cuda(stream).counters(1));
 }
 
 template <class T>
@@ -204,14 +258,18 @@ struct CudaSubstitution final : Substitution<T> {
       a = upside_down(upside_down(a).transposed()).transposed();
       b = upside_down(b);
     }
+    if (b.by_rows() && b.rows <= wide_rows<T> && b.columns > stream.backend().tuning.triangle_columns)
+      return substitute_wide(stream, {a, triangle.conjugated}, triangle.unit_diagonal, b);
     if (b.rows <= side<T>) {
-      return launch(stream, {divide_up(b.columns, warps * together), threads}, solve_tile<T>,
-                    Operand<T>(a, triangle.conjugated), triangle.unit_diagonal, b);
+      // A warp is done sooner with one column, while there are warps to spare.
+      const bool few = b.columns <= warps * warp_size;
+      return launch(stream, early({divide_up(b.columns, warps * (few ? 1 : together)), threads}),
+                    few ? solve_tile<T, 1> : solve_tile<T, together>, Operand<T>(a, triangle.conjugated),
+                    triangle.unit_diagonal, b);
     }
-    const Index blocks = divide_up(b.rows, side<T>) * divide_up(b.columns, together);
-    const Mailbox mail = cuda(stream).mailbox(blocks * side<T> * together * words_in<T>, 1);
-    launch(stream, {blocks, threads}, solve_chain<T>, a, triangle.conjugated, triangle.unit_diagonal, b, mail,
-           cuda(stream).counters(1));
+    // One right-hand side and the probe are the usual case.
+    (b.columns <= 2 ? launch_chain<2, T> : launch_chain<together, T>)(stream, {a, triangle.conjugated},
+                                                                      triangle.unit_diagonal, b);
   }
 };
 

@@ -1,5 +1,5 @@
-// A thread block takes a strip of columns, and the swaps 32 at a time. Those touch at most 64 rows, and a
-// thread for each finds where its row's new contents are. Then all 64 move at once.
+// A thread block takes a strip of columns, and the swaps a chunk at a time. Those touch at most twice as many
+// rows, and a thread for each finds where its row's new contents are. Then they all move at once.
 #include "dense/cuda/swaps.hpp"
 
 #include "core/cuda/launch.cuh"
@@ -7,66 +7,71 @@
 namespace felsic::detail::gpu {
 namespace {
 
-constexpr int chunk = warp_size;
-constexpr int touched = 2 * chunk;
 constexpr int strip = 32;
 constexpr int swap_threads = 256;
-constexpr int each = touched * strip / swap_threads;
+constexpr int short_chunk = warp_size;
+/// As many as the registers hold, since each chunk waits for memory twice.
+template <class T>
+constexpr int long_chunk = 512 / sizeof(T);
 
+/// A swap, or the way of one row's contents.
 struct Move {
   int from;
   int to;
 };
 
-/// The move into the first or the second row of this lane's swap, among `count` swaps from `first` on.
-__device__ Move trace(const Swaps& swaps, int first, int count, bool second, bool backwards) {
-  const int own = smaller(lane_index(), count - 1);
-  const int partner = swaps.numbers[first + own] - static_cast<int>(swaps.first_number);
-  const int first_row = static_cast<int>(swaps.first_row) + first;
-  const int to = second ? partner : first_row + own;
+/// Where the row that ends at `to` began. `swaps` are in the order that they are made.
+template <int Chunk>
+__device__ int trace(SharedArray<Move, Chunk>& swaps, int to) {
   int from = to;
-#pragma unroll 8
-  for (int step = 0; step < count; ++step) {
-    const int k = backwards ? step : count - 1 - step;
-    const int other = from_lane(partner, k);
-    if (from == first_row + k)
-      from = other;
-    else if (from == other)
-      from = first_row + k;
+#pragma unroll 16
+  for (int k = Chunk - 1; k >= 0; --k) {
+    const Move swap = swaps[k];
+    from = from == swap.from ? swap.to : from == swap.to ? swap.from : from;
   }
-  return {.from = from, .to = to};
+  return from;
 }
 
-template <class T>
-__global__ void __launch_bounds__(swap_threads, 3) swap_strips(Block<T> a, Swaps swaps, bool backwards) {
+template <class T, int Chunk, bool ByRows>
+__global__ void __launch_bounds__(swap_threads, 2) swap_strips(Block<T> a, Swaps swaps, bool backwards) {
+  constexpr int touched = 2 * Chunk;
+  constexpr int each = touched * strip / swap_threads;
+  __shared__ SharedArray<Move, Chunk> chunk;
   __shared__ SharedArray<Move, touched> moves;
-  const int chunks = static_cast<int>(divide_up(swaps.count, chunk));
-  const auto for_each_element = [&](auto&& action) {
+  await_previous_kernel();
+  const int t = static_cast<int>(threadIdx.x);
+  // A thread's elements are evenly spaced among the moves, or among the columns.
+  const int first_slot = ByRows ? t / strip : t % touched;
+  constexpr int slot_step = ByRows ? swap_threads / strip : 0;
+  const Index first_column = Index{blockIdx.x} * strip + (ByRows ? t % strip : t / touched);
+  constexpr int column_step = ByRows ? 0 : swap_threads / touched;
+  const auto columns = static_cast<int>(smaller<Index>(strip, a.columns - first_column));
+  const auto for_each_element = [&](int Move::* end, auto&& action) {
 #pragma unroll
     for (int k = 0; k < each; ++k) {
-      const int element = static_cast<int>(threadIdx.x) + k * swap_threads;
-      const Index j = Index{blockIdx.x} * strip + (a.by_rows() ? element % strip : element / touched);
-      action(k, a.by_rows() ? element / strip : element % touched, j);
+      const Move move = moves[first_slot + k * slot_step];
+      if (k * column_step < columns && move.from != move.to)
+        action(k, a(move.*end, first_column + k * column_step));
     }
   };
-  for (int step = 0; step < chunks; ++step) {
-    const int first = (backwards ? chunks - 1 - step : step) * chunk;
-    if (threadIdx.x < touched) {
-      const int count = static_cast<int>(smaller<Index>(chunk, swaps.count - first));
-      moves[static_cast<int>(threadIdx.x)] = trace(swaps, first, count, warp_index() == 1, backwards);
+  for (Index done = 0; done < swaps.count; done += Chunk) {
+    if (t < Chunk) {
+      const Index k = backwards ? swaps.count - 1 - done - t : done + t;
+      const bool present = done + t < swaps.count;
+      chunk[t] = present ? Move{static_cast<int>(swaps.first_row + k),
+                                swaps.numbers[k] - static_cast<int>(swaps.first_number)}
+                         : Move{-1, -1};
+    }
+    __syncthreads();
+    if (t < touched) {
+      const int to = t < Chunk ? chunk[t].from : chunk[t - Chunk].to;
+      moves[t] = {.from = trace(chunk, to), .to = to};
     }
     __syncthreads();
     std::array<T, each> values{};
-    std::array<int, each> targets{};
-    for_each_element([&](int k, int slot, Index j) {
-      const Move move = moves[slot];
-      targets[k] = j < a.columns && move.from != move.to ? move.to : -1;
-      if (targets[k] >= 0) values[k] = a(move.from, j);
-    });
+    for_each_element(&Move::from, [&](int k, const T& element) { values[k] = element; });
     __syncthreads();
-    for_each_element([&](int k, int, Index j) {
-      if (targets[k] >= 0) a(targets[k], j) = values[k];
-    });
+    for_each_element(&Move::to, [&](int k, T& element) { element = values[k]; });
   }
 }
 
@@ -75,7 +80,11 @@ __global__ void __launch_bounds__(swap_threads, 3) swap_strips(Block<T> a, Swaps
 template <class T>
 void apply_swaps(Stream& stream, Block<T> a, Swaps swaps, bool backwards) {
   if (a.empty() || swaps.count == 0) return;
-  launch(stream, {divide_up(a.columns, strip), swap_threads}, swap_strips<T>, a, swaps, backwards);
+  const auto with_short_chunks =
+      a.by_rows() ? swap_strips<T, short_chunk, true> : swap_strips<T, short_chunk, false>;
+  const bool long_chunks = a.by_rows() && swaps.count > short_chunk;
+  launch(stream, early({divide_up(a.columns, strip), swap_threads}),
+         long_chunks ? swap_strips<T, long_chunk<T>, true> : with_short_chunks, a, swaps, backwards);
 }
 
 #define FELSIC_INSTANTIATE(T) template void apply_swaps(Stream&, Block<T>, Swaps, bool);

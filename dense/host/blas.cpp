@@ -7,19 +7,6 @@
 namespace felsic::detail::host {
 namespace {
 
-/// How the BLAS must read `a` in a call that is column-major, or row-major if `by_rows`.
-template <class T>
-CBLAS_TRANSPOSE reading(const Operand<T>& a, bool by_rows) {
-  const bool conjugated = is_complex<T> && a.conjugated;
-  if (a.block.by_rows() == by_rows) return conjugated ? CblasConjNoTrans : CblasNoTrans;
-  return conjugated ? CblasConjTrans : CblasTrans;
-}
-
-template <class T>
-CBLAS_ORDER order_of(const Block<T>& a) {
-  return a.by_rows() ? CblasRowMajor : CblasColMajor;
-}
-
 template <class T>
 void multiply(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, Block<T> c) {
   if (suits_gemv(a, b)) {
@@ -126,48 +113,11 @@ struct EmulatedHalfBlas final : HalfBlas {
   }
 };
 
-template <class T>
-void substitute(const Triangle<T>& triangle, Block<T> b) {
-  const auto trsm = for_precision<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);
-  const bool turned = triangle.block.by_rows() != b.by_rows();
-  const T one = 1;
-  trsm(order_of(b), CblasLeft, triangle.is_lower != turned ? CblasLower : CblasUpper,
-       reading<T>({triangle.block, triangle.conjugated}, b.by_rows()),
-       triangle.unit_diagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.columns), scalar(one),
-       triangle.block.data, narrow(triangle.block.ld()), b.data, narrow(b.ld()));
-}
-
-template <class T>
-void substitute_in_column(const Triangle<T>& triangle, Block<T> b) {
-  const auto trsv = for_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv);
-  trsv(order_of(triangle.block), triangle.is_lower ? CblasLower : CblasUpper,
-       triangle.conjugated ? CblasConjNoTrans : CblasNoTrans,
-       triangle.unit_diagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), triangle.block.data,
-       narrow(triangle.block.ld()), b.data, narrow(b.row_step));
-}
-
-template <class T>
-struct OpenBlasSubstitution final : Substitution<T> {
-  void solve(Stream& stream, Triangle<T> triangle, Block<T> b) const override {
-    if (b.empty()) return;
-    // Nothing may throw inside `parallel_for`.
-    narrow(larger(triangle.block.ld(), b.ld()));
-    run_on_host(stream, [=] {
-      // trsm copies the triangle into its own format, which takes as long as several trsv.
-      if (b.columns > 2) return substitute(triangle, b);
-      parallel_for(b.columns, b.rows * b.rows / 2, [&](Index begin, Index end) {
-        for (Index j = begin; j < end; ++j) substitute_in_column(triangle, b.column(j));
-      });
-    });
-  }
-};
-
 }  // namespace
 
 void install_blas(DenseKernels& table) {
   install_in_each_precision<OpenBlas>(table);
   install<EmulatedHalfBlas>(table);
-  install_in_each_precision<OpenBlasSubstitution>(table);
 }
 
 }  // namespace felsic::detail::host

@@ -4,8 +4,8 @@
 
 #include <limits>
 
-#include "core/block.hpp"
 #include "core/require.hpp"
+#include "dense/operands.hpp"
 
 namespace felsic::detail::host {
 
@@ -14,6 +14,19 @@ inline blasint narrow(Index size) {
           "a size or ld of {} is above the limit of {} on the CPU", size,
           std::numeric_limits<blasint>::max());
   return static_cast<blasint>(size);
+}
+
+/// How the BLAS must read `a` in a call that is column-major, or row-major if `by_rows`.
+template <class T>
+CBLAS_TRANSPOSE reading(const Operand<T>& a, bool by_rows) {
+  const bool conjugated = is_complex<T> && a.conjugated;
+  if (a.block.by_rows() == by_rows) return conjugated ? CblasConjNoTrans : CblasNoTrans;
+  return conjugated ? CblasConjTrans : CblasTrans;
+}
+
+template <class T>
+CBLAS_ORDER order_of(const Block<T>& a) {
+  return a.by_rows() ? CblasRowMajor : CblasColMajor;
 }
 
 /// CBLAS takes complex scalars by address.

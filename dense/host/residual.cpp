@@ -1,5 +1,7 @@
-// A thread takes a band of rows. It scales a few columns of the band at a time into a tile that stays in the
-// first cache, with real and imaginary parts apart, so that the loop over rows is in vector instructions.
+// A thread takes a band of rows, and goes down a few of its columns at a time. It scales short pieces of them
+// into a tile, with real and imaginary parts apart, so that the loop over rows is in vector instructions.
+// Long columns and short pieces let the processor fetch the next while it sums.
+#include <algorithm>
 #include <array>
 
 #include "core/host/host_loops.hpp"
@@ -9,82 +11,170 @@
 namespace felsic::detail::host {
 namespace {
 
-constexpr int band = 512;
-constexpr int tile_columns = 4;
+constexpr int tile_rows = 16;
+constexpr int tile_columns = 8;
+constexpr int band_tiles = 64;
+constexpr int band = band_tiles * tile_rows;
 /// Right-hand sides that share one pass over A.
 constexpr int together = 4;
 
-using Line = std::array<double, band>;
+// Plain loops over so few rows are not kept in registers.
+constexpr int lanes = 4;
+using Lanes = double __attribute__((vector_size(lanes * sizeof(double))));
+using Line = std::array<Lanes, tile_rows / lanes>;
+
+template <class Action>
+FELSIC_INLINE void each(const Action& action) {
+#pragma GCC unroll 4
+  for (int v = 0; v < tile_rows / lanes; ++v) action(v);
+}
+
+FELSIC_INLINE void add_product(Lanes& sum, const Lanes& a, double b) {
+  sum = Lanes{std::fma(a[0], b, sum[0]), std::fma(a[1], b, sum[1]), std::fma(a[2], b, sum[2]),
+              std::fma(a[3], b, sum[3])};
+}
+
+FELSIC_INLINE double* elements(Line& line) { return reinterpret_cast<double*>(line.data()); }
 
 struct Tile {
   std::array<Line, tile_columns> re, im, modulus;
 };
 
 struct Sums {
-  Line head_re, tail_re, head_im, tail_im, d;
+  Line d;
+  std::array<Line, 2> head, tail;
+};
+
+/// The elements of one column of x that a tile meets. Those past its end are zeros.
+template <class T>
+struct Multipliers {
+  std::array<T, tile_columns> minus_x{};
+  /// At least |x|, which the caller's `x_moduli` need not be.
+  std::array<double, tile_columns> bound{};
+  std::array<double, tile_columns> size{};
 };
 
 template <class T>
-FELSIC_INLINE void load(const ScaledMatrix<T>& a, Range rows, Index first_column, Tile& tile) {
+FELSIC_INLINE Multipliers<T> multipliers_of(const ResidualBlocks<T>& blocks, Index first, Index j) {
+  Multipliers<T> multipliers;
+  for (int k = 0; k < tile_columns && first + k < blocks.x.rows; ++k) {
+    multipliers.minus_x[k] = -blocks.x(first + k, j);
+    multipliers.bound[k] = taxicab(multipliers.minus_x[k]);
+    multipliers.size[k] = std::fabs(blocks.x_moduli(first + k, j));
+  }
+  return multipliers;
+}
+
+/// Past the end of A, its last row or column repeats.
+template <class T>
+FELSIC_INLINE void load(const ScaledMatrix<T>& a, Index first_row, Index first_column, Tile& tile) {
+  const bool contiguous = a.block.row_step == 1 && first_row + tile_rows <= a.block.rows;
   for (int k = 0; k < tile_columns; ++k) {
     const Index j = smaller<Index>(first_column + k, a.block.columns - 1);
-    for (Index i = 0; i < rows.size(); ++i) {
-      const T value = a(rows.begin + i, j);
-      tile.re[k][i] = real_part(value);
-      if constexpr (is_complex<T>) {
-        tile.im[k][i] = imaginary_part(value);
-        tile.modulus[k][i] = modest_modulus(value);
-      }
+    const auto put = [&](int i, T value) {
+      elements(tile.re[k])[i] = real_part(value);
+      if constexpr (is_complex<T>) elements(tile.im[k])[i] = imaginary_part(value);
+      elements(tile.modulus[k])[i] = modest_modulus(value);
+    };
+    if (contiguous) {
+      const T* column = &a.block(first_row, j);
+      const int* row_exponents = a.row_exponents + first_row;
+      const int exponent = a.column_exponents[j];
+      for (int i = 0; i < tile_rows; i += 64 / sizeof(T)) __builtin_prefetch(column + i + 4 * tile_rows);
+      // Unrolled, it is not vectorized.
+#pragma GCC unroll 1
+      for (int i = 0; i < tile_rows; ++i) put(i, column[i] * power_of_two(row_exponents[i] + exponent));
+    } else {
+      for (int i = 0; i < tile_rows; ++i) put(i, a(smaller(first_row + i, a.block.rows - 1), j));
     }
   }
 }
 
-/// sums -= tile x, for the elements of one column of x from `first`. Those past its end count as zeros.
+/// Short sums of products, as accurate as with `add_product_exactly` in half the operations. Each starts from
+/// an offset so large that every partial sum is within a factor of two of the last. Then their differences
+/// are exact, and show what each step has rounded away.
+class OffsetSums {
+ public:
+  /// `bounds` are at least half the sums of the products' moduli.
+  FELSIC_INLINE explicit OffsetSums(const Line& bounds) {
+    each([&](int v) { offset_[v] = sum_[v] = 8 * bounds[v]; });
+  }
+
+  FELSIC_INLINE void add(const Line& a, double b) {
+    each([&](int v) {
+      Lanes next = sum_[v];
+      add_product(next, a[v], b);
+      Lanes rounding = sum_[v] - next;
+      add_product(rounding, a[v], b);
+      lost_[v] += rounding;
+      sum_[v] = next;
+    });
+  }
+  FELSIC_INLINE void add_to(Line& head, Line& tail) const {
+    each([&](int v) { add_exactly(head[v], tail[v], sum_[v] - offset_[v], lost_[v]); });
+  }
+
+ private:
+  Line offset_;
+  Line sum_;
+  Line lost_{};
+};
+
+/// sums -= tile x.
 template <class T>
-FELSIC_INLINE void subtract(const Tile& tile, Index height, const ResidualBlocks<T>& one, Index first,
-                            Sums& sums) {
-  std::array<T, tile_columns> minus_x{};
-  std::array<double, tile_columns> size{};
-  for (int k = 0; k < tile_columns && first + k < one.x.rows; ++k) {
-    minus_x[k] = -one.x(first + k, 0);
-    size[k] = std::fabs(one.x_moduli(first + k, 0));
+FELSIC_INLINE void subtract(const Tile& tile, const Multipliers<T>& multipliers, Sums& sums) {
+  Line bounds{};
+#pragma GCC unroll 1
+  for (int k = 0; k < tile_columns; ++k) {
+    each([&](int v) {
+      add_product(bounds[v], tile.modulus[k][v], multipliers.bound[k]);
+      if constexpr (is_complex<T>) add_product(sums.d[v], tile.modulus[k][v], multipliers.size[k]);
+    });
   }
-  for (Index i = 0; i < height; ++i) {
-#pragma GCC unroll 4
+  if constexpr (!is_complex<T>) each([&](int v) { sums.d[v] += bounds[v]; });
+  for (int part = 0; part < parts<T>; ++part) {
+    OffsetSums products(bounds);
+#pragma GCC unroll 1
     for (int k = 0; k < tile_columns; ++k) {
-      add_product_exactly(sums.head_re[i], sums.tail_re[i], tile.re[k][i], real_part(minus_x[k]));
-      if constexpr (is_complex<T>) {
-        add_product_exactly(sums.head_re[i], sums.tail_re[i], tile.im[k][i], -minus_x[k].im);
-        add_product_exactly(sums.head_im[i], sums.tail_im[i], tile.re[k][i], minus_x[k].im);
-        add_product_exactly(sums.head_im[i], sums.tail_im[i], tile.im[k][i], minus_x[k].re);
-      }
-      sums.d[i] = std::fma(is_complex<T> ? tile.modulus[k][i] : std::fabs(tile.re[k][i]), size[k], sums.d[i]);
+      const T minus_x = multipliers.minus_x[k];
+      products.add(tile.re[k], part == 0 ? real_part(minus_x) : imaginary_part(minus_x));
+      if constexpr (is_complex<T>) products.add(tile.im[k], part == 0 ? -minus_x.im : minus_x.re);
     }
+    products.add_to(sums.head[part], sums.tail[part]);
   }
+}
+
+template <class T>
+FELSIC_INLINE void finish(Sums& sums, int i, T b, T& r, double& d) {
+  RowSums<T, 1> row;
+  for (int part = 0; part < parts<T>; ++part) {
+    row.head[0][part] = elements(sums.head[part])[i];
+    row.tail[0][part] = elements(sums.tail[part])[i];
+  }
+  r = row.plus(0, b);
+  d = elements(sums.d)[i] + modulus(b);
 }
 
 template <class T>
 FELSIC_VECTORIZED void residual_of_band(ScaledMatrix<T> a, Range rows, ResidualBlocks<T> blocks) {
+  const Index tiles = divide_up(rows.size(), tile_rows);
+  const Index columns = blocks.r.columns;
   Tile tile;
-  std::array<Sums, together> sums{};
+  std::array<Multipliers<T>, together> multipliers;
+  std::array<Sums, band_tiles * together> sums;
+  std::fill_n(sums.begin(), tiles * columns, Sums{});
   for (Index first = 0; first < a.block.columns; first += tile_columns) {
-    load(a, rows, first, tile);
-    for (Index j = 0; j < blocks.r.columns; ++j) {
-      subtract(tile, rows.size(), blocks.columns_in({j, j + 1}), first, sums[j]);
+    for (Index j = 0; j < columns; ++j) multipliers[j] = multipliers_of(blocks, first, j);
+    for (Index t = 0; t < tiles; ++t) {
+      load(a, rows.begin + t * tile_rows, first, tile);
+      for (Index j = 0; j < columns; ++j) subtract(tile, multipliers[j], sums[t * columns + j]);
     }
   }
-  for (Index j = 0; j < blocks.r.columns; ++j) {
-    Sums& sum = sums[j];
+  for (Index j = 0; j < columns; ++j) {
     for (Index i = 0; i < rows.size(); ++i) {
-      const T b = blocks.b(rows.begin + i, j);
-      add_exactly(sum.head_re[i], sum.tail_re[i], real_part(b), 0);
-      T r = sum.head_re[i] + sum.tail_re[i];
-      if constexpr (is_complex<T>) {
-        add_exactly(sum.head_im[i], sum.tail_im[i], b.im, 0);
-        r.im = sum.head_im[i] + sum.tail_im[i];
-      }
-      blocks.r(rows.begin + i, j) = r;
-      blocks.d(rows.begin + i, j) = sum.d[i] + modulus(b);
+      const Index row = rows.begin + i;
+      finish(sums[i / tile_rows * columns + j], static_cast<int>(i % tile_rows), blocks.b(row, j),
+             blocks.r(row, j), blocks.d(row, j));
     }
   }
 }

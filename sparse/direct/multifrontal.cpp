@@ -69,9 +69,10 @@ FrontList Multifrontal<T>::Lists::of(const Schedule::Part& part) const {
 template <class T>
 double Multifrontal<T>::bytes_for(const Tree& tree, const Plan& plan, const Tuning& tuning) {
   const Index order = std::ssize(tree.row_order);
-  // Both operands of a split product, in three FP16 pieces each, and a panel.
+  // Both operands of a split product, in three FP16 pieces each, half as much for the side stream, and a
+  // panel.
   const Index for_dense = tuning.split_depth == unlimited ? 0
-                                                          : (2 * parts<T> + 2) * plan.longest_side *
+                                                          : (3 * parts<T> + 3) * plan.longest_side *
                                                                 smaller(plan.longest_side, most_split_depth);
   const Index elements =
       plan.factor_elements + plan.update_elements + for_dense + 2 * (order + std::ssize(tree.rows));

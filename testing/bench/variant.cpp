@@ -17,7 +17,12 @@ using detail::require;
 template <class Visit>
 void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("lu_block", tuning.lu_block);
+  visit("lu_blocks_ahead", tuning.lu_blocks_ahead);
+  visit("lu_least_block", tuning.lu_least_block);
   visit("lu_panel", tuning.lu_panel);
+  visit("overlap_columns", tuning.overlap_columns);
+  visit("spared_multiprocessors", tuning.spared_multiprocessors);
+  visit("update_bound_columns", tuning.update_bound_columns);
   visit("cholesky_block", tuning.cholesky_block);
   visit("mixed_cholesky_block", tuning.mixed_cholesky_block);
   visit("cholesky_panel", tuning.cholesky_panel);
@@ -26,9 +31,11 @@ void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("triangle_block", tuning.triangle_block);
   visit("triangle_columns", tuning.triangle_columns);
   visit("triangle_elements", tuning.triangle_elements);
+  visit("triangle_bytes", tuning.triangle_bytes);
   visit("split_depth", tuning.split_depth);
   visit("factors_by_rows", tuning.factors_by_rows);
   visit("panel_kind", tuning.panel_kind);
+  visit("early_starts", tuning.early_starts);
   visit("lower_square", tuning.lower_square);
   visit("front_order", tuning.front_order);
   visit("front_pivots", tuning.front_pivots);
@@ -84,10 +91,11 @@ detail::Tuning retuned(detail::Tuning tuning, const std::string& changes) {
     });
     require(known, "--tune: '{}' sets none of {}", change, describe(tuning));
   }
-  require(std::min({tuning.lu_block, tuning.lu_panel, tuning.cholesky_block, tuning.mixed_cholesky_block,
-                    tuning.cholesky_panel, tuning.qr_block, tuning.qr_panel, tuning.triangle_block,
-                    tuning.split_depth, tuning.mixed_rows_per_rhs}) > 0,
-          "--tune: '{}' sets a size to 0 that must be positive", changes);
+  require(
+      std::min({tuning.lu_block, tuning.lu_blocks_ahead, tuning.lu_least_block, tuning.lu_panel,
+                tuning.cholesky_block, tuning.mixed_cholesky_block, tuning.cholesky_panel, tuning.qr_block,
+                tuning.qr_panel, tuning.triangle_block, tuning.split_depth, tuning.mixed_rows_per_rhs}) > 0,
+      "--tune: '{}' sets a size to 0 that must be positive", changes);
   return tuning;
 }
 

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <vector>
+
 #include "felsic/matrix.hpp"
 #include "testing/support/assertions.hpp"
 #include "testing/support/devices.hpp"
@@ -67,6 +70,37 @@ FELSIC_ON_DEVICES(GpuCopy, DeviceKind::simulated, DeviceKind::gpu);
 TEST_P(GpuCopy, NeedsAQueueOfThatGpu) {
   EXPECT_TRUE(throws(ErrorCode::invalid_argument, "cannot copy memory",
                      [&] { copy(Queue(), Matrix<double>(1, 1), Matrix<double>(1, 1, device())); }));
+}
+
+TEST_P(GpuCopy, WhatIsSentMayBeOverwrittenAtOnce) {
+  // More in all than a stream keeps pinned.
+  constexpr int runs = 40;
+  constexpr int length = 999;
+  const Queue queue(device());
+  const Matrix<int> sent(length, runs, device());
+  Matrix<int> expected(length, runs);
+  for (int j = 0; j < runs; ++j) {
+    std::vector<int> values(length, j + 1);
+    queue.stream().send(values.data(), sent.data() + j * sent.ld(), length * sizeof(int));
+    std::ranges::fill(values, -1);
+    fill(column<int>(expected, j), j + 1);
+  }
+  EXPECT_TRUE(same_bits(sent, expected));
+}
+
+using CopyLarge = DeviceTest;
+FELSIC_ON_DEVICES(CopyLarge, DeviceKind::gpu);
+
+TEST_P(CopyLarge, ReachesAGpuWholeInShortColumnsAndInLongOnes) {
+  for (const auto& [rows, columns] :
+       {std::pair<Index, Index>{3001, 2003}, {3, 1'500'001}, {700'001, 9}, {5'000'011, 1}}) {
+    const auto values = uniform<double>(rows, columns);
+    EXPECT_TRUE(same_bits(values.to(device()), values)) << rows << " x " << columns;
+    const Padded source(values, Device::cpu());
+    const Padded uploaded(Matrix<double>(rows, columns), device());
+    copy(Queue(device()), source, uploaded);
+    EXPECT_TRUE(same_bits(uploaded, values)) << rows << " x " << columns << ", padded";
+  }
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ felsic_add_test(
   gels_test.cpp
   getrf_test.cpp
   getrs_test.cpp
+  kernels_test.cpp
   lu_family_test.cpp
   norm_test.cpp
   qr_test.cpp

@@ -127,6 +127,21 @@ TEST_P(Getrf, RepeatsBitForBitUnderEverySchedule) {
   });
 }
 
+TEST_P(Getrf, FactorsWithAndWithoutEachKindOfOverlap) {
+  const auto a = uniform<double>(150, 170);
+  const ScopedTuning tuning(device(), with_tiny_blocks(device().backend().tuning));
+  for (const Index overlap_columns : {Index{1}, detail::unlimited}) {
+    SCOPED_TRACE(overlap_columns);
+    tuning->overlap_columns = overlap_columns;
+    // The side stream changes its share of the device on the way.
+    tuning->update_bound_columns = 70;
+    tuning->early_starts = false;
+    const Lu<double> first = expect_factors(device(), a);
+    tuning->early_starts = true;
+    for_each_schedule([&] { EXPECT_TRUE(same_bits(factor(device(), a).factors, first.factors)); });
+  }
+}
+
 TEST_P(Getrf, NamesAnIllegalArgument) {
   const Queue queue(device());
   const Matrix<double> a(3, 4, device());
@@ -198,6 +213,17 @@ TEST_P(GetrfLarge, FactorsSeveralBlocks) {
     expect_factors(device(), uniform<T>(1025, 2100));
     expect_factors(device(), uniform<T>(2100, 1023));
     for_each_panel_kind(device(), [&] { expect_factors(device(), uniform<T>(1501, 1501)); });
+  });
+}
+
+// Here the panels and the updates really run at the same time.
+TEST_P(GetrfLarge, OverlapRepeatsBitForBit) {
+  const ScopedTuning tuning(device());
+  tuning->update_bound_columns = 2500;
+  const auto a = uniform<float>(5001, 5001);
+  for_each_panel_kind(device(), [&] {
+    const Lu<float> first = expect_factors(device(), a);
+    for_each_schedule([&] { EXPECT_TRUE(same_bits(factor(device(), a).factors, first.factors)); });
   });
 }
 

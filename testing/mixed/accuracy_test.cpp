@@ -177,7 +177,7 @@ TEST_P(AccuracyLarge, HoldsWithTheGpusOwnBlocks) {
 
 TEST_P(AccuracyLarge, HoldsWithSplitProductsAtTheirOwnDepth) {
   const detail::Tuning& tuning = device().backend().tuning;
-  const Index n = 2 * tuning.lu_block + 8 * tuning.split_depth + 101;
+  const Index n = 4 * tuning.lu_least_block + 8 * tuning.split_depth + 101;
   in_double_precisions([&]<class T> { EXPECT_TRUE(solves_large_fast<T>(device(), n, 1)); });
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "testing/mixed/checks.hpp"
+#include "testing/support/algebra.hpp"
 #include "testing/support/assertions.hpp"
 #include "testing/support/backward_error.hpp"
 #include "testing/support/devices.hpp"
@@ -53,6 +54,30 @@ TEST_P(Ladder, GmresRescuesSinglePrecisionFactors) {
       EXPECT_LE(report.iterations, 8);
       EXPECT_FALSE(report.ill_conditioned);
     }
+  });
+}
+
+TEST_P(Ladder, GmresThatGetsNowhereIsGivenUpEarly) {
+  in_double_precisions([&]<class T> {
+    const Report report =
+        expect_solved(with_condition<T>(400, 1e11), uniform<T>(400, 1, 2), mixed_on(device()));
+    EXPECT_EQ(report.factor_precision, double_precision);
+    EXPECT_GT(report.gmres_iterations, 0);
+    EXPECT_LE(report.gmres_iterations, 15);
+  });
+}
+
+// Rounding A to single precision leaves a third of the error in one direction at each step, and the solves
+// are exact. Plain refinement would take over twenty steps.
+TEST_P(Ladder, OneSlowDirectionCostsFewSteps) {
+  in_double_precisions([&]<class T> {
+    const auto a = Matrix<T>::from_rows({{1, 1}, {1, 1 + 0x1.4cp-23}});
+    const Vector<T> b{1, number<T>(0.3, 0.7)};
+    const auto [x, report] = solve_padded(a, b, mixed_on(device(), Method::lu));
+    EXPECT_LE(measure_errors(a, x, b).backward, 2 * unit_roundoff<double>);
+    EXPECT_EQ(report.factor_precision, single_precision) << report.fallback;
+    EXPECT_EQ(report.gmres_iterations, 0);
+    EXPECT_LE(report.iterations, 8);
   });
 }
 

@@ -1,5 +1,6 @@
 #include "testing/support/simulated_gpu.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <utility>
 
@@ -70,10 +71,23 @@ class SimulatedGpu::DeferringStream final : public detail::HostStream {
     timeline_->append_wait(dynamic_cast<DeferringStream&>(other).timeline_);
   }
 
+  void send(const void* from, void* to, std::size_t bytes) override {
+    const auto* first = static_cast<const std::byte*>(from);
+    run([copy = std::vector(first, first + bytes), to] {
+      std::ranges::copy(copy, static_cast<std::byte*>(to));
+    });
+  }
+
+  Stream* side(Index /*spared*/) override {
+    if (side_ == nullptr) side_ = gpu_->make_stream();
+    return side_.get();
+  }
+
  private:
   SimulatedGpu* gpu_;
   std::shared_ptr<Timeline> timeline_;
   bool eager_;
+  std::unique_ptr<Stream> side_;
 };
 
 SimulatedGpu::SimulatedGpu(std::size_t memory) : Backend(simulated_tuning()), arena_(memory) {}

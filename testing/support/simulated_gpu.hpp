@@ -17,7 +17,10 @@ namespace felsic::test {
 /// A GPU's tuning with blocks so small that matrices of order 50 reach every blocked path.
 constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.lu_block = 16;
+  tuning.lu_blocks_ahead = 2;
+  tuning.lu_least_block = 8;
   tuning.lu_panel = 4;
+  tuning.overlap_columns = 8;
   tuning.cholesky_block = tuning.mixed_cholesky_block = 16;
   tuning.cholesky_panel = 4;
   tuning.qr_block = 16;
@@ -25,6 +28,7 @@ constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.triangle_block = 4;
   tuning.triangle_columns = 2;
   tuning.triangle_elements = 24;
+  tuning.triangle_bytes = 48;
   tuning.split_depth = 8;
   tuning.lower_square = 0;
   tuning.front_order = 40;

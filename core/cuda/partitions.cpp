@@ -1,0 +1,68 @@
+#include "core/cuda/partitions.hpp"
+
+#include "core/number.hpp"
+
+namespace felsic::detail {
+
+#if CUDA_VERSION < 12050
+
+// These toolkits cannot make streams in a green context.
+Partitions::Confined Partitions::make_stream(int /*gpu*/, Index /*spared*/) { return {}; }
+
+#else
+
+namespace {
+
+/// The driver is not linked, so that the module loads on a machine without one.
+template <class Function, class... Arguments>
+bool call_driver(const char* name, Arguments... arguments) {
+  constexpr unsigned version_with_green_streams = 12050;
+  void* address = nullptr;
+  if (cudaGetDriverEntryPointByVersion(name, &address, version_with_green_streams, cudaEnableDefault) !=
+      cudaSuccess) {
+    cudaGetLastError();
+    return false;
+  }
+  return address != nullptr && reinterpret_cast<Function*>(address)(arguments...) == CUDA_SUCCESS;
+}
+
+#define FELSIC_DRIVER(function, ...) call_driver<decltype(function)>(#function, __VA_ARGS__)
+
+}  // namespace
+
+Partitions::Partition Partitions::divide(int gpu, Index spared) {
+  CUdevice device{};
+  CUdevResource all{};
+  CUdevResource part{};
+  CUdevResource rest{};
+  unsigned parts = 1;
+  CUdevResourceDesc description = nullptr;
+  CUgreenCtx context = nullptr;
+  const bool divided =
+      FELSIC_DRIVER(cuDeviceGet, &device, gpu) &&
+      FELSIC_DRIVER(cuDeviceGetDevResource, device, &all, CU_DEV_RESOURCE_TYPE_SM) &&
+      // On a small card the products would lose more than the overlap gains.
+      3 * spared <= all.sm.smCount &&
+      FELSIC_DRIVER(cuDevSmResourceSplitByCount, &part, &parts, &all, &rest,
+                    CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE, static_cast<unsigned>(spared)) &&
+      FELSIC_DRIVER(cuDevResourceGenerateDesc, &description, &rest, 1U) &&
+      FELSIC_DRIVER(cuGreenCtxCreate, &context, description, device, CU_GREEN_CTX_DEFAULT_STREAM);
+  return divided ? Partition{context, static_cast<int>(rest.sm.smCount)} : Partition{};
+}
+
+Partitions::Confined Partitions::make_stream(int gpu, Index spared) {
+  // As the driver would round it.
+  spared = round_up(spared, 8);
+  const std::scoped_lock lock(mutex_);
+  if (!by_spared_.contains(spared)) by_spared_[spared] = divide(gpu, spared);
+  const auto [context, multiprocessors] = by_spared_[spared];
+  CUstream stream = nullptr;
+  if (context == nullptr ||
+      !FELSIC_DRIVER(cuGreenCtxStreamCreate, &stream, context, CU_STREAM_NON_BLOCKING, 0))
+    return {};
+  return {.stream = stream, .multiprocessors = multiprocessors};
+}
+
+#endif
+
+}  // namespace felsic::detail

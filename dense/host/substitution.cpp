@@ -1,0 +1,98 @@
+#include <array>
+
+#include "core/host/host_loops.hpp"
+#include "dense/host/install.hpp"
+#include "dense/host/openblas.hpp"
+
+namespace felsic::detail::host {
+namespace {
+
+/// trsm copies the triangle into its own format, which takes as long as several columns do without that.
+constexpr Index few_columns = 4;
+
+template <class T>
+void call_trsm(const Triangle<T>& triangle, Block<T> b) {
+  const auto trsm = for_precision<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);
+  const bool turned = triangle.block.by_rows() != b.by_rows();
+  const T one = 1;
+  trsm(order_of(b), CblasLeft, triangle.is_lower != turned ? CblasLower : CblasUpper,
+       reading<T>({triangle.block, triangle.conjugated}, b.by_rows()),
+       triangle.unit_diagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.columns), scalar(one),
+       triangle.block.data, narrow(triangle.block.ld()), b.data, narrow(b.ld()));
+}
+
+/// A thread to a column.
+template <class T>
+void call_trsv(const Triangle<T>& triangle, Block<T> b) {
+  const auto trsv = for_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv);
+  parallel_for(b.columns, b.rows * b.rows / 2, [&](Index begin, Index end) {
+    for (Index j = begin; j < end; ++j) {
+      trsv(order_of(triangle.block), triangle.is_lower ? CblasLower : CblasUpper,
+           triangle.conjugated ? CblasConjNoTrans : CblasNoTrans,
+           triangle.unit_diagonal ? CblasUnit : CblasNonUnit, narrow(b.rows), triangle.block.data,
+           narrow(triangle.block.ld()), &b(0, j), narrow(b.row_step));
+    }
+  });
+}
+
+/// Columns of A whose products are summed apart from y. That rounds less, which saves steps of refinement.
+constexpr int run = 8;
+
+/// y -= A x in one pass over A, whose columns are a multiple of `run`. All are stored by columns.
+template <class T>
+FELSIC_VECTORIZED void subtract_product(In<T> a, In<T> x, Block<T> y) {
+  constexpr Index cached_rows = 512 / sizeof(T);
+  for (Index first = 0; first < a.columns; first += run) {
+    for (const Range rows : Blocks(a.rows, cached_rows)) {
+      const T* corner = &a(rows.begin, first);
+      const Index height = rows.size();
+      for (Index j = 0; j < y.columns; ++j) {
+        std::array<T, run> factors;
+        std::copy_n(&x(first, j), run, factors.begin());
+        T* column = &y(rows.begin, j);
+#pragma GCC ivdep
+        for (Index i = 0; i < height; ++i) {
+          T sum = corner[i] * factors[0];
+          for (int k = 1; k < run; ++k) sum += corner[i + k * a.column_step] * factors[k];
+          column[i] -= sum;
+        }
+      }
+    }
+  }
+}
+
+/// With every thread at work on all the columns, so that the triangle is read once.
+template <class T>
+void solve_by_halves(const Triangle<T>& triangle, Block<T> b) {
+  constexpr Index least_rows = 256;
+  if (b.rows <= least_rows) return call_trsv(triangle, b);
+  const Index half = b.rows / 2 / run * run;
+  const Range first = triangle.is_lower ? Range{0, half} : Range{b.rows - half, b.rows};
+  const Range second = triangle.is_lower ? Range{half, b.rows} : Range{0, b.rows - half};
+  solve_by_halves(triangle(first), b.rows_in(first));
+  parallel_for(second.size(), half, [&](Index begin, Index end) {
+    const Range own{second.begin + begin, second.begin + end};
+    subtract_product<T>(triangle.block(own, first), b.rows_in(first), b.rows_in(own));
+  });
+  solve_by_halves(triangle(second), b.rows_in(second));
+}
+
+template <class T>
+struct HostSubstitution final : Substitution<T> {
+  void solve(Stream& stream, Triangle<T> triangle, Block<T> b) const override {
+    if (b.empty()) return;
+    // Nothing may throw inside `parallel_for`.
+    narrow(larger(triangle.block.ld(), b.ld()));
+    const bool by_columns = !triangle.block.by_rows() && !b.by_rows() && !triangle.conjugated;
+    run_on_host(stream, [=] {
+      if (b.columns > few_columns) return call_trsm(triangle, b);
+      by_columns ? solve_by_halves(triangle, b) : call_trsv(triangle, b);
+    });
+  }
+};
+
+}  // namespace
+
+void install_substitution(DenseKernels& table) { install_in_each_precision<HostSubstitution>(table); }
+
+}  // namespace felsic::detail::host

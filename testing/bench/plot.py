@@ -1,0 +1,58 @@
+#!/usr/bin/env python3
+"""Draws Felsic's speed-up against n, from the output of `felsic-bench --json`."""
+
+import argparse
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+Curves = dict[str, list[tuple[int, float]]]
+LABELS = {"lu": "General (LU)", "cholesky": "Positive definite (Cholesky)"}
+
+
+def curves_of(runs: list[dict[str, Any]]) -> Curves:
+    """One curve for each case, of the result that has Felsic's own tuning."""
+    curves: Curves = defaultdict(list)
+    for run in runs:
+        for comparison in run["comparisons"]:
+            for result in comparison["results"]:
+                if result["name"] == "Felsic" and result["speedup"] is not None:
+                    curves[comparison["case"]].append((comparison["size"], result["speedup"]))
+    return curves
+
+
+def draw(curves: Curves, title: str) -> Figure:
+    figure = Figure(figsize=(7.2, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for case, points in curves.items():
+        sizes, speedups = zip(*sorted(points), strict=True)
+        axes.plot(sizes, speedups, marker="o", markersize=4, label=LABELS.get(case, case))
+    axes.axhline(1, color="gray", linewidth=1, linestyle="--")
+    axes.set_xscale("log", base=2)
+    axes.xaxis.set_major_formatter("{x:.0f}")
+    axes.set(title=title, xlabel="Order n", ylabel="Times faster than the peer", ylim=(0, None))
+    axes.grid(alpha=0.3)
+    axes.legend(loc="upper left")
+    return figure
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="+", type=Path, help="JSON files")
+    parser.add_argument("-o", "--output", required=True, type=Path, help="an SVG file")
+    parser.add_argument("--title", default="")
+    arguments = parser.parse_args()
+    curves = curves_of([json.loads(path.read_text()) for path in arguments.runs])
+    if not curves:
+        parser.error("no run has both Felsic and a peer")
+    # The same runs then give the same file.
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "felsic"}):
+        draw(curves, arguments.title).savefig(arguments.output, format="svg", metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    main()
