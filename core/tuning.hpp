@@ -20,20 +20,24 @@ enum class PanelKind : std::uint8_t {
 struct Tuning {
   /// The most columns that LU factors before it updates the rest, which is also the depth of that update.
   Index lu_block = unlimited;
-  /// Deep updates are faster and wide panels slower. So blocks narrow, down to the least, to keep about so
-  /// many of them ahead.
-  Index lu_blocks_ahead = 14;
+  /// Blocks narrow, down to the least, to keep about so many of them ahead: deep updates are faster and wide
+  /// panels slower. And likewise to keep so many in all, which bounds the workspace.
+  Index lu_blocks_ahead = 8;
+  Index lu_blocks_in_all = 14;
   Index lu_least_block = unlimited;
   /// The most columns for the panel kernel. A kernel may take fewer.
   Index lu_panel = unlimited;
-  /// With at least so many columns beyond the next panel, LU updates them on a side stream while it factors
-  /// that.
+  /// LU updates the columns beyond the next panel on a side stream while it factors that panel, if they are
+  /// at least so many. But with more than so many bytes in a row, the update would lose more than the panel
+  /// takes.
   Index overlap_columns = unlimited;
-  /// What the side stream leaves to the panels.
+  Index overlap_bytes = 144 << 10;
+  /// What the side stream leaves to the panel.
   Index spared_multiprocessors = 32;
-  /// From so many columns the update takes longer than the panel, and leaves only what its kernel must have.
-  Index update_bound_columns = 20000;
-  /// Likewise for Cholesky and QR.
+  /// From so many bytes in a row the update takes longer than the panel, and leaves only what its kernel
+  /// needs.
+  Index update_bound_bytes = 80'000;
+  /// The blocks and panels of Cholesky and QR.
   Index cholesky_block = unlimited;
   /// Narrower, since deep products of FP16 pieces lose accuracy, which costs a step of refinement.
   Index mixed_cholesky_block = unlimited;
@@ -47,7 +51,7 @@ struct Tuning {
   Index triangle_elements = 0;
   /// Or, if they are stored by rows, at most so many bytes in a column.
   Index triangle_bytes = 0;
-  /// The mixed solver forms products at least this deep from FP16 pieces.
+  /// The solvers form products at least this deep by a `FastProduct`.
   Index split_depth = unlimited;
   /// Store the solver's own factors by rows, which makes row swaps cheap.
   bool factors_by_rows = false;
@@ -106,7 +110,7 @@ inline constexpr Tuning gpu_tuning{.lu_block = 2048,
                                    .front_group = unlimited,
                                    .solve_tile = 32,
                                    .mixed_from_order = 4096,
-                                   .mixed_rows_per_rhs = 64};
+                                   .mixed_rows_per_rhs = 128};
 
 /// A matrix on the CPU goes to a GPU from this order. Below it the CPU is done before CUDA has started.
 inline constexpr Index gpu_from_order = 2000;

@@ -23,6 +23,11 @@ struct Blas : Kernels<Blas<T>> {
   /// C = alpha A B + beta C. A conjugated operand must be stored the other way from C; or by rows, if it is A
   /// and C is one column.
   virtual void gemm(Stream& stream, T alpha, Operand<T> a, Operand<T> b, T beta, Block<T> c) const = 0;
+  /// Likewise, but a complex product may be made of three real ones. That keeps the error in each element's
+  /// modulus small, though not the error in the smaller of its parts.
+  virtual void gemm_by_three(Stream& stream, T alpha, Operand<T> a, Operand<T> b, T beta, Block<T> c) const {
+    gemm(stream, alpha, a, b, beta, c);
+  }
 
   // As in the BLAS. The result must not be empty, and matrices are stored by columns.
   virtual void hemm(Stream& stream, Side side, Uplo uplo, T alpha, In<T> a, In<T> b, T beta,

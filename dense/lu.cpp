@@ -46,8 +46,8 @@ void factor_tall(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stag
 /// The panel that begins at column `first`, of `steps` in all.
 Range panel_from(Index first, Index steps, const Tuning& tuning) {
   const Index left = steps - first;
-  const auto share =
-      static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(left / tuning.lu_blocks_ahead)));
+  const Index widest = smaller(left / tuning.lu_blocks_ahead, steps / tuning.lu_blocks_in_all);
+  const auto share = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(widest)));
   // The last two of the narrowest are done sooner as one.
   const Index width = left / 2 <= tuning.lu_least_block ? left : larger(share, tuning.lu_least_block);
   return {first, first + smaller(width, tuning.lu_block)};
@@ -58,10 +58,12 @@ template <class T>
 Product<T>* helper_for(Product<T>& product, Index rows, Range next, Range far) {
   Stream& stream = product.stream();
   const Tuning& tuning = stream.backend().tuning;
-  if (next.size() == 0 || far.size() < tuning.overlap_columns) return nullptr;
+  const Index row_bytes = far.size() * Index{sizeof(T)};
+  if (next.size() == 0 || far.size() < tuning.overlap_columns || row_bytes > tuning.overlap_bytes)
+    return nullptr;
   const Index needed = kernels<Pivoting<T>>(stream).panel_multiprocessors(stream, rows - next.begin);
   if (needed > tuning.spared_multiprocessors) return nullptr;
-  return product.beside(far.size() >= tuning.update_bound_columns ? needed : tuning.spared_multiprocessors);
+  return product.beside(row_bytes >= tuning.update_bound_bytes ? needed : tuning.spared_multiprocessors);
 }
 
 }  // namespace

@@ -37,6 +37,16 @@ Index square_for(Stream& stream, Index depth) {
   return larger(2 * depth, stream.backend().tuning.lower_square);
 }
 
+/// Whether a product is large enough for a `FastProduct` to be faster.
+bool pays(Stream& stream, Layout c, Index depth) {
+  const Index least = stream.backend().tuning.split_depth;
+  const auto in_leasts = [least](Index size) {
+    return static_cast<double>(size) / static_cast<double>(least);
+  };
+  return smaller(depth, smaller(c.rows, c.columns)) >= least &&
+         in_leasts(c.rows) * in_leasts(c.columns) * in_leasts(depth) >= 64;
+}
+
 }  // namespace
 
 // cuBLAS's gemm is much faster than its herk.
@@ -56,18 +66,8 @@ void Product<T>::subtract_lower(Block<T> c, In<T> a) {
 }
 
 template <class T>
-bool SplitProduct<T>::pays(Layout c, Index depth) const {
-  const Index least = this->stream().backend().tuning.split_depth;
-  const auto in_leasts = [least](Index size) {
-    return static_cast<double>(size) / static_cast<double>(least);
-  };
-  return smaller(depth, smaller(c.rows, c.columns)) >= least &&
-         in_leasts(c.rows) * in_leasts(c.columns) * in_leasts(depth) >= 64;
-}
-
-template <class T>
 void SplitProduct<T>::reserve(Layout c, Index depth) {
-  if (!pays(c, depth)) return;
+  if (!pays(this->stream(), c, depth)) return;
   depth = smaller(depth, most_split_depth);
   // Either operand may be on the left, stored either way.
   const auto room = [&](Index side) {
@@ -110,7 +110,7 @@ void SplitProduct<T>::subtract_pieces(Block<T> c, Range rows, Range columns, con
 template <class T>
 void SplitProduct<T>::subtract(Block<T> c, Operand<T> a, Operand<T> b) {
   const Index depth = a.block.columns;
-  if (!pays(c.layout(), depth)) return Product<T>::subtract(c, a, b);
+  if (!pays(this->stream(), c.layout(), depth)) return Product<T>::subtract(c, a, b);
   if (c.by_rows()) return subtract(c.transposed(), b.transposed(), a.transposed());
   for (const Range part : Blocks(depth, most_split_depth)) {
     subtract_pieces(c, {0, c.rows}, {0, c.columns},
@@ -120,10 +120,15 @@ void SplitProduct<T>::subtract(Block<T> c, Operand<T> a, Operand<T> b) {
 
 template <class T>
 void SplitProduct<T>::subtract_lower(Block<T> c, In<T> a) {
-  if (!pays(c.layout(), a.columns) || c.by_rows()) return Product<T>::subtract_lower(c, a);
+  if (!pays(this->stream(), c.layout(), a.columns) || c.by_rows()) return Product<T>::subtract_lower(c, a);
   const Pieces pieces = split(a, adjoint(a));
   cover_lower({0, c.rows}, square_for(this->stream(), a.columns),
               [&](Range rows, Range columns) { subtract_pieces(c, rows, columns, pieces); });
+}
+
+void GaussProduct::subtract(Block<T> c, Operand<T> a, Operand<T> b) {
+  if (!pays(stream(), c.layout(), a.block.columns)) return Product::subtract(c, a, b);
+  kernels<Blas<T>>(stream()).gemm_by_three(stream(), T(-1), a, b, T(1), c);
 }
 
 #define FELSIC_INSTANTIATE(T) template class Product<T>;

@@ -71,7 +71,6 @@ class SplitProduct final : public Product<T> {
     Block<Half> right;
   };
 
-  [[nodiscard]] bool pays(Layout c, Index depth) const;
   Pieces split(Operand<T> a, Operand<T> b);
   SplitScaling scaling_for(Index depth);
   /// For a part of a C that is stored by columns.
@@ -84,8 +83,23 @@ class SplitProduct final : public Product<T> {
   Buffer<float> scalars_;
 };
 
-/// The product that the mixed solver factors with in precision T.
+/// Forms large complex products from three real ones in place of four, as Gauss did.
+class GaussProduct final : public Product<Complex<double>> {
+ public:
+  using T = Complex<double>;
+  using Product::Product;
+
+  void subtract(Block<T> c, Operand<T> a, Operand<T> b) override;
+
+ protected:
+  std::unique_ptr<Product> another(Stream& stream) const override {
+    return std::make_unique<GaussProduct>(stream);
+  }
+};
+
+/// The product that the solvers factor with in precision T. Refinement makes up for what it loses.
 template <class T>
-using FastProduct = std::conditional_t<std::is_same_v<T, Single<T>>, SplitProduct<T>, Product<T>>;
+using FastProduct = std::conditional_t<std::is_same_v<T, Single<T>>, SplitProduct<T>,
+                                       std::conditional_t<is_complex<T>, GaussProduct, Product<T>>>;
 
 }  // namespace felsic::detail

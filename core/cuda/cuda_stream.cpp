@@ -140,7 +140,8 @@ cublasHandle_t CudaStream::cublas() {
 void CudaStream::bind_cublas() {
   check_cublas(cublasSetStream(cublas_, stream_), "binding the handle to the stream");
   // For a multiple of four cuBLAS picks clusters of four, which leave a tenth of a partition idle.
-  check_cublas(cublasSetSmCountTarget(cublas_, confined_to_ ? *confined_to_ | 2 : 0), "sizing its kernels");
+  check_cublas(cublasSetSmCountTarget(cublas_, confined_to_ ? (*confined_to_ - 2) | 2 : 0),
+               "sizing its kernels");
 }
 
 Mailbox CudaStream::mailbox(std::size_t words, std::uint32_t tags) {

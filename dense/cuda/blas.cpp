@@ -4,6 +4,14 @@
 namespace felsic::detail::gpu {
 namespace {
 
+template <class T, class Gemm>
+void multiply(Stream& stream, Gemm gemm, T alpha, Operand<T> a, Operand<T> b, T beta, Block<T> c) {
+  if (c.by_rows()) return multiply(stream, gemm, alpha, b.transposed(), a.transposed(), beta, c.transposed());
+  call_cublas(stream, gemm, reading(a), reading(b), c.rows, c.columns, a.block.columns, ByAddress(alpha),
+              for_cublas(a.block.data), a.block.ld(), for_cublas(b.block.data), b.block.ld(), ByAddress(beta),
+              for_cublas(c.data), c.ld());
+}
+
 template <class T>
 struct CudaBlas final : Blas<T> {
   void gemm(Stream& stream, T alpha, Operand<T> a, Operand<T> b, T beta, Block<T> c) const override {
@@ -15,11 +23,13 @@ struct CudaBlas final : Blas<T> {
           reading(a), stored.rows, stored.columns, ByAddress(alpha), for_cublas(stored.data), stored.ld(),
           for_cublas(b.block.data), b.block.row_step, ByAddress(beta), for_cublas(c.data), c.row_step);
     }
-    if (c.by_rows()) return gemm(stream, alpha, b.transposed(), a.transposed(), beta, c.transposed());
-    call_cublas(stream, for_precision<T>(cublasSgemm_64, cublasDgemm_64, cublasCgemm_64, cublasZgemm_64),
-                reading(a), reading(b), c.rows, c.columns, a.block.columns, ByAddress(alpha),
-                for_cublas(a.block.data), a.block.ld(), for_cublas(b.block.data), b.block.ld(),
-                ByAddress(beta), for_cublas(c.data), c.ld());
+    multiply(stream, for_precision<T>(cublasSgemm_64, cublasDgemm_64, cublasCgemm_64, cublasZgemm_64), alpha,
+             a, b, beta, c);
+  }
+
+  void gemm_by_three(Stream& stream, T alpha, Operand<T> a, Operand<T> b, T beta, Block<T> c) const override {
+    multiply(stream, for_precision<T>(cublasSgemm_64, cublasDgemm_64, cublasCgemm3m_64, cublasZgemm3m_64),
+             alpha, a, b, beta, c);
   }
 
   void hemm(Stream& stream, Side side, Uplo uplo, T alpha, In<T> a, In<T> b, T beta,

@@ -18,11 +18,13 @@ template <class Visit>
 void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("lu_block", tuning.lu_block);
   visit("lu_blocks_ahead", tuning.lu_blocks_ahead);
+  visit("lu_blocks_in_all", tuning.lu_blocks_in_all);
   visit("lu_least_block", tuning.lu_least_block);
   visit("lu_panel", tuning.lu_panel);
   visit("overlap_columns", tuning.overlap_columns);
+  visit("overlap_bytes", tuning.overlap_bytes);
   visit("spared_multiprocessors", tuning.spared_multiprocessors);
-  visit("update_bound_columns", tuning.update_bound_columns);
+  visit("update_bound_bytes", tuning.update_bound_bytes);
   visit("cholesky_block", tuning.cholesky_block);
   visit("mixed_cholesky_block", tuning.mixed_cholesky_block);
   visit("cholesky_panel", tuning.cholesky_panel);
@@ -91,11 +93,11 @@ detail::Tuning retuned(detail::Tuning tuning, const std::string& changes) {
     });
     require(known, "--tune: '{}' sets none of {}", change, describe(tuning));
   }
-  require(
-      std::min({tuning.lu_block, tuning.lu_blocks_ahead, tuning.lu_least_block, tuning.lu_panel,
-                tuning.cholesky_block, tuning.mixed_cholesky_block, tuning.cholesky_panel, tuning.qr_block,
-                tuning.qr_panel, tuning.triangle_block, tuning.split_depth, tuning.mixed_rows_per_rhs}) > 0,
-      "--tune: '{}' sets a size to 0 that must be positive", changes);
+  require(std::min({tuning.lu_block, tuning.lu_blocks_in_all, tuning.lu_blocks_ahead, tuning.lu_least_block,
+                    tuning.lu_panel, tuning.cholesky_block, tuning.mixed_cholesky_block,
+                    tuning.cholesky_panel, tuning.qr_block, tuning.qr_panel, tuning.triangle_block,
+                    tuning.split_depth, tuning.mixed_rows_per_rhs}) > 0,
+          "--tune: '{}' sets a size to 0 that must be positive", changes);
   return tuning;
 }
 

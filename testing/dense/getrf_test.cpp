@@ -134,7 +134,7 @@ TEST_P(Getrf, FactorsWithAndWithoutEachKindOfOverlap) {
     SCOPED_TRACE(overlap_columns);
     tuning->overlap_columns = overlap_columns;
     // The side stream changes its share of the device on the way.
-    tuning->update_bound_columns = 70;
+    tuning->update_bound_bytes = 70 * sizeof(double);
     tuning->early_starts = false;
     const Lu<double> first = expect_factors(device(), a);
     tuning->early_starts = true;
@@ -219,7 +219,7 @@ TEST_P(GetrfLarge, FactorsSeveralBlocks) {
 // Here the panels and the updates really run at the same time.
 TEST_P(GetrfLarge, OverlapRepeatsBitForBit) {
   const ScopedTuning tuning(device());
-  tuning->update_bound_columns = 2500;
+  tuning->update_bound_bytes = 2500 * sizeof(float);
   const auto a = uniform<float>(5001, 5001);
   for_each_panel_kind(device(), [&] {
     const Lu<float> first = expect_factors(device(), a);

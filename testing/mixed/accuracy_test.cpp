@@ -181,6 +181,16 @@ TEST_P(AccuracyLarge, HoldsWithSplitProductsAtTheirOwnDepth) {
   in_double_precisions([&]<class T> { EXPECT_TRUE(solves_large_fast<T>(device(), n, 1)); });
 }
 
+TEST_P(AccuracyLarge, ComplexFactorsInDoubleHaveDoublePrecision) {
+  using T = std::complex<double>;
+  constexpr Index n = 3001;
+  for (const Matrix<T>& a : {uniform<T>(n, n), shifted_hermitian<T>(n, 2)}) {
+    const Report report = expect_solved<T>(a, uniform<T>(n, 1, 2),
+                                           {.device = device(), .precision = Precision::double_precision});
+    EXPECT_LT(report.history.front(), 1e-13);
+  }
+}
+
 TEST_P(AccuracyLarge, HoldsWithEachPanelKind) {
   for_each_panel_kind(device(), [&] {
     in_double_precisions([&]<class T> { EXPECT_TRUE(solves_large_fast<T>(device(), 1501, 1)); });

@@ -17,7 +17,7 @@ namespace felsic::test {
 /// A GPU's tuning with blocks so small that matrices of order 50 reach every blocked path.
 constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.lu_block = 16;
-  tuning.lu_blocks_ahead = 2;
+  tuning.lu_blocks_ahead = tuning.lu_blocks_in_all = 2;
   tuning.lu_least_block = 8;
   tuning.lu_panel = 4;
   tuning.overlap_columns = 8;
