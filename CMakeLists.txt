@@ -4,6 +4,7 @@ project(Felsic VERSION 0.1.0 LANGUAGES CXX)
 option(FELSIC_CUDA "Build the GPU module, if nvcc is found" ON)
 option(FELSIC_ARCHIVES "Read .tar.gz archives, if libarchive is found" ON)
 option(FELSIC_GPL "Use the GPL modules of SuiteSparse: UMFPACK and SuiteSparseQR" ON)
+option(FELSIC_PYTHON "Build the Python package, with the nanobind of Python_EXECUTABLE" OFF)
 option(FELSIC_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FELSIC_WERROR "Treat warnings as errors" OFF)
 

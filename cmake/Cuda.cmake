@@ -8,8 +8,8 @@ if(NOT FELSIC_CUDA OR NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-# Hopper's code, and code that any card from Ampere on can compile when it loads.
-set(CMAKE_CUDA_ARCHITECTURES "80-virtual;90-real" CACHE STRING "The GPUs to build for")
+# Ampere's code, Hopper's, and code that any newer card can compile when it loads.
+set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "The GPUs to build for")
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 set(FELSIC_HAS_CUDA ON)

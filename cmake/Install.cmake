@@ -9,9 +9,10 @@ endif()
 
 set(generated ${PROJECT_BINARY_DIR}/package)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Felsic)
-write_basic_package_version_file(${generated}/FelsicConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+# Under these names, find_package takes both felsic and Felsic.
+write_basic_package_version_file(${generated}/felsic-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT Felsic NAMESPACE Felsic:: FILE FelsicTargets.cmake DESTINATION ${package})
-install(FILES cmake/package/FelsicConfig.cmake ${generated}/FelsicConfigVersion.cmake DESTINATION ${package})
+install(FILES cmake/package/felsic-config.cmake ${generated}/felsic-config-version.cmake DESTINATION ${package})
 
 file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 if(FELSIC_HAS_FORTRAN)

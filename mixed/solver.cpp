@@ -17,6 +17,8 @@ void require_within_reach(Device device, const View<const T>& view, std::string_
   if (view.memory_location().is_gpu()) require_on(device, view, name);
 }
 
+Shape turned(const Shape& a) { return {.rows = a.columns, .columns = a.rows, .device = a.device}; }
+
 /// Throws if the size or an option is impossible.
 bool needs_qr(Index rows, Index columns, const Options& options) {
   const Method method = options.method;
@@ -81,11 +83,9 @@ Solution<T> solve_once(const Stored& a, View<const T> b, Options& options) {
 template <DoubleScalar T>
 class Solver<T>::State {
  public:
-  State(View<const T> a, const Options& options)
-      : State(a.shape(), options, choose_queue(options, a.shape(), sizeof(T))) {
-    dense_ = needs_qr(a.rows(), a.columns(), options)
-                 ? make_augmented_system<Inner<T>>(stream())
-                 : make_square_system<Inner<T>>(stream(), options.method);
+  State(const Shape& a, const Options& options) : State(a, options, choose_queue(options, a, sizeof(T))) {
+    dense_ = needs_qr(a.rows, a.columns, options) ? make_augmented_system<Inner<T>>(stream())
+                                                  : make_square_system<Inner<T>>(stream(), options.method);
     ladder_ = std::make_unique<Ladder<Inner<T>>>(stream(), *dense_, options);
   }
 
@@ -101,13 +101,15 @@ class Solver<T>::State {
 
   [[nodiscard]] Device device() const { return placement_.queue.device(); }
 
-  void factor(View<const T> a) {
+  /// With `by_rows` the view is of the transpose.
+  void factor(View<const T> a, bool by_rows = false) {
     require(dense_ != nullptr, "the solver was made from a sparse matrix, and A is dense");
-    require_size(a, shape_.rows, shape_.columns, "A");
+    require_same_size(by_rows ? turned(a.shape()) : a.shape());
     require_within_reach(device(), a, "A");
     const Stopwatch watch;
     has_matrix_ = false;
-    dense_->analyse(on_device(a, uploaded_));
+    const In<Inner<T>> stored = on_device(a, uploaded_);
+    dense_->analyse(by_rows ? stored.transposed() : stored);
     analyse_seconds_ = watch.seconds();
     ladder_->factor(choose_precision(options_, shape_, device()));
     has_matrix_ = true;
@@ -121,8 +123,7 @@ class Solver<T>::State {
 
   void factor(const Csr<T>& a) {
     require(sparse_ != nullptr, "the solver was made from a dense matrix, and A is sparse");
-    require(a.rows() == shape_.rows && a.columns() == shape_.columns, "A is {} x {}, and must be {} x {}",
-            a.rows(), a.columns(), shape_.rows, shape_.columns);
+    require_same_size({.rows = a.rows(), .columns = a.columns()});
     require_within_reach<T>(device(), a.values(), "A");
     const Stopwatch watch;
     has_matrix_ = false;
@@ -158,6 +159,11 @@ class Solver<T>::State {
         x_memory_(stream()) {}
 
   [[nodiscard]] Stream& stream() const { return placement_.queue.stream(); }
+
+  void require_same_size(const Shape& a) const {
+    require(a.rows == shape_.rows && a.columns == shape_.columns, "A is {} x {}, and must be {} x {}", a.rows,
+            a.columns, shape_.rows, shape_.columns);
+  }
 
   void load(const Csr<T>& a, std::optional<Analysis> analysis) {
     const Stopwatch watch;
@@ -195,13 +201,21 @@ class Solver<T>::State {
 };
 
 template <DoubleScalar T>
-Solver<T>::Solver(View<const T> a, const Options& options) : state_(std::make_unique<State>(a, options)) {
+Solver<T>::Solver(View<const T> a, const Options& options)
+    : state_(std::make_unique<State>(a.shape(), options)) {
   state_->factor(a);
 }
 
 template <DoubleScalar T>
-Solver<T>::Solver(Matrix<T>&& a, const Options& options) : state_(std::make_unique<State>(a, options)) {
+Solver<T>::Solver(Matrix<T>&& a, const Options& options)
+    : state_(std::make_unique<State>(a.shape(), options)) {
   state_->factor(std::move(a));
+}
+
+template <DoubleScalar T>
+Solver<T>::Solver(ByRows<T> a, const Options& options)
+    : state_(std::make_unique<State>(turned(a.transpose.shape()), options)) {
+  state_->factor(a.transpose, true);
 }
 
 template <DoubleScalar T>
@@ -228,6 +242,11 @@ void Solver<T>::refactor(View<const T> a) {
 template <DoubleScalar T>
 void Solver<T>::refactor(Matrix<T>&& a) {
   state_->factor(std::move(a));
+}
+
+template <DoubleScalar T>
+void Solver<T>::refactor(ByRows<T> a) {
+  state_->factor(a.transpose, true);
 }
 
 template <DoubleScalar T>

@@ -43,10 +43,13 @@ class SquareSystem final : public DenseSystem<T> {
   }
 
   [[nodiscard]] Limits limits() const override {
-    return {.batch_columns = System<T>::limits().batch_columns,
-            .gmres_iterations = larger<Index>(60, order() / 256),
-            .gmres_trial = 12,
-            .extrapolates = true};
+    Limits limits = System<T>::limits();
+    // A smaller system is mixed only by request, and its steps are cheap. So it stays in single if it can.
+    if (order() < stream().backend().tuning.mixed_from_order) return limits;
+    limits.gmres_iterations = larger<Index>(60, order() / 256);
+    limits.gmres_trial = 12;
+    limits.extrapolates = true;
+    return limits;
   }
 
   [[nodiscard]] Posing pose(Op op) const override {

@@ -80,7 +80,10 @@ cudaError_t send_parts(Parts& parts, std::byte* buffers, int gpu, cudaStream_t s
     status = send(part, buffers + turn * buffer_bytes, sent.at(turn), stream);
   }
   for (cudaEvent_t event : sent) {
-    if (event != nullptr) cudaEventDestroy(event);
+    if (event == nullptr) continue;
+    // The caller cannot wait for this thread's copies if the stream is `cudaStreamPerThread`.
+    if (const cudaError_t waited = cudaEventSynchronize(event); status == cudaSuccess) status = waited;
+    cudaEventDestroy(event);
   }
   return status;
 }
@@ -115,7 +118,6 @@ bool Uploader::upload(const Transfer& transfer, const cudaDeviceProp& properties
     }
     work(0);
   }
-  check_cuda(cudaStreamSynchronize(stream), "copying");
   for (const cudaError_t outcome : outcomes) check_cuda(outcome, "copying");
   return true;
 }

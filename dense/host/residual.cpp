@@ -60,7 +60,7 @@ FELSIC_INLINE Multipliers<T> multipliers_of(const ResidualBlocks<T>& blocks, Ind
   for (int k = 0; k < tile_columns && first + k < blocks.x.rows; ++k) {
     multipliers.minus_x[k] = -blocks.x(first + k, j);
     multipliers.bound[k] = taxicab(multipliers.minus_x[k]);
-    multipliers.size[k] = std::fabs(blocks.x_moduli(first + k, j));
+    if constexpr (is_complex<T>) multipliers.size[k] = blocks.x_moduli(first + k, j);
   }
   return multipliers;
 }
@@ -95,9 +95,9 @@ FELSIC_INLINE void load(const ScaledMatrix<T>& a, Index first_row, Index first_c
 /// are exact, and show what each step has rounded away.
 class OffsetSums {
  public:
-  /// `bounds` are at least half the sums of the products' moduli.
+  /// `bounds` are at least 0.7 of the sums of the products' moduli.
   FELSIC_INLINE explicit OffsetSums(const Line& bounds) {
-    each([&](int v) { offset_[v] = sum_[v] = 8 * bounds[v]; });
+    each([&](int v) { offset_[v] = sum_[v] = 4 * bounds[v]; });
   }
 
   FELSIC_INLINE void add(const Line& a, double b) {
@@ -182,11 +182,13 @@ FELSIC_VECTORIZED void residual_of_band(ScaledMatrix<T> a, Range rows, ResidualB
 template <class T>
 struct HostResidual final : ExactResidual<T> {
   void compute(Stream& stream, ScaledMatrix<T> a, const ResidualBlocks<T>& blocks) const override {
+    // Stored by rows, each row of a band is a stream of its own, and the processor follows only a few.
+    const Index height = a.block.by_rows() ? tile_rows : band;
     run_on_host(stream, [=] {
       parallel_for(a.block.rows, a.block.columns * blocks.r.columns, [&](Index begin, Index end) {
-        for (Index i = begin; i < end; i += band) {
+        for (Index i = begin; i < end; i += height) {
           for (Index j = 0; j < blocks.r.columns; j += together) {
-            residual_of_band(a, {i, smaller<Index>(i + band, end)},
+            residual_of_band(a, {i, smaller<Index>(i + height, end)},
                              blocks.columns_in({j, smaller<Index>(j + together, blocks.r.columns)}));
           }
         }

@@ -42,6 +42,15 @@ struct Options {
   Index expected_rhs = 1;
 };
 
+/// A dense matrix that is stored by rows, as in C and NumPy.
+template <DoubleScalar T>
+struct ByRows {
+  /// A view of the same memory is one of the transpose.
+  explicit ByRows(View<const T> transpose) : transpose(transpose) {}
+
+  View<const T> transpose;
+};
+
 /// Factors a matrix once and solves with it many times. A tall system gets its least-squares solution, and a
 /// wide one its solution of least norm.
 ///
@@ -53,6 +62,7 @@ class Solver {
  public:
   explicit Solver(View<const T> a, const Options& options = {});
   explicit Solver(Matrix<T>&& a, const Options& options = {});
+  explicit Solver(ByRows<T> a, const Options& options = {});
   explicit Solver(const Csr<T>& a, const Options& options = {});
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
@@ -67,6 +77,7 @@ class Solver {
   /// Factors a matrix of the same size in the same workspace.
   void refactor(View<const T> a);
   void refactor(Matrix<T>&& a);
+  void refactor(ByRows<T> a);
   /// For a solver that was made from a sparse matrix. It keeps its analysis if A has no entry outside the
   /// analysed pattern, in which explicit zeros count.
   void refactor(const Csr<T>& a);

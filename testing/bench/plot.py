@@ -21,7 +21,9 @@ def curves_of(runs: list[dict[str, Any]]) -> Curves:
         for comparison in run["comparisons"]:
             for result in comparison["results"]:
                 if result["name"] == "Felsic" and result["speedup"] is not None:
-                    curves[comparison["case"]].append((comparison["size"], result["speedup"]))
+                    curves[comparison["case"]].append(
+                        (comparison["size"], result["speedup"])
+                    )
     return curves
 
 
@@ -30,11 +32,18 @@ def draw(curves: Curves, title: str) -> Figure:
     axes = figure.subplots()
     for case, points in curves.items():
         sizes, speedups = zip(*sorted(points), strict=True)
-        axes.plot(sizes, speedups, marker="o", markersize=4, label=LABELS.get(case, case))
+        axes.plot(
+            sizes, speedups, marker="o", markersize=4, label=LABELS.get(case, case)
+        )
     axes.axhline(1, color="gray", linewidth=1, linestyle="--")
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter("{x:.0f}")
-    axes.set(title=title, xlabel="Order n", ylabel="Times faster than the peer", ylim=(0, None))
+    axes.set(
+        title=title,
+        xlabel="Order n",
+        ylabel="Times faster than the peer",
+        ylim=(0, None),
+    )
     axes.grid(alpha=0.3)
     axes.legend(loc="upper left")
     return figure
@@ -51,7 +60,9 @@ def main() -> None:
         parser.error("no run has both Felsic and a peer")
     # The same runs then give the same file.
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "felsic"}):
-        draw(curves, arguments.title).savefig(arguments.output, format="svg", metadata={"Date": None})
+        draw(curves, arguments.title).savefig(
+            arguments.output, format="svg", metadata={"Date": None}
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "felsic/matrix.hpp"
@@ -98,7 +99,9 @@ TEST_P(CopyLarge, ReachesAGpuWholeInShortColumnsAndInLongOnes) {
     EXPECT_TRUE(same_bits(values.to(device()), values)) << rows << " x " << columns;
     const Padded source(values, Device::cpu());
     const Padded uploaded(Matrix<double>(rows, columns), device());
-    copy(Queue(device()), source, uploaded);
+    // CUDA's handle for a stream that is another in each thread.
+    void* const per_thread = std::bit_cast<void*>(std::uintptr_t{2});
+    copy(Queue::adopt(device(), per_thread), source, uploaded);
     EXPECT_TRUE(same_bits(uploaded, values)) << rows << " x " << columns << ", padded";
   }
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: examples.sh PREFIX EXAMPLES [NVCC]
 # Builds the examples against a moved copy of the installation, with CMake and with make, and checks their answers.
+# Also builds and runs the README's C++.
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
@@ -19,6 +20,23 @@ for program in by_{cmake,make}/{solve_{cpp,c,fortran},magma_{dense,sparse,module
   "$program" | grep -E '^ ?x =( +1(\.0+)?){3}(,|$)'
 done
 moved/bin/felsic --version
+
+mkdir readme
+cat >readme/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.22)
+project(Readme LANGUAGES CXX)
+find_package(Felsic REQUIRED)
+add_executable(snippet snippet.cpp)
+target_link_libraries(snippet PRIVATE Felsic::felsic)
+END
+# The README's C++, with all that follows its include put in a function.
+awk '/^```/ { inside = /cpp/; next } inside { print } inside && /^#include/ { print "int main() {" } END { print "}" }' \
+  "$2/../README.md" >readme/snippet.cpp
+cmake -S readme -B readme -DCMAKE_PREFIX_PATH="$scratch/moved" --log-level=WARNING
+cmake --build readme
+cp "$2/../matrices/samples/uniform_100.mtx" A.mtx
+cp "$2/../matrices/samples/rhs_100x3.mtx" B.mtx
+readme/snippet
 
 FELSIC_DEVICE=cpu by_make/magma_dense
 if FELSIC_DEVICE=elsewhere by_make/magma_dense; then exit 1; fi

@@ -58,6 +58,8 @@ TEST_P(Ladder, GmresRescuesSinglePrecisionFactors) {
 }
 
 TEST_P(Ladder, GmresThatGetsNowhereIsGivenUpEarly) {
+  const ScopedTuning tuning(device());
+  tuning->mixed_from_order = 0;
   in_double_precisions([&]<class T> {
     const Report report =
         expect_solved(with_condition<T>(400, 1e11), uniform<T>(400, 1, 2), mixed_on(device()));
@@ -70,6 +72,8 @@ TEST_P(Ladder, GmresThatGetsNowhereIsGivenUpEarly) {
 // Rounding A to single precision leaves a third of the error in one direction at each step, and the solves
 // are exact. Plain refinement would take over twenty steps.
 TEST_P(Ladder, OneSlowDirectionCostsFewSteps) {
+  const ScopedTuning tuning(device());
+  tuning->mixed_from_order = 0;
   in_double_precisions([&]<class T> {
     const auto a = Matrix<T>::from_rows({{1, 1}, {1, 1 + 0x1.4cp-23}});
     const Vector<T> b{1, number<T>(0.3, 0.7)};

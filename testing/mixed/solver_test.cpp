@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "testing/mixed/checks.hpp"
+#include "testing/mixed/problems.hpp"
 #include "testing/support/assertions.hpp"
 #include "testing/support/devices.hpp"
 #include "testing/support/matrices.hpp"
@@ -84,6 +85,28 @@ TEST_P(SolverUse, BorrowsAViewWithoutCopyingIt) {
   const ScopedTuning tuning(device(), with_tiny_blocks(device().backend().tuning));
   const Solver<double> solver(a, mixed_on(device()));
   EXPECT_LT(device().backend().bytes_in_use() - before, a.size() * sizeof(double));
+}
+
+TEST_P(SolverUse, TakesAMatrixThatIsStoredByRows) {
+  in_double_precisions([&]<class T> {
+    for (const Index rows : {70, 110, 40}) {
+      const auto a = uniform<T>(rows, 70);
+      const auto b = uniform<T>(rows, 2, 2);
+      const auto expected = solve<T>(a, b, mixed_on(device())).x;
+      const auto stored = operated<T>(a, Op::transpose);
+      Solver<T> solver(ByRows<T>(stored), mixed_on(device()));
+      const auto expect_same_answer = [&] {
+        const Matrix<T> x(70, 2);
+        EXPECT_TRUE(took_fast_path(solver.solve(b, x)));
+        for (Index k = 0; k < x.size(); ++k) EXPECT_LT(std::abs(x[k] - expected[k]), 1e-11) << rows;
+      };
+      expect_same_answer();
+      solver.refactor(a);
+      expect_same_answer();
+      solver.refactor(ByRows<T>(stored));
+      expect_same_answer();
+    }
+  });
 }
 
 TEST_P(SolverUse, XMayBeB) {

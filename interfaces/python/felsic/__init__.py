@@ -1,0 +1,42 @@
+"""Linear systems, solved in single precision and corrected in double.
+
+>>> import felsic
+>>> x, report = felsic.solve([[4, 1], [1, 3]], [5, 4])
+>>> x, report.method
+(array([1., 1.]), 'cholesky')
+
+Matrices may be NumPy, CuPy or PyTorch arrays, or sparse. None is ever changed.
+"""
+
+from . import _native
+from ._files import read, write
+from ._options import Options
+from ._report import (
+    DeviceError,
+    FileError,
+    IllConditionedWarning,
+    Report,
+    Solution,
+    SolveError,
+)
+from ._routines import convert, gpus, solve_batched
+from ._solver import Solver, lstsq, solve
+
+__version__ = _native.version()
+__all__ = [
+    "DeviceError",
+    "FileError",
+    "IllConditionedWarning",
+    "Options",
+    "Report",
+    "Solution",
+    "SolveError",
+    "Solver",
+    "convert",
+    "gpus",
+    "lstsq",
+    "read",
+    "solve",
+    "solve_batched",
+    "write",
+]

@@ -1,0 +1,170 @@
+"""What differs between NumPy, CuPy and PyTorch. Neither of the last two is ever imported."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from . import _native
+
+CPU = -1
+# Felsic's streams wait for CUDA's default stream, which has this number in DLPack.
+DEFAULT_STREAM = 1
+MOST_INDEX = np.iinfo(np.int32).max - 1
+
+Type = np.dtype[Any]
+
+
+def instance_of(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def is_tensor(value: object) -> bool:
+    return instance_of(value, "torch", "Tensor")
+
+
+def array_of(value: Any) -> Any:
+    """A NumPy array, or a CuPy array or a tensor on a GPU. It shares the memory if it can."""
+    if is_tensor(value):
+        plain = value.detach().resolve_conj().resolve_neg()
+        return plain if plain.is_cuda else plain.numpy()
+    if instance_of(value, "cupy", "ndarray"):
+        return value
+    if is_sparse(value):
+        raise TypeError(
+            "a sparse array is given where a dense one is needed: use its toarray()"
+        )
+    if np.ma.is_masked(value):
+        raise ValueError("an array has masked elements")
+    return np.asarray(value)
+
+
+def like(given: Any, array: Any) -> Any:
+    """Undoes what `array_of` did to `given`, for a result."""
+    if is_tensor(given) and isinstance(array, np.ndarray):
+        return sys.modules["torch"].from_numpy(array)
+    return array
+
+
+def library(array: Any) -> Any:
+    if isinstance(array, np.ndarray):
+        return np
+    return sys.modules["torch" if is_tensor(array) else "cupy"]
+
+
+def device_of(array: Any) -> int:
+    return CPU if isinstance(array, np.ndarray) else int(array.__dlpack_device__()[1])
+
+
+def type_of(array: Any) -> Type:
+    if is_tensor(array):
+        return np.dtype(str(array.dtype).removeprefix("torch."))
+    dtype: Type = array.dtype
+    return dtype
+
+
+def floating(*types: Type) -> Type:
+    """The type of a result, as in SciPy: integers count as float64, and float16 as float32."""
+    for one in types:
+        if one.kind not in "biufc" or one.char in "gG":
+            raise TypeError(
+                f"an array holds {one}, and must hold numbers of at most double precision"
+            )
+    inexact = (one if one.kind in "fc" else np.float64 for one in types)
+    return np.result_type(np.float32, *inexact)
+
+
+def in_double(dtype: Type) -> Type:
+    return np.result_type(floating(dtype), np.float64)
+
+
+def empty(model: Any, shape: tuple[int, ...], dtype: Type) -> Any:
+    """Stored by columns, where `model` lives."""
+    xp = library(model)
+    if xp is np:
+        return np.empty(shape, dtype, order="F")
+    if is_tensor(model):
+        turned = xp.empty(
+            shape[::-1], dtype=getattr(xp, dtype.name), device=model.device
+        )
+        return turned.permute(tuple(reversed(range(len(shape)))))
+    with model.device:
+        return xp.empty(shape, dtype, order="F")
+
+
+def copied(array: Any, dtype: Type) -> Any:
+    """Stored by columns."""
+    copy = empty(array, tuple(array.shape), dtype)
+    copy[...] = array
+    return copy
+
+
+def is_by_columns(array: Any) -> bool:
+    """Whether a vector or a matrix can be used where it lies."""
+    size = 1 if is_tensor(array) else array.itemsize
+    strides = array.stride() if is_tensor(array) else array.strides
+    if isinstance(array, np.ndarray) and not array.flags.aligned:
+        return False
+    if array.shape[0] > 1 and strides[0] != size:
+        return False
+    if array.ndim == 1 or array.shape[1] <= 1:
+        return True
+    return bool(strides[1] % size == 0 and strides[1] >= array.shape[0] * size)
+
+
+def by_columns(array: Any, dtype: Type) -> Any:
+    """The vector or matrix itself if it will do, and else a copy."""
+    return (
+        array
+        if type_of(array) == dtype and is_by_columns(array)
+        else copied(array, dtype)
+    )
+
+
+def transposed_if_by_rows(matrix: Any) -> tuple[Any, bool]:
+    by_rows = not is_by_columns(matrix) and is_by_columns(matrix.T)
+    return (matrix.T if by_rows else matrix), by_rows
+
+
+def exported(array: Any) -> Any:
+    """For the library, whose work then waits for that so far in the array's current stream."""
+    return (
+        array
+        if isinstance(array, np.ndarray)
+        else array.__dlpack__(stream=DEFAULT_STREAM)
+    )
+
+
+def is_sparse(value: Any) -> bool:
+    if is_tensor(value):
+        return bool(value.layout != sys.modules["torch"].strided)
+    return hasattr(value, "tocsr")
+
+
+class CompressedRows:
+    """The arrays of a sparse matrix of any of the libraries, with 32-bit indices."""
+
+    def __init__(self, matrix: Any) -> None:
+        if len(matrix.shape) != 2:
+            raise ValueError(
+                f"a sparse array has the shape {tuple(matrix.shape)}, and must be a matrix"
+            )
+        if is_tensor(matrix):
+            rows = matrix.detach().to_sparse_csr()
+            parts = rows.crow_indices(), rows.col_indices(), rows.values()
+        else:
+            rows = matrix.tocsr()
+            parts = rows.indptr, rows.indices[: rows.nnz], rows.data[: rows.nnz]
+        offsets, indices, self.values = map(array_of, parts)
+        self.shape = (int(matrix.shape[0]), int(matrix.shape[1]))
+        if max(*self.shape, len(self.values)) > MOST_INDEX:
+            raise ValueError(
+                f"a sparse matrix may have at most {MOST_INDEX} rows, columns and entries"
+            )
+        self.offsets, self.indices = (
+            by_columns(part, np.dtype(np.int32)) for part in (offsets, indices)
+        )
+
+    def exported(self, dtype: Type) -> _native.SparseArrays:
+        parts = self.offsets, self.indices, by_columns(self.values, dtype)
+        return _native.SparseArrays(self.shape[1], *map(exported, parts))

@@ -1,0 +1,94 @@
+"""What a solve returns, warns of and raises."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from scipy.linalg import LinAlgWarning
+
+
+class Seconds(NamedTuple):
+    """`analyse` and `factor` are those of the factors, which later solves share."""
+
+    analyse: float
+    factor: float
+    refine: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """What a solve did, and how good its answer is, in its worst column.
+
+    A field that does not apply is None.
+    """
+
+    status: Literal["solved", "singular", "not_positive_definite", "not_converged"]
+    #: Why the system was not solved.
+    reason: str | None
+    method: str
+    storage: Literal["dense", "sparse"]
+    device: Literal["cpu", "gpu"]
+    #: Why the CPU was chosen, when the choice was Felsic's.
+    device_reason: str | None
+    #: Of the factors, or the Krylov iteration, that gave the answer.
+    factor_precision: Literal["single", "double"]
+    #: Why single precision was given up.
+    fallback: str | None
+    iterations: int
+    #: The backward error after each step, or a Krylov method's estimated residual.
+    history: list[float]
+    gmres_iterations: int
+    #: max |b - Ax| / (|A||x| + |b|), element by element.
+    backward_error: float | None
+    #: norm(b - Ax) / norm(b).
+    relative_residual: float | None
+    #: On max |x - x*| / max |x*|, with `accuracy="forward"`.
+    forward_error_bound: float | None
+    #: The matrix may be singular, so that a small residual proves little.
+    ill_conditioned: bool
+    #: Why a Krylov method ended.
+    ending: str | None
+    preconditioner: str | None
+    #: What was changed to make the preconditioner or the sparse factors exist.
+    remedy: str | None
+    #: Whose factors gave the answer: "felsic", "umfpack", "klu" or "spqr".
+    engine: str
+    ordering: str | None
+    factor_entries: int | None
+    #: Why the last `refactor` of a sparse matrix could not keep its analysis.
+    reanalysis: str | None
+    seconds: Seconds
+
+
+class Solution(NamedTuple):
+    """`x` is an array of the same library as b, on the same device."""
+
+    x: Any
+    report: Report
+
+
+class SolveError(np.linalg.LinAlgError):
+    """The system was not solved.
+
+    `x` is the best answer that was found, with NaN for a singular system. `report`
+    is None for a batch.
+    """
+
+    def __init__(
+        self, message: str, x: Any = None, report: Report | None = None
+    ) -> None:
+        super().__init__(message)
+        self.x = x
+        self.report = report
+
+
+class IllConditionedWarning(LinAlgWarning):  # type: ignore[misc]
+    """The matrix may be singular, so x may be far from right despite its small residual."""
+
+
+class FileError(OSError):
+    """A file is missing or malformed, or a path cannot name one."""
+
+
+class DeviceError(RuntimeError):
+    """The GPU is missing or has failed."""

@@ -1,0 +1,105 @@
+// Batches, conversions and files.
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+
+#include <array>
+#include <memory>
+
+#include "felsic/batched.hpp"
+#include "felsic/io.hpp"
+#include "interfaces/python/native/arrays.hpp"
+#include "matrices/matrix_reader.hpp"
+
+namespace felsic::python {
+namespace {
+
+using Path = std::filesystem::path;
+
+/// The matrices lie side by side in A, and so do the right-hand sides in B.
+void solve_batched(const Writable& a, const Writable& b, const Writable& info) {
+  in_any_precision(a.dtype(), [&]<class T> {
+    const View<int> outcomes = view_of<int>(info);
+    const Index count = outcomes.rows();
+    const auto batch_of = [count]<class Element>(View<Element> all) {
+      const Index columns = all.columns() / count;
+      return Batch<Element>(all.block(0, 0, all.rows(), columns), all.ld() * columns, count);
+    };
+    const Queue queue(device_of(a));
+    const auto pivots = Matrix<int>::uninitialized(static_cast<Index>(a.shape(0)), count, queue.device());
+    batched::gesv<T>(queue, batch_of(view_of<T>(a)), batch_of(View<int>(pivots)), batch_of(view_of<T>(b)),
+                     outcomes);
+    queue.synchronize();
+  });
+}
+
+/// Returns how many elements overflow.
+Index convert_into(const Readable& from, const Writable& to) {
+  return in_any_precision(from.dtype(), [&]<class From> {
+    using Real = std::conditional_t<DoubleScalar<From>, float, double>;
+    using To = std::conditional_t<std::floating_point<From>, Real, std::complex<Real>>;
+    return convert<From, To>(Queue(device_of(from)), view_of<const From>(from), view_of<To>(to)).overflows;
+  });
+}
+
+/// A NumPy array of the view, which keeps `owner` alive.
+template <class T>
+nb::object shared(View<const T> view, std::size_t dimensions, nb::handle owner) {
+  const std::array shape{static_cast<std::size_t>(view.rows()), static_cast<std::size_t>(view.columns())};
+  const std::array<std::int64_t, 2> strides{1, view.ld()};
+  return nb::cast(nb::ndarray<nb::numpy, T>(const_cast<T*>(view.data()), dimensions, shape.data(), owner,
+                                            strides.data()));
+}
+
+/// Reads without the GIL, into an object that the capsule owns.
+template <class Stored>
+std::pair<const Stored&, nb::capsule> owned(detail::MatrixReader& reader,
+                                            Stored (detail::MatrixReader::*read)()) {
+  std::unique_ptr<Stored> stored;
+  {
+    const nb::gil_scoped_release release;
+    stored = std::make_unique<Stored>((reader.*read)());
+  }
+  const nb::capsule owner(stored.get(), [](void* pointer) noexcept { delete static_cast<Stored*>(pointer); });
+  return {*stored.release(), owner};
+}
+
+template <class T>
+nb::object read_as(detail::MatrixReader& reader, bool sparse) {
+  if (!sparse) {
+    const auto [a, owner] = owned(reader, &detail::MatrixReader::dense<T>);
+    return shared<T>(a, 2, owner);
+  }
+  const auto [a, owner] = owned(reader, &detail::MatrixReader::sparse<T>);
+  return nb::make_tuple(nb::make_tuple(shared<T>(a.values(), 1, owner), shared<int>(a.indices(), 1, owner),
+                                       shared<int>(a.offsets(), 1, owner)),
+                        nb::make_tuple(a.rows(), a.columns()));
+}
+
+/// A matrix; or the arrays of compressed rows, and their shape.
+nb::object read_file(const Path& path, std::optional<bool> sparse) {
+  std::optional<nb::gil_scoped_release> release(std::in_place);
+  detail::MatrixReader reader(path);
+  release.reset();
+  const bool as_sparse = sparse.value_or(reader.header().format == detail::FileFormat::coordinate);
+  return (reader.is_complex() ? read_as<std::complex<double>> : read_as<double>)(reader, as_sparse);
+}
+
+void write_dense(const Path& path, const Readable& a) {
+  in_any_precision(a.dtype(), [&]<class T> { write<T>(path, view_of<const T>(a)); });
+}
+
+void write_sparse(const Path& path, const SparseArrays& a) {
+  in_any_precision(a.values.dtype(), [&]<class T> { write<T>(path, a.as<T>()); });
+}
+
+}  // namespace
+
+void bind_routines(nb::module_& module) {
+  module.def("solve_batched", solve_batched, Unlocked());
+  module.def("convert", convert_into, Unlocked());
+  module.def("read", read_file, nb::arg(), nb::arg().none());
+  module.def("write", write_sparse, Unlocked());
+  module.def("write", write_dense, Unlocked());
+}
+
+}  // namespace felsic::python

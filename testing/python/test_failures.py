@@ -1,0 +1,93 @@
+import pickle
+
+import felsic
+import numpy as np
+import pytest
+import scipy.linalg
+from problems import poisson, uniform
+
+EYE, ONES = np.eye(3), np.ones(3)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_messages_name_the_callers_rows_and_columns(place, order):
+    a = np.array(uniform((4, 4)), order=order)
+    a[2] = 0
+    with pytest.raises(np.linalg.LinAlgError, match="row 3 is zero") as caught:
+        felsic.solve(place.put(a), place.put(np.ones(4)))
+    assert caught.value.report.status == "singular"
+    assert np.isnan(place.get(caught.value.x)).all()
+    a[0, 3] = np.nan
+    with pytest.raises(ValueError, match="NaN in row 1, column 4"):
+        felsic.solve(place.put(a), place.put(np.ones(4)))
+
+
+def test_a_nearly_singular_matrix_warns_in_the_callers_file():
+    with pytest.warns(scipy.linalg.LinAlgWarning) as caught:
+        _, report = felsic.solve(scipy.linalg.hilbert(14), np.ones(14))
+    assert report.ill_conditioned
+    assert caught[0].filename == __file__
+
+
+def test_a_failure_can_cross_processes():
+    with pytest.raises(felsic.SolveError) as caught:
+        felsic.solve(poisson(9), np.ones(81), method="cg", max_iterations=2)
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.report.ending, error.x.shape) == ("iteration_limit", (81,))
+
+
+@pytest.mark.parametrize(
+    "a, b, options, error, words",
+    [
+        (EYE[:2], ONES[:2], {}, ValueError, "lstsq"),
+        (ONES, ONES, {}, ValueError, "must be a matrix"),
+        (EYE, ONES[:2], {}, ValueError, "3 rows"),
+        (EYE, 1.0, {}, ValueError, "3 rows"),
+        (EYE, [1, np.inf, 1], {}, ValueError, "infinity in row 2"),
+        (EYE, ["a", "b", "c"], {}, TypeError, "must hold numbers"),
+        (EYE.astype(np.longdouble), ONES, {}, TypeError, "at most double"),
+        (np.ma.masked_equal(EYE, 0), ONES, {}, ValueError, "masked"),
+        (poisson(2), poisson(2), {}, TypeError, "toarray"),
+        (EYE, ONES, {"tol": 1}, TypeError, "no option 'tol'"),
+        (EYE, ONES, {"precision": "half"}, ValueError, "auto, mixed, double"),
+        (EYE, ONES, {"device": "tpu"}, ValueError, "gpu:N"),
+        (EYE, ONES, {"device": "gpu:99"}, felsic.DeviceError, "GPU"),
+        (EYE, ONES, {"tolerance": -1}, ValueError, "tolerance"),
+        (EYE, ONES, {"max_iterations": 1.5}, TypeError, "integer"),
+        (EYE, ONES, {"method": "lu", "restart": 5}, ValueError, "does not apply"),
+        (EYE, ONES, {"method": "lu", "guess": ONES}, ValueError, "only to a Krylov"),
+        (
+            EYE,
+            ONES,
+            {"method": "cg", "accuracy": "forward"},
+            ValueError,
+            "does not apply",
+        ),
+        (EYE, ONES, {"guess": ONES[:2]}, ValueError, "guess has the shape"),
+        (EYE, ONES, {"guess": 1j * ONES}, TypeError, "guess is complex"),
+        (
+            EYE,
+            ONES,
+            {"preconditioner": lambda v: v[:2]},
+            ValueError,
+            "2 elements for 3",
+        ),
+        (EYE, ONES, {"preconditioner": lambda v: 1j * v}, TypeError, "complex"),
+        (-EYE, ONES, {"method": "cholesky"}, felsic.SolveError, "not positive"),
+    ],
+)
+def test_bad_input_is_named(a, b, options, error, words):
+    with pytest.raises(error, match=words):
+        felsic.solve(a, b, **options)
+
+
+def test_a_refused_refactor_leaves_no_stale_answer():
+    solver = felsic.Solver(EYE)
+    with pytest.raises(ValueError, match="shape"):
+        solver.refactor(np.eye(4))
+    with pytest.raises(ValueError, match="NaN"):
+        solver.refactor(EYE * np.nan)
+    with pytest.raises(ValueError, match="last refactor failed"):
+        solver.solve(ONES)
+    solver.refactor(2 * EYE)
+    np.testing.assert_allclose(solver @ ONES, ONES / 2, rtol=1e-15)

@@ -1,0 +1,131 @@
+import gc
+import signal
+import weakref
+
+import felsic
+import numpy as np
+import pytest
+import scipy.sparse
+from problems import U, backward_error, poisson, relative_residual, uniform
+from scipy.sparse.linalg import aslinearoperator
+
+A, B = poisson(12), uniform(144, seed=2)
+
+
+@pytest.mark.parametrize(
+    "kind", ["csr_array", "csc_matrix", "coo_array", "lil_array", "dia_array"]
+)
+def test_every_format(device, kind):
+    a = getattr(scipy.sparse, kind)(poisson(12, 0.3))
+    x, report = felsic.solve(a, B, precision="mixed", device=device)
+    assert backward_error(a, x, B) < 4 * U
+    assert (report.storage, report.method, report.factor_precision) == (
+        "sparse",
+        "lu",
+        "single",
+    )
+
+
+def test_unsorted_repeated_and_wide_indices_are_left_as_they_are():
+    a = scipy.sparse.csr_array(
+        ([1, 2, 3, 4], np.int64([1, 0, 0, 1]), np.int64([0, 3, 4]))
+    )
+    assert np.array_equal(felsic.solve(a, [6, 4]).x, [1, 1])
+    assert a.indices.tolist() == [1, 0, 0, 1]
+
+
+def test_refactor_keeps_the_analysis_if_it_can():
+    solver = felsic.Solver(A)
+    wider = A + scipy.sparse.eye(144, k=70)
+    for a, kept in ((2 * A, True), (wider, False)):
+        solver.refactor(a)
+        x, report = solver.solve(B)
+        assert backward_error(a, x, B) < 4 * U
+        assert (report.reanalysis is None) == kept
+
+
+def test_a_sparse_matrix_on_a_gpu(gpu_place):
+    if gpu_place.library == "cupy":
+        a = pytest.importorskip("cupyx.scipy.sparse").csr_matrix(A)
+    else:
+        a = gpu_place.put(A.toarray()).to_sparse()
+    for options in ({}, {"method": "cg"}):
+        x, report = felsic.solve(a, gpu_place.put(B), **options)
+        assert (report.device, report.storage) == ("gpu", "sparse")
+        assert relative_residual(A, gpu_place.get(x), B) < 1e-10
+
+
+@pytest.mark.parametrize("method", ["cg", "minres", "bicgstab", "gmres", "idr"])
+@pytest.mark.parametrize("preconditioner", ["none", "jacobi", "ic0"])
+def test_krylov_methods(device, method, preconditioner):
+    options = {"method": method, "preconditioner": preconditioner, "device": device}
+    x, report = felsic.solve(A, B, tolerance=1e-12, precision="mixed", **options)
+    assert relative_residual(A, x, B) < 1.01e-12
+    assert {key: getattr(report, key) for key in options} == options
+
+
+def test_a_guess_is_used_and_not_changed():
+    b = B * (1 + 2j)
+    guess = felsic.solve(A, b).x
+    before = guess.copy()
+    assert felsic.solve(A, b, guess=guess).report.iterations == 0
+    assert np.array_equal(guess, before)
+
+
+def test_operators_and_own_preconditioners(device):
+    inverse = np.linalg.inv(A.toarray())
+    for own in (felsic.Solver(A), inverse, lambda v: inverse @ v):
+        for a in (A, aslinearoperator(A), A.toarray()):
+            x, report = felsic.solve(a, B, preconditioner=own, device=device)
+            assert (report.preconditioner, report.iterations) == ("own", 1)
+            assert relative_residual(A, x, B) < 1e-10
+    assert felsic.Solver(aslinearoperator(A)).solve(B).report.method == "gmres"
+
+
+def test_a_callback_sees_each_iteration_and_may_stop():
+    seen = []
+    report = felsic.solve(A, B, callback=lambda k, residual: seen.append(k)).report
+    assert seen == list(range(1, report.iterations + 1))
+    with pytest.raises(felsic.SolveError) as caught:
+        felsic.solve(A, B, callback=lambda k, residual: k < 3)
+    assert (caught.value.report.ending, caught.value.report.iterations) == (
+        "callback",
+        3,
+    )
+
+
+def test_a_callback_cannot_reenter_and_its_exception_passes_through():
+    reenter = [True]
+    solver = felsic.Solver(
+        A, callback=lambda k, residual: solver.solve(B) if reenter else None
+    )
+    with pytest.raises(RuntimeError, match="own callback"):
+        solver.solve(B)
+    reenter.clear()
+    assert relative_residual(A, solver.solve(B).x, B) < 1e-10
+
+
+def test_a_cycle_through_a_callback_is_collected():
+    cycle = []
+    cycle.append(felsic.Solver(A, callback=lambda k, residual, cycle=cycle: True))
+    gone = weakref.ref(cycle[0])
+    del cycle
+    gc.collect()
+    assert gone() is None
+
+
+def test_ctrl_c_stops_an_iteration_that_would_take_hours(device):
+    n = 1_000_000
+    line = scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (n, n), format="csr")
+    solver = felsic.Solver(
+        line, method="cg", max_iterations=n, precision="double", device=device
+    )
+    b, steps = np.ones(n), []
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.3)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            steps.append(solver.solve(b))
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+    assert steps == []
