@@ -8,7 +8,7 @@
 #include "core/cuda/launch.cuh"
 
 namespace felsic::detail::gpu {
-namespace {
+namespace strips {
 
 constexpr int bands = 4;
 constexpr int threads = bands * warp_size;
@@ -156,11 +156,12 @@ __global__ void __launch_bounds__(threads, 4) solve_strips(Operand<T> a, bool un
   for_each_element([](const T& held, T& stored) { stored = held; });
 }
 
-}  // namespace
+}  // namespace strips
 
 template <class T>
 void substitute_wide(Stream& stream, Operand<T> lower, bool unit_diagonal, Block<T> b) {
-  launch(stream, early({divide_up(b.columns, strip<T>), threads}), solve_strips<T>, lower, unit_diagonal, b);
+  launch(stream, early({divide_up(b.columns, strips::strip<T>), strips::threads}), strips::solve_strips<T>,
+         lower, unit_diagonal, b);
 }
 
 #define FELSIC_INSTANTIATE(T) template void substitute_wide(Stream&, Operand<T>, bool, Block<T>);

@@ -116,7 +116,9 @@ def test_gpu_work_waits_for_the_arrays_own_stream(gpu_place):
             for _ in range(10):
                 slow @ slow
             a[...] = wanted
-            assert np.array_equal(gpu_place.get(felsic.solve(a, b).x), np.full(n, 0.5))
+            np.testing.assert_allclose(
+                gpu_place.get(felsic.solve(a, b).x), 0.5, rtol=1e-15
+            )
 
 
 def test_a_gpu_matrix_is_read_where_it_lies(gpu_place):

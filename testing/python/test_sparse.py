@@ -44,6 +44,7 @@ def test_refactor_keeps_the_analysis_if_it_can():
         assert (report.reanalysis is None) == kept
 
 
+@pytest.mark.filterwarnings("ignore:Sparse CSR tensor support is in beta")
 def test_a_sparse_matrix_on_a_gpu(gpu_place):
     if gpu_place.library == "cupy":
         a = pytest.importorskip("cupyx.scipy.sparse").csr_matrix(A)
