@@ -44,9 +44,13 @@ void factor_tall(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stag
 }
 
 /// The panel that begins at column `first`, of `steps` in all.
+template <class T>
 Range panel_from(Index first, Index steps, const Tuning& tuning) {
   const Index left = steps - first;
-  const Index widest = smaller(left / tuning.lu_blocks_ahead, steps / tuning.lu_blocks_in_all);
+  // The larger the numbers, the longer the updates outweigh the panels.
+  constexpr Index weight = sizeof(T) / sizeof(float);
+  const Index widest =
+      smaller(left / divide_up(tuning.lu_blocks_ahead, weight), steps / tuning.lu_blocks_in_all);
   const auto share = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(widest)));
   // The last two of the narrowest are done sooner as one.
   const Index width = left / 2 <= tuning.lu_least_block ? left : larger(share, tuning.lu_least_block);
@@ -87,11 +91,11 @@ void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stagin
     eliminate(by, a, done, later);
   };
 
-  Range current = panel_from(0, steps, tuning);
+  Range current = panel_from<T>(0, steps, tuning);
   product.reserve({a.rows, current.size()}, current.size());
   factor(current);
   while (current.size() > 0) {
-    const Range next = panel_from(current.end, steps, tuning);
+    const Range next = panel_from<T>(current.end, steps, tuning);
     const Range far{next.end, a.columns};
     if (Product<T>* helper = helper_for(product, a.rows, next, far)) {
       Stream& side = helper->stream();

@@ -5,7 +5,7 @@ namespace felsic::detail {
 template <class T>
 void ProductResidual<T>::compute(ScaledMatrix<T> a, const ResidualBlocks<T>& blocks) {
   // Deep enough for a product at full speed, and small beside A.
-  constexpr Index slab_columns = 512;
+  constexpr Index slab_columns = 1024;
   Stream& stream = *stream_;
   const auto& refining = kernels<Refining<T>>(stream);
   refining.moduli(stream, blocks.b, blocks.d);

@@ -24,8 +24,8 @@ class CholeskyFactors final : public Factors<High> {
   }
 
   void solve(bool /*transposed*/, In<High> b, Block<High> x) override {
-    Product<Low> plain(*stream_);
-    solve_cholesky(plain, lower(l_), vectors_.demote(b));
+    SolvingProduct<Low> product(*stream_);
+    solve_cholesky(product, lower(l_), vectors_.demote(b));
     vectors_.promote(x);
   }
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/buffer.hpp"
-#include "dense/kernels.hpp"
+#include "dense/product.hpp"
 #include "mixed/system.hpp"
 
 namespace felsic::detail {
@@ -65,10 +65,12 @@ class CurrentFactors {
   FactorPrecision precision_{};
 };
 
+/// Not a split product, which shares a scale among its columns: the answer for one right-hand side should not
+/// depend on the size of the others.
+template <class T>
+using SolvingProduct = std::conditional_t<std::is_same_v<T, Single<T>>, Product<T>, FastProduct<T>>;
+
 /// Right-hand sides in the precision of the factors, each scaled by a power of two into its range.
-///
-/// They are solved for with plain products: split ones share a scale among their columns, and the answer for
-/// one right-hand side should not depend on the others.
 template <class High, class Low>
 class DemotedVectors {
  public:

@@ -44,8 +44,8 @@ class LuFactors final : public Factors<High> {
   }
 
   void solve(bool transposed, In<High> b, Block<High> x) override {
-    Product<Low> plain(*stream_);
-    solve_lu(plain, lu_, transposed, vectors_.demote(b, transposed ? nullptr : order_.data()));
+    SolvingProduct<Low> product(*stream_);
+    solve_lu(product, lu_, transposed, vectors_.demote(b, transposed ? nullptr : order_.data()));
     vectors_.promote(x, transposed ? order_.data() : nullptr);
   }
 

@@ -93,13 +93,74 @@ __global__ void __launch_bounds__(band_threads, parts<T>* Columns <= 2 ? 2 : 1)
   if (warp_index() == 0 && i == row) finish_row(blocks, i, sums);
 }
 
+constexpr int row_warps = 4;
+/// As many as leave registers for the loads.
+template <class T, int Columns>
+constexpr int rows_per_warp = parts<T> * Columns <= 2 ? 4 : 8 / (parts<T> * Columns);
+
+/// For an A that is stored by rows. A warp takes a few rows, which share each lane's multipliers.
+template <class T, int Columns>
+__global__ void __launch_bounds__(row_warps* warp_size, 4)
+    sum_rows(ScaledMatrix<T> a, ResidualBlocks<T> blocks) {
+  using Sums = RowSums<T, Columns>;
+  using Row = Multipliers<T, Columns>;
+  constexpr int rows = rows_per_warp<T, Columns>;
+  constexpr int run = parts<T> * Columns <= 2 ? 3 : 2;
+  await_previous_kernel();
+  const Index first_row = (Index{blockIdx.x} * row_warps + warp_index()) * rows;
+  std::array<const T*, rows> lines;
+  std::array<int, rows> exponents;
+  std::array<Sums, rows> sums;
+#pragma unroll
+  for (int r = 0; r < rows; ++r) {
+    const Index i = smaller(first_row + r, a.block.rows - 1);
+    lines[r] = a.block.data + i * a.block.row_step;
+    exponents[r] = a.row_exponents[i];
+  }
+
+  Index first = 0;
+  for (; first + run * warp_size <= a.block.columns; first += run * warp_size) {
+    std::array<Row, run> multipliers;
+    std::array<std::array<T, rows>, run> elements;
+#pragma unroll
+    for (int k = 0; k < run; ++k) {
+      const Index column = first + lane_index() + k * warp_size;
+      multipliers[k] = Row::at(a, blocks, column);
+#pragma unroll
+      for (int r = 0; r < rows; ++r) elements[k][r] = lines[r][column];
+    }
+    // Keeps the compiler from putting each load just before its use.
+    __syncwarp();
+#pragma unroll
+    for (int k = 0; k < run; ++k) {
+#pragma unroll
+      for (int r = 0; r < rows; ++r) multipliers[k].subtract_from(sums[r], elements[k][r], exponents[r]);
+    }
+  }
+#pragma unroll
+  for (int r = 0; r < rows; ++r) {
+    for (Index k = first + lane_index(); k < a.block.columns; k += warp_size)
+      Row::at(a, blocks, k).subtract_from(sums[r], lines[r][k], exponents[r]);
+#pragma unroll 1
+    for (int apart = warp_size / 2; apart > 0; apart /= 2) {
+      auto words = std::bit_cast<std::array<double, sizeof(Sums) / sizeof(double)>>(sums[r]);
+      for (double& word : words) word = from_lane(word, lane_index() ^ apart);
+      sums[r].merge(std::bit_cast<Sums>(words));
+    }
+    if (lane_index() == 0 && first_row + r < a.block.rows) finish_row(blocks, first_row + r, sums[r]);
+  }
+}
+
 template <int Columns, class T>
 void compute_together(Stream& stream, ScaledMatrix<T> a, ResidualBlocks<T> blocks) {
-  // A wide A has too few bands to fill the GPU.
-  if (!a.block.by_rows() && a.block.columns <= a.block.rows) {
-    return launch(stream, early({divide_up(a.block.rows, warp_size), band_threads}), sum_bands<T, Columns>, a,
-                  blocks);
+  if (a.block.columns <= a.block.rows) {
+    if (!a.block.by_rows())
+      return launch(stream, early({divide_up(a.block.rows, warp_size), band_threads}), sum_bands<T, Columns>,
+                    a, blocks);
+    const Index groups = divide_up(a.block.rows, row_warps * rows_per_warp<T, Columns>);
+    return launch(stream, early({groups, row_warps * warp_size}), sum_rows<T, Columns>, a, blocks);
   }
+  // A wide A has too few rows to fill the GPU, so they are cut into segments.
   using Sums = RowSums<T, Columns>;
   const auto add = [=] FELSIC_SHARED(Sums & sums, Index k, Index i) {
     Multipliers<T, Columns>::at(a, blocks, k).subtract_from(sums, a.block(i, k), a.row_exponents[i]);
