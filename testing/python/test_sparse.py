@@ -34,6 +34,15 @@ def test_unsorted_repeated_and_wide_indices_are_left_as_they_are():
     assert a.indices.tolist() == [1, 0, 0, 1]
 
 
+@pytest.mark.parametrize("columns", [144, 100])
+def test_a_direct_solver_has_its_own_copy(device, columns):
+    a = A[:, :columns].copy()
+    solver = felsic.Solver(a, device=device)
+    before = solver @ B
+    a.data[:], a.indices[:] = np.nan, 0
+    assert np.array_equal(solver @ B, before)
+
+
 def test_refactor_keeps_the_analysis_if_it_can():
     solver = felsic.Solver(A)
     wider = A + scipy.sparse.eye(144, k=70)

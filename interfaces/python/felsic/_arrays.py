@@ -25,15 +25,15 @@ def is_tensor(value: object) -> bool:
 
 def array_of(value: Any) -> Any:
     """A NumPy array, or a CuPy array or a tensor on a GPU. It shares the memory if it can."""
+    if is_sparse(value):
+        raise TypeError(
+            "a sparse array is given where a dense one is needed: use its toarray()"
+        )
     if is_tensor(value):
         plain = value.detach().resolve_conj().resolve_neg()
         return plain if plain.is_cuda else plain.numpy()
     if instance_of(value, "cupy", "ndarray"):
         return value
-    if is_sparse(value):
-        raise TypeError(
-            "a sparse array is given where a dense one is needed: use its toarray()"
-        )
     if np.ma.is_masked(value):
         raise ValueError("an array has masked elements")
     return np.asarray(value)
