@@ -42,6 +42,7 @@ add_subdirectory(dense)
 add_subdirectory(sparse)
 add_subdirectory(mixed)
 add_subdirectory(matrices)
+add_subdirectory(validation)
 add_subdirectory(interfaces)
 include(cmake/Install.cmake)
 

@@ -14,16 +14,16 @@ namespace felsic::detail {
 namespace {
 
 /// The collection keeps right-hand sides and coordinates beside the matrix, as NAME/NAME_b.mtx and the like.
-bool is_the_matrix(archive_entry* entry) {
+bool is_the_matrix(archive_entry* entry, const std::string& suffix) {
   const char* name = archive_entry_pathname(entry);
   if (name == nullptr || archive_entry_filetype(entry) != AE_IFREG) return false;
   const std::filesystem::path path(name);
-  return path.extension() == ".mtx" && path.stem() == path.parent_path().filename();
+  return path.extension() == ".mtx" && path.stem() == path.parent_path().filename().native() + suffix;
 }
 
 class ArchiveSource final : public ByteSource {
  public:
-  ArchiveSource(std::unique_ptr<ByteSource> tar, std::string file)
+  ArchiveSource(std::unique_ptr<ByteSource> tar, std::string file, const std::string& suffix)
       : tar_(std::move(tar)), file_(std::move(file)) {
     if (!archive_) throw std::bad_alloc();
     archive_read_support_format_tar(archive_.get());
@@ -31,9 +31,12 @@ class ArchiveSource final : public ByteSource {
     archive_entry* entry = nullptr;
     do {
       const int status = archive_read_next_header(archive_.get(), &entry);
-      if (status == ARCHIVE_EOF) throw file_error(file_, "the archive holds no matrix named NAME/NAME.mtx");
+      if (status == ARCHIVE_EOF) {
+        throw MissingMember(
+            file_error(file_, "the archive holds no matrix named NAME/NAME" + suffix + ".mtx"));
+      }
       if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
-    } while (!is_the_matrix(entry));
+    } while (!is_the_matrix(entry, suffix));
     // Its holes would be an endless supply of bytes that the limit on gzip never sees.
     if (archive_entry_sparse_count(entry) > 0) throw file_error(file_, "the archive's matrix file has holes");
   }
@@ -76,8 +79,9 @@ class ArchiveSource final : public ByteSource {
 
 }  // namespace
 
-std::unique_ptr<ByteSource> matrix_in_archive(std::unique_ptr<ByteSource> tar, const std::string& file) {
-  return std::make_unique<ArchiveSource>(std::move(tar), file);
+std::unique_ptr<ByteSource> matrix_in_archive(std::unique_ptr<ByteSource> tar, const std::string& file,
+                                              const std::string& suffix) {
+  return std::make_unique<ArchiveSource>(std::move(tar), file, suffix);
 }
 
 }  // namespace felsic::detail

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "felsic/error.hpp"
+
 namespace felsic::detail {
 
 class ByteSource {
@@ -42,8 +44,14 @@ class ByteSource {
   std::string peeked_;
 };
 
-/// The member NAME/NAME.mtx of a tar archive. `file` is for messages.
-std::unique_ptr<ByteSource> matrix_in_archive(std::unique_ptr<ByteSource> tar, const std::string& file);
+/// The archive is sound, but lacks the member that was asked for.
+struct MissingMember : Error {
+  explicit MissingMember(const Error& error) : Error(error) {}
+};
+
+/// The member NAME/NAME.mtx of a tar archive, with `suffix` after the second NAME. `file` is for messages.
+std::unique_ptr<ByteSource> matrix_in_archive(std::unique_ptr<ByteSource> tar, const std::string& file,
+                                              const std::string& suffix);
 
 /// UTF-8, from UTF-16 that begins with a byte order mark.
 std::unique_ptr<ByteSource> decode_utf16(std::unique_ptr<ByteSource> utf16, const std::string& file);

@@ -30,9 +30,11 @@ auto naming_file(const std::string& path, Read read) {
 
 }  // namespace
 
-MatrixReader::MatrixReader(const std::filesystem::path& path, std::optional<Index> plain_rows) : path_(path) {
+MatrixReader::MatrixReader(const std::filesystem::path& path, std::optional<Index> plain_rows,
+                           const std::string& member_suffix)
+    : path_(path) {
   naming_file(path_, [&] {
-    scanner_ = std::make_unique<TextScanner>(path_);
+    scanner_ = std::make_unique<TextScanner>(path_, member_suffix);
     if (!scanner_->next_line()) scanner_->fail_at(1, "the file is empty");
     if (!plain_rows || at_banner(*scanner_)) {
       header_ = read_header(*scanner_);

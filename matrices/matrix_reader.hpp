@@ -17,7 +17,9 @@ namespace felsic::detail {
 class MatrixReader {
  public:
   /// With `plain_rows`, a file that has no banner is read as a table of numbers with so many rows.
-  explicit MatrixReader(const std::filesystem::path& path, std::optional<Index> plain_rows = {});
+  /// With the `member_suffix` "_b", an archive gives NAME/NAME_b.mtx, or throws `MissingMember`.
+  explicit MatrixReader(const std::filesystem::path& path, std::optional<Index> plain_rows = {},
+                        const std::string& member_suffix = {});
   MatrixReader(const MatrixReader&) = delete;
   MatrixReader& operator=(const MatrixReader&) = delete;
   ~MatrixReader();

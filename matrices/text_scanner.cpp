@@ -42,7 +42,7 @@ bool parse_all(std::string_view text, Number& value) {
 
 }  // namespace
 
-TextScanner::TextScanner(std::string path)
+TextScanner::TextScanner(std::string path, const std::string& member_suffix)
     : path_(std::move(path)),
       file_(new FileSource(path_)),
       text_(file_),
@@ -53,7 +53,8 @@ TextScanner::TextScanner(std::string path)
   using namespace std::string_view_literals;
   constexpr std::size_t tar_mark_offset = 257;
   if (text_->has_mark("ustar\0"sv, tar_mark_offset) || text_->has_mark("ustar  \0"sv, tar_mark_offset)) {
-    text_ = matrix_in_archive(std::move(text_), path_);
+    text_ = matrix_in_archive(std::move(text_), path_, member_suffix);
+    is_archive_ = true;
   }
   if (text_->has_mark("\xff\xfe") || text_->has_mark("\xfe\xff"))
     text_ = decode_utf16(std::move(text_), path_);

@@ -23,7 +23,8 @@ namespace felsic::detail {
 /// number is parsed in place, in one pass; other spellings and all mistakes leave that path.
 class TextScanner {
  public:
-  explicit TextScanner(std::string path);
+  /// In an archive it reads NAME/NAME.mtx, with `member_suffix` after the second NAME.
+  explicit TextScanner(std::string path, const std::string& member_suffix = {});
 
   /// Moves to the first word of the next line that has one. At the end of the file returns false.
   /// The line before must have been finished by `end_line` or `skip_line`.
@@ -97,6 +98,7 @@ class TextScanner {
 
   [[nodiscard]] Index line() const { return line_; }
   [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] bool is_archive() const { return is_archive_; }
   [[nodiscard]] FileSource& file() const { return *file_; }
 
  private:
@@ -124,6 +126,7 @@ class TextScanner {
   const char* buffer_end_;
   Index line_ = 0;
   bool text_ended_ = false;
+  bool is_archive_ = false;
   std::string respelled_;
 };
 

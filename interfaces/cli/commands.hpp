@@ -19,6 +19,7 @@ Command add_solve(CLI::App& app);
 Command add_convert(CLI::App& app);
 Command add_info(CLI::App& app);
 Command add_generate(CLI::App& app);
+Command add_validate(CLI::App& app);
 
 inline std::string input_path(const std::string& argument) {
   return argument == "-" ? "/dev/stdin" : argument;

@@ -15,6 +15,7 @@ namespace {
 constexpr const char* footer = R"(Examples:
   felsic generate uniform 1000 -o A.mtx
   felsic solve A.mtx -o X.mtx
+  felsic validate A.mtx --html report.html
   felsic solve --help
 
 Exit codes: 0 done, 1 not solved, 2 bad usage or input, 3 the machine failed (memory, GPU, disk).)";
@@ -35,7 +36,8 @@ ExitCode run(int argc, char** argv) {
   CLI::App app("Solves linear systems by factoring in single precision and refining in double.", "felsic");
   app.set_version_flag("--version", "felsic " + version());
   app.require_subcommand(0, 1);
-  const std::array commands{add_solve(app), add_convert(app), add_info(app), add_generate(app)};
+  const std::array commands{add_solve(app), add_convert(app), add_info(app), add_generate(app),
+                            add_validate(app)};
   app.footer(footer);
   try {
     app.parse(argc, argv);

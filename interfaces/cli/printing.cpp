@@ -17,6 +17,16 @@ std::string json_text(const Json& object) {
   return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::string printable(std::string_view text) {
+  const std::string quoted = fmt::format("{:?}", text);
+  std::string plain;
+  for (std::size_t k = 1; k + 1 < quoted.size(); ++k) {
+    if (quoted[k] == '\\' && (quoted[k + 1] == '"' || quoted[k + 1] == '\\')) ++k;
+    plain += quoted[k];
+  }
+  return plain;
+}
+
 std::string labelled(std::string_view label, std::string_view value) {
   return fmt::format("{:<19}{}\n", label, value);
 }

@@ -1,5 +1,6 @@
 #include "interfaces/cli/solve_arguments.hpp"
 
+#include <CLI/CLI.hpp>
 #include <cmath>
 #include <map>
 
@@ -70,20 +71,11 @@ void check_iterative(const SolveArguments& arguments, Method method) {
 
 }  // namespace
 
-void declare(CLI::App& parser, SolveArguments& arguments) {
+void declare_solver_options(CLI::App& parser, SolveArguments& arguments) {
   const auto add_choice = [&](const char* option, std::string& choice, const CLI::IsMember& choices,
                               const char* help) {
     parser.add_option(option, choice, help)->check(choices)->capture_default_str();
   };
-  parser.add_option("A", arguments.a, "Matrix Market: plain, gzipped or NAME.tar.gz")
-      ->type_name("FILE")
-      ->required();
-  parser.add_option("B", arguments.b, "Matrix Market, or plain rows of numbers. Without it, b = A*1")
-      ->type_name("FILE");
-  parser
-      .add_option("-o,--output", arguments.out, "Write X, gzipped if FILE ends in .gz; - is standard output")
-      ->type_name("FILE");
-  parser.add_flag("--json", arguments.json, "Print the report as one JSON object");
   add_choice("--device", arguments.device, CLI::IsMember({"auto", "cpu", "gpu"}),
              "auto takes a GPU if the matrix is large enough, and fits");
   add_choice("--precision", arguments.precision, CLI::IsMember(precisions),
@@ -103,6 +95,19 @@ void declare(CLI::App& parser, SolveArguments& arguments) {
                     "The most steps of refinement, the first solve included, or of a Krylov method");
   parser.add_option("--restart", arguments.restart,
                     "The iterations of gmres between restarts; 30 by default");
+}
+
+void declare(CLI::App& parser, SolveArguments& arguments) {
+  parser.add_option("A", arguments.a, "Matrix Market: plain, gzipped or NAME.tar.gz")
+      ->type_name("FILE")
+      ->required();
+  parser.add_option("B", arguments.b, "Matrix Market, or plain rows of numbers. Without it, b = A*1")
+      ->type_name("FILE");
+  parser
+      .add_option("-o,--output", arguments.out, "Write X, gzipped if FILE ends in .gz; - is standard output")
+      ->type_name("FILE");
+  parser.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  declare_solver_options(parser, arguments);
   parser.add_option("--guess", arguments.guess, "A first X for a Krylov method, in a form that B may have")
       ->type_name("FILE");
 }

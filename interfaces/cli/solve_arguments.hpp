@@ -1,12 +1,16 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
 #include <optional>
 #include <string>
 
 #include "felsic/krylov.hpp"
 #include "felsic/solve.hpp"
 #include "matrices/file_header.hpp"
+
+// Its header takes many seconds to compile.
+namespace CLI {
+class App;
+}
 
 namespace felsic::cli {
 
@@ -29,6 +33,8 @@ struct SolveArguments {
 };
 
 void declare(CLI::App& parser, SolveArguments& arguments);
+/// The part of `declare` that says how to solve, and names no file.
+void declare_solver_options(CLI::App& parser, SolveArguments& arguments);
 
 /// What the arguments mean.
 struct SolvePlan {

@@ -1,0 +1,125 @@
+#include "matrices/collection.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string_view>
+
+#include "matrices/file_error.hpp"
+#include "matrices/text_scanner.hpp"
+
+namespace felsic::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 9> extensions{".mtx",   ".mtx.gz", ".MTX", ".MTX.GZ", ".mm",
+                                                     ".mm.gz", ".tar.gz", ".tgz", ".tar"};
+/// Right-hand sides, solutions, coordinates, explicit zeros, and a linear program's costs and bounds.
+constexpr std::array<std::string_view, 9> companion_suffixes{"_b", "_rhs1", "_x",  "_coord", "_Zeros",
+                                                             "_c", "_lo",   "_hi", "_z0"};
+
+/// The NAME of NAME.mtx.gz and the like; empty for another kind of file.
+std::string matrix_name(const fs::path& file) {
+  const std::string name = file.filename();
+  for (const std::string_view extension : extensions) {
+    if (name.ends_with(extension)) return name.substr(0, name.size() - extension.size());
+  }
+  return {};
+}
+
+/// Empty if there is none. A broken link counts, so that it is reported.
+fs::path file_named(const fs::path& folder, const std::string& name) {
+  std::error_code ignored;
+  for (const std::string_view extension : extensions) {
+    const fs::path file = folder / (name + std::string(extension));
+    if (fs::exists(fs::symlink_status(file, ignored))) return file;
+  }
+  return {};
+}
+
+// The collection's companions can have any suffix. Outside a matrix's own folder only the usual ones count,
+// since grid_2.mtx beside grid.mtx is a matrix of its own.
+bool is_companion(const fs::path& file) {
+  const std::string name = matrix_name(file);
+  const fs::path folder = file.parent_path();
+  std::error_code ignored;
+  const std::string own = fs::canonical(folder.empty() ? "." : folder, ignored).filename();
+  if (name.starts_with(own + '_') && !file_named(folder, own).empty()) return true;
+  return std::ranges::any_of(companion_suffixes, [&](std::string_view suffix) {
+    return name.ends_with(suffix) && !file_named(folder, name.substr(0, name.size() - suffix.size())).empty();
+  });
+}
+
+class Search {
+ public:
+  void add(const fs::path& path) {
+    std::error_code error;
+    const fs::path identity = fs::canonical(path, error);
+    if (!seen_.insert(error ? path : identity).second) return;
+    if (fs::is_directory(path, error))
+      add_folder(path);
+    else
+      (is_companion(path) ? found.companions : found.matrices).push_back(path);
+  }
+
+  FoundFiles found;
+
+ private:
+  void add_folder(const fs::path& folder) {
+    std::error_code error;
+    std::set<fs::path> sorted;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
+      sorted.insert(entry->path());
+    if (error) found.matrices.push_back(folder);
+    for (const fs::path& path : sorted) {
+      if (path.filename().native().starts_with('.')) continue;
+      if (!matrix_name(path).empty() || fs::is_directory(path, error)) add(path);
+    }
+  }
+
+  std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+FoundFiles find_matrix_files(const std::vector<fs::path>& paths) {
+  Search search;
+  for (const fs::path& path : paths) {
+    std::error_code error;
+    if (!fs::exists(fs::symlink_status(path, error)))
+      throw system_call_error(path.native(), "open", error.value());
+    search.add(path);
+  }
+  return search.found;
+}
+
+std::unique_ptr<MatrixReader> open_right_hand_side(const MatrixReader& a) {
+  const fs::path path = a.path();
+  if (!fs::is_regular_file(path)) return nullptr;
+  if (TextScanner(path).is_archive()) {
+    try {
+      return std::make_unique<MatrixReader>(path, a.header().rows, "_b");
+    } catch (const MissingMember&) {  // NOLINT(bugprone-empty-catch): there may be one beside the archive
+    }
+  }
+  const std::string name = matrix_name(path);
+  const fs::path beside = name.empty() ? fs::path() : file_named(path.parent_path(), name + "_b");
+  return beside.empty() ? nullptr : std::make_unique<MatrixReader>(beside, a.header().rows);
+}
+
+std::vector<std::string> leading_comments(const MatrixReader& a, std::size_t most_bytes) {
+  std::vector<std::string> lines;
+  if (!fs::is_regular_file(a.path())) return lines;
+  TextScanner scanner(a.path());
+  if (!scanner.next_line()) return lines;
+  for (scanner.skip_line(); most_bytes > 0 && scanner.next_line(); scanner.skip_line()) {
+    const std::string_view line = scanner.rest_of_line().substr(0, most_bytes);
+    if (line.find_first_of("%#") != 0) break;
+    lines.emplace_back(line);
+    most_bytes -= line.size();
+  }
+  return lines;
+}
+
+}  // namespace felsic::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "validation/scales.hpp"
+
+namespace felsic::detail::validation {
+
+/// b - Ax for one column, and what each row's is to be compared with: (|A||x| + |b|)ᵢ.
+template <DoubleScalar T>
+struct Residual {
+  Residual(const Entries<T>& a, const Scales& scales, const T* x, const T* b);
+
+  std::vector<Wide<T>> r;
+  std::vector<WideReal> terms;
+};
+
+/// Each is that of the worst column, and is NaN or infinite if X is not finite.
+struct ResidualErrors {
+  /// Componentwise for a square A. Normwise, after scaling, for a wide A and for a tall one's Aᴴ(b - Ax).
+  double backward = 0;
+  /// ‖b - Ax‖₂ / ‖b‖₂.
+  double relative = 0;
+  /// The same, less what rounding x and the sums could add to it.
+  double relative_beyond_rounding = 0;
+};
+
+template <DoubleScalar T>
+ResidualErrors measure_residuals(const Entries<T>& a, View<const T> x, View<const T> b);
+
+/// Four times what the solvers accept, which leaves room for their own rounding and scales.
+double allowed_backward_error(Index rows, Index columns);
+
+}  // namespace felsic::detail::validation
