@@ -10,6 +10,7 @@ namespace {
 constexpr double singular_condition = 1e15;
 /// From here two libraries may fairly disagree on whether A is singular.
 constexpr double doubtful_condition = 1e12;
+constexpr double one_digit = 0.1;
 /// The norms of A⁻¹ are estimates from below.
 constexpr double estimate_margin = 10;
 /// A residual in long double cannot show a smaller backward error.
@@ -67,7 +68,7 @@ class Trial {
     if (!std::isinf(reference.condition)) judgement_.difference = difference;
     if (reference.condition >= singular_condition) {
       // A Krylov method promises a small residual and no more.
-      constexpr double one_digit = 0.1;
+
       if (report_.ill_conditioned || report_.ending || difference <= one_digit) return singular(reference);
       if (is_sound(reference))
         return {Verdict::wrong, "solved without a warning, but " + singular(reference).reason};
@@ -78,6 +79,10 @@ class Trial {
     if (!(difference <= allowed)) {
       return {Verdict::wrong, text("X differs from {}'s by {:.1e}, where {:.1e} is allowed",
                                    reference.library, difference, allowed)};
+    }
+    if (difference > one_digit) {
+      if (tolerance_) return {Verdict::pass, "the tolerance is met, but leaves X without a right digit"};
+      return {Verdict::singular, "X is backward stable, but so sensitive that it has no right digit"};
     }
     if (!report_.ill_conditioned) return {};
     return {Verdict::pass,
@@ -122,6 +127,7 @@ class Trial {
   }
 
   [[nodiscard]] Finding singular(const Reference<T>& reference) const {
+    if (Scales(a_).found_zeros) return {Verdict::singular, "a row or a column is all zeros"};
     if (!std::isinf(reference.condition))
       return {Verdict::singular,
               text("{} finds a condition number of about {:.0e}", reference.library, reference.condition)};

@@ -78,7 +78,7 @@ ChildOutcome run_in_child(const std::function<void(const Send&)>& work, const Li
   if (child < 0) throw detail::system_call_error("felsic", "start a process");
   if (child == 0) be_child(work, ends[1], parent);
   close(ends[1]);
-  const Progress progress(activity);  // its thread must not exist during a fork
+  const Progress progress(activity, true);  // its thread must not exist during a fork
   ChildOutcome outcome = watch(child, ends[0], limits);
   if (outcome.end != End::finished) kill(child, SIGKILL);
   close(ends[0]);

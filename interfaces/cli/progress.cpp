@@ -13,13 +13,13 @@
 namespace felsic::cli {
 namespace {
 
-void tick(const std::stop_token& stop, const std::string& activity) {
+void tick(const std::stop_token& stop, const std::string& activity, bool at_once) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any stopped;
   const auto start = std::chrono::steady_clock::now();
   std::string line;
-  for (int seconds = 1;; ++seconds) {
+  for (int seconds = at_once ? 0 : 1;; ++seconds) {
     if (stopped.wait_until(lock, stop, start + std::chrono::seconds(seconds),
                            [&] { return stop.stop_requested(); }))
       break;
@@ -31,8 +31,8 @@ void tick(const std::stop_token& stop, const std::string& activity) {
 
 }  // namespace
 
-Progress::Progress(std::string activity) {
-  if (isatty(STDERR_FILENO) != 0) ticker_ = std::jthread(tick, std::move(activity));
+Progress::Progress(std::string activity, bool at_once) {
+  if (isatty(STDERR_FILENO) != 0) ticker_ = std::jthread(tick, std::move(activity), at_once);
 }
 
 }  // namespace felsic::cli

@@ -9,7 +9,8 @@ namespace felsic::cli {
 /// activity has lasted a second. The line is erased at the end.
 class Progress {
  public:
-  explicit Progress(std::string activity);
+  /// `at_once` is for one of many activities, which are long together.
+  explicit Progress(std::string activity, bool at_once = false);
 
  private:
   std::jthread ticker_;

@@ -114,7 +114,7 @@ ExitCode validate(const ValidateArguments& arguments) {
   if (!arguments.json) print(table_heading(name_width), stream);
   for (std::size_t k = 0; k < names.size(); ++k) {
     Json row = validate_file(found.matrices[k], arguments.solver, limits, page.has_value(),
-                             fmt::format("{} of {}, {}", k + 1, names.size(), names[k]));
+                             fmt::format("{} of {}, {:.50}", k + 1, names.size(), names[k]));
     if (!arguments.json) print(table_line(names[k], name_width, row), stream);
     Json& count = report["summary"][row["verdict"].get<std::string>()];
     count = count.get<int>() + 1;

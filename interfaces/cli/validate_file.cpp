@@ -61,7 +61,8 @@ class Examination {
       if (error.code() == ErrorCode::out_of_memory || error.code() == ErrorCode::invalid_argument)
         verdict = Verdict::skipped;
       const bool of_b = row_["stage"] == "reading the right-hand side";
-      record(row_, {verdict, (of_b ? "the right-hand side: " : "") + std::string(error.what())});
+      record(row_,
+             {verdict, (of_b ? "while reading the right-hand side: " : "") + std::string(error.what())});
     } catch (const std::bad_alloc&) {
       record(row_, {Verdict::skipped, "out of memory"});
     } catch (const std::exception& error) {

@@ -82,7 +82,7 @@ std::string table(const Json& rows, const std::vector<std::string>& names) {
 }
 
 std::string run_text(const Json& run) {
-  std::string html = fmt::format("{} by {} in {} precision", text_of(run["status"]), text_of(run["method"]),
+  std::string html = fmt::format("{} ({} in {} precision)", text_of(run["status"]), text_of(run["method"]),
                                  text_of(run["factor_precision"]));
   for (const auto& [key, label] : {std::pair{"backward_error", "backward error"},
                                    {"difference", "difference"},

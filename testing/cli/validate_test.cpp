@@ -45,6 +45,7 @@ TEST_F(Validate, EveryFileGetsItsRow) {
   EXPECT_NE(rows[1]["reference"], "lapack");
   expect_row(rows[2], "unreadable", "m/c.mtx:3:");
   expect_row(rows[3], "singular", "lapack finds it singular");
+  expect_row(rows[4], "singular", "no right digit");
   expect_members(rows[4]["conversion"], R"({"overflows": 1, "underflows": 1})");
   const std::string table = run("felsic validate m").out;
   EXPECT_TRUE(contains(table, "\nbelow/grid.mtx.gz      144 x 144"));
@@ -126,6 +127,14 @@ TEST_F(Validate, NamesAndCommentsStayText) {
   EXPECT_TRUE(contains(page, R"(<path d="M0 0H1v1H0zM1 1H2v1H1z"/>)"));
   EXPECT_TRUE(contains(page, R"(<g class="mixed"><polyline)"));
   for (const char* raw : {"<img", "<script", "\x1b", "\xff", "\xfe"}) EXPECT_FALSE(contains(page, raw));
+}
+
+TEST_F(Validate, ShowsProgressOnATerminal) {
+  if (run("command -v script").exit_code != 0) GTEST_SKIP() << "util-linux's script is missing";
+  output_of("mkfifo silent");
+  EXPECT_TRUE(
+      contains(output_of("script -qec 'felsic validate silent --json --timeout 0.3' /dev/null </dev/null"),
+               "\r1 of 1, silent: 0 s"));
 }
 
 TEST_F(Validate, RefusesBadUsageBeforeAnyWork) {

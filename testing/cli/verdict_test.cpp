@@ -71,11 +71,11 @@ TYPED_TEST(Judge, ASolutionOfMoreThanTheLeastNormIsWrong) {
 TYPED_TEST(Judge, AllowsWhatTheConditionExplainsUnlessABoundWasClaimed) {
   this->pose(20, 20);
   detail::fill_with_condition<TypeParam>(this->a, 1e10, 1);
-  this->answer = solve<TypeParam>(this->a, this->b, {.device = Device::cpu()});
-  const double condition = solve_for_reference<TypeParam>(this->a, this->b).condition;
-  EXPECT_TRUE(condition > 1e9 && condition < 1e12) << condition;
-  // Nearly a null vector, so this much of it leaves the residual at the level of rounding.
-  for (Index i = 0; i < 20; ++i) this->answer.x(i, 0) *= 1 + 1e-6;
+  Reference<TypeParam> reference = solve_for_reference<TypeParam>(this->a, this->b);
+  EXPECT_TRUE(reference.condition > 1e9 && reference.condition < 1e12) << reference.condition;
+  // x is nearly a null vector, so a little more of it leaves the residual at the level of rounding.
+  this->answer.x = std::move(reference.x);
+  for (Index i = 0; i < 20; ++i) this->answer.x(i, 0) *= 1 + 0.1 * roundoff * reference.by_backward_error;
   EXPECT_EQ(this->verdict(), "pass");
   this->answer.report.forward_error_bound = 1e-15;
   EXPECT_EQ(this->verdict(), "wrong");
