@@ -23,6 +23,7 @@ a { color: #1459b8; text-decoration: none }
 table { border-collapse: collapse; width: 100%; font-size: 13px }
 th, td { padding: 3px 7px; text-align: left; white-space: nowrap; border-bottom: 1px solid #dde2e8 }
 td:first-child { white-space: normal; overflow-wrap: anywhere; min-width: 12em }
+tr > :last-child { position: sticky; right: 0; background: #fff }
 tbody tr:hover { background: #f2f5f9 }
 .number { text-align: right; font-variant-numeric: tabular-nums }
 .verdict { font-size: 13px; font-weight: 600; padding: 1px 8px; border-radius: 9px }
@@ -38,6 +39,7 @@ pre { white-space: pre-wrap; font-size: 12px; background: #f2f5f9; padding: 1em 
 .convergence { font-size: 11px; fill: #59636f } .grid { stroke: #dde2e8 }
 .mixed { color: #1459b8 } .double { color: #c25400 } .mixed, .double { fill: currentColor }
 polyline { fill: none; stroke: currentColor; stroke-width: 1.6 }
+.double polyline { stroke-dasharray: 5 4 } details { margin-top: .6em }
 </style>
 <h1>Felsic validation</h1>
 )";
