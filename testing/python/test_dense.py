@@ -1,4 +1,6 @@
 import gc
+import subprocess
+import sys
 import threading
 import time
 import tracemalloc
@@ -8,7 +10,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 import scipy.sparse.linalg
-from problems import U, backward_error, uniform
+from problems import U, backward_error, relative_residual, uniform
 
 N = 70
 
@@ -105,9 +107,36 @@ def test_types_are_scipys(place, a_type, b_type):
     )
 
 
-def test_a_single_precision_answer_that_overflows_raises():
+def test_a_single_precision_answer_out_of_range_raises(place):
+    small, large = place.put(np.float32([[1e-30]])), place.put(np.float32([[1e30]]))
     with pytest.raises(OverflowError):
-        felsic.solve(np.float32([[1e-30]]), np.float32([1e30]))
+        felsic.solve(small, large)
+    with pytest.raises(FloatingPointError):
+        felsic.solve(large, small)
+    assert (
+        felsic.solve(np.eye(2, dtype="f"), np.float32([1, 1e-45])).report.backward_error
+        < U
+    )
+
+
+@pytest.mark.parametrize("method", ["lu", "gmres"])
+def test_a_tolerance_holds_for_the_x_that_is_returned(method):
+    a, b = uniform((20, 20), np.float32), uniform(20, np.float32, 2)
+    x, report = felsic.solve(a, b, method=method, tolerance=1e-11)
+    assert max(relative_residual(a, x, b), report.relative_residual) < 1e-11
+
+
+def test_the_interpreter_exits_while_daemon_threads_solve():
+    program = """
+import threading, time, felsic, numpy as np
+def work(**options):
+    while True:
+        felsic.solve(np.eye(30) + 1, np.arange(30), **options)
+for options in ({}, {"method": "cg", "callback": max}):
+    threading.Thread(target=work, kwargs=options, daemon=True).start()
+time.sleep(0.2)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_empty_systems():

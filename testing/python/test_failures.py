@@ -1,12 +1,17 @@
+import copy
 import pickle
 
 import felsic
 import numpy as np
 import pytest
 import scipy.linalg
+import scipy.sparse
 from problems import poisson, uniform
 
 EYE, ONES = np.eye(3), np.ones(3)
+WRAPPING = scipy.sparse.csr_array(
+    (ONES, np.array([0, 1, 2**32 + 2]), np.arange(4)), shape=(3, 3)
+)
 
 
 @pytest.mark.parametrize("order", "CF")
@@ -48,7 +53,10 @@ def test_a_failure_can_cross_processes():
         (EYE.astype(np.longdouble), ONES, {}, TypeError, "at most double"),
         (np.ma.masked_equal(EYE, 0), ONES, {}, ValueError, "masked"),
         (poisson(2), poisson(2), {}, TypeError, "toarray"),
-        (EYE, ONES, {"tol": 1}, TypeError, "no option 'tol'"),
+        (np.negative, ONES, {}, TypeError, "LinearOperator"),
+        (EYE, ONES, {"preconditioner": False}, TypeError, "a name, a function"),
+        (WRAPPING, ONES, {}, ValueError, "out of range"),
+        (EYE, ONES, {"tol": None}, TypeError, "no option 'tol'"),
         (EYE, ONES, {"precision": "half"}, ValueError, "auto, mixed, double"),
         (EYE, ONES, {"device": "tpu"}, ValueError, "gpu:N"),
         (EYE, ONES, {"device": "gpu:99"}, felsic.DeviceError, "GPU"),
@@ -91,3 +99,8 @@ def test_a_refused_refactor_leaves_no_stale_answer():
         solver.solve(ONES)
     solver.refactor(2 * EYE)
     np.testing.assert_allclose(solver @ ONES, ONES / 2, rtol=1e-15)
+
+
+def test_a_solver_cannot_be_copied():
+    with pytest.raises(TypeError, match="make another"):
+        copy.copy(felsic.Solver(EYE))

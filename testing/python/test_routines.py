@@ -27,6 +27,12 @@ def test_batches(place, dtype, b_shape):
     assert np.array_equal(place.get(placed_b), b)
 
 
+def test_a_batch_whose_factors_overflow_is_not_solved(place):
+    a = place.put(1e308 * np.array([[[1.0, 1.0], [-1.0, 1.0]]]))
+    with pytest.raises(felsic.SolveError, match="overflows"):
+        felsic.solve_batched(a, place.put(np.array([[1e308, 0]])))
+
+
 def test_a_batch_names_its_first_singular_system(place):
     a = np.array([np.eye(2), np.ones((2, 2)), 2 * np.eye(2)])
     with pytest.raises(
@@ -67,10 +73,11 @@ def test_convert_refuses_to_lose_much(place):
         felsic.convert(place.put(np.array([1j])), "float32")
 
 
-def test_convert_of_a_sparse_matrix():
-    a = (poisson(3) / 3).tocsc()
+@pytest.mark.parametrize("form", ["csc", "coo", "lil", "dia"])
+def test_convert_of_a_sparse_matrix(form):
+    a = (poisson(3) / 3).asformat(form)
     single = felsic.convert(a, np.float32)
-    assert (single.format, a.dtype) == ("csc", float)
+    assert (single.format, a.dtype) == (form, float)
     assert np.array_equal(single.toarray(), a.toarray().astype(np.float32))
 
 
@@ -93,10 +100,10 @@ def test_sparse_files(tmp_path):
 
 def test_a_bad_file_is_named_with_its_line(tmp_path):
     path = tmp_path / "bad\udcff.mtx"
-    with pytest.raises(felsic.FileError, match="bad"):
+    with pytest.raises(FileNotFoundError):
         felsic.read(path)
     path.write_text("%%MatrixMarket matrix array real general\n1 1\nx\n")
-    with pytest.raises(OSError, match=r"\.mtx:3:"):
+    with pytest.raises(felsic.FileError, match=r"\.mtx:3:"):
         felsic.read(path)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 from problems import U, backward_error, poisson, relative_residual, uniform
-from scipy.sparse.linalg import aslinearoperator
+from scipy.sparse.linalg import aslinearoperator, splu
 
 A, B = poisson(12), uniform(144, seed=2)
 
@@ -84,7 +84,7 @@ def test_a_guess_is_used_and_not_changed():
 
 def test_operators_and_own_preconditioners(device):
     inverse = np.linalg.inv(A.toarray())
-    for own in (felsic.Solver(A), inverse, lambda v: inverse @ v):
+    for own in (felsic.Solver(A), splu(A.tocsc()), inverse, lambda v: inverse @ v):
         for a in (A, aslinearoperator(A), A.toarray()):
             x, report = felsic.solve(a, B, preconditioner=own, device=device)
             assert (report.preconditioner, report.iterations) == ("own", 1)

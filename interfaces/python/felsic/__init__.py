@@ -16,6 +16,7 @@ from ._report import (
     FileError,
     IllConditionedWarning,
     Report,
+    Seconds,
     Solution,
     SolveError,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "IllConditionedWarning",
     "Options",
     "Report",
+    "Seconds",
     "Solution",
     "SolveError",
     "Solver",
@@ -40,3 +42,15 @@ __all__ = [
     "solve_batched",
     "write",
 ]
+
+# Tracebacks and pickles then hold the public names.
+for _class in (
+    DeviceError,
+    FileError,
+    IllConditionedWarning,
+    Report,
+    Seconds,
+    Solution,
+    SolveError,
+):
+    _class.__module__ = __name__

@@ -161,6 +161,9 @@ class CompressedRows:
             raise ValueError(
                 f"a sparse matrix may have at most {MOST_INDEX} rows, columns and entries"
             )
+        for part in (offsets, indices):
+            if type_of(part).itemsize > 4 and (abs(part) > MOST_INDEX).any():
+                raise ValueError("a sparse matrix has an index that is out of range")
         self.offsets, self.indices = (
             by_columns(part, np.dtype(np.int32)) for part in (offsets, indices)
         )

@@ -20,6 +20,10 @@ class Matrix:
     """A as it was given: dense, sparse or an operator."""
 
     def __init__(self, given: Any) -> None:
+        if callable(given) and not is_operator(given):
+            raise TypeError(
+                "A is a function: wrap it in a scipy.sparse.linalg.LinearOperator"
+            )
         self.operator = aslinearoperator(given) if is_operator(given) else None
         self.sparse = arrays.CompressedRows(given) if arrays.is_sparse(given) else None
         if self.operator is not None:
@@ -52,15 +56,14 @@ class Direct:
             dense = arrays.by_columns(dense, a.dtype)
         exported = a.sparse.exported(a.dtype) if a.sparse else arrays.exported(dense)
         kind = (a.dtype, a.device, dense is None)
-        # If factoring fails, the library may be left with either matrix.
-        self._borrowed = (self._borrowed, dense)
+        self._borrowed = dense
         if self._solver is not None and kind == self._kind:
             self._solver.refactor(exported, by_rows)
         else:
             self._solver = None
             make = _native.ComplexDirect if a.dtype.kind == "c" else _native.RealDirect
             self._solver = make(exported, by_rows, self._options)
-        self._kind, self._borrowed = kind, dense
+        self._kind = kind
 
     def solve(self, b: Any, x: Any, op: str, guess: Any) -> dict[str, Any]:
         if guess is not None:
@@ -78,11 +81,26 @@ def checked(function: Callable[[Any], Any], name: str) -> Callable[[Any], Any]:
         image = np.asarray(function(vector))
         if image.size != vector.size:
             raise ValueError(f"{name} gave {image.size} elements for {vector.size}")
-        return np.array(
-            image.reshape(-1).astype(vector.dtype, casting="same_kind"), order="C"
-        )
+        if np.iscomplexobj(image) and not np.iscomplexobj(vector):
+            raise TypeError(f"{name} gave complex numbers, and A's type is real")
+        return np.array(image.reshape(-1), vector.dtype, order="C")
 
     return apply
+
+
+def as_function(preconditioner: Any) -> Callable[[Any], Any]:
+    if callable(preconditioner):
+        function: Callable[[Any], Any] = preconditioner
+    elif hasattr(preconditioner, "solve"):
+        # Such as the factors from SciPy's spilu.
+        function = preconditioner.solve
+    elif len(getattr(preconditioner, "shape", ())) == 2:
+        function = aslinearoperator(preconditioner).matvec
+    else:
+        raise TypeError(
+            f"preconditioner is {preconditioner!r}, and must be a name, a function or a matrix"
+        )
+    return function
 
 
 class Krylov:
@@ -94,8 +112,7 @@ class Krylov:
         self._preconditioner: Callable[[Any], Any] | None = None
         own = options.get("preconditioner")
         if own is not None and not isinstance(own, str):
-            function = own if callable(own) else aslinearoperator(own).matvec
-            self._preconditioner = checked(function, "the preconditioner")
+            self._preconditioner = checked(as_function(own), "the preconditioner")
 
     def factor(self, a: Matrix) -> None:
         if a.shape[0] != a.shape[1]:
@@ -134,5 +151,5 @@ class Krylov:
 
     def _go_on(self, iteration: int, residual: float) -> bool:
         assert self._callback is not None
-        answer = self._callback(iteration, residual)
-        return answer is None or bool(answer)
+        answer: object = self._callback(iteration, residual)
+        return answer is not False and answer is not np.False_

@@ -1,5 +1,6 @@
 """Matrix Market files."""
 
+import os
 from os import PathLike
 from typing import Any, Literal
 
@@ -30,6 +31,8 @@ def read(
         raise ValueError(
             f"storage is {storage!r}, and must be one of {', '.join(SPARSE)}"
         )
+    # So that a missing file raises FileNotFoundError.
+    os.stat(os.fspath(path))
     found = _native.read(path, SPARSE[storage])
     return (
         scipy.sparse.csr_array(found[0], shape=found[1])
@@ -39,15 +42,20 @@ def read(
 
 
 def write(path: str | PathLike[str], a: Any) -> None:
-    """Writes a matrix or a vector so that it reads back to the same values.
+    """Writes a matrix or a vector in double precision, with every bit.
 
     A sparse matrix gets a coordinate file, and a name that ends in .gz is gzipped. The file
-    appears whole or not at all.
+    appears whole or not at all. NaN and infinity are refused.
+
+    >>> write("b.mtx", [0.1, 2])
+    >>> read("b.mtx").shape
+    (2, 1)
     """
     if arrays.is_sparse(a):
         rows = arrays.CompressedRows(a)
         _native.write(
-            path, rows.exported(arrays.in_double(arrays.type_of(rows.values)))
+            os.fspath(path),
+            rows.exported(arrays.in_double(arrays.type_of(rows.values))),
         )
         return
     array = arrays.array_of(a)
@@ -56,4 +64,4 @@ def write(path: str | PathLike[str], a: Any) -> None:
             f"the array has the shape {tuple(array.shape)}, and must be a vector or a matrix"
         )
     dtype = arrays.in_double(arrays.type_of(array))
-    _native.write(path, arrays.exported(arrays.by_columns(array, dtype)))
+    _native.write(os.fspath(path), arrays.exported(arrays.by_columns(array, dtype)))

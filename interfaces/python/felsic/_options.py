@@ -76,7 +76,7 @@ def device_number(name: object) -> int:
 def is_iterative(options: Options, implied: bool) -> bool:
     """`implied` says that something else asks for a Krylov method."""
     given = [key for key, value in options.items() if value is not None]
-    for key in given:
+    for key in options:
         if key not in Options.__annotations__:
             raise TypeError(f"there is no option {key!r}")
     method = options.get("method") or "auto"
@@ -105,6 +105,8 @@ def translated(options: Options) -> dict[str, Any]:
                 numbers[key] = device_number(value)
         elif key == "tolerance":
             numbers[key] = float(value)
+        elif not hasattr(value, "__index__"):
+            raise TypeError(f"{key} is {value!r}, and must be an integer")
         else:
             numbers[key] = max(-(2**63), min(operator.index(value), 2**63 - 1))
     return numbers

@@ -87,7 +87,7 @@ class IllConditionedWarning(LinAlgWarning):  # type: ignore[misc]
 
 
 class FileError(OSError):
-    """A file is missing or malformed, or a path cannot name one."""
+    """A file is malformed or cannot be opened."""
 
 
 class DeviceError(RuntimeError):

@@ -1,6 +1,5 @@
 """Batches and conversions, which work where their arrays live."""
 
-import copy
 import math
 from typing import Any
 
@@ -12,7 +11,10 @@ from ._report import SolveError
 
 
 def gpus() -> list[str]:
-    """The names of the GPUs that Felsic can use, in the order of their numbers."""
+    """The names of the GPUs that Felsic can use, in the order of their numbers.
+
+    >>> device = "gpu" if gpus() else "cpu"
+    """
     return _native.gpu_names()
 
 
@@ -27,8 +29,9 @@ def side_by_side(stack: Any, dtype: arrays.Type) -> Any:
 def solve_batched(a: Any, b: Any) -> Any:
     """Solves many small systems by LU, in the arrays' own precision and without refinement.
 
-    `a` has the shape (..., n, n), and `b` (..., n) or (..., n, k). Raises `SolveError` if
-    any matrix is singular; the other answers are then in the exception's `x`.
+    `a` has the shape (..., n, n), and `b` (..., n) or (..., n, k), with no broadcasting.
+    Raises `SolveError` if a pivot is exactly zero or a number overflows; the other
+    answers are then in the exception's `x`. A nearly singular matrix goes unnoticed.
 
     >>> solve_batched([[[2, 0], [0, 4]], [[1, 1], [0, 1]]], [[2, 2], [3, 1]])
     array([[1. , 0.5],
@@ -57,12 +60,15 @@ def solve_batched(a: Any, b: Any) -> Any:
     wide = side_by_side(sides.reshape(count, n, columns), dtype)
     info = arrays.empty(sides, (count,), np.dtype(np.int32))
     _native.solve_batched(*map(arrays.exported, (factors, wide, info)))
-    x = wide.T.reshape(count, columns, n).swapaxes(1, 2).reshape(sides.shape)
-    # A singular system's x is NaN.
-    failed = ~arrays.library(wide).isfinite(wide.T.reshape(count, -1)).all(1)
+    # A singular system's x is NaN, but factors that overflow can leave it finite.
+    finite = arrays.library(wide).isfinite
+    answers = wide.T.reshape(count, -1)
+    failed = ~(finite(answers).all(1) & finite(factors.T.reshape(count, -1)).all(1))
+    answers[failed] = math.nan
+    x = answers.reshape(count, columns, n).swapaxes(1, 2).reshape(sides.shape)
     if failed.any():
         first = int((failed * 1).argmax())
-        cause = "is singular" if info[first] != 0 else "has an answer that overflows"
+        cause = "is singular" if info[first] != 0 else "overflows"
         message = f"{int(failed.sum())} of {count} systems were not solved: the one at index {first} {cause}"
         raise SolveError(message, arrays.like(b, x))
     return arrays.like(b, x)
@@ -71,16 +77,17 @@ def solve_batched(a: Any, b: Any) -> Any:
 def convert(array: Any, dtype: Any) -> Any:
     """A copy in single or double precision, where the array lives. It may be sparse.
 
-    Raises OverflowError if an element is too large for single precision, as infinity is.
+    Raises OverflowError if a double is too large for single precision, as infinity is.
 
     >>> convert(np.array([1 + 2j, 0.1]), "complex64")
     array([1. +2.j, 0.1+0.j], dtype=complex64)
     """
     if hasattr(array, "tocsr"):
-        rows = copy.copy(array.tocsr())
-        rows.indptr, rows.indices = rows.indptr.copy(), rows.indices.copy()
-        rows.data = convert(rows.data, dtype)
-        return rows.asformat(array.format)
+        # These formats keep their values in no array.
+        listed = array.format in ("lil", "dok")
+        converted = array.tocsr() if listed else array.copy()
+        converted.data = convert(converted.data, dtype)
+        return converted.asformat(array.format)
     source = arrays.array_of(array)
     given = arrays.floating(arrays.type_of(source))
     wanted = np.dtype(

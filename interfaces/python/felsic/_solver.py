@@ -3,18 +3,16 @@
 import math
 import threading
 import warnings
-from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
-import numpy as np
 from scipy.sparse.linalg import LinearOperator
 from typing_extensions import Unpack
 
 from . import _arrays as arrays
 from ._engines import Direct, Krylov, Matrix, is_operator
-from ._options import Options, is_iterative
+from ._options import Options, choice, is_iterative
 from ._report import IllConditionedWarning, Report, Seconds, Solution, SolveError
-from ._routines import convert
+from ._rounding import rounded
 
 Op = Literal["none", "transpose", "adjoint"]
 
@@ -22,8 +20,10 @@ Op = Literal["none", "transpose", "adjoint"]
 class Solver(LinearOperator):  # type: ignore[misc]
     """Factors A once, and solves with it many times. The keywords are those of `Options`.
 
-    It keeps a reference to A, which must not change until `refactor`.
+    It keeps a reference to A, which must not change until `refactor`. If A is
+    singular, `solve` is the call that says so.
 
+    >>> import numpy as np
     >>> solver = Solver(np.array([[4.0, 1.0], [2.0, 3.0]]))
     >>> solver.solve([5, 5]).x
     array([1., 1.])
@@ -40,6 +40,7 @@ class Solver(LinearOperator):  # type: ignore[misc]
     def __init__(self, a: Any, **options: Unpack[Options]) -> None:
         iterative = is_iterative(options, implied=is_operator(a))
         self._engine = Krylov(options) if iterative else Direct(options)
+        self._has_tolerance = iterative or options.get("tolerance") is not None
         self._lock = threading.RLock()
         self._busy = False
         matrix = a if isinstance(a, Matrix) else Matrix(a)
@@ -60,6 +61,11 @@ class Solver(LinearOperator):  # type: ignore[misc]
     def solve(self, b: Any, *, op: Op = "none", guess: Any = None) -> Solution:
         """Solves op(A) x = b, for a vector or a matrix b. A Krylov method may start from a `guess`."""
         return self._checked(b, op, guess)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a Solver cannot be copied or pickled: make another from its matrix"
+        )
 
     def _factor(self, matrix: Matrix) -> None:
         self._given_type: arrays.Type | None = None
@@ -91,11 +97,8 @@ class Solver(LinearOperator):  # type: ignore[misc]
     def _solve(self, b: Any, op: Op, guess: Any) -> Solution:
         if self._given_type is None:
             raise ValueError("the solver has no matrix, since its last refactor failed")
-        unknowns, equations = self.shape if op == "none" else self.shape[::-1]
-        if b.ndim not in (1, 2) or b.shape[0] != equations:
-            raise ValueError(
-                f"b has the shape {tuple(b.shape)}, and must be a vector or a matrix of {equations} rows"
-            )
+        unknowns, equations = self.shape[::-1] if choice("op", op) else self.shape
+        require_sides(b, equations)
         shape = (unknowns, *b.shape[1:])
         result_type = arrays.floating(self._given_type, arrays.type_of(b))
         # With a real A, the parts of a complex b are right-hand sides of their own.
@@ -110,7 +113,10 @@ class Solver(LinearOperator):  # type: ignore[misc]
         report = Report(seconds=Seconds(*fields.pop("seconds")), **fields)
         if in_parts:
             x = x[:, : x.shape[1] // 2] + 1j * x[:, x.shape[1] // 2 :]
-        return rounded(Solution(x.reshape(shape), report), result_type)
+        # Rounded to single precision, x could miss a tolerance by far.
+        if not self._has_tolerance:
+            x, report = rounded(Solution(x, report), result_type)
+        return Solution(x.reshape(shape), report)
 
     def _columns(self, array: Any, in_parts: bool) -> Any:
         matrix = array if array.ndim == 2 else array[:, None]
@@ -125,6 +131,14 @@ class Solver(LinearOperator):  # type: ignore[misc]
         return self._checked(b, "adjoint").x
 
     _matvec, _rmatvec = _matmat, _rmatmat
+
+
+def require_sides(b: Any, rows: int) -> None:
+    arrays.floating(arrays.type_of(b))
+    if b.ndim not in (1, 2) or b.shape[0] != rows:
+        raise ValueError(
+            f"b has the shape {tuple(b.shape)}, and must be a vector or a matrix of {rows} rows"
+        )
 
 
 def matching_guess(
@@ -142,51 +156,10 @@ def matching_guess(
     return arrays.copied(guess, arrays.in_double(result_type))
 
 
-def rounded(solution: Solution, dtype: arrays.Type) -> Solution:
-    """To single precision, if that is the type. The report's errors then allow for the rounding."""
-    x, report = solution
-    if arrays.type_of(x) == dtype:
-        return solution
-    if report.status != "solved":
-        with np.errstate(over="ignore"):
-            return Solution(arrays.copied(x, dtype), report)
-    single = convert(x, dtype)
-    sizes = abs(x)
-    nonzero = sizes[sizes > 0]
-    # Near underflow an element is rounded more coarsely.
-    limits = np.finfo(np.float32)
-    least = float(nonzero.min()) if len(nonzero) > 0 else math.inf
-    rounding = min(
-        1.0, max(float(limits.eps) / 2, float(limits.smallest_subnormal) / least)
-    )
-
-    def widened(error: float | None) -> float | None:
-        return (
-            None
-            if error is None or rounding == 1
-            else (error + rounding) / (1 - rounding)
-        )
-
-    errors = widened(report.backward_error), widened(report.forward_error_bound)
-    return Solution(
-        single,
-        replace(
-            report,
-            backward_error=errors[0],
-            forward_error_bound=errors[1],
-            relative_residual=None,
-        ),
-    )
-
-
 def solver_for(a: Matrix, b: Any, guess: Any, options: Options) -> Solver:
     array = arrays.array_of(b)
     # Found now, a wrong b costs no factorization.
-    arrays.floating(arrays.type_of(array))
-    if array.ndim not in (1, 2) or array.shape[0] != a.shape[0]:
-        raise ValueError(
-            f"b has the shape {tuple(array.shape)}, and must be a vector or a matrix of {a.shape[0]} rows"
-        )
+    require_sides(array, a.shape[0])
     options = options.copy()
     if is_iterative(options, implied=guess is not None or a.operator is not None):
         options["preconditioner"] = (
@@ -194,8 +167,6 @@ def solver_for(a: Matrix, b: Any, guess: Any, options: Options) -> Solver:
             if options.get("preconditioner") is None
             else options["preconditioner"]
         )
-    elif guess is not None:
-        raise ValueError("guess applies only to a Krylov method")
     else:
         options.setdefault("expected_rhs", math.prod(array.shape[1:]))
     if (
@@ -216,7 +187,7 @@ def solve(a: Any, b: Any, *, guess: Any = None, **options: Unpack[Options]) -> S
     >>> x, report.factor_precision
     (array([1., 1.]), 'single')
 
-    >>> import scipy.sparse
+    >>> import numpy as np, scipy.sparse
     >>> a = scipy.sparse.diags_array([-1.0, 4.0, -1.0], offsets=[-1, 0, 1], shape=(99, 99))
     >>> x, report = solve(a, np.ones(99), method="cg", tolerance=1e-12)
     >>> report.ending

@@ -11,6 +11,7 @@
 
 #include "felsic/error.hpp"
 #include "felsic/sparse.hpp"
+#include "interfaces/python/native/locks.hpp"
 
 namespace felsic::python {
 
@@ -18,7 +19,7 @@ namespace nb = nanobind;
 
 using Readable = nb::ndarray<nb::ro>;
 using Writable = nb::ndarray<>;
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+using Unlocked = nb::call_guard<WithoutGil>;
 
 inline void require(bool condition, const char* message) {
   if (!condition) throw Error(ErrorCode::invalid_argument, message);

@@ -56,7 +56,7 @@ std::pair<const Stored&, nb::capsule> owned(detail::MatrixReader& reader,
                                             Stored (detail::MatrixReader::*read)()) {
   std::unique_ptr<Stored> stored;
   {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     stored = std::make_unique<Stored>((reader.*read)());
   }
   const nb::capsule owner(stored.get(), [](void* pointer) noexcept { delete static_cast<Stored*>(pointer); });
@@ -77,7 +77,7 @@ nb::object read_as(detail::MatrixReader& reader, bool sparse) {
 
 /// A matrix; or the arrays of compressed rows, and their shape.
 nb::object read_file(const Path& path, std::optional<bool> sparse) {
-  std::optional<nb::gil_scoped_release> release(std::in_place);
+  std::optional<WithoutGil> release(std::in_place);
   detail::MatrixReader reader(path);
   release.reset();
   const bool as_sparse = sparse.value_or(reader.header().format == detail::FileFormat::coordinate);
@@ -85,11 +85,11 @@ nb::object read_file(const Path& path, std::optional<bool> sparse) {
 }
 
 void write_dense(const Path& path, const Readable& a) {
-  in_any_precision(a.dtype(), [&]<class T> { write<T>(path, view_of<const T>(a)); });
+  in_double(a.dtype(), [&]<class T> { write<T>(path, view_of<const T>(a)); });
 }
 
 void write_sparse(const Path& path, const SparseArrays& a) {
-  in_any_precision(a.values.dtype(), [&]<class T> { write<T>(path, a.as<T>()); });
+  in_double(a.values.dtype(), [&]<class T> { write<T>(path, a.as<T>()); });
 }
 
 }  // namespace

@@ -71,14 +71,14 @@ nb::dict as_dict(const Report& report) {
 
 template <class Work>
 auto unlocked(const Work& work) {
-  const nb::gil_scoped_release release;
+  const WithoutGil release;
   return work();
 }
 
 /// Calls `work` with the sparse matrix or the view. With `by_rows` the array is the transpose.
 template <class T, class Work>
 void with_matrix(const Matrices& a, bool by_rows, const Work& work) {
-  const nb::gil_scoped_release release;
+  const WithoutGil release;
   if (const auto* sparse = std::get_if<SparseArrays>(&a)) return work(sparse->as<T>());
   const View<const T> view = view_of<const T>(std::get<Readable>(a));
   by_rows ? work(ByRows<T>(view)) : work(view);
@@ -125,7 +125,7 @@ class Iteration {
     options.callback = [this](Index iteration, double residual) { return go_on(iteration, residual); };
     if (options.preconditioner == Preconditioner::own)
       options.own_preconditioner = calling(callables_.preconditioner);
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     if (const auto* sparse = std::get_if<SparseArrays>(&a_))
       solver_ = std::make_unique<KrylovSolver<T>>(sparse->as<T>(), options);
     else
@@ -148,11 +148,11 @@ class Iteration {
   /// Of a function from a NumPy vector to another, which it may keep.
   static Operator<T> calling(const nb::handle& function) {
     const auto apply = [&function](const Queue& queue, View<const T> from, View<T> to) {
-      const nb::gil_scoped_acquire acquire;
+      const WithGil acquire;
       const nb::object vector =
           nb::module_::import_("numpy").attr("empty")(from.rows(), std::floating_point<T> ? "d" : "D");
       copy(queue, from, view_of<T>(nb::cast<Writable>(vector)));
-      const auto image = nb::cast<Readable>(function(vector));
+      const auto image = nb::cast<Readable>(sleeping_at_exit([&] { return function(vector); }));
       copy(queue, view_of<const T>(image), to);
     };
     return {.in_double = apply};
@@ -162,10 +162,11 @@ class Iteration {
     // Taking the GIL from a busy thread costs milliseconds.
     constexpr std::chrono::milliseconds between_looks(50);
     if (callables_.callback.is_none() && Clock::now() - last_look_ < between_looks) return true;
-    const nb::gil_scoped_acquire acquire;
+    const WithGil acquire;
     last_look_ = Clock::now();
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    return callables_.callback.is_none() || nb::cast<bool>(callables_.callback(iteration, residual));
+    return callables_.callback.is_none() ||
+           nb::cast<bool>(sleeping_at_exit([&] { return callables_.callback(iteration, residual); }));
   }
 
   std::variant<SparseArrays, Index> a_;
