@@ -48,7 +48,7 @@ template <class T>
 Range panel_from(Index first, Index steps, const Tuning& tuning) {
   const Index left = steps - first;
   // The larger the numbers, the longer the updates outweigh the panels.
-  constexpr Index weight = sizeof(T) / sizeof(float);
+  constexpr Index weight = Index{parts<T>} * (std::is_same_v<T, Single<T>> ? 1 : 2);
   const Index widest =
       smaller(left / divide_up(tuning.lu_blocks_ahead, weight), steps / tuning.lu_blocks_in_all);
   const auto share = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(widest)));

@@ -14,7 +14,7 @@ using namespace detail;
 namespace {
 
 template <class T>
-void check_options(const KrylovOptions<T>& options, bool has_matrix) {
+void check_krylov_options(const KrylovOptions<T>& options, bool has_matrix) {
   require(options.method == Method::automatic || is_krylov(options.method),
           "the method {} is not a Krylov method", name(options.method));
   require(options.tolerance >= 0 && std::isfinite(options.tolerance),
@@ -113,7 +113,7 @@ class KrylovSolver<T>::State {
         problem_{placement.queue, order, std::nullopt, std::move(own_matrix), 1, options},
         survey_(stream()),
         memory_(stream()) {
-    check_options(options, matrix != nullptr);
+    check_krylov_options(options, matrix != nullptr);
     const Stopwatch watch;
     if (matrix != nullptr) {
       if (matrix->memory_location().is_gpu()) require_on(device(), matrix->offsets(), "A");
