@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <complex>
 #include <memory>
 #include <optional>
 #include <utility>
 
 #include "core/require.hpp"
+#include "core/stopwatch.hpp"
 #include "interfaces/cli/commands.hpp"
 #include "interfaces/cli/output.hpp"
 #include "interfaces/cli/printing.hpp"
@@ -25,11 +25,7 @@ namespace {
 
 using detail::MatrixReader;
 using detail::require;
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
+using detail::Stopwatch;
 
 /// Everything that can be refused without reading A's data is refused here.
 struct SystemFiles {
@@ -68,7 +64,7 @@ struct SystemFiles {
 /// `Stored` is a Matrix<T> or a Csr<T>.
 template <class T, class Stored>
 SolveOutcome solve_files(SystemFiles& files, Stored (MatrixReader::*read)(), const SolvePlan& plan,
-                         Clock::time_point start) {
+                         const Stopwatch& reading) {
   std::optional<Progress> progress(std::in_place, "Reading");
   auto b = files.b ? files.b->dense<T>() : Matrix<T>();  // the smaller files' mistakes come sooner
   auto guess = files.guess ? files.guess->dense<T>() : Matrix<T>();
@@ -80,7 +76,7 @@ SolveOutcome solve_files(SystemFiles& files, Stored (MatrixReader::*read)(), con
                        .complex = files.is_complex(),
                        .default_rhs = !files.b,
                        .bound_wanted = plan.options.accuracy == Accuracy::forward,
-                       .read_seconds = seconds_since(start)};
+                       .read_seconds = reading.seconds()};
   progress.emplace("Solving");
   const Solution<T> solution = solve_by_plan<T>(a, b, std::move(guess), plan);
   outcome.report = solution.report;
@@ -93,20 +89,20 @@ SolveOutcome solve_files(SystemFiles& files, Stored (MatrixReader::*read)(), con
 }
 
 template <class T>
-SolveOutcome solve_in(SystemFiles& files, const SolvePlan& plan, Clock::time_point start) {
+SolveOutcome solve_in(SystemFiles& files, const SolvePlan& plan, const Stopwatch& reading) {
   return plan.storage_for(files.a.header()) == Storage::sparse
-             ? solve_files<T>(files, &MatrixReader::sparse<T>, plan, start)
-             : solve_files<T>(files, &MatrixReader::dense<T>, plan, start);
+             ? solve_files<T>(files, &MatrixReader::sparse<T>, plan, reading)
+             : solve_files<T>(files, &MatrixReader::dense<T>, plan, reading);
 }
 
 ExitCode run_solve(const SolveArguments& arguments) {
-  const auto start = Clock::now();
+  const Stopwatch total;
   const SolvePlan plan = plan_for(arguments);
-  const auto reading_start = Clock::now();
+  const Stopwatch reading;
   SystemFiles files(arguments, plan.iterative);
   SolveOutcome outcome =
-      (files.is_complex() ? solve_in<std::complex<double>> : solve_in<double>)(files, plan, reading_start);
-  outcome.total_seconds = seconds_since(start);
+      (files.is_complex() ? solve_in<std::complex<double>> : solve_in<double>)(files, plan, reading);
+  outcome.total_seconds = total.seconds();
   print(arguments.json ? json_report(outcome) : text_report(outcome),
         files.x && files.x->is_standard_output() ? stderr : stdout);
   if (!outcome.report.solved()) return ExitCode::not_solved;

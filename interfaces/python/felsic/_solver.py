@@ -162,11 +162,9 @@ def solver_for(a: Matrix, b: Any, guess: Any, options: Options) -> Solver:
     require_sides(array, a.shape[0])
     options = options.copy()
     if is_iterative(options, implied=guess is not None or a.operator is not None):
-        options["preconditioner"] = (
-            "auto"
-            if options.get("preconditioner") is None
-            else options["preconditioner"]
-        )
+        # A guess alone asks for a Krylov method, but the Solver never sees it.
+        if options.get("preconditioner") is None:
+            options["preconditioner"] = "auto"
     else:
         options.setdefault("expected_rhs", math.prod(array.shape[1:]))
     if (
