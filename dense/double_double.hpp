@@ -63,6 +63,16 @@ struct RowSums {
     }
     return std::bit_cast<T>(sum);
   }
+
+  /// Writes row i of the r and d of some `ResidualBlocks`, from the column `first`.
+  template <class Blocks>
+  FELSIC_INLINE void finish(const Blocks& blocks, Index i, Index first = 0) const {
+    for (int j = 0; j < Columns; ++j) {
+      const T b = blocks.b(i, first + j);
+      blocks.r(i, first + j) = plus(j, b);
+      blocks.d(i, first + j) = moduli[j] + modulus(b);
+    }
+  }
 };
 
 /// |z| for an element of an equilibrated matrix, whose square cannot overflow. If the square underflows the

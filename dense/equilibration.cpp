@@ -25,7 +25,7 @@ void Equilibration<T>::scale_rows_and_columns(In<T> a) {
   const auto row_exponents = exponents_towards_one(rows, -exponent_reach, exponent_reach);
   exponents_.array(a.rows + a.columns);
   const auto columns = survey_.exponents(a, exponents_.upload(row_exponents));
-  const int room = exponent_reach - (a.rows > 0 ? larger(0, std::ranges::max(row_exponents)) : 0);
+  const int room = room_for_columns(a.rows > 0 ? std::ranges::max(row_exponents) : 0);
   adopt(a, row_exponents, exponents_towards_one(columns, 0, room), columns, 0);
   zero_line_ = first_zero_line(rows, "row");
   if (zero_line_.empty()) zero_line_ = first_zero_line(columns, "column");
@@ -35,7 +35,7 @@ template <class T>
 void Equilibration<T>::scale_symmetrically(In<T> a, std::span<const T> diagonal) {
   const auto columns = survey_.finite_exponents(a, false, "A");
   std::vector<int> exponents(diagonal.size());
-  std::ranges::transform(diagonal, exponents.begin(), [](T element) { return -exponent_of(element) / 2; });
+  std::ranges::transform(diagonal, exponents.begin(), symmetric_exponent<T>);
   adopt(a, exponents, exponents, columns, a.rows > 0 ? std::ranges::min(exponents) : 0);
   zero_line_.clear();
 }
@@ -56,10 +56,9 @@ void Equilibration<T>::adopt(In<T> a, std::vector<int> of_rows, const std::vecto
   of_rows.insert(of_rows.end(), of_columns.begin(), of_columns.end());
   const int* both = exponents_.upload(of_rows);
   matrix_ = {.block = a, .row_exponents = both, .column_exponents = both + a.rows};
-  // A subnormal element's exponent is up to 52 lower than the survey says.
   lossy_ = false;
   for (Index j = 0; j < a.columns; ++j)
-    lossy_ |= columns[j].lowest + least_shift + of_columns[j] - 52 < -exponent_reach;
+    lossy_ |= may_underflow(columns[j].lowest + least_shift + of_columns[j]);
 }
 
 template class Equilibration<double>;

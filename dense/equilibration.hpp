@@ -13,6 +13,15 @@ inline constexpr int exponent_reach = 1022;
 std::string first_zero_line(const std::vector<ExponentRange>& lines, std::string_view kind);
 /// The exponents, from `lowest` to `highest`, that bring each line's largest element nearest to 1.
 std::vector<int> exponents_towards_one(const std::vector<ExponentRange>& lines, int lowest, int highest);
+/// The highest exponent that a column may get, beside rows whose highest is `of_rows`.
+inline int room_for_columns(int of_rows) { return exponent_reach - larger(0, of_rows); }
+/// Brings an element of the diagonal to about 1, if its row and its column both get it.
+template <class T>
+int symmetric_exponent(T element) {
+  return -exponent_of(element) / 2;
+}
+/// Of an element whose `exponent_of` is this after scaling. A subnormal one's is up to 52 lower than that.
+inline bool may_underflow(Index exponent) { return exponent - 52 < -exponent_reach; }
 
 /// Scales a matrix, which it borrows, by powers of two. Each way throws if it holds NaN or infinity.
 template <class T>

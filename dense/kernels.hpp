@@ -160,8 +160,8 @@ struct Refining : Kernels<Refining<T>> {
   virtual void moduli_and_largest(Stream& stream, In<T> a, Block<double> to, Norms* norms) const = 0;
   virtual void copy_with_moduli(Stream& stream, ScaledMatrix<T> from, Block<T> to,
                                 Block<double> moduli) const = 0;
-  /// Uniform on (-1, 1), the same on every device.
-  virtual void fill_random(Stream& stream, Block<T> a) const = 0;
+  /// Uniform on (-1, 1), the same on every device: a fixed sequence, from its element `first`.
+  virtual void fill_random(Stream& stream, Block<T> a, Index first) const = 0;
   /// to = S from, in which nothing but zero becomes zero.
   virtual void scale(Stream& stream, In<T> from, VectorScaling s, bool conjugated, Block<T> to) const = 0;
   /// to = S⁻¹ from.

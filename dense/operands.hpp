@@ -190,6 +190,7 @@ struct ResidualBlocks {
 
 /// What judging a residual of the scaled system needs besides the residual.
 struct StopRule {
+  Index order;
   const Norms* x_norms;
   /// Of |A|; null if no element of b is negligible.
   const double* row_sums;

@@ -24,7 +24,7 @@ inline constexpr double least_double = std::numeric_limits<double>::denorm_min()
 /// may have hidden.
 template <class T>
 FELSIC_INLINE ColumnError row_error(const ResidualBlocks<T>& blocks, const StopRule& rule, Index i, Index j) {
-  const auto order = static_cast<double>(blocks.x.rows);
+  const auto order = static_cast<double>(rule.order);
   const int exponent = rule.b_scaling.exponent(i, j);
   const double x_size = rule.x_norms[j].largest;
   const double b = modulus(blocks.b(i, j));
@@ -143,8 +143,9 @@ struct RefiningOver final : Refining<T> {
     Loops::map_across(stream, from.block.layout(), to.layout(), from, store);
   }
 
-  void fill_random(Stream& stream, Block<T> a) const override {
-    const auto random = [=] FELSIC_SHARED(Index i, Index j) { return T(refining::noise(i + j * a.rows)); };
+  void fill_random(Stream& stream, Block<T> a, Index first) const override {
+    const auto random = [=]
+        FELSIC_SHARED(Index i, Index j) { return T(refining::noise(first + i + j * a.rows)); };
     Loops::map(stream, a.layout(), random, StoreTo<T>{a});
   }
 

@@ -6,6 +6,15 @@
 
 namespace felsic::detail {
 
+std::string Place::name() const { return text("row {}, column {}", row + 1, column + 1); }
+
+template <class T>
+void refuse_non_finite(T value, Place place, std::string_view name) {
+  const bool is_nan = std::isnan(real_part(value)) || std::isnan(imaginary_part(value));
+  throw Error(ErrorCode::invalid_argument,
+              text("{} holds {} in {}", name, is_nan ? "NaN" : "infinity", place.name()));
+}
+
 template <class T>
 std::vector<ExponentRange> Survey<T>::exponents(In<T> a, const int* row_exponents) {
   kernels<Elementwise<T>>(*stream_).exponent_ranges(*stream_, a, row_exponents, ranges_.array(a.columns));
@@ -31,11 +40,8 @@ std::vector<ExponentRange> Survey<T>::finite_exponents(In<T> a, bool of_rows, st
   const Index line = first_bad(ranges);
   if (line == lines.columns) return ranges;
   const Index place = first_bad(exponents(lines.column(line).transposed()));
-  const T value = download(*stream_, &lines(place, line));
-  const bool is_nan = std::isnan(real_part(value)) || std::isnan(imaginary_part(value));
-  throw Error(ErrorCode::invalid_argument,
-              text("{} holds {} in row {}, column {}", name, is_nan ? "NaN" : "infinity",
-                   (of_rows ? line : place) + 1, (of_rows ? place : line) + 1));
+  refuse_non_finite(download(*stream_, &lines(place, line)),
+                    of_rows ? Place{line, place} : Place{place, line}, name);
 }
 
 template <class T>
@@ -68,7 +74,9 @@ std::optional<Place> Survey<T>::asymmetry(In<T> a) {
   return std::nullopt;
 }
 
-#define FELSIC_INSTANTIATE(T) template class Survey<T>;
+#define FELSIC_INSTANTIATE(T) \
+  template class Survey<T>;   \
+  template void refuse_non_finite(T, Place, std::string_view);
 FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
 
 }  // namespace felsic::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,14 @@ namespace felsic::detail {
 struct Place {
   Index row;
   Index column;
+
+  /// Such as "row 3, column 5", counted from 1.
+  [[nodiscard]] std::string name() const;
 };
+
+/// For an element of the matrix `name` that is NaN or infinite.
+template <class T>
+[[noreturn]] void refuse_non_finite(T value, Place place, std::string_view name);
 
 /// Brings facts about blocks to the host. Each call waits for the stream.
 template <class T>

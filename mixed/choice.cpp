@@ -86,10 +86,13 @@ Placement choose_queue(const Options& options, const Analysis& analysis, Device 
 template Placement choose_queue<double>(const Options&, const Analysis&, Device, double);
 template Placement choose_queue<Complex<double>>(const Options&, const Analysis&, Device, double);
 
+FactorPrecision choose_precision(const Options& options, Index entries, double flops) {
+  const double uses = static_cast<double>(entries) * static_cast<double>(options.expected_rhs);
+  return precision_for(options.precision, flops >= larger(mixed_from_flops, mixed_flops_per_use * uses));
+}
+
 FactorPrecision choose_precision(const Options& options, const Analysis& analysis) {
-  const double uses = static_cast<double>(analysis.entries()) * static_cast<double>(options.expected_rhs);
-  return precision_for(options.precision,
-                       analysis.flops() >= larger(mixed_from_flops, mixed_flops_per_use * uses));
+  return choose_precision(options, analysis.entries(), analysis.flops());
 }
 
 }  // namespace felsic::detail

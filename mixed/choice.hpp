@@ -40,6 +40,8 @@ FactorPrecision choose_precision(const Options& options, const Shape& a, Device 
 /// For a sparse A with so many `a_bytes`, which lives on `home`.
 template <class T>
 Placement choose_queue(const Options& options, const Analysis& analysis, Device home, double a_bytes);
+/// For sparse factors of so many entries.
+FactorPrecision choose_precision(const Options& options, Index entries, double flops);
 FactorPrecision choose_precision(const Options& options, const Analysis& analysis);
 
 }  // namespace felsic::detail

@@ -1,5 +1,3 @@
-
-#include "core/text.hpp"
 #include "dense/cholesky.hpp"
 #include "mixed/factors.hpp"
 
@@ -18,9 +16,7 @@ class CholeskyFactors final : public Factors<High> {
     const Index minor =
         factor_cholesky(product_, l_, product_.stream().backend().tuning.mixed_cholesky_block, staging_);
     if (minor == 0) return std::nullopt;
-    return Breakdown{.status = Status::not_positive_definite,
-                     .reason = text("the leading {0} x {0} block is not positive definite{1}", minor,
-                                    std::is_same_v<High, Low> ? "" : " in single precision")};
+    return minor_not_positive(minor, std::is_same_v<High, Low>);
   }
 
   void solve(bool /*transposed*/, In<High> b, Block<High> x) override {

@@ -74,12 +74,14 @@ using SolvingProduct = std::conditional_t<std::is_same_v<T, Single<T>>, Product<
 template <class High, class Low>
 class DemotedVectors {
  public:
-  explicit DemotedVectors(Stream& stream) : stream_(&stream), memory_(stream), ranges_(stream) {}
+  explicit DemotedVectors(Stream& stream, const Reductions& reductions = Reductions::alone())
+      : stream_(&stream), reductions_(&reductions), memory_(stream), ranges_(stream) {}
 
   /// Row i is row `order[i]` of B.
   Block<Low> demote(In<High> b, const int* order = nullptr) {
     vectors_ = memory_.aligned(b.rows, b.columns);
     kernels<Elementwise<High>>(*stream_).exponent_ranges(*stream_, b, nullptr, ranges_.array(b.columns));
+    reductions_->merge(ranges_.data(), b.columns);
     kernels<Conversion<Low>>(*stream_).demote_vectors(*stream_, b, order, ranges_.data(), vectors_);
     return vectors_;
   }
@@ -89,6 +91,7 @@ class DemotedVectors {
 
  private:
   Stream* stream_;
+  const Reductions* reductions_;
   Buffer<Low> memory_;
   Buffer<ExponentRange> ranges_;
   Block<Low> vectors_;

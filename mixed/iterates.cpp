@@ -33,7 +33,7 @@ Iterates<T>::Iterates(Stream& stream, System<T>& system, bool tails)
       system_(&system),
       with_tails_(tails),
       survey_(stream),
-      gmres_(stream),
+      gmres_(stream, system.reductions()),
       vectors_(stream),
       real_vectors_(stream),
       row_sums_(stream),
@@ -67,20 +67,22 @@ template <class T>
 void Iterates<T>::load(In<T> b, std::span<const ExponentRange> exponents, Op op) {
   Stream& stream = *stream_;
   posing_ = system_->pose(op);
+  const Index rows = system_->rows().size();
   const Index columns = b.columns + 1;
   const Index tails = with_tails_ ? columns : 0;
-  Block<T> unused = vectors_.aligned(system_->order(), 5 * columns + tails + 2);
+  Block<T> unused = vectors_.aligned(rows, 5 * columns + tails + 2);
   for (Block<T>* block : {&r_, &dx_, &x_, &kept_}) *block = take(unused, columns);
   tails_ = take(unused, tails);
   b_ = take(unused, columns);
   zero_ = take(unused, 1);
   spare_ = unused;
-  Block<double> real_unused = real_vectors_.aligned(system_->order(), 2 * columns + larger<Index>(tails, 1));
+  Block<double> real_unused = real_vectors_.aligned(rows, 2 * columns + larger<Index>(tails, 1));
   for (Block<double>* block : {&x_moduli_, &d_}) *block = take(real_unused, columns);
   real_spare_ = real_unused;
   x_norms_ = reinterpret_cast<Norms*>(measures_.array(columns * Index{sizeof(Norms) + sizeof(ColumnError)}));
 
-  const auto scaled = survey_.exponents(b, b_scaling(0).from_row(posing_.b_rows.begin).row_exponents);
+  auto scaled = survey_.exponents(b, b_scaling(0).from_row(posing_.b_rows.begin).row_exponents);
+  system_->reductions().merge(scaled.data(), b.columns);
   std::vector<int> chosen(2 * columns, 0);
   std::ranges::transform(scaled, chosen.begin(), centring_exponent);
   std::ranges::transform(exponents, chosen.begin() + columns, &ExponentRange::highest_or_zero);
@@ -132,7 +134,7 @@ void Iterates<T>::restart() {
 
 template <class T>
 void Iterates<T>::seed_probe() {
-  kernels<Refining<T>>(*stream_).fill_random(*stream_, x_.column(probe()));
+  kernels<Refining<T>>(*stream_).fill_random(*stream_, x_.column(probe()), system_->rows().begin);
 }
 
 template <class T>
@@ -198,11 +200,15 @@ void Iterates<T>::correct_with_momentum(Range columns, bool again) {
 
 template <class T>
 std::vector<double> Iterates<T>::changes(Range columns) {
-  const Block<T> unscaled = dx_(posing_.x_rows, columns);
-  unscale(dx_, columns.begin, unscaled);
-  const auto steps = survey_.norms(unscaled);
-  unscale(x_, columns.begin, unscaled);
-  const auto sizes = survey_.norms(unscaled);
+  const auto norms_of = [&](In<T> scaled) {
+    const Block<T> unscaled = dx_(posing_.x_rows, columns);
+    unscale(scaled, columns.begin, unscaled);
+    auto norms = survey_.norms(unscaled);
+    system_->reductions().merge(norms.data(), columns.size());
+    return norms;
+  };
+  const auto steps = norms_of(dx_);
+  const auto sizes = norms_of(x_);
   std::vector<double> ratios(columns.size());
   std::ranges::transform(steps, sizes, ratios.begin(), [](const Norms& step, const Norms& size) {
     // Near underflow x is stored coarsely, however small the correction.
@@ -244,6 +250,7 @@ void Iterates<T>::update(Range columns, bool exact) {
   const In<T> x = x_.columns_in(columns);
   kernels<Refining<T>>(stream).moduli_and_largest(stream, x, x_moduli_.columns_in(columns),
                                                   x_norms_ + columns.begin);
+  system_->reductions().merge(x_norms_ + columns.begin, columns.size());
   const Index first_exact = exact ? columns.begin : smaller(columns.end, probe());
   if (columns.begin < first_exact)
     system_->residual(posing_.transposed, blocks({columns.begin, first_exact}), false);
@@ -253,7 +260,8 @@ void Iterates<T>::update(Range columns, bool exact) {
 
 template <class T>
 std::vector<ColumnError> Iterates<T>::errors(Range columns) {
-  const StopRule rule{.x_norms = x_norms_ + columns.begin,
+  const StopRule rule{.order = system_->order(),
+                      .x_norms = x_norms_ + columns.begin,
                       .row_sums = has_negligible_ ? row_sums_.data() : nullptr,
                       .b_scaling = b_scaling(columns.begin),
                       .b_exponents = exponents_.data() + b_.columns + columns.begin,
@@ -268,6 +276,7 @@ std::vector<ColumnError> Iterates<T>::errors(Range columns) {
   std::vector<ColumnError> errors(columns.size());
   std::memcpy(&of_probe, bytes.data(), sizeof(Norms));
   std::memcpy(errors.data(), bytes.data() + sizeof(Norms), error_bytes);
+  system_->reductions().merge(errors.data(), columns.size());
   probe_size_ = of_probe.largest;
   return errors;
 }

@@ -74,14 +74,17 @@ template <class T>
 Report Ladder<T>::solve(In<T> b, Block<T> x, Op op) {
   const Stopwatch watch;
   const double earlier_factor_seconds = factor_seconds_;
-  const auto exponents = survey_.finite_exponents(b, false, "B");
+  auto exponents = survey_.finite_exponents(b, false, "B");
+  system_->reductions().merge(exponents.data(), b.columns);
+  Index unknowns = x.rows;
+  system_->reductions().add(&unknowns, 1);
   ensure_factors();
   Report report;
   report.status = Status::solved;
   report.backward_error = report.relative_residual = 0;
   // Corrections fall by half or more, and the last was negligible. So this is all rounding, with room to
   // spare.
-  if (forward_) report.forward_error_bound = larger(10.0, std::sqrt(x.rows)) * unit_roundoff;
+  if (forward_) report.forward_error_bound = larger(10.0, std::sqrt(unknowns)) * unit_roundoff;
   for (const Range batch : Blocks(b.columns, system_->limits().batch_columns)) {
     if (breakdown_ || system_->order() == 0) break;
     refine(b.columns_in(batch), std::span(exponents).subspan(batch.begin, batch.size()), op);

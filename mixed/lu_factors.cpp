@@ -1,4 +1,3 @@
-#include "core/text.hpp"
 #include "dense/lu.hpp"
 #include "mixed/factors.hpp"
 
@@ -32,12 +31,8 @@ class LuFactors final : public Factors<High> {
 
     const std::vector<int> found = download(stream, pivots, n + 1);
     if (found.back() != 0) {
-      if constexpr (std::is_same_v<High, Low>) {
-        return Breakdown{.status = Status::singular,
-                         .reason = text("the matrix is singular: pivot {} is zero", found.back())};
-      }
-      // It may be zero by rounding alone, and then refinement makes up for the change.
-      kernels<Elementwise<Low>>(stream).replace_zeros(stream, lu_.diagonal(), Low(0x1p-24F));
+      if constexpr (std::is_same_v<High, Low>) return zero_pivot(found.back());
+      kernels<Elementwise<Low>>(stream).replace_zeros(stream, lu_.diagonal(), Low(stand_in_pivot));
     }
     order_.upload(order_of_rows(std::span(found).first(n)));
     return std::nullopt;

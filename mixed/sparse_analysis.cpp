@@ -4,6 +4,7 @@
 
 #include "core/require.hpp"
 #include "core/room.hpp"
+#include "dense/equilibration.hpp"
 #include "sparse/direct/kernels.hpp"
 
 namespace felsic::detail {
@@ -15,8 +16,7 @@ std::optional<Analysis> analyse_for_cholesky(Stream& stream, const SparseRows<T>
   if (wanted == Method::lu) return std::nullopt;
   if (const auto entry = find_asymmetry(stream, a)) {
     if (wanted != Method::cholesky) return std::nullopt;
-    require(false, "Cholesky needs a {} matrix, and A is not: compare {} with its mirror image",
-            is_complex<T> ? "Hermitian" : "symmetric", place_of_entry(stream, a, *entry));
+    refuse_cholesky<T>(place_of_entry(stream, a, *entry));
   }
   Buffer<T> memory(stream);
   direct_kernels<Entries<T>>(stream).copy_diagonal(stream, a, memory.array(a.rows));
@@ -29,10 +29,10 @@ std::optional<Analysis> analyse_for_cholesky(Stream& stream, const SparseRows<T>
   analysis.matching.columns = identity_order(a.rows);
   analysis.matching.exponents.resize(2 * diagonal.size());
   for (int i = 0; i < a.rows; ++i)
-    analysis.matching.exponents[i] = analysis.matching.exponents[a.rows + i] = -exponent_of(diagonal[i]) / 2;
+    analysis.matching.exponents[i] = analysis.matching.exponents[a.rows + i] =
+        symmetric_exponent(diagonal[i]);
   if (bad != diagonal.end()) {
-    analysis.defect = {Status::not_positive_definite,
-                       text("element {} of the diagonal is not positive", bad - diagonal.begin() + 1), true};
+    analysis.defect = diagonal_not_positive(bad - diagonal.begin());
   }
   return analysis;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dense/equilibration.hpp"
 #include "felsic/solve.hpp"
 #include "mixed/sparse_analysis.hpp"
 #include "mixed/sparse_factors.hpp"
@@ -21,11 +22,7 @@ class SparseSystem : public System<T> {
 
   void correct(bool transposed, In<T> r, Block<T> dx) override { factors_->solve(transposed, r, dx); }
 
-  // Beside a sparse matrix's factors, vectors are large and a step of GMRES is dear.
-  [[nodiscard]] Limits limits() const override {
-    return {.batch_columns = std::clamp<Index>((Index{1} << 24) / (this->order() + 1), 8, 256),
-            .gmres_iterations = 40};
-  }
+  [[nodiscard]] Limits limits() const override { return sparse_limits(this->order()); }
 
  protected:
   [[nodiscard]] Stream& stream() const { return *stream_; }
@@ -42,8 +39,7 @@ class SparseSystem : public System<T> {
     stream().fill_zero(extremes_.array(1), sizeof(ScaledExtremes));
     direct_kernels<Entries<T>>(stream()).survey(stream(), scaled_, matched, extremes_.data());
     const ScaledExtremes extremes = download(stream(), extremes_.data());
-    // A subnormal entry's exponent is up to 52 lower than the survey says.
-    lossy_ = extremes.below + 52 > 1022;
+    lossy_ = may_underflow(-extremes.below);
     return extremes;
   }
 

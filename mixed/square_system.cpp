@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "core/require.hpp"
 #include "mixed/dense_system.hpp"
 
 namespace felsic::detail {
@@ -24,16 +23,8 @@ class SquareSystem final : public DenseSystem<T> {
 
     method_ = Method::cholesky;
     equilibration_.scale_symmetrically(a, diagonal);
-    if (asymmetry) {
-      require(
-          false,
-          "Cholesky needs a {0} matrix, and A is not: compare row {1}, column {2} with row {2}, column {1}",
-          is_complex<T> ? "Hermitian" : "symmetric", asymmetry->row + 1, asymmetry->column + 1);
-    }
-    if (bad != diagonal.end()) {
-      defect_ = {Status::not_positive_definite,
-                 text("element {} of the diagonal is not positive", bad - diagonal.begin() + 1), true};
-    }
+    if (asymmetry) refuse_cholesky<T>(asymmetry->name());
+    if (bad != diagonal.end()) defect_ = diagonal_not_positive(bad - diagonal.begin());
   }
 
   [[nodiscard]] Index order() const override { return matrix().block.rows; }
@@ -43,13 +34,7 @@ class SquareSystem final : public DenseSystem<T> {
   }
 
   [[nodiscard]] Limits limits() const override {
-    Limits limits = System<T>::limits();
-    // A smaller system is mixed only by request, and its steps are cheap. So it stays in single if it can.
-    if (order() < stream().backend().tuning.mixed_from_order) return limits;
-    limits.gmres_iterations = larger<Index>(60, order() / 256);
-    limits.gmres_trial = 12;
-    limits.extrapolates = true;
-    return limits;
+    return dense_square_limits(order(), stream().backend().tuning);
   }
 
   [[nodiscard]] Posing pose(Op op) const override {
@@ -79,9 +64,7 @@ class SquareSystem final : public DenseSystem<T> {
   void analyse_for_lu(In<T> a) {
     equilibration_.scale_rows_and_columns(a);
     method_ = Method::lu;
-    if (const std::string& line = equilibration_.zero_line(); !line.empty()) {
-      defect_ = {Status::singular, "the matrix is singular: " + line, true};
-    }
+    if (!equilibration_.zero_line().empty()) defect_ = singular_by(equilibration_.zero_line());
   }
 
   Survey<T> survey_;

@@ -2,22 +2,15 @@
 // by columns.
 #pragma once
 
+#include <algorithm>
 #include <optional>
-#include <string>
 
+#include "core/reductions.hpp"
 #include "core/tuning.hpp"
 #include "dense/operands.hpp"
-#include "felsic/report.hpp"
+#include "mixed/breakdown.hpp"
 
 namespace felsic::detail {
-
-/// Why a factorization gave no factors.
-struct Breakdown {
-  Status status;
-  std::string reason;
-  /// Higher precision would not help.
-  bool conclusive = false;
-};
 
 /// The equilibrated matrix has element (i, j) times 2^(row_exponents[i] + column_exponents[j]).
 struct Scales {
@@ -56,6 +49,24 @@ struct Limits {
   bool extrapolates = false;
 };
 
+/// A batch of this width bounds the workspace, and is wide enough for products at full speed.
+inline Limits dense_limits(Index order) { return {2048, larger<Index>(60, order / 128)}; }
+
+inline Limits dense_square_limits(Index order, const Tuning& tuning) {
+  Limits limits = dense_limits(order);
+  // A smaller system is mixed only by request, and its steps are cheap. So it stays in single if it can.
+  if (order < tuning.mixed_from_order) return limits;
+  limits.gmres_iterations = larger<Index>(60, order / 256);
+  limits.gmres_trial = 12;
+  limits.extrapolates = true;
+  return limits;
+}
+
+/// Beside a sparse matrix's factors, vectors are large and a step of GMRES is dear.
+inline Limits sparse_limits(Index order) {
+  return {.batch_columns = std::clamp<Index>((Index{1} << 24) / (order + 1), 8, 256), .gmres_iterations = 40};
+}
+
 template <class T>
 class System {
  public:
@@ -65,12 +76,14 @@ class System {
   virtual ~System() = default;
 
   [[nodiscard]] virtual Index order() const = 0;
+  /// The rows of each vector that this process holds. Scales and posings count from the first of them.
+  [[nodiscard]] virtual Range rows() const { return {0, order()}; }
+  [[nodiscard]] virtual const Reductions& reductions() const { return Reductions::alone(); }
   [[nodiscard]] virtual Posing pose(Op op) const = 0;
   /// `factor` and `try_again` may change the scales, and the method.
   [[nodiscard]] virtual Scales scales() const = 0;
   [[nodiscard]] virtual Method method() const = 0;
-  /// A batch of the default width bounds the workspace, and is wide enough for products at full speed.
-  [[nodiscard]] virtual Limits limits() const { return {2048, larger<Index>(60, order() / 128)}; }
+  [[nodiscard]] virtual Limits limits() const { return dense_limits(order()); }
   /// Adds what only the system knows.
   virtual void describe(Report& /*report*/) const {}
 
@@ -84,7 +97,7 @@ class System {
 
   /// Unless it must be `exact`, the residual may have the rounding errors of double precision. r may be b.
   virtual void residual(bool transposed, const ResidualBlocks<T>& blocks, bool exact) = 0;
-  /// Writes each column's error to device memory.
+  /// Writes each column's error in this process's rows to device memory.
   virtual void judge(bool transposed, const ResidualBlocks<T>& blocks, const StopRule& rule,
                      ColumnError* errors) = 0;
   /// dx ≈ A⁻¹ r or A⁻ᵀ r, from the factors.

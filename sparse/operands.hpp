@@ -26,6 +26,12 @@ FELSIC_INLINE T blend(T alpha, T sum, T beta, const T& old) {
   return beta == T(0) ? alpha * sum : alpha * sum + beta * old;
 }
 
+/// Whether an entry is the conjugate of its mirror image, but for rounding.
+template <class T>
+FELSIC_INLINE bool mirrors(T entry, T image) {
+  return !(taxicab(entry - conjugate(image)) > 1e-13 * taxicab(entry));
+}
+
 /// Products share out the work in tiles of so many rows and entries together, however uneven the rows are.
 inline constexpr int tile_items = 2048;
 

@@ -129,9 +129,7 @@ struct SparseJudgeOver final : SparseJudge<T> {
 
   void find_asymmetry(Stream& stream, SparseRows<T> a, Index* found) const override {
     for_each_entry<Loops>(stream, a, [=] FELSIC_SHARED(Index i, int k) {
-      const T value = a.values[k];
-      if (taxicab(value - conjugate(a.at(a.indices[k], i))) > 1e-13 * taxicab(value))
-        raise_atomically(*found, k + 1);
+      if (!mirrors(a.values[k], a.at(a.indices[k], i))) raise_atomically(*found, k + 1);
     });
   }
 };

@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <limits>
+#include <new>
 #include <optional>
 #include <string_view>
 
@@ -53,16 +53,23 @@ class HostBackend final : public Backend {
 
  protected:
   void* obtain(std::size_t bytes) override {
-    constexpr std::size_t large = std::size_t{32} << 20;
-    constexpr std::size_t huge_page = std::size_t{2} << 20;
     // Linux grants more than it has, and kills the process when the pages are touched.
     if (bytes >= large && bytes > available_memory()) return nullptr;
-    void* pointer = nullptr;
-    if (posix_memalign(&pointer, bytes >= large ? huge_page : 256, bytes) != 0) return nullptr;
-    if (bytes >= large) madvise(pointer, bytes, MADV_HUGEPAGE);
+    void* pointer = operator new(bytes, alignment(bytes), std::nothrow);
+    if (pointer != nullptr && bytes >= large) madvise(pointer, bytes, MADV_HUGEPAGE);
     return pointer;
   }
-  void give_back(void* pointer, std::size_t /*bytes*/) noexcept override { std::free(pointer); }
+  void give_back(void* pointer, std::size_t bytes) noexcept override {
+    operator delete(pointer, alignment(bytes));
+  }
+
+ private:
+  static constexpr std::size_t large = std::size_t{32} << 20;
+  static constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+  static std::align_val_t alignment(std::size_t bytes) {
+    return std::align_val_t{bytes >= large ? huge_page : 256};
+  }
 };
 
 }  // namespace

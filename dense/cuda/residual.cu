@@ -35,15 +35,6 @@ struct Multipliers {
   }
 };
 
-template <class T, int Columns>
-FELSIC_INLINE void finish_row(const ResidualBlocks<T>& blocks, Index i, const RowSums<T, Columns>& sums) {
-  for (int j = 0; j < Columns; ++j) {
-    const T b = blocks.b(i, j);
-    blocks.r(i, j) = sums.plus(j, b);
-    blocks.d(i, j) = sums.moduli[j] + modulus(b);
-  }
-}
-
 constexpr int band_warps = 16;
 constexpr int band_threads = band_warps * warp_size;
 
@@ -90,7 +81,7 @@ __global__ void __launch_bounds__(band_threads, parts<T>* Columns <= 2 ? 2 : 1)
     if (warp_index() < passing) sums.merge(passed[static_cast<int>(threadIdx.x)]);
     __syncthreads();
   }
-  if (warp_index() == 0 && i == row) finish_row(blocks, i, sums);
+  if (warp_index() == 0 && i == row) sums.finish(blocks, i);
 }
 
 constexpr int row_warps = 4;
@@ -147,7 +138,7 @@ __global__ void __launch_bounds__(row_warps* warp_size, 4)
       for (double& word : words) word = from_lane(word, lane_index() ^ apart);
       sums[r].merge(std::bit_cast<Sums>(words));
     }
-    if (lane_index() == 0 && first_row + r < a.block.rows) finish_row(blocks, first_row + r, sums[r]);
+    if (lane_index() == 0 && first_row + r < a.block.rows) sums[r].finish(blocks, first_row + r);
   }
 }
 
@@ -165,7 +156,7 @@ void compute_together(Stream& stream, ScaledMatrix<T> a, ResidualBlocks<T> block
   const auto add = [=] FELSIC_SHARED(Sums & sums, Index k, Index i) {
     Multipliers<T, Columns>::at(a, blocks, k).subtract_from(sums, a.block(i, k), a.row_exponents[i]);
   };
-  const auto finish = [=] FELSIC_SHARED(Index i, const Sums& sums) { finish_row(blocks, i, sums); };
+  const auto finish = [=] FELSIC_SHARED(Index i, const Sums& sums) { sums.finish(blocks, i); };
   CudaLoops::reduce_columns<Sums>(stream, a.block.transposed().layout(), add, finish);
 }
 

@@ -1,11 +1,12 @@
 // A thread takes a band of rows, and goes down a few of its columns at a time. It scales short pieces of them
 // into a tile, with real and imaginary parts apart, so that the loop over rows is in vector instructions.
 // Long columns and short pieces let the processor fetch the next while it sums.
+#include "dense/host/residual.hpp"
+
 #include <algorithm>
 #include <array>
 
 #include "core/host/host_loops.hpp"
-#include "dense/double_double.hpp"
 #include "dense/host/install.hpp"
 
 namespace felsic::detail::host {
@@ -145,59 +146,73 @@ FELSIC_INLINE void subtract(const Tile& tile, const Multipliers<T>& multipliers,
 }
 
 template <class T>
-FELSIC_INLINE void finish(Sums& sums, int i, T b, T& r, double& d) {
+FELSIC_INLINE RowSums<T, 1> row_of(Sums& sums, int i) {
   RowSums<T, 1> row;
   for (int part = 0; part < parts<T>; ++part) {
     row.head[0][part] = elements(sums.head[part])[i];
     row.tail[0][part] = elements(sums.tail[part])[i];
   }
-  r = row.plus(0, b);
-  d = elements(sums.d)[i] + modulus(b);
+  row.moduli[0] = elements(sums.d)[i];
+  return row;
 }
 
+/// Writes to `unrounded` if that is not empty, and else to r and d.
 template <class T>
-FELSIC_VECTORIZED void residual_of_band(ScaledMatrix<T> a, Range rows, ResidualBlocks<T> blocks) {
+FELSIC_VECTORIZED void residual_of_band(ScaledMatrix<T> a, Range rows, Range columns,
+                                        ResidualBlocks<T> blocks, Block<RowSums<T, 1>> unrounded) {
   const Index tiles = divide_up(rows.size(), tile_rows);
-  const Index columns = blocks.r.columns;
+  const Index count = columns.size();
   Tile tile;
   std::array<Multipliers<T>, together> multipliers;
   std::array<Sums, band_tiles * together> sums;
-  std::fill_n(sums.begin(), tiles * columns, Sums{});
+  std::fill_n(sums.begin(), tiles * count, Sums{});
   for (Index first = 0; first < a.block.columns; first += tile_columns) {
-    for (Index j = 0; j < columns; ++j) multipliers[j] = multipliers_of(blocks, first, j);
+    for (Index j = 0; j < count; ++j) multipliers[j] = multipliers_of(blocks, first, columns.begin + j);
     for (Index t = 0; t < tiles; ++t) {
       load(a, rows.begin + t * tile_rows, first, tile);
-      for (Index j = 0; j < columns; ++j) subtract(tile, multipliers[j], sums[t * columns + j]);
+      for (Index j = 0; j < count; ++j) subtract(tile, multipliers[j], sums[t * count + j]);
     }
   }
-  for (Index j = 0; j < columns; ++j) {
+  for (Index j = 0; j < count; ++j) {
     for (Index i = 0; i < rows.size(); ++i) {
-      const Index row = rows.begin + i;
-      finish(sums[i / tile_rows * columns + j], static_cast<int>(i % tile_rows), blocks.b(row, j),
-             blocks.r(row, j), blocks.d(row, j));
+      const auto row = row_of<T>(sums[i / tile_rows * count + j], static_cast<int>(i % tile_rows));
+      if (unrounded.empty())
+        row.finish(blocks, rows.begin + i, columns.begin + j);
+      else
+        unrounded(rows.begin + i, columns.begin + j) = row;
     }
   }
+}
+
+template <class T>
+void residual(ScaledMatrix<T> a, const ResidualBlocks<T>& blocks, Block<RowSums<T, 1>> unrounded) {
+  // Stored by rows, each row of a band is a stream of its own, and the processor follows only a few.
+  const Index height = a.block.by_rows() ? tile_rows : band;
+  parallel_for(a.block.rows, a.block.columns * blocks.x.columns, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; i += height) {
+      for (const Range columns : Blocks(blocks.x.columns, together))
+        residual_of_band(a, {i, smaller<Index>(i + height, end)}, columns, blocks, unrounded);
+    }
+  });
 }
 
 template <class T>
 struct HostResidual final : ExactResidual<T> {
   void compute(Stream& stream, ScaledMatrix<T> a, const ResidualBlocks<T>& blocks) const override {
-    // Stored by rows, each row of a band is a stream of its own, and the processor follows only a few.
-    const Index height = a.block.by_rows() ? tile_rows : band;
-    run_on_host(stream, [=] {
-      parallel_for(a.block.rows, a.block.columns * blocks.r.columns, [&](Index begin, Index end) {
-        for (Index i = begin; i < end; i += height) {
-          for (Index j = 0; j < blocks.r.columns; j += together) {
-            residual_of_band(a, {i, smaller<Index>(i + height, end)},
-                             blocks.columns_in({j, smaller<Index>(j + together, blocks.r.columns)}));
-          }
-        }
-      });
-    });
+    run_on_host(stream, [=] { residual(a, blocks, {}); });
   }
 };
 
 }  // namespace
+
+template <class T>
+void sum_rows_exactly(ScaledMatrix<T> a, In<T> x, In<double> x_moduli, Block<RowSums<T, 1>> sums) {
+  residual(a, {x, x_moduli, {}, {}, {}}, sums);
+}
+
+#define FELSIC_INSTANTIATE(T) \
+  template void sum_rows_exactly(ScaledMatrix<T>, In<T>, In<double>, Block<RowSums<T, 1>>);
+FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
 
 void install_residual(DenseKernels& table) { install_in_double<HostResidual>(table); }
 

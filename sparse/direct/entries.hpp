@@ -44,11 +44,7 @@ struct EntriesOver final : Entries<T> {
         sums.subtract(0, value, one.x.data[a.indices[k]]);
         sums.moduli[0] += modest_modulus(value) * std::fabs(one.x_moduli.data[a.indices[k]]);
       };
-      const auto finish = [=] FELSIC_SHARED(Index i, const RowSums<T, 1>& sums) {
-        const T b = one.b.data[i];
-        one.d.data[i] = sums.moduli[0] + modulus(b);
-        one.r.data[i] = sums.plus(0, b);
-      };
+      const auto finish = [=] FELSIC_SHARED(Index i, const RowSums<T, 1>& sums) { sums.finish(one, i); };
       Loops::template reduce_rows<RowSums<T, 1>>(stream, a, add, finish);
     }
   }

@@ -64,10 +64,13 @@ std::vector<Double<T>> Gmres<T>::orthonormalize(In<T> basis, Block<T> v) {
   const Block<T> overlaps = coefficients_.block(count, 2);
   for (Index pass = 0; pass < 2 && count > 0; ++pass) {
     blas.gemm(stream, T(1), adjoint(basis), v, T(0), overlaps.column(pass));
+    reductions_->add(overlaps.column(pass).data, count);
     blas.gemm(stream, T(-1), basis, overlaps.column(pass), T(1), v);
   }
   Space<T> space(stream, v.rows);
-  const double length = std::sqrt(space.sum(v.data, v.data).squares);
+  double squares = space.sum(v.data, v.data).squares;
+  reductions_->add(&squares, 1);
+  const double length = std::sqrt(squares);
   const auto found = download(stream, overlaps.data, 2 * count);
   if (length > 0) space.combine(v.data, {{1 / length, v.data}});
   std::vector<Double<T>> coordinates(count + 1, length);

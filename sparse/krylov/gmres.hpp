@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/reductions.hpp"
 #include "sparse/krylov/space.hpp"
 
 namespace felsic::detail {
@@ -20,8 +21,12 @@ class Gmres {
     bool broke_down;
   };
 
-  explicit Gmres(Stream& stream)
-      : stream_(&stream), basis_(stream), directions_(stream), coefficients_(stream) {}
+  explicit Gmres(Stream& stream, const Reductions& reductions = Reductions::alone())
+      : stream_(&stream),
+        reductions_(&reductions),
+        basis_(stream),
+        directions_(stream),
+        coefficients_(stream) {}
 
   /// `preconditioner` may be empty.
   Outcome solve(const LinearMap<T>& a, const LinearMap<T>& preconditioner, In<T> b, Block<T> x,
@@ -33,6 +38,7 @@ class Gmres {
   std::vector<Double<T>> orthonormalize(In<T> basis, Block<T> v);
 
   Stream* stream_;
+  const Reductions* reductions_;
   Buffer<T> basis_;
   Buffer<T> directions_;
   Buffer<T> coefficients_;
