@@ -157,16 +157,12 @@ void fill_with_condition(View<T> a, double condition, std::uint64_t seed) {
   });
 }
 
-namespace {
-
-template <class T>
+template <Scalar T>
 void require_finite_sums(View<const T> b) {
   for (Index i = 0; i < b.rows(); ++i) {
     require(has_finite_parts(b[i]), "the sum of row {} of A overflows, so A*1 cannot serve as b", i + 1);
   }
 }
-
-}  // namespace
 
 template <Scalar T>
 Matrix<T> row_sums(View<const T> a) {
@@ -192,6 +188,7 @@ Matrix<T> row_sums(const Csr<T>& a) {
   template void fill_uniform(View<T>, std::uint64_t);           \
   template void fill_dominant(View<T>, std::uint64_t);          \
   template void fill_positive_definite(View<T>, std::uint64_t); \
+  template void require_finite_sums(View<const T>);             \
   template Matrix<T> row_sums(const Csr<T>&);                   \
   template Matrix<T> row_sums(View<const T>);                   \
   template void fill_with_condition(View<T>, double, std::uint64_t);

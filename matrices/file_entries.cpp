@@ -68,10 +68,7 @@ class TriangleFolder {
 
   Triplet<T> fold(Triplet<T> entry, std::span<const Triplet<T>> folded) {
     const auto [i, j, value] = entry;
-    if (i == j) {
-      check_diagonal(*scanner_, symmetry_, value);
-      return entry;
-    }
+    if (i == j) return entry;
     const bool above = i < j;
     if (!first_above_) first_above_ = above;
     // Nearly every file keeps to one side, and never pays for the set.
@@ -82,12 +79,7 @@ class TriangleFolder {
       }
     }
     if (!stored_.empty()) {
-      if (stored_.contains(place(j, i))) {
-        scanner_->fail(
-            "({0}, {1}) and ({1}, {0}) are both stored, but a {2} file holds one triangle; if it holds "
-            "the whole matrix, change the banner to general",
-            i + 1, j + 1, keyword(symmetry_));
-      }
+      if (stored_.contains(place(j, i))) scanner_->fail("{}", stored_twice(i, j, symmetry_));
       stored_.insert(place(i, j));
     }
     return above ? Triplet<T>{j, i, mirrored(symmetry_, value)} : entry;
@@ -115,43 +107,71 @@ void fill_upper_triangle(View<T> a, Symmetry symmetry) {
   for (Index i = 0; i < a.rows(); ++i) a(i, i) = 0;
 }
 
-}  // namespace
-
-template <Scalar T>
-void read_array_entries(TextScanner& scanner, const FileHeader& header, View<T> a) {
+template <class T, class Visit>
+void visit_array(TextScanner& scanner, const FileHeader& header, const Visit& visit) {
   for (Index j = 0, count = 0; count < header.entries; ++j) {
-    for (Index i = first_stored_row(header.symmetry, j); i < a.rows(); ++i, ++count) {
+    for (Index i = first_stored_row(header.symmetry, j); i < header.rows; ++i, ++count) {
       begin_entry(scanner, header, count);
-      a(i, j) = finish_entry<T>(scanner, header);
-      if (i == j) check_diagonal(scanner, header.symmetry, a(i, j));
+      const T value = finish_entry<T>(scanner, header);
+      if (i == j) check_diagonal(scanner, header.symmetry, value);
+      visit(Triplet<T>{static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), value});
       scanner.file().allow_array_value();
     }
   }
   expect_end(scanner, header);
+}
+
+template <class T, class Visit>
+void visit_coordinates(TextScanner& scanner, const FileHeader& header, const Visit& visit) {
+  for (Index count = 0; count < header.entries; ++count) {
+    begin_entry(scanner, header, count);
+    Triplet<T> entry;
+    entry.row = read_position(scanner, "the row", header.rows);
+    if (!header.is_vector) entry.column = read_position(scanner, "the column", header.columns);
+    entry.value = finish_entry<T>(scanner, header);
+    if (entry.row == entry.column) check_diagonal(scanner, header.symmetry, entry.value);
+    visit(entry);
+  }
+  expect_end(scanner, header);
+}
+
+}  // namespace
+
+std::string stored_twice(Index i, Index j, Symmetry symmetry) {
+  return fmt::format(
+      "({0}, {1}) and ({1}, {0}) are both stored, but a {2} file holds one triangle; if it holds the whole "
+      "matrix, change the banner to general",
+      i + 1, j + 1, keyword(symmetry));
+}
+
+template <Scalar T>
+void read_array_entries(TextScanner& scanner, const FileHeader& header, View<T> a) {
+  visit_array<T>(scanner, header, [&](const Triplet<T>& entry) { a(entry.row, entry.column) = entry.value; });
   if (header.symmetry != Symmetry::general) fill_upper_triangle(a, header.symmetry);
 }
 
 template <Scalar T>
 Triplets<T> read_coordinate_entries(TextScanner& scanner, const FileHeader& header) {
   // The header's count is believed after so many entries. Even then, reserving touches no memory.
-  constexpr Index trial_entries = 4096;
+  constexpr std::size_t trial_entries = 4096;
   Triplets<T> a{.rows = header.rows, .columns = header.columns, .symmetry = header.symmetry};
   TriangleFolder<T> folder(scanner, header.symmetry);
-  for (Index count = 0; count < header.entries; ++count) {
-    if (count == trial_entries) reserve_entries(a.entries, header.entries);
-    begin_entry(scanner, header, count);
-    Triplet<T> entry;
-    entry.row = read_position(scanner, "the row", header.rows);
-    if (!header.is_vector) entry.column = read_position(scanner, "the column", header.columns);
-    entry.value = finish_entry<T>(scanner, header);
+  visit_coordinates<T>(scanner, header, [&](const Triplet<T>& entry) {
+    if (a.entries.size() == trial_entries) reserve_entries(a.entries, header.entries);
     a.entries.push_back(header.symmetry == Symmetry::general ? entry : folder.fold(entry, a.entries));
-  }
-  expect_end(scanner, header);
+  });
   return a;
 }
 
-#define FELSIC_INSTANTIATE_ENTRIES(T)                                         \
-  template void read_array_entries(TextScanner&, const FileHeader&, View<T>); \
+template <Scalar T>
+void visit_entries(TextScanner& scanner, const FileHeader& header, const EntryVisitor<T>& visit) {
+  if (header.format == FileFormat::array) return visit_array<T>(scanner, header, visit);
+  visit_coordinates<T>(scanner, header, visit);
+}
+
+#define FELSIC_INSTANTIATE_ENTRIES(T)                                                   \
+  template void read_array_entries(TextScanner&, const FileHeader&, View<T>);           \
+  template void visit_entries(TextScanner&, const FileHeader&, const EntryVisitor<T>&); \
   template Triplets<T> read_coordinate_entries(TextScanner&, const FileHeader&);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_ENTRIES)
 

@@ -14,4 +14,11 @@ void read_array_entries(TextScanner& scanner, const FileHeader& header, View<T> 
 template <Scalar T>
 Triplets<T> read_coordinate_entries(TextScanner& scanner, const FileHeader& header);
 
+/// Hands over each entry as it is stored: an array's zeros too, and on either side of the diagonal.
+template <Scalar T>
+void visit_entries(TextScanner& scanner, const FileHeader& header, const EntryVisitor<T>& visit);
+
+/// The cause for refusing a file with a symmetry that stores (i, j), counted from 0, and its mirror image.
+std::string stored_twice(Index i, Index j, Symmetry symmetry);
+
 }  // namespace felsic::detail

@@ -34,6 +34,9 @@ template <Scalar T>
 Matrix<T> row_sums(View<const T> a);
 template <Scalar T>
 Matrix<T> row_sums(const Csr<T>& a);
+/// Throws, as those do, if one of A's row sums has overflowed.
+template <Scalar T>
+void require_finite_sums(View<const T> b);
 
 // Finite differences times h², on a grid of `side` inner points each way with zero boundary values.
 

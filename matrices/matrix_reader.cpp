@@ -81,6 +81,16 @@ Triplets<T> MatrixReader::triplets() {
 }
 
 template <Scalar T>
+void MatrixReader::visit(const EntryVisitor<T>& visitor) {
+  require_field<T>();
+  if (!plain_table_) return visit_entries<T>(*scanner_, header_, visitor);
+  for (std::int32_t j = 0; j < header_.columns; ++j) {
+    for (std::int32_t i = 0; i < header_.rows; ++i)
+      visitor({i, j, static_cast<RealOf<T>>((*plain_table_)(i, j))});
+  }
+}
+
+template <Scalar T>
 Csr<T> MatrixReader::sparse() {
   return naming_file(path_, [&] {
     if (header_.format == FileFormat::coordinate)
@@ -101,11 +111,12 @@ Matrix<T> read_dense(const std::filesystem::path& path) {
   return detail::MatrixReader(path).dense<T>();
 }
 
-#define FELSIC_INSTANTIATE_READER(T)                             \
-  template Matrix<T> detail::MatrixReader::dense();              \
-  template detail::Triplets<T> detail::MatrixReader::triplets(); \
-  template Csr<T> detail::MatrixReader::sparse();                \
-  template Csr<T> read_sparse(const std::filesystem::path&);     \
+#define FELSIC_INSTANTIATE_READER(T)                                         \
+  template Matrix<T> detail::MatrixReader::dense();                          \
+  template detail::Triplets<T> detail::MatrixReader::triplets();             \
+  template void detail::MatrixReader::visit(const detail::EntryVisitor<T>&); \
+  template Csr<T> detail::MatrixReader::sparse();                            \
+  template Csr<T> read_sparse(const std::filesystem::path&);                 \
   template Matrix<T> read_dense(const std::filesystem::path&);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_READER)
 

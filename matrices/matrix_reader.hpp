@@ -13,7 +13,7 @@
 namespace felsic::detail {
 
 /// An open matrix file. Its header is known at once, so that a caller can choose a type and check sizes
-/// before the data is read. One of `dense`, `sparse` and `triplets` may then be called, once.
+/// before the data is read. One of `dense`, `sparse`, `triplets` and `visit` may then be called, once.
 class MatrixReader {
  public:
   /// With `plain_rows`, a file that has no banner is read as a table of numbers with so many rows.
@@ -37,6 +37,10 @@ class MatrixReader {
   /// A coordinate file's entries as they are, zeros and repeats included; an array's without its zeros.
   template <Scalar T>
   Triplets<T> triplets();
+
+  /// Keeps nothing, and so cannot tell if a file with a symmetry stores an entry on both sides.
+  template <Scalar T>
+  void visit(const EntryVisitor<T>& visitor);
 
  private:
   template <class T>

@@ -58,13 +58,19 @@ class EntryWriter {
 }  // namespace
 
 template <Scalar T>
-void write_array(OutputFile& file, View<const T> a, Symmetry symmetry, std::string_view comment) {
-  EntryWriter<T> writer(file, FileFormat::array, symmetry, comment,
-                        fmt::format("{} {}", a.rows(), a.columns()));
-  for (Index j = 0; j < a.columns() && a.rows() > 0; ++j) {
-    for (Index i = first_stored_row(symmetry, j); i < a.rows(); ++i) writer.put(i, j, a(i, j));
+void write_columns(OutputFile& file, Index rows, Index columns, const std::function<const T*(Index)>& column,
+                   Symmetry symmetry, std::string_view comment) {
+  EntryWriter<T> writer(file, FileFormat::array, symmetry, comment, fmt::format("{} {}", rows, columns));
+  for (Index j = 0; j < columns && rows > 0; ++j) {
+    const T* values = column(j);
+    for (Index i = first_stored_row(symmetry, j); i < rows; ++i) writer.put(i, j, values[i]);
   }
   writer.commit();
+}
+
+template <Scalar T>
+void write_array(OutputFile& file, View<const T> a, Symmetry symmetry, std::string_view comment) {
+  write_columns<T>(file, a.rows(), a.columns(), [&](Index j) { return &a(0, j); }, symmetry, comment);
 }
 
 template <Scalar T>
@@ -100,10 +106,12 @@ void write(const std::filesystem::path& path, const Csr<T>& a) {
   writer.commit();
 }
 
-#define FELSIC_INSTANTIATE_WRITER(T)                                                         \
-  template void detail::write_array(OutputFile&, View<const T>, Symmetry, std::string_view); \
-  template void detail::write_coordinate(OutputFile&, const Triplets<T>&, std::string_view); \
-  template void write(const std::filesystem::path&, const Csr<T>&);                          \
+#define FELSIC_INSTANTIATE_WRITER(T)                                                                    \
+  template void detail::write_array(OutputFile&, View<const T>, Symmetry, std::string_view);            \
+  template void detail::write_columns(OutputFile&, Index, Index, const std::function<const T*(Index)>&, \
+                                      Symmetry, std::string_view);                                      \
+  template void detail::write_coordinate(OutputFile&, const Triplets<T>&, std::string_view);            \
+  template void write(const std::filesystem::path&, const Csr<T>&);                                     \
   template void write(const std::filesystem::path&, View<const T>);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_WRITER)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct Triplet {
 
   friend bool operator==(const Triplet&, const Triplet&) = default;
 };
+
+template <class T>
+using EntryVisitor = std::function<void(const Triplet<T>&)>;
 
 /// A sparse matrix as a list in any order, counted from 0. Entries at one place add up.
 /// Unless the symmetry is general, every entry is on or below the diagonal and stands for its mirror too.

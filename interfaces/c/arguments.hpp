@@ -29,6 +29,11 @@ struct Arrays : felsic_matrix {
   [[nodiscard]] View<const T> view() const {
     return {static_cast<const T*>(values), rows, columns, ld, device};
   }
+  /// A `felsic_matrix` points to constant values, so that A and B can be constant. X's are not.
+  template <class T>
+  [[nodiscard]] View<T> writable() const {
+    return {static_cast<T*>(const_cast<void*>(values)), rows, columns, ld, device};
+  }
 };
 
 Arrays read_matrix(const felsic_matrix* given, std::string_view name);

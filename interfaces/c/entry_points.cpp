@@ -1,13 +1,10 @@
-// The functions of felsic.h. Here exceptions become statuses.
-#include <array>
-#include <cstdio>
-#include <new>
-
+// The functions of felsic.h.
 #include "core/require.hpp"
+#include "interfaces/c/status.hpp"
 #include "interfaces/c/systems.hpp"
 
 using namespace felsic;
-using detail::require;
+using c::guarded, c::solver_at, detail::require;
 
 struct felsic_solver {
   /// Its sizes and kinds bind later matrices. Its pointers are not used again.
@@ -18,44 +15,6 @@ struct felsic_solver {
 };
 
 namespace {
-
-/// Of a fixed size, so that keeping a message cannot fail when memory has run out.
-thread_local std::array<char, 1024> last_error{};
-
-int fail(int status, const char* cause) noexcept {
-  std::snprintf(last_error.data(), last_error.size(), "%s", cause);
-  return status;
-}
-
-int status_of(ErrorCode code) {
-  switch (code) {
-    case ErrorCode::invalid_argument: return FELSIC_INVALID_ARGUMENT;
-    case ErrorCode::out_of_memory: return FELSIC_OUT_OF_MEMORY;
-    case ErrorCode::device: return FELSIC_DEVICE_ERROR;
-    default: return FELSIC_INTERNAL_ERROR;
-  }
-}
-
-template <class Work>
-int guarded(const Work& work) noexcept {
-  try {
-    return work();
-  } catch (const Error& error) {
-    return fail(status_of(error.code()), error.what());
-  } catch (const c::NotSupported& error) {
-    return fail(FELSIC_NOT_SUPPORTED, error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(FELSIC_OUT_OF_MEMORY, "out of memory on the CPU");
-  } catch (const std::exception& error) {
-    return fail(FELSIC_INTERNAL_ERROR, error.what());
-  }
-}
-
-template <class Pointee>
-Pointee& solver_at(Pointee* solver) {
-  if (solver == nullptr) throw Error(ErrorCode::invalid_argument, "solver is null");
-  return *solver;
-}
 
 c::Arrays read_like_first(const felsic_solver& solver, const felsic_matrix* given, std::string_view name) {
   const auto word = [](int scalar) { return scalar == FELSIC_REAL ? "real" : "complex"; };
@@ -91,11 +50,7 @@ int felsic_solve(felsic_solver* solver, int op, const felsic_matrix* b, felsic_m
     require(self.has_matrix, "the solver has no matrix, since its last refactor failed");
     const c::Arrays right = read_columns(self, b, "b");
     const c::Arrays answer = read_columns(self, x, "x");
-    Report& report = self.report.emplace(self.system->solve(c::read_op(op), right, answer));
-    const int status = c::status_of(report);
-    if (status == FELSIC_ILL_CONDITIONED)
-      report.reason = "the matrix may be singular, so the answer cannot be trusted";
-    return status == FELSIC_OK ? status : fail(status, report.reason.c_str());
+    return c::conclude(self.report.emplace(self.system->solve(c::read_op(op), right, answer)));
   });
 }
 
@@ -118,16 +73,9 @@ int felsic_refactor(felsic_solver* solver, const felsic_matrix* a) {
 }
 
 int felsic_get_report(const felsic_solver* solver, felsic_report* report) {
-  return guarded([&]() -> int {
-    const auto& last = solver_at(solver).report;
-    if (!last) return fail(FELSIC_INVALID_ARGUMENT, "there is no report: the last call ran no solve");
-    c::write_report(*last, report);
-    return FELSIC_OK;
-  });
+  return guarded([&] { return c::give_report(solver_at(solver).report, report); });
 }
 
 void felsic_destroy(felsic_solver* solver) { delete solver; }
-
-const char* felsic_last_error() { return last_error.data(); }
 
 const char* felsic_version() { return FELSIC_VERSION; }

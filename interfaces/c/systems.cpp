@@ -9,12 +9,6 @@
 namespace felsic::c {
 namespace {
 
-/// A `felsic_matrix` points to constant values, so that A and B can be constant. X's are not.
-template <class T>
-View<T> writable(const Arrays& x) {
-  return {static_cast<T*>(const_cast<void*>(x.values)), x.rows, x.columns, x.ld, x.device};
-}
-
 /// Copies are made outside the caller's stream, which may still be writing A.
 void wait_for(const std::optional<Queue>& queue) {
   if (queue) queue->synchronize();
@@ -53,7 +47,7 @@ class DenseSystem final : public System {
   }
 
   Report solve(Op op, const Arrays& b, const Arrays& x) override {
-    Report report = solver_->solve(b.view<T>(), writable<T>(x), op);
+    Report report = solver_->solve(b.view<T>(), x.writable<T>(), op);
     report.device_reason = placement_.reason;
     return report;
   }
@@ -91,7 +85,7 @@ class FactoredSparseSystem final : public System {
   }
 
   Report solve(Op op, const Arrays& b, const Arrays& x) override {
-    return solver_->solve(b.view<T>(), writable<T>(x), op);
+    return solver_->solve(b.view<T>(), x.writable<T>(), op);
   }
 
  private:
@@ -112,7 +106,7 @@ class IteratedSystem final : public System {
   }
 
   Report solve(Op op, const Arrays& b, const Arrays& x) override {
-    return solver_for(op).solve(b.view<T>(), writable<T>(x));
+    return solver_for(op).solve(b.view<T>(), x.writable<T>());
   }
 
  private:

@@ -1,0 +1,34 @@
+// Exceptions and reports become statuses, and leave their cause for `felsic_last_error`.
+#pragma once
+
+#include <optional>
+
+#include "felsic.h"
+#include "felsic/error.hpp"
+#include "felsic/report.hpp"
+
+namespace felsic::c {
+
+/// Of the exception that is being handled.
+int status_of_exception() noexcept;
+
+template <class Work>
+int guarded(const Work& work) noexcept {
+  try {
+    return work();
+  } catch (...) {
+    return status_of_exception();
+  }
+}
+
+template <class Pointee>
+Pointee& solver_at(Pointee* solver) {
+  if (solver == nullptr) throw Error(ErrorCode::invalid_argument, "solver is null");
+  return *solver;
+}
+
+/// The status of a solve. A report that is only flagged gets a reason.
+int conclude(Report& report);
+int give_report(const std::optional<Report>& last, felsic_report* to);
+
+}  // namespace felsic::c
