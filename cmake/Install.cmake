@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS felsic felsic_cli EXPORT Felsic)
-install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE REGEX "mpi\\.h(pp)?$" EXCLUDE)
 if(FELSIC_HAS_CUDA)
   install(TARGETS felsic_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
@@ -33,3 +33,12 @@ foreach(name felsic felsic-magma felsic-magma-testing)
   install(FILES ${generated}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
 install(FILES cmake/package/felsic-magma.flags DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# An export of its own, so that a program that does not ask for it never looks for MPI.
+if(FELSIC_HAS_MPI)
+  install(TARGETS felsic_mpi felsic_mpi_cli EXPORT FelsicMpi)
+  install(EXPORT FelsicMpi NAMESPACE Felsic:: FILE FelsicMpiTargets.cmake DESTINATION ${package})
+  install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING REGEX "mpi\\.h(pp)?$")
+  configure_file(cmake/package/felsic-mpi.pc.in ${generated}/felsic-mpi.pc @ONLY)
+  install(FILES ${generated}/felsic-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()

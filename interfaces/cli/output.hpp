@@ -6,6 +6,10 @@
 
 namespace felsic::cli {
 
+inline std::string input_path(const std::string& argument) {
+  return argument == "-" ? "/dev/stdin" : argument;
+}
+
 /// The one output file of a command, where "-" is standard output. An interrupt leaves nothing of it behind.
 class Output : public detail::OutputFile {
  public:

@@ -88,6 +88,7 @@ std::string text_report(const SolveOutcome& outcome) {
   if (!report.fallback.empty()) text += labelled("fallback", report.fallback);
   if (!report.remedy.empty()) text += labelled("remedy", report.remedy);
   text += labelled("device", device_text(report));
+  if (outcome.ranks) text += labelled("ranks", fmt::format("{}, with {}", *outcome.ranks, report.engine));
   if (report.iterations > 0 || report.ending) text += labelled("iterations", steps_text(report));
   if (report.backward_error)
     text += labelled("backward error", fmt::format("{:.1e}", *report.backward_error));
@@ -120,6 +121,7 @@ std::string json_report(const SolveOutcome& outcome) {
                     {"device", report.device.is_gpu() ? "gpu" : "cpu"},
                     {"device_name", report.device.name()},
                     {"device_reason", or_null(report.device_reason)},
+                    {"ranks", or_null(outcome.ranks)},
                     {"factor_precision", name(report.factor_precision)},
                     {"fallback", or_null(report.fallback)},
                     {"iterations", report.iterations},

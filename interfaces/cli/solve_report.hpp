@@ -20,6 +20,8 @@ struct SolveOutcome {
   std::string output{};
   double read_seconds = 0;
   double total_seconds = 0;
+  /// Of MPI, if the solve ran over it.
+  std::optional<int> ranks{};
 };
 
 std::string text_report(const SolveOutcome& outcome);

@@ -93,3 +93,11 @@ endforeach()
 add_test(NAME bench-batched COMMAND felsic_bench batched-gesv batched-geadd -n 7 --count 90 --device cpu --runs 1)
 set_tests_properties(bench-batched PROPERTIES PASS_REGULAR_EXPRESSION
                      "loop .90 of 90 pass.*Felsic .90 of 90 pass.*${exact}plain copy.*${exact}geadd")
+
+if(FELSIC_HAS_MPI)
+  add_executable(felsic_bench_mpi mpi/dense.cpp mpi/main.cpp mpi/sparse.cpp)
+  set_target_properties(felsic_bench_mpi PROPERTIES OUTPUT_NAME felsic-bench-mpi)
+  target_link_libraries(felsic_bench_mpi PRIVATE felsic_mpi felsic_engines felsic_cli_parts)
+  target_compile_options(felsic_bench_mpi PRIVATE -O1)
+  set_source_files_properties(mpi/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()

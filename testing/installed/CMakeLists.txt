@@ -5,7 +5,8 @@ add_custom_command(OUTPUT ${installed}/stamp
           > install.log
   COMMAND ${CMAKE_COMMAND} -E touch ${installed}/stamp
   DEPENDS felsic felsic_cli felsic_magma felsic_magma_testing $<TARGET_NAME_IF_EXISTS:felsic_cuda>
-          $<TARGET_NAME_IF_EXISTS:felsic_fortran> $<TARGET_NAME_IF_EXISTS:felsic_magma_module>)
+          $<TARGET_NAME_IF_EXISTS:felsic_fortran> $<TARGET_NAME_IF_EXISTS:felsic_magma_module>
+          $<TARGET_NAME_IF_EXISTS:felsic_mpi_cli>)
 add_custom_target(felsic_installed ALL DEPENDS ${installed}/stamp)
 set(installed ${installed} PARENT_SCOPE)
 set(installed_headers ${installed}/${CMAKE_INSTALL_INCLUDEDIR} PARENT_SCOPE)

@@ -1,0 +1,25 @@
+# Sets FELSIC_HAS_MPI, if it is wanted and Open MPI, ScaLAPACK and MUMPS are found.
+set(FELSIC_HAS_MPI OFF)
+if(NOT FELSIC_MPI)
+  return()
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's old C++ bindings")
+find_package(MPI QUIET COMPONENTS CXX)
+# ScaLAPACK's own CMake package is broken on Debian 12, and MUMPS has none.
+pkg_search_module(ScaLAPACK QUIET IMPORTED_TARGET scalapack-openmpi scalapack)
+find_path(FELSIC_MUMPS_HEADERS dmumps_c.h PATH_SUFFIXES MUMPS)
+set(mumps_libraries)
+foreach(precision s d c z)
+  find_library(FELSIC_LIBRARY_${precision}mumps ${precision}mumps)
+  list(APPEND mumps_libraries ${FELSIC_LIBRARY_${precision}mumps})
+endforeach()
+if(NOT MPI_FOUND OR NOT ScaLAPACK_FOUND OR NOT FELSIC_MUMPS_HEADERS OR mumps_libraries MATCHES NOTFOUND)
+  message(STATUS "Felsic: building without MPI, which needs Open MPI, ScaLAPACK and MUMPS")
+  return()
+endif()
+set(FELSIC_HAS_MPI ON)
+
+add_library(felsic_engines INTERFACE)
+target_include_directories(felsic_engines SYSTEM INTERFACE ${FELSIC_MUMPS_HEADERS})
+target_link_libraries(felsic_engines INTERFACE PkgConfig::ScaLAPACK ${mumps_libraries})

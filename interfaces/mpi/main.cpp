@@ -1,0 +1,57 @@
+#include <cblas.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "distributed/team.hpp"
+#include "interfaces/cli/program.hpp"
+#include "interfaces/mpi/solve.hpp"
+
+namespace felsic::cli {
+namespace {
+
+constexpr const char* footer = R"(Example:
+  mpirun -n 4 felsic-mpi solve A.mtx B.mtx -o X.mtx
+
+Exit codes: 0 done, 1 not solved, 2 bad usage or input, 3 the machine failed (memory, disk).)";
+
+/// Each rank's OpenBLAS would start a thread for every core that it may run on.
+void share_cores(const detail::Team& team) {
+  const auto neighbours = static_cast<long>(team.sum_on_machine(1));
+  if (std::getenv("OPENBLAS_NUM_THREADS") != nullptr || std::getenv("OMP_NUM_THREADS") != nullptr) return;
+  const long share =
+      std::clamp<long>(sysconf(_SC_NPROCESSORS_ONLN) / neighbours, 1, openblas_get_num_threads());
+  openblas_set_num_threads(static_cast<int>(share));
+}
+
+ExitCode run(int argc, char** argv) {
+  const detail::Team team(MPI_COMM_WORLD);
+  // Every rank would say the same. MPI's own messages do not pass through these.
+  if (!team.is_root()) {
+    std::cerr.rdbuf(nullptr);
+    std::ignore = std::freopen("/dev/null", "w", stdout);
+  }
+  share_cores(team);
+  CLI::App app(
+      "Solves square systems over MPI, in single precision by ScaLAPACK or MUMPS, and refines in double.",
+      "felsic-mpi");
+  SolveArguments arguments;
+  CLI::App* solve = app.add_subcommand(
+      "solve", "Solve a square A X = B by lu or cholesky on CPUs, and report how good X is");
+  declare(*solve, arguments);
+  const std::array commands{Command{solve, [&] { return solve_over_mpi(team, arguments); }}};
+  app.footer(footer);
+  return run_command(app, commands, argc, argv);
+}
+
+}  // namespace
+}  // namespace felsic::cli
+
+int main(int argc, char** argv) {
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  const int code = felsic::cli::exit_code_of([&] { return felsic::cli::run(argc, argv); });
+  MPI_Finalize();
+  return code;
+}
