@@ -65,7 +65,7 @@ std::vector<int> ranks_of_seats(const std::vector<Claim>& claims, const Claim& f
 }  // namespace
 
 Grid Grid::of(const Team& team, const int* descriptor, std::string_view name) {
-  require(descriptor != nullptr, "{}'s descriptor is null", name);
+  if (descriptor == nullptr) throw Error(ErrorCode::invalid_argument, text("{}'s descriptor is null", name));
   Claim mine;
   static_assert(sizeof(Descriptor) == 9 * sizeof(int));
   std::memcpy(static_cast<void*>(&mine.descriptor), descriptor, sizeof(Descriptor));

@@ -97,6 +97,65 @@ TEST_P(Kernels, ResidualsHaveTwiceThePrecision) {
 }
 
 template <class T>
+void expect_expanded_and_compared(Device device, bool from_rows, bool to_rows) {
+  using Kernel = detail::Auxiliary<detail::Inner<T>>;
+  const auto a = uniform<T>(67, 67);
+  const Queue queue(device);
+  const Stored<T> from(a, from_rows, device);
+  const Stored<T> to(uniform<T>(67, 67, 2), to_rows, device);
+  auto last = Vector<Index>(1).to(device);
+  const auto& kernel = detail::kernels<Kernel>(queue.stream());
+  kernel.expand(queue.stream(), from.block(), detail::lower_band, 0, to.block());
+  kernel.compare(queue.stream(), from.block(), to.block(), last.data());
+  queue.synchronize();
+  EXPECT_TRUE(same_bits<T>(to.on_cpu(), triangle<T>(Uplo::lower, a)));
+  EXPECT_EQ(last.to(Device::cpu())[0], a.size() - 1) << "the last above the diagonal";
+}
+
+template <class T>
+void expect_copied_with_moduli(Device device, bool from_rows, bool to_rows) {
+  const auto a = uniform<T>(67, 35);
+  const Queue queue(device);
+  const Stored<T> from(a, from_rows, device);
+  const Stored<T> to(Matrix<T>(67, 35), to_rows, device);
+  const Stored<double> moduli(Matrix<double>(67, 35), to_rows, device);
+  const auto zeros = Vector<int>(67).to(device);
+  detail::kernels<detail::Refining<detail::Inner<T>>>(queue.stream())
+      .copy_with_moduli(queue.stream(), {from.block(), zeros.data(), zeros.data()}, to.block(),
+                        moduli.block());
+  queue.synchronize();
+  EXPECT_TRUE(same_bits<T>(to.on_cpu(), a));
+  EXPECT_TRUE(near<double>(moduli.on_cpu(), moduli_of<T>(a), 1));
+}
+
+TEST_P(Kernels, CopiesTakeEveryLayout) {
+  for (const bool from_rows : {false, true}) {
+    for (const bool to_rows : {false, true}) {
+      SCOPED_TRACE(listed(from_rows, to_rows));
+      in_four_precisions([&]<class T> { expect_expanded_and_compared<T>(device(), from_rows, to_rows); });
+      in_double_precisions([&]<class T> { expect_copied_with_moduli<T>(device(), from_rows, to_rows); });
+    }
+  }
+}
+
+TEST_P(Kernels, ZerosAreReplacedAndImaginaryPartsDropped) {
+  in_four_precisions([&]<class T> {
+    using Inner = detail::Inner<T>;
+    const auto a = uniform<T>(300, 1);
+    a(299, 0) = 0;
+    const Queue queue(device());
+    const Stored<T> stored(a, false, device());
+    detail::kernels<detail::Elementwise<Inner>>(queue.stream())
+        .replace_zeros(queue.stream(), stored.block(), Inner(7));
+    detail::kernels<detail::Auxiliary<Inner>>(queue.stream()).make_real(queue.stream(), stored.block());
+    queue.synchronize();
+    a(299, 0) = 7;
+    for (Index i = 0; i < a.rows(); ++i) a(i, 0) = std::real(a(i, 0));
+    EXPECT_TRUE(same_bits<T>(stored.on_cpu(), a));
+  });
+}
+
+template <class T>
 void expect_split_product(Device device, bool a_by_rows, bool b_by_rows, bool c_by_rows) {
   SCOPED_TRACE(listed(a_by_rows, b_by_rows, c_by_rows));
   constexpr Index rows = 67;

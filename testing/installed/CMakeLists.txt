@@ -19,3 +19,9 @@ if(FELSIC_HAS_FORTRAN)
   add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh ${installed} ${PROJECT_SOURCE_DIR}/examples
                                  $<$<BOOL:${FELSIC_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>)
 endif()
+
+foreach(library felsic felsic_magma felsic_magma_testing felsic_mpi)
+  if(TARGET ${library})
+    add_test(NAME symbols-${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh $<TARGET_FILE:${library}>)
+  endif()
+endforeach()

@@ -46,6 +46,17 @@ TEST_P(Refactor, KeepsTheAnalysisForNewValuesOfAnySize) {
   }
 }
 
+TEST_P(Refactor, TakesNewComplexValues) {
+  using T = std::complex<double>;
+  Solver<T> solver(as_csr<T>(on_grid({.drift = 1}), device()), mixed_on(device()));
+  Entries a = on_grid({.drift = 2});
+  for (Entry& entry : a.list) entry.value *= T(1, entry.row % 3);
+  solver.refactor(as_csr<T>(a, device()));
+  const Report report = expect_answers(solver, a);
+  EXPECT_TRUE(has_sound_factors(report, Method::lu, Precision::mixed));
+  EXPECT_EQ(report.reanalysis, "");
+}
+
 TEST_P(Refactor, KeepsExplicitZerosAndTakesASubsetOfThePattern) {
   const Entries a = on_grid({.drift = 1});
   Solver<double> solver = solver_for(with_entry(a, {3, 200, 0}));

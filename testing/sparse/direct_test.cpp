@@ -219,11 +219,15 @@ TEST_P(DirectLarge, SolvesThousandsOfTinyFrontsInOneLevel) {
       for (const auto& [row, column, value] : one.list)
         a.list.push_back({a.rows + row, a.rows + column, value});
     }
-    using T = std::complex<double>;
-    const auto b = uniform<T>(a.rows, 1);
-    const auto [x, report] = solve(as_csr<T>(a, device()), b, mixed_on(device()));
-    EXPECT_TRUE(has_sound_factors(report, drift == 0 ? Method::cholesky : Method::lu, Precision::mixed));
-    EXPECT_LE(true_residual<T>(a, x, b), 1e-14);
+    for (const Precision precision : {Precision::mixed, Precision::double_precision}) {
+      in_double_precisions([&]<class T> {
+        const auto b = uniform<T>(a.rows, 1);
+        const auto [x, report] =
+            solve(as_csr<T>(a, device()), b, {.device = device(), .precision = precision});
+        EXPECT_TRUE(has_sound_factors(report, drift == 0 ? Method::cholesky : Method::lu, precision));
+        EXPECT_LE(true_residual<T>(a, x, b), 1e-14);
+      });
+    }
   }
 }
 

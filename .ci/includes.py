@@ -1,0 +1,71 @@
+"""Usage: includes.py SOURCE...
+
+Fails unless the sources' includes run one way, as docs/architecture.md draws them.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+# A folder may include these, and whatever they may.
+BELOW = {
+    "include": [],
+    "core": ["include"],
+    "dense": ["core"],
+    "sparse": ["dense"],
+    "mixed": ["sparse"],
+    "matrices": ["core"],
+    "distributed": ["mixed", "matrices"],
+    "validation": ["mixed", "matrices"],
+    "interfaces": ["distributed", "validation"],
+    "testing": ["interfaces"],
+    "examples": ["include"],
+}
+CUDA_HEADER = re.compile(
+    r"(^|/)cuda/|^(cuda|cublas|cusolver|cusparse|cub/|cooperative)"
+)
+MPI_HEADER = re.compile(r"^distributed/|(^|[/_])mpi(\.h|/)")
+MPI_USER = re.compile(r"(^|/)distributed/|[/_]mpi(\.h|/)")
+
+
+def within_reach(folder: str) -> set[str]:
+    return {folder}.union(*map(within_reach, BELOW[folder]))
+
+
+def includes(source: Path) -> list[str]:
+    return re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', source.read_text(), re.M)
+
+
+def locate(name: str, source: Path) -> Path | None:
+    """None for another project's header."""
+    for folder in (source.parent, Path(), Path("include")):
+        if (folder / name).is_file():
+            return (folder / name).resolve().relative_to(Path.cwd())
+    return None
+
+
+def faults(sources: list[Path]) -> Iterator[str]:
+    graph: TopologicalSorter[Path] = TopologicalSorter()
+    for source in sources:
+        folder = source.parts[0]
+        for name in includes(source):
+            if header := locate(name, source):
+                graph.add(source, header)
+                if header.parts[0] not in within_reach(folder):
+                    yield f"{source} includes {name}, which is not below {folder}/"
+            # The benchmark's peers are chosen by the preprocessor.
+            may_use_cuda = "cuda" in source.parts or folder == "testing"
+            if CUDA_HEADER.search(name) and not may_use_cuda:
+                yield f"{source} includes {name}, but is not in a cuda/ folder"
+            if MPI_HEADER.search(name) and not MPI_USER.search(str(source)):
+                yield f"{source} includes {name}, but must build without MPI"
+    try:
+        graph.prepare()
+    except CycleError as cycle:
+        yield "these include each other: " + ", ".join(map(str, cycle.args[1]))
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(faults([Path(name) for name in sys.argv[1:]])) or None)
