@@ -247,6 +247,7 @@ template <class T>
 void Iterates<T>::update(Range columns, bool exact) {
   Stream& stream = *stream_;
   probe_size_.reset();
+  probe_updated_ = columns.end > probe();
   const In<T> x = x_.columns_in(columns);
   kernels<Refining<T>>(stream).moduli_and_largest(stream, x, x_moduli_.columns_in(columns),
                                                   x_norms_ + columns.begin);
@@ -270,14 +271,17 @@ std::vector<ColumnError> Iterates<T>::errors(Range columns) {
                  reinterpret_cast<ColumnError*>(x_norms_ + b_.columns));
   subtract_tails(columns);
   const Index error_bytes = columns.size() * Index{sizeof(ColumnError)};
-  const auto bytes =
-      download(*stream_, reinterpret_cast<std::byte*>(x_norms_ + probe()), sizeof(Norms) + error_bytes);
-  Norms of_probe;
+  const Index probe_bytes = probe_updated_ ? sizeof(Norms) : 0;
+  const auto bytes = download(*stream_, reinterpret_cast<std::byte*>(x_norms_ + b_.columns) - probe_bytes,
+                              probe_bytes + error_bytes);
+  if (probe_updated_) {
+    Norms of_probe;
+    std::memcpy(&of_probe, bytes.data(), probe_bytes);
+    probe_size_ = of_probe.largest;
+  }
   std::vector<ColumnError> errors(columns.size());
-  std::memcpy(&of_probe, bytes.data(), sizeof(Norms));
-  std::memcpy(errors.data(), bytes.data() + sizeof(Norms), error_bytes);
+  std::memcpy(errors.data(), bytes.data() + probe_bytes, error_bytes);
   system_->reductions().merge(errors.data(), columns.size());
-  probe_size_ = of_probe.largest;
   return errors;
 }
 

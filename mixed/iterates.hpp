@@ -80,6 +80,7 @@ class Iterates {
   /// The norms of each x, the probe's last, and then the errors. So one download gets all that a step needs.
   Buffer<std::byte> measures_;
   Norms* x_norms_ = nullptr;
+  bool probe_updated_ = false;
   std::optional<double> probe_size_;
   Block<T> b_, x_, r_, dx_, kept_, tails_, zero_, spare_;
   Block<double> x_moduli_, d_, real_spare_;
