@@ -35,15 +35,6 @@ Entries cliques(int count, int leaf, int separator, bool skewed) {
   return a;
 }
 
-Entries shooting(int intervals) {
-  Entries a{.rows = 2 * intervals, .columns = 2 * intervals, .list = {}};
-  for (int i = 0; i < a.rows; ++i) {
-    const int before = (i + a.rows - 2) % a.rows;
-    a.list.insert(a.list.end(), {{i, i, 1}, {i, before, -0.9}, {i, before ^ 1, -0.8}});
-  }
-  return a;
-}
-
 template <DoubleScalar T>
 Report expect_answers(Solver<T>& solver, const Entries& a, Op op, Index columns) {
   const auto b = uniform<T>(a.rows, columns, 5);

@@ -14,9 +14,6 @@ Entries with_random_values(Entries a, unsigned seed = 1);
 Entries saddle_point(Entries a);
 /// Cliques of `leaf` unknowns, each coupled to all of one more clique. Positive definite unless `skewed`.
 Entries cliques(int count, int leaf, int separator, bool skewed);
-/// Wright's matrix of multiple shooting. It is well conditioned, but elimination along its diagonal grows
-/// exponentially.
-Entries shooting(int intervals);
 
 /// Solves for random right-hand sides, and expects `truly_solved`.
 template <DoubleScalar T>

@@ -107,6 +107,15 @@ Entries block_diagonal(int order, int block) {
   return a;
 }
 
+Entries shooting(int intervals) {
+  Entries a{.rows = 2 * intervals, .columns = 2 * intervals, .list = {}};
+  for (int i = 0; i < a.rows; ++i) {
+    const int before = (i + a.rows - 2) % a.rows;
+    a.list.insert(a.list.end(), {{i, i, 1}, {i, before, -0.9}, {i, before ^ 1, -0.8}});
+  }
+  return a;
+}
+
 Entries with_row_lengths(const std::vector<int>& lengths, int columns) {
   Entries a{.rows = static_cast<int>(lengths.size()), .columns = columns, .list = {}};
   std::minstd_rand random(1);

@@ -40,6 +40,9 @@ Entries times(double factor, Entries a);
 Entries diagonal(const std::vector<double>& values);
 /// Hermitian and positive definite, with full blocks on the diagonal. The last may be smaller.
 Entries block_diagonal(int order, int block);
+/// Wright's matrix of multiple shooting. It is well conditioned, but elimination along its diagonal grows
+/// exponentially.
+Entries shooting(int intervals);
 /// Sorted rows of these lengths. The values are small integers, so that sums are exact in any order.
 Entries with_row_lengths(const std::vector<int>& lengths, int columns);
 

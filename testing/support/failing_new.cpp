@@ -1,23 +1,50 @@
 #include "testing/support/failing_new.hpp"
 
+#include <execinfo.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdlib>
+#include <limits>
+#include <memory>
+#include <mutex>
 #include <new>
+#include <string_view>
 
 namespace felsic::test {
 namespace {
 
-thread_local Index successes_left = -1;
-thread_local bool failed = false;
+constexpr Index never = std::numeric_limits<Index>::max();
+
+std::atomic<Index> successes_left = never;
+std::atomic<bool> keeps_failing = false;
+std::atomic<bool> failed = false;
 std::atomic<Index> blocks = 0;
 
+/// Has room for all that it is to hold, or else is null.
+std::atomic<std::vector<std::size_t>*> traces = nullptr;
+std::mutex traces_mutex;
+
+void record_callers(std::vector<std::size_t>& list) {
+  std::array<void*, 64> callers{};
+  const std::size_t bytes = backtrace(callers.data(), callers.size()) * sizeof(void*);
+  const std::scoped_lock lock(traces_mutex);
+  if (list.size() == list.capacity()) std::abort();
+  list.push_back(std::hash<std::string_view>()({reinterpret_cast<char*>(callers.data()), bytes}));
+}
+
+bool must_fail() {
+  if (FailingNew::Pause::count > 0) return false;
+  if (auto* list = traces.load()) record_callers(*list);
+  const Index left = successes_left--;
+  if (left > 0 || (left < 0 && !keeps_failing)) return false;
+  return failed = true;
+}
+
 void* obtain(std::size_t bytes, std::size_t alignment) {
-  if (successes_left >= 0 && successes_left-- == 0) {
-    failed = true;
-    throw std::bad_alloc();
-  }
+  if (must_fail()) throw std::bad_alloc();
   void* block = nullptr;
   if (posix_memalign(&block, std::max(alignment, sizeof(void*)), std::max<std::size_t>(bytes, 1)) != 0)
     throw std::bad_alloc();
@@ -40,13 +67,27 @@ void give_back(void* block) {
 
 }  // namespace
 
-FailingNew::FailingNew(Index successes) {
+FailingNew::FailingNew(Index successes, Lasting lasting) {
+  keeps_failing = lasting == Lasting::from_then_on;
   successes_left = successes;
   failed = false;
 }
-FailingNew::~FailingNew() { successes_left = -1; }
+FailingNew::~FailingNew() { successes_left = never; }
 bool FailingNew::has_failed() { return failed; }
 Index FailingNew::live_blocks() { return blocks; }
+
+std::vector<std::size_t> FailingNew::trace(const std::function<void()>& work) {
+  std::vector<std::size_t> list;
+  list.reserve(1 << 20);
+  const auto stop = [](void*) { traces = nullptr; };
+  const std::unique_ptr<void, decltype(stop)> tracing(traces = &list, stop);
+  work();
+  return list;
+}
+
+void* FailingNew::reallocate(void* block, std::size_t bytes) {
+  return must_fail() ? nullptr : std::realloc(block, bytes);
+}
 
 }  // namespace felsic::test
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/host/host_stream.hpp"
+#include "testing/support/failing_new.hpp"
 
 namespace felsic::test {
 namespace {
@@ -15,6 +16,14 @@ constexpr detail::Tuning simulated_tuning() {
   tuning.mixed_rows_per_rhs = 8;
   return tuning;
 }
+
+/// One thread at a time is in the device, whose own work needs none of the program's memory.
+struct Inside {
+  explicit Inside(std::mutex& mutex) : lock(mutex) {}
+
+  std::scoped_lock<std::mutex> lock;
+  FailingNew::Pause pause;
+};
 
 }  // namespace
 
@@ -56,18 +65,18 @@ class SimulatedGpu::DeferringStream final : public detail::HostStream {
       : HostStream(gpu), gpu_(&gpu), timeline_(std::move(timeline)), eager_(eager) {}
 
   void run(const std::function<void()>& work) override {
-    const std::scoped_lock lock(gpu_->mutex_);
+    const Inside inside(gpu_->mutex_);
     timeline_->append(work);
     if (eager_) timeline_->finish(gpu_->arena_);
   }
 
   void synchronize() override {
-    const std::scoped_lock lock(gpu_->mutex_);
+    const Inside inside(gpu_->mutex_);
     timeline_->finish(gpu_->arena_);
   }
 
   void wait(Stream& other) override {
-    const std::scoped_lock lock(gpu_->mutex_);
+    const Inside inside(gpu_->mutex_);
     timeline_->append_wait(dynamic_cast<DeferringStream&>(other).timeline_);
   }
 
@@ -117,7 +126,7 @@ bool SimulatedGpu::take_allocation_failure() {
 Index SimulatedGpu::take_overruns() { return std::exchange(overruns_, 0); }
 
 std::unique_ptr<detail::Stream> SimulatedGpu::make_stream() {
-  const std::scoped_lock lock(mutex_);
+  const Inside inside(mutex_);
   std::erase_if(timelines_,
                 [](const auto& timeline) { return timeline.use_count() == 1 && timeline->idle(); });
   timelines_.push_back(std::make_shared<Timeline>());
@@ -125,7 +134,7 @@ std::unique_ptr<detail::Stream> SimulatedGpu::make_stream() {
 }
 
 std::unique_ptr<detail::Stream> SimulatedGpu::make_barrier_stream() {
-  const std::scoped_lock lock(mutex_);
+  const Inside inside(mutex_);
   auto barrier = std::make_shared<Timeline>();
   for (const auto& timeline : timelines_) barrier->append_wait(timeline);
   // Eager, because `give_back` does not know of it.
@@ -133,7 +142,7 @@ std::unique_ptr<detail::Stream> SimulatedGpu::make_barrier_stream() {
 }
 
 void* SimulatedGpu::obtain(std::size_t bytes) {
-  const std::scoped_lock lock(mutex_);
+  const Inside inside(mutex_);
   if (successes_left_ && (*successes_left_)-- == 0) {
     allocation_failed_ = true;
     return nullptr;
@@ -143,7 +152,7 @@ void* SimulatedGpu::obtain(std::size_t bytes) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): if the pages cannot be opened, no test can go on
 void SimulatedGpu::give_back(void* pointer, std::size_t /*bytes*/) noexcept {
-  const std::scoped_lock lock(mutex_);
+  const Inside inside(mutex_);
   for (const auto& timeline : timelines_) timeline->finish(arena_);
   if (!arena_.release(pointer)) ++overruns_;
 }

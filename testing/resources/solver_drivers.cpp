@@ -1,0 +1,168 @@
+// `solve`, `Solver` and `KrylovSolver`.
+#include "sparse/direct/suitesparse/adapter.hpp"
+#include "testing/resources/driver.hpp"
+#include "testing/support/matrices.hpp"
+
+namespace felsic::test {
+namespace {
+
+using Work = decltype(Driver::work);
+
+constexpr const char* in_single = "single felsic";
+constexpr const char* in_double = "double felsic";
+constexpr auto slow = Driver::Kind::slow;
+
+/// For `solve` and `Solver`, which throw nothing but `Error`.
+template <class Call>
+void without_bad_alloc(const Call& call) {
+  try {
+    call();
+  } catch (const std::bad_alloc&) {
+    throw BrokenPromise{"a solver threw std::bad_alloc"};
+  }
+}
+
+Options mixed(Caller& caller, Options options = {}) {
+  options.queue = caller.queue();
+  if (options.precision == Precision::automatic) options.precision = Precision::mixed;
+  return options;
+}
+
+Work by_solver(const Options& given = {}, Op op = Op::none) {
+  return [=](const Problem& problem, Caller& caller) {
+    const Options options = mixed(caller, given);
+    without_bad_alloc([&] {
+      if (!caller.solver && problem.sparse) caller.solver.emplace(*problem.sparse, options);
+      if (!caller.solver) caller.solver.emplace(View<const double>(problem.dense), options);
+      caller.report = caller.solver->solve(caller.b(), caller.x(), op);
+    });
+    if (options.accuracy == Accuracy::forward && !caller.report->forward_error_bound)
+      throw BrokenPromise{"there is no bound on the forward error"};
+  };
+}
+
+/// From a matrix that lives on the device, which is then chosen without being named.
+void by_solve(const Problem& problem, Caller& caller) {
+  const auto sparse = problem.sparse ? std::optional(problem.sparse->to(caller.device)) : std::nullopt;
+  const auto dense = problem.dense.to(caller.device);
+  std::optional<Solution<double>> solution;
+  without_bad_alloc(
+      [&] { solution = sparse ? solve(*sparse, caller.b()) : solve<double>(dense, caller.b()); });
+  copy<double>(Queue(), solution->x, caller.x());
+  caller.report = std::move(solution->report);
+}
+
+void in_complex(const Problem& problem, Caller& caller) {
+  using Complex = std::complex<double>;
+  auto [x, report] = solve<Complex>(converted<Complex, double>(problem.dense),
+                                    converted<Complex, double>(caller.b()), mixed(caller));
+  copy<double>(Queue(), converted<double, Complex>(x), caller.x());
+  caller.report = std::move(report);
+}
+
+void require_refusal(Caller& caller) {
+  try {
+    (void)caller.solver->solve(caller.b(), caller.x());
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::invalid_argument) return;
+    throw;
+  }
+  throw BrokenPromise{"a solver went on solving after its refactor failed"};
+}
+
+Work by_refactoring(const Shared& first) {
+  return [=](const Problem& problem, Caller& caller) {
+    const Options options = mixed(caller);
+    if (!caller.solver && first->sparse) caller.solver.emplace(*first->sparse, options);
+    if (!caller.solver) caller.solver.emplace(first->dense.to(caller.device), options);
+    if (std::exchange(caller.refactor_failed, true)) require_refusal(caller);
+    without_bad_alloc([&] {
+      if (problem.sparse)
+        caller.solver->refactor(*problem.sparse);
+      else
+        caller.solver->refactor(View<const double>(problem.dense));
+    });
+    caller.refactor_failed = false;
+    caller.report = caller.solver->solve(caller.b(), caller.x());
+  };
+}
+
+Work by_iteration(Method method, Preconditioner preconditioner, double tolerance = 1e-10) {
+  return [=](const Problem& problem, Caller& caller) {
+    if (!caller.krylov_solver) {
+      caller.krylov_solver.emplace(*problem.sparse, KrylovOptions<double>{.queue = caller.queue(),
+                                                                          .precision = Precision::mixed,
+                                                                          .method = method,
+                                                                          .preconditioner = preconditioner,
+                                                                          .tolerance = tolerance});
+    }
+    caller.report = caller.krylov_solver->solve(caller.b(), caller.x());
+  };
+}
+
+std::vector<Driver> dense_drivers(const Stock& stock) {
+  const Index n = stock.sizes.dense_order;
+  const Options forward{.accuracy = Accuracy::forward};
+  const Options lu{.method = Method::lu};
+  return {
+      {"dense solve", stock.indefinite, by_solve, in_double},
+      {"dense LU", stock.indefinite, by_solver(lu), in_single},
+      {"dense LU, complex", stock.indefinite, in_complex, in_single},
+      {"dense LU, many columns", problem_of(indefinite(n), 20), by_solver(lu), in_single},
+      {"dense LU, falling back", stock.hard, by_solver(), in_double, slow},
+      {"dense Cholesky, forward", stock.definite, by_solver(forward), in_single},
+      {"dense Cholesky, complex", stock.definite, in_complex, in_single},
+      {"dense Cholesky, falling back", problem_of(beyond_single(benign(n, n)), 8), by_solver(), in_double,
+       slow},
+      {"dense QR, forward", stock.tall, by_solver(forward), in_single},
+      {"dense QR, complex", stock.tall, in_complex, in_single},
+      {"dense QR, wide", problem_of(benign(n / 2, n)), by_solver(), in_single},
+      {"dense QR, falling back", problem_of(beyond_single(benign(n, n / 2))), by_solver(), in_double},
+      {"dense refactor", stock.indefinite, by_refactoring(stock.definite), in_single},
+  };
+}
+
+std::vector<Driver> sparse_drivers(const Stock& stock) {
+  Entries wider = on_grid(stock.sizes.factored);
+  wider.list.push_back({0, wider.columns - 1, 0.4});
+  const std::string last_resort = "double " + std::string(detail::suitesparse::lu_name());
+  std::vector<Driver> drivers{
+      {"sparse solve", stock.drifting_grid, by_solve, in_double},
+      {"sparse Cholesky", stock.grid, by_solver(), in_single},
+      {"sparse LU, transposed", stock.grid, by_solver({.method = Method::lu}, Op::transpose), in_single},
+      {"sparse LU, falling back", problem_of(nearly_singular_pairs(16, 1e-9)), by_solver(), in_double, slow},
+      {"sparse LU, last resort", problem_of(shooting(100)), by_solver(), last_resort, slow},
+      {"sparse refactor, new values", stock.drifting_grid, by_refactoring(stock.grid), in_single},
+      {"sparse refactor, new entry", problem_of(wider), by_refactoring(stock.grid), in_single},
+  };
+  if (detail::suitesparse::has_qr())
+    drivers.push_back({"sparse QR", problem_of(stacked(wider)), by_solver(), "double spqr"});
+  return drivers;
+}
+
+std::vector<Driver> krylov_drivers(const Stock& stock) {
+  using enum Preconditioner;
+  const Shared grid = problem_of(on_grid(stock.sizes.iterated));
+  // Only double precision tells this B from the null space of A in single.
+  const auto hard = std::make_shared<Problem>(
+      Problem{{}, as_csr<double>(nearly_singular_pairs(1, 1e-5), Device::cpu()), Vector<double>{1, -1}});
+  return {
+      {"CG with IC(0)", grid, by_iteration(Method::cg, ic0), in_single},
+      {"MINRES with Jacobi", grid, by_iteration(Method::minres, jacobi), in_single},
+      {"BiCGSTAB with block Jacobi", grid, by_iteration(Method::bicgstab, block_jacobi), in_single},
+      {"GMRES with ILU(0)", grid, by_iteration(Method::gmres, ilu0), in_single},
+      {"IDR", grid, by_iteration(Method::idr, none), in_single},
+      {"CG, falling back", hard, by_iteration(Method::cg, none, 1e-6), in_double},
+  };
+}
+
+}  // namespace
+
+std::vector<Driver> solver_drivers(const Stock& stock) {
+  std::vector<Driver> drivers;
+  for (const auto part : {dense_drivers, sparse_drivers, krylov_drivers})
+    std::ranges::move(part(stock), std::back_inserter(drivers));
+  return drivers;
+}
+
+}  // namespace felsic::test
