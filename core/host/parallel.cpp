@@ -4,7 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <system_error>
+#include <exception>
 #include <thread>
 #include <vector>
 
@@ -28,21 +28,31 @@ void parallel_for(Index count, Index item_cost, const std::function<void(Index, 
   constexpr Index elements_per_thread = Index{1} << 18;
   const Index worthwhile = std::min(count, count * item_cost / elements_per_thread);
   const Index pieces = std::clamp<Index>(worthwhile, 1, openblas_get_num_threads());
+  if (pieces == 1) return work(0, count);
+  std::vector<std::exception_ptr> thrown(pieces);
   std::vector<std::jthread> threads;
   Index begin = 0;
   try {
     for (Index piece = 1; piece < pieces; ++piece) {
       const Index end = count * piece / pieces;
-      threads.emplace_back([&work, begin, end, parents_core = sched_getcpu()] {
+      threads.emplace_back([&work, &own = thrown[piece], begin, end, parents_core = sched_getcpu()] {
         keep_off(parents_core);
-        work(begin, end);
+        try {
+          work(begin, end);
+        } catch (...) {
+          own = std::current_exception();
+        }
       });
       begin = end;
     }
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): this thread then does the rest
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): this thread then does the rest
   }
   if (!threads.empty()) std::this_thread::yield();
   work(begin, count);
+  threads.clear();
+  for (const std::exception_ptr& exception : thrown) {
+    if (exception != nullptr) std::rethrow_exception(exception);
+  }
 }
 
 }  // namespace felsic::detail

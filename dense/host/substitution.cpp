@@ -81,7 +81,7 @@ template <class T>
 struct HostSubstitution final : Substitution<T> {
   void solve(Stream& stream, Triangle<T> triangle, Block<T> b) const override {
     if (b.empty()) return;
-    // Nothing may throw inside `parallel_for`.
+    // A size that the BLAS cannot take is refused before any work is queued.
     narrow(larger(triangle.block.ld(), b.ld()));
     const bool by_columns = !triangle.block.by_rows() && !b.by_rows() && !triangle.conjugated;
     run_on_host(stream, [=] {
