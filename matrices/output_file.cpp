@@ -72,10 +72,10 @@ void OutputFile::open_descriptor() {
 // mkstemp would not apply the umask, and the umask cannot be read safely while other threads run.
 void OutputFile::create_hidden(unsigned permissions) {
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    const fs::path name = target_.parent_path() / fmt::format(".felsic-{}-{}.part", getpid(), attempt);
+    fs::path name = target_.parent_path() / fmt::format(".felsic-{}-{}.part", getpid(), attempt);
     descriptor_ = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
     check(descriptor_ >= 0 || errno == EEXIST);
-    if (descriptor_ >= 0) hidden_ = name;
+    if (descriptor_ >= 0) hidden_ = std::move(name);
   }
 }
 
