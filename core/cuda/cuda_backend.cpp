@@ -20,6 +20,17 @@ void* this_module() {
   return dlopen(file.dli_fname, RTLD_NOW | RTLD_NOLOAD);
 }
 
+/// False if the list cannot grow. Destructors call this, so it may not throw.
+template <class T>
+bool try_keep(std::vector<T>& idle, T item) noexcept {
+  try {
+    idle.push_back(item);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
 class CudaModule final : public GpuModule {
  public:
   int count() override {
@@ -100,7 +111,7 @@ void CudaBackend::return_cublas(cublasHandle_t handle) {
   cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST);
   cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH);
   const std::scoped_lock lock(mutex_);
-  idle_handles_.push_back(handle);
+  if (!try_keep(idle_handles_, handle)) cublasDestroy(handle);
 }
 
 std::byte* CudaBackend::borrow_page() {
@@ -118,7 +129,7 @@ std::byte* CudaBackend::borrow_page() {
 
 void CudaBackend::return_page(std::byte* page) {
   const std::scoped_lock lock(mutex_);
-  idle_pages_.push_back(page);
+  if (!try_keep(idle_pages_, page)) cudaFreeHost(page);
 }
 
 void* CudaBackend::obtain(std::size_t bytes) {

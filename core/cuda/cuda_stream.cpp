@@ -7,9 +7,24 @@
 #include <string>
 #include <utility>
 
+#include "core/cuda/start_transfer.hpp"
 #include "core/number.hpp"
 
 namespace felsic::detail {
+namespace {
+
+/// False too if the GPU has faulted, since it then answers nothing.
+bool current_gpu_is_nearly_full() {
+  // More than cuBLAS takes for a handle, or for the code of its largest group of kernels.
+  constexpr std::size_t ample = 256 << 20;
+  std::size_t available = 0;
+  std::size_t total = 0;
+  const cudaError_t status = cudaMemGetInfo(&available, &total);
+  cudaGetLastError();
+  return status == cudaSuccess ? available < ample : status == cudaErrorMemoryAllocation;
+}
+
+}  // namespace
 
 void check_cuda(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
@@ -20,8 +35,13 @@ void check_cuda(cudaError_t status, const char* doing) {
 
 void check_cublas(cublasStatus_t status, const char* doing) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::out_of_memory : ErrorCode::device,
-              std::string("cuBLAS failed while ") + doing + ": " + cublasGetStatusString(status));
+  const std::string cause =
+      std::string("cuBLAS failed while ") + doing + ": " + cublasGetStatusString(status);
+  // With no room to start or to load a kernel, it reports that it is not initialized or failed to run.
+  if (status == CUBLAS_STATUS_ALLOC_FAILED ||
+      (status != CUBLAS_STATUS_INVALID_VALUE && current_gpu_is_nearly_full()))
+    throw Error(ErrorCode::out_of_memory, "out of memory on the GPU: " + cause);
+  throw Error(ErrorCode::device, cause);
 }
 
 CudaStream::CudaStream(CudaBackend& gpu) : Stream(gpu), owns_stream_(true), owns_cublas_(true) {
@@ -50,21 +70,7 @@ CudaStream::~CudaStream() {
 void CudaStream::transfer(const Transfer& transfer) {
   const CurrentGpu current(gpu().index);
   if (gpu().uploader.upload(transfer, gpu().properties, gpu().index, stream_)) return;
-  const auto& [from, from_pitch, to, to_pitch, run_bytes, count] = transfer;
-  if (count == 1 || (from_pitch == run_bytes && to_pitch == run_bytes)) {
-    check_cuda(cudaMemcpyAsync(to, from, run_bytes * count, cudaMemcpyDefault, stream_), "copying");
-  } else if (std::max(from_pitch, to_pitch) <= gpu().properties.memPitch) {
-    check_cuda(
-        cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, run_bytes, count, cudaMemcpyDefault, stream_),
-        "copying");
-  } else {
-    for (std::size_t k = 0; k < count; ++k) {
-      check_cuda(cudaMemcpyAsync(static_cast<std::byte*>(to) + k * to_pitch,
-                                 static_cast<const std::byte*>(from) + k * from_pitch, run_bytes,
-                                 cudaMemcpyDefault, stream_),
-                 "copying");
-    }
-  }
+  start_transfer(*this, transfer);
   synchronize();
 }
 
@@ -162,7 +168,13 @@ void* CudaStream::reserve(Area& area, std::size_t bytes) {
   area.data = gpu().try_allocate(generous);
   if (area.data == nullptr) check_cuda(cudaErrorMemoryAllocation, "allocating scratch memory");
   area.bytes = generous;
-  fill_zero(area.data, generous);
+  try {
+    fill_zero(area.data, generous);
+  } catch (...) {
+    // The next launch would take it for zeros.
+    discard(area);
+    throw;
+  }
   return area.data;
 }
 

@@ -13,6 +13,8 @@ Partitions::Confined Partitions::make_stream(int /*gpu*/, Index /*spared*/) { re
 
 namespace {
 
+struct NoRoom {};
+
 /// The driver is not linked, so that the module loads on a machine without one.
 template <class Function, class... Arguments>
 bool call_driver(const char* name, Arguments... arguments) {
@@ -23,7 +25,10 @@ bool call_driver(const char* name, Arguments... arguments) {
     cudaGetLastError();
     return false;
   }
-  return address != nullptr && reinterpret_cast<Function*>(address)(arguments...) == CUDA_SUCCESS;
+  if (address == nullptr) return false;
+  const CUresult status = reinterpret_cast<Function*>(address)(arguments...);
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) throw NoRoom();
+  return status == CUDA_SUCCESS;
 }
 
 #define FELSIC_DRIVER(function, ...) call_driver<decltype(function)>(#function, __VA_ARGS__)
@@ -50,7 +55,7 @@ Partitions::Partition Partitions::divide(int gpu, Index spared) {
   return divided ? Partition{context, static_cast<int>(rest.sm.smCount)} : Partition{};
 }
 
-Partitions::Confined Partitions::make_stream(int gpu, Index spared) {
+Partitions::Confined Partitions::make_stream(int gpu, Index spared) try {
   // As the driver would round it.
   spared = round_up(spared, 8);
   const std::scoped_lock lock(mutex_);
@@ -61,6 +66,9 @@ Partitions::Confined Partitions::make_stream(int gpu, Index spared) {
       !FELSIC_DRIVER(cuGreenCtxStreamCreate, &stream, context, CU_STREAM_NON_BLOCKING, 0))
     return {};
   return {.stream = stream, .multiprocessors = multiprocessors};
+} catch (const NoRoom&) {
+  // Unlike other refusals this is not remembered, since memory may be freed.
+  return {};
 }
 
 #endif

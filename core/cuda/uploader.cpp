@@ -4,7 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstring>
-#include <system_error>
+#include <exception>
 #include <thread>
 #include <vector>
 
@@ -114,7 +114,7 @@ bool Uploader::upload(const Transfer& transfer, const cudaDeviceProp& properties
     std::vector<std::jthread> helpers;
     try {
       for (std::size_t k = 1; k < threads; ++k) helpers.emplace_back(work, k);
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads then do it all
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads then do it all
     }
     work(0);
   }

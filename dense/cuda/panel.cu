@@ -95,20 +95,23 @@ __global__ void __launch_bounds__(panel_threads, 1)
 template <auto Kernel>
 int cluster_limit(const CudaBackend& gpu) {
   thread_local std::map<int, int> known;
-  const auto [entry, is_new] = known.try_emplace(gpu.index, 1);
-  if (is_new) {
+  // 0 until the driver has answered, which it may not while its memory is full.
+  int& limit = known[gpu.index];
+  if (limit == 0) {
     const CurrentGpu current(gpu.index);
     cudaFuncAttributes attributes{};
     check_cuda(cudaFuncGetAttributes(&attributes, Kernel), "loading a kernel");
-    if (attributes.ptxVersion < 90) return 1;
+    if (attributes.ptxVersion < 90) return limit = 1;
     check_cuda(cudaFuncSetAttribute(Kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
                "allowing clusters");
     cudaLaunchConfig_t config{};
     config.gridDim = largest_cluster;
     config.blockDim = panel_threads;
-    check_cuda(cudaOccupancyMaxPotentialClusterSize(&entry->second, Kernel, &config), "sizing a cluster");
+    int most = 0;
+    check_cuda(cudaOccupancyMaxPotentialClusterSize(&most, Kernel, &config), "sizing a cluster");
+    limit = smaller(most, largest_cluster);
   }
-  return smaller(entry->second, largest_cluster);
+  return limit;
 }
 
 /// One way to factor a panel.

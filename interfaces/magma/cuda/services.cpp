@@ -3,10 +3,9 @@
 #include <cusparse.h>
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <string>
 
-#include "core/cuda/cuda_stream.hpp"
+#include "core/cuda/start_transfer.hpp"
 
 namespace felsic::magma {
 namespace {
@@ -52,18 +51,7 @@ class CudaServices final : public Services {
   bool free_foreign(void* pointer) const override { return succeeded(cudaFree(pointer)); }
 
   void start(Stream& stream, const detail::Transfer& transfer) const override {
-    const auto& [from, from_pitch, to, to_pitch, run_bytes, count] = transfer;
-    const CurrentGpu current(cuda(stream).gpu().index);
-    if (count == 1 || (from_pitch == run_bytes && to_pitch == run_bytes)) {
-      check_cuda(cudaMemcpyAsync(to, from, run_bytes * count, cudaMemcpyDefault, cuda(stream).get()),
-                 "copying");
-    } else if (std::max(from_pitch, to_pitch) <= cuda(stream).gpu().properties.memPitch) {
-      check_cuda(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, run_bytes, count, cudaMemcpyDefault,
-                                   cuda(stream).get()),
-                 "copying");
-    } else {
-      stream.transfer(transfer);
-    }
+    detail::start_transfer(cuda(stream), transfer);
   }
   void fill(Stream& stream, void* data, int byte, std::size_t bytes) const override {
     const CurrentGpu current(cuda(stream).gpu().index);
