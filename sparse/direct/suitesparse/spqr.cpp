@@ -7,19 +7,10 @@
 
 #include "sparse/direct/suitesparse/adapter.hpp"
 #include "sparse/direct/suitesparse/columns.hpp"
+#include "sparse/direct/suitesparse/common.hpp"
 
 namespace felsic::detail::suitesparse {
 namespace {
-
-struct Common : cholmod_common {
-  Common() : cholmod_common{} {
-    cholmod_l_start(this);
-    print = 0;
-  }
-  Common(const Common&) = delete;
-  Common& operator=(const Common&) = delete;
-  ~Common() { cholmod_l_finish(this); }
-};
 
 template <class T>
 class Spqr final : public Factors<T> {

@@ -4,16 +4,47 @@
 
 #include "sparse/direct/suitesparse/adapter.hpp"
 #include "sparse/direct/suitesparse/columns.hpp"
+#include "sparse/direct/suitesparse/common.hpp"
 
 namespace felsic::detail::suitesparse {
 namespace {
+
+/// What `UMFPACK_ORDERING_CHOLMOD` does, except that UMFPACK leaks CHOLMOD's workspace if memory runs out.
+/// Orders A + Aᵀ if it is `symmetric`, and else Aᵀ A. Returns whether it could.
+int order_by_cholmod(std::int64_t rows, std::int64_t columns, std::int64_t symmetric, std::int64_t* offsets,
+                     std::int64_t* indices, std::int64_t* order, void* /*context*/, double* statistics) {
+  Common common;
+  common.supernodal = CHOLMOD_SIMPLICIAL;
+  cholmod_sparse a{};
+  a.nrow = rows;
+  a.ncol = columns;
+  a.nzmax = offsets[columns];
+  a.p = offsets;
+  a.i = indices;
+  a.stype = symmetric != 0 && rows == columns ? 1 : 0;
+  a.itype = CHOLMOD_LONG;
+  a.xtype = CHOLMOD_PATTERN;
+  a.dtype = CHOLMOD_DOUBLE;
+  a.packed = 1;
+  cholmod_sparse* transpose = a.stype == 0 ? cholmod_l_transpose(&a, 0, &common) : nullptr;
+  cholmod_factor* factor = cholmod_l_analyze(a.stype == 0 ? transpose : &a, &common);
+  cholmod_l_free_sparse(&transpose, &common);
+  if (factor == nullptr) return 0;
+  std::copy_n(static_cast<std::int64_t*>(factor->Perm), columns, order);
+  const auto* counts = static_cast<std::int64_t*>(factor->ColCount);
+  statistics[0] = static_cast<double>(columns > 0 ? *std::max_element(counts, counts + columns) : 1);
+  statistics[1] = common.lnz;
+  statistics[2] = common.fl;
+  cholmod_l_free_factor(&factor, &common);
+  return 1;
+}
 
 template <class T>
 class Umfpack final : public Factors<T> {
  public:
   explicit Umfpack(const SparseRows<T>& rows) : b_(rows.rows) {
     umfpack_dl_defaults(control_.data());
-    control_[UMFPACK_ORDERING] = UMFPACK_ORDERING_CHOLMOD;
+    control_[UMFPACK_ORDERING] = UMFPACK_ORDERING_USER;
     // The last resort must be stable. The ladder scales and refines.
     control_[UMFPACK_PIVOT_TOLERANCE] = 0.5;
     control_[UMFPACK_SYM_PIVOT_TOLERANCE] = 0.1;
@@ -57,10 +88,10 @@ class Umfpack final : public Factors<T> {
     const MetisTurn turn;
     const auto status =
         is_complex<T>
-            ? umfpack_zl_symbolic(n, n, a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
-                                  nullptr, &symbolic, control_.data(), nullptr)
-            : umfpack_dl_symbolic(n, n, a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
-                                  &symbolic, control_.data(), nullptr);
+            ? umfpack_zl_fsymbolic(n, n, a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
+                                   nullptr, order_by_cholmod, nullptr, &symbolic, control_.data(), nullptr)
+            : umfpack_dl_fsymbolic(n, n, a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
+                                   order_by_cholmod, nullptr, &symbolic, control_.data(), nullptr);
     if (status < UMFPACK_OK) fail("UMFPACK");
     return {symbolic,
             [](void* old) { (is_complex<T> ? umfpack_zl_free_symbolic : umfpack_dl_free_symbolic)(&old); }};
