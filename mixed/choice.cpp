@@ -71,20 +71,23 @@ FactorPrecision choose_precision(const Options& options, const Shape& a, Device 
 }
 
 template <class T>
-Placement choose_queue(const Options& options, const Analysis& analysis, Device home, double a_bytes) {
+Placement choose_queue(const Options& options, Analysis& analysis, Device home, double a_bytes) {
   const auto bytes = [&](Device gpu) {
     constexpr double vectors = 24;
     const Tree& tree = *analysis.tree;
     const Tuning& tuning = gpu.backend().tuning;
-    const Plan plan(tree, analysis.method == Method::cholesky, tuning);
+    const Plan& plan = analysis.plan.emplace(tree, analysis.method == Method::cholesky, tuning);
     return multifrontal_bytes<T>(tree, plan, choose_precision(options, analysis), tuning) + 2 * a_bytes +
            vectors * static_cast<double>(tree.row_order.size() * sizeof(T));
   };
-  return choose_queue(options.device, options.queue, {home, analysis.flops() >= gpu_from_flops, bytes});
+  Placement placement =
+      choose_queue(options.device, options.queue, {home, analysis.flops() >= gpu_from_flops, bytes});
+  if (!placement.queue.device().is_gpu()) analysis.plan.reset();
+  return placement;
 }
 
-template Placement choose_queue<double>(const Options&, const Analysis&, Device, double);
-template Placement choose_queue<Complex<double>>(const Options&, const Analysis&, Device, double);
+template Placement choose_queue<double>(const Options&, Analysis&, Device, double);
+template Placement choose_queue<Complex<double>>(const Options&, Analysis&, Device, double);
 
 FactorPrecision choose_precision(const Options& options, Index entries, double flops) {
   const double uses = static_cast<double>(entries) * static_cast<double>(options.expected_rhs);

@@ -37,9 +37,9 @@ Placement choose_queue(const std::optional<Device>& device, const std::optional<
 Placement choose_queue(const Options& options, const Shape& a, std::size_t element_size);
 FactorPrecision choose_precision(const Options& options, const Shape& a, Device device);
 
-/// For a sparse A with so many `a_bytes`, which lives on `home`.
+/// For a sparse A with so many `a_bytes`, which lives on `home`. It may leave a plan in the analysis.
 template <class T>
-Placement choose_queue(const Options& options, const Analysis& analysis, Device home, double a_bytes);
+Placement choose_queue(const Options& options, Analysis& analysis, Device home, double a_bytes);
 /// For sparse factors of so many entries.
 FactorPrecision choose_precision(const Options& options, Index entries, double flops);
 FactorPrecision choose_precision(const Options& options, const Analysis& analysis);

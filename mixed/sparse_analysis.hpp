@@ -5,6 +5,7 @@
 #include "mixed/system.hpp"
 #include "sparse/assembly.hpp"
 #include "sparse/direct/matching.hpp"
+#include "sparse/direct/schedule.hpp"
 #include "sparse/direct/tree.hpp"
 
 namespace felsic::detail {
@@ -17,6 +18,8 @@ struct Analysis {
   /// Why it cannot be factored. Then there may be no tree.
   std::optional<Breakdown> defect;
   std::shared_ptr<const Tree> tree;
+  /// The plan that choosing a GPU made for it, until the first factors take it.
+  std::optional<Plan> plan;
 
   [[nodiscard]] Index entries() const { return tree ? tree->entries * (method == Method::lu ? 2 : 1) : 0; }
   [[nodiscard]] double flops() const { return tree ? tree->flops * (method == Method::lu ? 2 : 1) : 0; }
