@@ -79,8 +79,8 @@ typedef struct felsic_options {
   int32_t gpu;        ///< Which GPU, with `FELSIC_GPU`.
   void* cuda_stream;  ///< A `cudaStream_t` to work in, with `FELSIC_GPU`. It must outlive the solver.
   int32_t precision;  ///< `FELSIC_MIXED` or `FELSIC_DOUBLE`.
-  int32_t
-      method;  ///< By default a direct one, unless A is sparse and an option of the Krylov methods is set.
+  /// By default a direct one, unless A is sparse and an option of the Krylov methods is set.
+  int32_t method;
   int32_t accuracy;  ///< `FELSIC_BACKWARD` or `FELSIC_FORWARD`.
   int32_t preconditioner;
   double tolerance;  ///< On ‖b - Ax‖₂ / ‖b‖₂.

@@ -4,6 +4,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "dense/equilibration.hpp"
 #include "dense/kernels.hpp"
 #include "sparse/assembly.hpp"
 
@@ -20,9 +21,11 @@ constexpr Index longest_plateau = 1000;
 /// Cycles in double precision that may gain nothing, each aiming ten times lower, before that is stagnation.
 constexpr int most_strikes = 3;
 
-double power_towards_one(int exponent) { return power_of_two(std::clamp(-exponent, -1022, 1022)); }
-
 }  // namespace
+
+double power_towards_one(int exponent) {
+  return power_of_two(std::clamp(-exponent, -exponent_reach, exponent_reach));
+}
 
 template <DoubleScalar T>
 KrylovLadder<T>::KrylovLadder(const KrylovProblem<T>& problem, Method method, FactorPrecision precision)

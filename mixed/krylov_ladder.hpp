@@ -4,6 +4,9 @@
 
 namespace felsic::detail {
 
+/// The power of two that brings a number with this exponent nearest to 1.
+double power_towards_one(int exponent);
+
 /// Runs cycles of a Krylov method, and judges each by the true residual in double precision. Where single
 /// precision stalls it goes on in double, from the best x so far, for this solve and for later ones.
 template <DoubleScalar T>

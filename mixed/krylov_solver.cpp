@@ -42,7 +42,7 @@ double scale_into_range(Stream& stream, const Csr<T>& a) {
   const int highest = finite_exponent(stream, a);
   // Scaling a matrix in double precision would cost a copy.
   constexpr int harmless = 10;
-  return std::abs(highest) <= harmless ? 1 : power_of_two(std::clamp(-highest, -1022, 1022));
+  return std::abs(highest) <= harmless ? 1 : power_towards_one(highest);
 }
 
 template <class T>
@@ -163,11 +163,10 @@ class KrylovSolver<T>::State {
       if (!exponents[j].all_zero())
         merge(report, ladder_->solve(block_of(right).column(j).data, exponents[j].highest, column.data));
     }
-    copy<T>(problem_.queue, answer, x);
-
     ladder_->describe(report);
     report.device = device();
     report.device_reason = device_reason_;
+    copy<T>(problem_.queue, answer, x);
     report.seconds.analyse = analyse_seconds_;
     report.seconds.refine = watch.seconds() - (report.seconds.factor - earlier_setup);
     return report;

@@ -12,6 +12,20 @@ using namespace detail;
 
 namespace {
 
+/// Made beforehand, since its message needs memory and a copy does not. Never destroyed, since a caller's
+/// static object may solve after it would be.
+const Error& no_memory = *new Error(ErrorCode::out_of_memory, "out of memory on the CPU");
+
+/// The sparse analysis keeps its large arrays in standard containers, whose failure must be an `Error` too.
+template <class Work>
+auto reporting_exhaustion(const Work& work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    throw Error(no_memory);
+  }
+}
+
 template <class T>
 void require_within_reach(Device device, const View<const T>& view, std::string_view name) {
   if (view.memory_location().is_gpu()) require_on(device, view, name);
@@ -142,10 +156,10 @@ class Solver<T>::State {
     // X is written last and whole, so that it may overlap B and a failure leaves both as they were.
     const View<T> answer = like(x, x_memory_);
     Report report = ladder_->solve(on_device(b, b_memory_), block_of(answer), op);
-    copy<T>(placement_.queue, answer, x);
     report.device = device();
     report.device_reason = placement_.reason;
     report.seconds.analyse = analyse_seconds_;
+    copy<T>(placement_.queue, answer, x);
     return report;
   }
 
@@ -201,26 +215,33 @@ class Solver<T>::State {
 };
 
 template <DoubleScalar T>
-Solver<T>::Solver(View<const T> a, const Options& options)
-    : state_(std::make_unique<State>(a.shape(), options)) {
-  state_->factor(a);
+Solver<T>::Solver(View<const T> a, const Options& options) {
+  reporting_exhaustion([&] {
+    state_ = std::make_unique<State>(a.shape(), options);
+    state_->factor(a);
+  });
 }
 
 template <DoubleScalar T>
-Solver<T>::Solver(Matrix<T>&& a, const Options& options)
-    : state_(std::make_unique<State>(a.shape(), options)) {
-  state_->factor(std::move(a));
+Solver<T>::Solver(Matrix<T>&& a, const Options& options) {
+  reporting_exhaustion([&] {
+    state_ = std::make_unique<State>(a.shape(), options);
+    state_->factor(std::move(a));
+  });
 }
 
 template <DoubleScalar T>
-Solver<T>::Solver(ByRows<T> a, const Options& options)
-    : state_(std::make_unique<State>(turned(a.transpose.shape()), options)) {
-  state_->factor(a.transpose, true);
+Solver<T>::Solver(ByRows<T> a, const Options& options) {
+  reporting_exhaustion([&] {
+    state_ = std::make_unique<State>(turned(a.transpose.shape()), options);
+    state_->factor(a.transpose, true);
+  });
 }
 
 template <DoubleScalar T>
-Solver<T>::Solver(const Csr<T>& a, const Options& options)
-    : state_(std::make_unique<State>(a, options, survey_sparse(a, options))) {}
+Solver<T>::Solver(const Csr<T>& a, const Options& options) {
+  reporting_exhaustion([&] { state_ = std::make_unique<State>(a, options, survey_sparse(a, options)); });
+}
 
 template <DoubleScalar T>
 Solver<T>::Solver(Solver&&) noexcept = default;
@@ -231,27 +252,27 @@ Solver<T>::~Solver() = default;
 
 template <DoubleScalar T>
 Report Solver<T>::solve(View<const T> b, View<T> x, Op op) {
-  return state_->solve(b, x, op);
+  return reporting_exhaustion([&] { return state_->solve(b, x, op); });
 }
 
 template <DoubleScalar T>
 void Solver<T>::refactor(View<const T> a) {
-  state_->factor(a);
+  reporting_exhaustion([&] { state_->factor(a); });
 }
 
 template <DoubleScalar T>
 void Solver<T>::refactor(Matrix<T>&& a) {
-  state_->factor(std::move(a));
+  reporting_exhaustion([&] { state_->factor(std::move(a)); });
 }
 
 template <DoubleScalar T>
 void Solver<T>::refactor(ByRows<T> a) {
-  state_->factor(a.transpose, true);
+  reporting_exhaustion([&] { state_->factor(a.transpose, true); });
 }
 
 template <DoubleScalar T>
 void Solver<T>::refactor(const Csr<T>& a) {
-  state_->factor(a);
+  reporting_exhaustion([&] { state_->factor(a); });
 }
 
 template <DoubleScalar T>
@@ -261,12 +282,12 @@ Device Solver<T>::device() const {
 
 template <DoubleScalar T>
 Solution<T> solve(View<const T> a, View<const T> b, Options options) {
-  return solve_once(a, b, options);
+  return reporting_exhaustion([&] { return solve_once(a, b, options); });
 }
 
 template <DoubleScalar T>
 Solution<T> solve(const Csr<T>& a, Value<View<const T>> b, Options options) {
-  return solve_once(a, b, options);
+  return reporting_exhaustion([&] { return solve_once(a, b, options); });
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type

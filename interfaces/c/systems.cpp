@@ -47,8 +47,10 @@ class DenseSystem final : public System {
   }
 
   Report solve(Op op, const Arrays& b, const Arrays& x) override {
+    // Copied first, since nothing may fail once X is written.
+    std::string reason = placement_.reason;
     Report report = solver_->solve(b.view<T>(), x.writable<T>(), op);
-    report.device_reason = placement_.reason;
+    report.device_reason = std::move(reason);
     return report;
   }
 

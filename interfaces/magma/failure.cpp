@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <new>
+#include <string_view>
 
 #include "felsic/error.hpp"
 #include "felsic_magma/runtime.h"
@@ -9,10 +10,11 @@
 namespace felsic::magma {
 namespace {
 
-magma_int_t code_of(ErrorCode code) {
-  switch (code) {
+magma_int_t code_of(const Error& error) {
+  const bool of_host = std::string_view(error.what()).starts_with("out of memory on the CPU");
+  switch (error.code()) {
     case ErrorCode::invalid_argument: return MAGMA_ERR_ILLEGAL_VALUE;
-    case ErrorCode::out_of_memory: return MAGMA_ERR_DEVICE_ALLOC;
+    case ErrorCode::out_of_memory: return of_host ? MAGMA_ERR_HOST_ALLOC : MAGMA_ERR_DEVICE_ALLOC;
     case ErrorCode::bad_file:
     case ErrorCode::io: return MAGMA_ERR_FILESYSTEM;
     case ErrorCode::not_solved: return MAGMA_NOTCONVERGED;
@@ -38,7 +40,7 @@ magma_int_t report_failure(const char* routine) noexcept {
   } catch (const Failure& failure) {
     return say(routine, failure.code(), failure.what());
   } catch (const Error& error) {
-    return say(routine, code_of(error.code()), error.what());
+    return say(routine, code_of(error), error.what());
   } catch (const std::bad_alloc&) {
     return say(routine, MAGMA_ERR_HOST_ALLOC, magma_strerror(MAGMA_ERR_HOST_ALLOC));
   } catch (const std::exception& error) {
