@@ -1,6 +1,7 @@
 // Running a driver where memory may run out.
 #pragma once
 
+#include <array>
 #include <cstdio>
 #include <exception>
 
@@ -18,12 +19,21 @@ std::exception_ptr attempt(const Driver& driver, Caller& caller);
 /// MAGMA's interface prints each failure. This hides the C stream alone, so that a sanitizer is still heard.
 class QuietStderr {
  public:
-  QuietStderr() : kept_(std::exchange(stderr, std::fopen("/dev/null", "w"))) {}
+  QuietStderr() : kept_(std::exchange(stderr, fmemopen(text_.data(), text_.size(), "w"))) {}
   QuietStderr(const QuietStderr&) = delete;
   QuietStderr& operator=(const QuietStderr&) = delete;
   ~QuietStderr() { std::fclose(std::exchange(stderr, kept_)); }
 
+  /// What was printed since the last call, as far as there was room.
+  std::string take() {
+    std::fflush(stderr);
+    std::string printed(text_.data(), std::ftell(stderr));
+    std::rewind(stderr);
+    return printed;
+  }
+
  private:
+  std::array<char, 1024> text_{};
   std::FILE* kept_;
 };
 

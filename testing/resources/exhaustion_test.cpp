@@ -62,7 +62,7 @@ class Exhaustion : public DeviceTest {
   /// `fail_each` returns how many allocations it has failed.
   void in_each_driver(const std::function<Index(const Driver&)>& fail_each) const {
     const SuiteSparseOnNew hooks;
-    const QuietStderr quiet;
+    QuietStderr quiet;
     const Drivers drivers(device());
     Index failures = 0;
     for (const Driver& driver : drivers) {

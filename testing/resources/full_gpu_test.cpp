@@ -1,5 +1,6 @@
 // Takes all of a GPU's memory and gives it back in steps, so nothing else may use the GPU meanwhile.
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "core/stopwatch.hpp"
@@ -59,7 +60,8 @@ class FullGpu : public DeviceTest {
   bool try_once(const Driver& driver, Caller& caller) {
     const double free = static_cast<double>(caller.device.available_memory()) / mebibyte;
     const std::exception_ptr thrown = attempt(driver, caller);
-    EXPECT_TRUE(ended_cleanly(driver, caller, thrown)) << "with " << free << " MiB free";
+    const std::string printed = stderr_.take();
+    EXPECT_TRUE(ended_cleanly(driver, caller, thrown)) << "with " << free << " MiB free. " << printed;
     try {
       if (thrown != nullptr) std::rethrow_exception(thrown);
       note("%6.1f s, %9.3f MiB free: %s answered\n", free, driver.name);
@@ -118,6 +120,7 @@ class FullGpu : public DeviceTest {
     std::fflush(stdout);
   }
 
+  QuietStderr stderr_;
   detail::Stopwatch watch_;
   std::set<std::string> kinds_;
 };
@@ -127,7 +130,6 @@ TEST_P(FullGpu, GivesARightAnswerOrACleanErrorAtEachStep) {
   const bool real = GetParam() == DeviceKind::gpu;
   SimulatedGpu small(2 << 20);
   const Device gpu = real ? device() : small.device();
-  const QuietStderr quiet;
   {
     const Drivers drivers(gpu, real ? large_sizes : small_sizes);
     Ballast ballast(gpu, real ? 2 << 20 : 2 << 10);

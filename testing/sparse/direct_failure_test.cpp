@@ -80,30 +80,5 @@ TEST(DirectMemory, FactorsThatDoNotFitAreRefusedWithTheFigureOrMoveToTheCpu) {
   EXPECT_TRUE(report.remedy.ends_with("so they are on the CPU")) << report.remedy;
 }
 
-TEST(DirectMemory, EachAllocationMayFailAndTheSolverRecovers) {
-  SimulatedGpu gpu;
-  const Entries before = on_grid({.points = {5, 4, 1}});
-  Entries after = with_random_values(before);
-  after.list.push_back({0, 19, 0.4});
-  const auto next = as_csr<double>(after, Device::cpu());
-  const auto b = uniform<double>(after.rows, 1);
-  const Vector<double> x(after.rows);
-  Index successes = 0;
-  for (;; ++successes) {
-    ASSERT_EQ(gpu.bytes_in_use(), 0);
-    Solver<double> solver(as_csr<double>(before, Device::cpu()), mixed_on(gpu.device()));
-    gpu.fail_allocation_after(successes);
-    const auto refused = throws(ErrorCode::out_of_memory, "out of memory", [&] {
-      solver.refactor(next);
-      (void)solver.solve(b, x, Op::transpose);
-    });
-    if (!gpu.take_allocation_failure()) break;
-    EXPECT_TRUE(refused) << "allocation " << successes;
-    solver.refactor(next);
-    EXPECT_TRUE(took_fast_path(expect_answers(solver, after))) << "allocation " << successes;
-  }
-  EXPECT_GT(successes, 20);
-}
-
 }  // namespace
 }  // namespace felsic::test

@@ -273,58 +273,5 @@ TEST_P(KrylovInput, ImpossibleOptionsAndSizesAreNamed) {
   EXPECT_TRUE(throws(misuse, "X", [&] { (void)solver.solve(Vector<double>(4), Matrix<double>(4, 2)); }));
 }
 
-using SparseExhaustion = DeviceTest;
-FELSIC_ON_DEVICES(SparseExhaustion, DeviceKind::simulated);
-
-/// Fails each allocation of `work` in turn, and calls `afterwards` after each.
-void fail_each_allocation(SimulatedGpu& gpu, const std::function<void()>& work,
-                          const std::function<void()>& afterwards) {
-  Index successes = 0;
-  for (;; ++successes) {
-    gpu.fail_allocation_after(successes);
-    const auto refused = throws(ErrorCode::out_of_memory, "out of memory", work);
-    if (!gpu.take_allocation_failure()) break;
-    SCOPED_TRACE(::testing::Message() << "allocation " << successes);
-    EXPECT_TRUE(refused);
-    afterwards();
-  }
-  EXPECT_GT(successes, 2);
-}
-
-TEST_P(SparseExhaustion, EachAllocationOfAConversionCanFailWithoutALeak) {
-  const Entries a = permuted(on_grid({.points = {4, 3, 1}}));
-  fail_each_allocation(
-      simulated(),
-      [&] {
-        (void)convert<float>(transpose(to_csr(to_sliced_ell(to_csr(to_coo(as_csr<double>(a, device())))))));
-      },
-      [&] { EXPECT_EQ(simulated().bytes_in_use(), 0); });
-}
-
-TEST_P(SparseExhaustion, EachAllocationOfASolveCanFailWithoutALeakOrHarm) {
-  const Entries a = on_grid({.points = {4, 3, 1}});
-  const auto b = uniform<double>(a.rows, 1);
-  const Vector<double> x(a.rows);
-  for (const auto& [method, preconditioner] : {std::pair{Method::cg, Preconditioner::ic0},
-                                               {Method::minres, Preconditioner::jacobi},
-                                               {Method::bicgstab, Preconditioner::block_jacobi},
-                                               {Method::gmres, Preconditioner::ilu0},
-                                               {Method::idr, Preconditioner::none}}) {
-    SCOPED_TRACE(name(method));
-    const RealOptions options{.device = device(),
-                              .precision = Precision::mixed,
-                              .method = method,
-                              .preconditioner = preconditioner};
-    std::optional<KrylovSolver<double>> solver;
-    fail_each_allocation(
-        simulated(), [&] { (void)solver.emplace(as_csr<double>(a, Device::cpu()), options).solve(b, x); },
-        [&] {
-          EXPECT_TRUE(!solver || converged({solver->solve(b, x), true_residual<double>(a, x, b)}));
-          solver.reset();
-          EXPECT_EQ(simulated().bytes_in_use(), 0);
-        });
-  }
-}
-
 }  // namespace
 }  // namespace felsic::test
