@@ -1,75 +1,80 @@
 #include "felsic_magma/converters.h"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
-#include <map>
 
 namespace {
 
+struct Word {
+  int option;
+  const char* text;
+};
+
 /// LAPACK's word for an option, of which it reads the first letter. Each kind's values are in one decade.
-const std::map<int, const char*>& words() {
-  static const std::map<int, const char*> all{{MagmaFalse, "No"},
-                                              {MagmaTrue, "Yes"},
-                                              {MagmaRowMajor, "Row"},
-                                              {MagmaColMajor, "Column"},
-                                              {MagmaNoTrans, "No transpose"},
-                                              {MagmaTrans, "Transpose"},
-                                              {MagmaConjTrans, "Conjugate transpose"},
-                                              {MagmaUpper, "Upper"},
-                                              {MagmaLower, "Lower"},
-                                              {MagmaFull, "General"},
-                                              {MagmaHessenberg, "Hessenberg"},
-                                              {MagmaNonUnit, "Non-unit"},
-                                              {MagmaUnit, "Unit"},
-                                              {MagmaLeft, "Left"},
-                                              {MagmaRight, "Right"},
-                                              {MagmaBothSides, "Both"},
-                                              {MagmaOneNorm, "1 norm"},
-                                              {MagmaTwoNorm, "2 norm"},
-                                              {MagmaFrobeniusNorm, "Frobenius norm"},
-                                              {MagmaInfNorm, "Infinity norm"},
-                                              {MagmaMaxNorm, "Maximum norm"},
-                                              {MagmaDistUniform, "Uniform"},
-                                              {MagmaDistSymmetric, "Symmetric"},
-                                              {MagmaDistNormal, "Normal"},
-                                              {MagmaHermGeev, "Hermitian"},
-                                              {MagmaHermPoev, "Positive"},
-                                              {MagmaNonsymPosv, "Nonsymmetric"},
-                                              {MagmaSymPosv, "Symmetric"},
-                                              {MagmaNoPacking, "No packing"},
-                                              {MagmaPackSubdiag, "U"},
-                                              {MagmaPackSupdiag, "L"},
-                                              {MagmaPackColumn, "C"},
-                                              {MagmaPackRow, "R"},
-                                              {MagmaPackLowerBand, "B"},
-                                              {MagmaPackUpeprBand, "Q"},
-                                              {MagmaPackAll, "Z"},
-                                              {MagmaNoVec, "No vectors"},
-                                              {MagmaVec, "Vectors"},
-                                              {MagmaIVec, "Identity"},
-                                              {MagmaAllVec, "All"},
-                                              {MagmaSomeVec, "Some"},
-                                              {MagmaOverwriteVec, "Overwrite"},
-                                              {MagmaBacktransVec, "Back-transform"},
-                                              {MagmaRangeAll, "All"},
-                                              {MagmaRangeV, "Value"},
-                                              {MagmaRangeI, "Index"},
-                                              {MagmaQ, "Q"},
-                                              {MagmaP, "P"},
-                                              {MagmaForward, "Forward"},
-                                              {MagmaBackward, "Backward"},
-                                              {MagmaColumnwise, "Columnwise"},
-                                              {MagmaRowwise, "Rowwise"}};
-  return all;
-}
+constexpr auto words = std::to_array<Word>({{MagmaFalse, "No"},
+                                            {MagmaTrue, "Yes"},
+                                            {MagmaRowMajor, "Row"},
+                                            {MagmaColMajor, "Column"},
+                                            {MagmaNoTrans, "No transpose"},
+                                            {MagmaTrans, "Transpose"},
+                                            {MagmaConjTrans, "Conjugate transpose"},
+                                            {MagmaUpper, "Upper"},
+                                            {MagmaLower, "Lower"},
+                                            {MagmaFull, "General"},
+                                            {MagmaHessenberg, "Hessenberg"},
+                                            {MagmaNonUnit, "Non-unit"},
+                                            {MagmaUnit, "Unit"},
+                                            {MagmaLeft, "Left"},
+                                            {MagmaRight, "Right"},
+                                            {MagmaBothSides, "Both"},
+                                            {MagmaOneNorm, "1 norm"},
+                                            {MagmaTwoNorm, "2 norm"},
+                                            {MagmaFrobeniusNorm, "Frobenius norm"},
+                                            {MagmaInfNorm, "Infinity norm"},
+                                            {MagmaMaxNorm, "Maximum norm"},
+                                            {MagmaDistUniform, "Uniform"},
+                                            {MagmaDistSymmetric, "Symmetric"},
+                                            {MagmaDistNormal, "Normal"},
+                                            {MagmaHermGeev, "Hermitian"},
+                                            {MagmaHermPoev, "Positive"},
+                                            {MagmaNonsymPosv, "Nonsymmetric"},
+                                            {MagmaSymPosv, "Symmetric"},
+                                            {MagmaNoPacking, "No packing"},
+                                            {MagmaPackSubdiag, "U"},
+                                            {MagmaPackSupdiag, "L"},
+                                            {MagmaPackColumn, "C"},
+                                            {MagmaPackRow, "R"},
+                                            {MagmaPackLowerBand, "B"},
+                                            {MagmaPackUpeprBand, "Q"},
+                                            {MagmaPackAll, "Z"},
+                                            {MagmaNoVec, "No vectors"},
+                                            {MagmaVec, "Vectors"},
+                                            {MagmaIVec, "Identity"},
+                                            {MagmaAllVec, "All"},
+                                            {MagmaSomeVec, "Some"},
+                                            {MagmaOverwriteVec, "Overwrite"},
+                                            {MagmaBacktransVec, "Back-transform"},
+                                            {MagmaRangeAll, "All"},
+                                            {MagmaRangeV, "Value"},
+                                            {MagmaRangeI, "Index"},
+                                            {MagmaQ, "Q"},
+                                            {MagmaP, "P"},
+                                            {MagmaForward, "Forward"},
+                                            {MagmaBackward, "Backward"},
+                                            {MagmaColumnwise, "Columnwise"},
+                                            {MagmaRowwise, "Rowwise"}});
+static_assert(std::ranges::is_sorted(words, {}, &Word::option));
 
 /// Among the options of the kind whose first is `first`; or `otherwise`.
 int option_for(char letter, int first, int otherwise = 0) {
   const int upper = std::toupper(static_cast<unsigned char>(letter));
-  for (auto word = words().find(first); word != words().end() && word->first / 10 == first / 10; ++word) {
+  for (const auto* word = std::ranges::find(words, first, &Word::option);
+       word != words.end() && word->option / 10 == first / 10; ++word) {
     // MAGMA 1's options were letters, so programs keep them in a char.
     const bool narrowed =
-        first >= MagmaNoTrans && first < MagmaDistUniform && letter == static_cast<char>(word->first);
-    if (*word->second == upper || narrowed) return word->first;
+        first >= MagmaNoTrans && first < MagmaDistUniform && letter == static_cast<char>(word->option);
+    if (*word->text == upper || narrowed) return word->option;
   }
   return otherwise;
 }
@@ -77,8 +82,8 @@ int option_for(char letter, int first, int otherwise = 0) {
 }  // namespace
 
 const char* lapack_const_str(int option) {
-  const auto word = words().find(option);
-  return word != words().end() ? word->second : "";
+  const auto* word = std::ranges::find(words, option, &Word::option);
+  return word != words.end() ? word->text : "";
 }
 char lapacke_const(int option) { return *lapack_const_str(option); }
 
