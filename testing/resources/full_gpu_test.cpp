@@ -11,6 +11,7 @@ namespace felsic::test {
 namespace {
 
 constexpr double mebibyte = 1 << 20;
+constexpr std::size_t gpu_grain = 2 << 20;
 
 /// Large enough for the threaded upload, the side stream and the split products.
 constexpr Sizes large_sizes{2304, {.points = {18, 18, 18}}, {.points = {60, 60, 60}, .shift = 4}, 4000};
@@ -132,7 +133,7 @@ TEST_P(FullGpu, GivesARightAnswerOrACleanErrorAtEachStep) {
   const Device gpu = real ? device() : small.device();
   {
     const Drivers drivers(gpu, real ? large_sizes : small_sizes);
-    Ballast ballast(gpu, real ? 2 << 20 : 2 << 10);
+    Ballast ballast(gpu, real ? gpu_grain : 2 << 10);
     start_cold(drivers, gpu, ballast);
     std::printf("%td refusals from a cold start, in %td drivers\n", std::exchange(refusals, 0),
                 drivers.size());
@@ -140,6 +141,28 @@ TEST_P(FullGpu, GivesARightAnswerOrACleanErrorAtEachStep) {
     std::printf("%td refusals before they recovered\n", refusals);
   }
   EXPECT_EQ(gpu.backend().bytes_in_use(), 0);
+}
+
+using FullGpuChoice = DeviceTest;
+FELSIC_ON_DEVICES(FullGpuChoice, DeviceKind::gpu);
+
+TEST_P(FullGpuChoice, IsTheCpuOnlyWhileTheGpuIsFull) {
+  const Shared dense = problem_of(benign(large_sizes.dense_order, large_sizes.dense_order));
+  const Shared sparse = problem_of(on_grid({.points = {40, 40, 40}, .drift = 1}));
+  const auto expect_solved_on = [&](Device expected) {
+    for (const Shared& problem : {dense, sparse}) {
+      const auto [x, report] =
+          problem->sparse ? solve(*problem->sparse, problem->b) : solve<double>(problem->dense, problem->b);
+      EXPECT_TRUE(report.solved() && report.device == expected) << report.reason << report.device_reason;
+      EXPECT_LE(problem->misfit(x, problem->b), 1e-13);
+    }
+  };
+  {
+    Ballast ballast(device(), gpu_grain);
+    ballast.fill();
+    expect_solved_on(Device::cpu());
+  }
+  expect_solved_on(device());
 }
 
 }  // namespace

@@ -52,12 +52,14 @@ void by_solve(const Problem& problem, Caller& caller) {
   caller.report = std::move(solution->report);
 }
 
-void in_complex(const Problem& problem, Caller& caller) {
+Work in_complex(const Shared& real) {
   using Complex = std::complex<double>;
-  auto [x, report] = solve<Complex>(converted<Complex, double>(problem.dense),
-                                    converted<Complex, double>(caller.b()), mixed(caller));
-  copy<double>(Queue(), converted<double, Complex>(x), caller.x());
-  caller.report = std::move(report);
+  const auto a = std::make_shared<const Matrix<Complex>>(converted<Complex, double>(real->dense));
+  return [a](const Problem& /*problem*/, Caller& caller) {
+    auto [x, report] = solve<Complex>(*a, converted<Complex, double>(caller.b()), mixed(caller));
+    copy<double>(Queue(), converted<double, Complex>(x), caller.x());
+    caller.report = std::move(report);
+  };
 }
 
 void require_refusal(Caller& caller) {
@@ -100,6 +102,19 @@ Work by_iteration(Method method, Preconditioner preconditioner, double tolerance
   };
 }
 
+/// With the caller's own matrix, and the identity as the caller's own preconditioner.
+void by_operators(const Problem& problem, Caller& caller) {
+  if (!caller.krylov_solver) {
+    const auto product = [a = problem.sparse->to(caller.device)](const Queue& queue, auto from, auto to) {
+      multiply<double>(queue, 1, a, from, 0, to);
+    };
+    caller.krylov_solver.emplace(
+        problem.unknowns(), Operator<double>{.in_double = product},
+        KrylovOptions<double>{.queue = caller.queue(), .own_preconditioner = {.in_double = copy<double>}});
+  }
+  caller.report = caller.krylov_solver->solve(caller.b(), caller.x());
+}
+
 std::vector<Driver> dense_drivers(const Stock& stock) {
   const Index n = stock.sizes.dense_order;
   const Options forward{.accuracy = Accuracy::forward};
@@ -107,15 +122,15 @@ std::vector<Driver> dense_drivers(const Stock& stock) {
   return {
       {"dense solve", stock.indefinite, by_solve, in_double},
       {"dense LU", stock.indefinite, by_solver(lu), in_single},
-      {"dense LU, complex", stock.indefinite, in_complex, in_single},
+      {"dense LU, complex", stock.indefinite, in_complex(stock.indefinite), in_single},
       {"dense LU, many columns", problem_of(indefinite(n), 20), by_solver(lu), in_single},
       {"dense LU, falling back", stock.hard, by_solver(), in_double, slow},
       {"dense Cholesky, forward", stock.definite, by_solver(forward), in_single},
-      {"dense Cholesky, complex", stock.definite, in_complex, in_single},
+      {"dense Cholesky, complex", stock.definite, in_complex(stock.definite), in_single},
       {"dense Cholesky, falling back", problem_of(beyond_single(benign(n, n)), 8), by_solver(), in_double,
        slow},
       {"dense QR, forward", stock.tall, by_solver(forward), in_single},
-      {"dense QR, complex", stock.tall, in_complex, in_single},
+      {"dense QR, complex", stock.tall, in_complex(stock.tall), in_single},
       {"dense QR, wide", problem_of(benign(n / 2, n)), by_solver(), in_single},
       {"dense QR, falling back", problem_of(beyond_single(benign(n, n / 2))), by_solver(), in_double},
       {"dense refactor", stock.indefinite, by_refactoring(stock.definite), in_single},
@@ -152,6 +167,7 @@ std::vector<Driver> krylov_drivers(const Stock& stock) {
       {"BiCGSTAB with block Jacobi", grid, by_iteration(Method::bicgstab, block_jacobi), in_single},
       {"GMRES with ILU(0)", grid, by_iteration(Method::gmres, ilu0), in_single},
       {"IDR", grid, by_iteration(Method::idr, none), in_single},
+      {"GMRES with operators", grid, by_operators, in_double},
       {"CG, falling back", hard, by_iteration(Method::cg, none, 1e-6), in_double},
   };
 }
