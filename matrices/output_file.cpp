@@ -14,6 +14,12 @@ namespace felsic::detail {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr const char* own_descriptors = "/proc/self/fd";
+
+}  // namespace
+
 OutputFile::OutputFile(const fs::path& path) : path_(path), target_(path) {
   if (path_.empty()) throw Error(ErrorCode::bad_file, "the name of the output file is empty");
   if (path_.ends_with(".tar.gz"))
@@ -41,7 +47,7 @@ void OutputFile::follow_links() {
   for (int links = 0; fs::is_symlink(target_, ignored); ++links) {
     if (links == max_links) throw system_call_error(path_, "write", ELOOP);
     // /dev/stdout leads here. Only the descriptor itself knows the shell's offset and append mode.
-    if (fs::equivalent(target_.parent_path(), "/proc/self/fd", ignored)) {
+    if (fs::equivalent(target_.parent_path(), own_descriptors, ignored)) {
       borrowed_descriptor_ = std::stoi(target_.filename());
       return;
     }
@@ -55,12 +61,12 @@ void OutputFile::open_descriptor() {
     descriptor_ = fcntl(*borrowed_descriptor_, F_DUPFD_CLOEXEC, 0);
   } else if (stat(target_.c_str(), &old) != 0) {
     check(errno == ENOENT);
-    create_hidden(0666);
+    create_unfinished(0666);
   } else if (!S_ISREG(old.st_mode)) {
     descriptor_ = open(target_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     check(access(target_.c_str(), W_OK) == 0);
-    create_hidden(0600);
+    create_unfinished(0600);
     // Each is kept as far as the user's rights and the file system allow.
     std::ignore = fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid);
     std::ignore = fchmod(descriptor_, old.st_mode & 0777);
@@ -70,12 +76,23 @@ void OutputFile::open_descriptor() {
 }
 
 // mkstemp would not apply the umask, and the umask cannot be read safely while other threads run.
-void OutputFile::create_hidden(unsigned permissions) {
-  for (int attempt = 0; descriptor_ < 0; ++attempt) {
+void OutputFile::create_unfinished(unsigned permissions) {
+  if (access(own_descriptors, X_OK) == 0) {  // `commit` can name the file only through there
+    descriptor_ = open((target_.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, permissions);
+  }
+  nameless_ = descriptor_ >= 0;
+  if (nameless_) return;
+  take_hidden_name([&](const char* name) {
+    return descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+  });
+}
+
+void OutputFile::take_hidden_name(const std::function<int(const char*)>& make) {
+  for (int attempt = 0; hidden_.empty(); ++attempt) {
     fs::path name = target_.parent_path() / fmt::format(".felsic-{}-{}.part", getpid(), attempt);
-    descriptor_ = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
-    check(descriptor_ >= 0 || errno == EEXIST);
-    if (descriptor_ >= 0) hidden_ = std::move(name);
+    const bool made = make(name.c_str()) >= 0;
+    check(made || errno == EEXIST);
+    if (made) hidden_ = std::move(name);
   }
 }
 
@@ -85,8 +102,14 @@ void OutputFile::append(std::string_view text) {
 
 void OutputFile::commit() {
   check(gzclose(std::exchange(stream_, nullptr)) == Z_OK);
-  if (hidden_.empty()) return;
+  if (!nameless_ && hidden_.empty()) return;
   check(fsync(descriptor_) == 0);
+  if (nameless_) {  // a link cannot replace a file, as a rename does
+    const std::string handle = fmt::format("{}/{}", own_descriptors, descriptor_);
+    take_hidden_name([&](const char* name) {
+      return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+    });
+  }
   check(rename(hidden_.c_str(), target_.c_str()) == 0);
   hidden_.clear();
 }

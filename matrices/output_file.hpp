@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,8 +10,9 @@ struct gzFile_s;
 
 namespace felsic::detail {
 
-/// A file that appears whole or not at all: it is written under a hidden name beside its target, and renamed
-/// by `commit`. A device, a pipe or /dev/stdout is written in place. A name that ends in .gz is gzipped.
+/// A file that appears whole or not at all. It is written beside its target without a name, so that not even
+/// SIGKILL leaves it behind, or under a hidden one where the file system insists, as NFS does. `commit`
+/// renames it. A device, a pipe or /dev/stdout is written in place. A name that ends in .gz is gzipped.
 ///
 /// Opening leaves an older file alone, so a caller can open early to learn of a bad path before long work.
 class OutputFile {
@@ -24,14 +26,16 @@ class OutputFile {
   void commit();
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  /// For a signal handler to remove. Empty if the file is written in place.
+  /// For a signal handler to remove. Empty if the file has no hidden name.
   [[nodiscard]] const std::filesystem::path& hidden_path() const { return hidden_; }
   [[nodiscard]] bool is_standard_output() const { return borrowed_descriptor_ == 1; }
 
  private:
   void follow_links();
   void open_descriptor();
-  void create_hidden(unsigned permissions);
+  void create_unfinished(unsigned permissions);
+  /// `make` is a system call that fails with EEXIST if the name is taken.
+  void take_hidden_name(const std::function<int(const char*)>& make);
   void discard() noexcept;
   void check(bool succeeded) const;
 
@@ -40,6 +44,7 @@ class OutputFile {
   std::filesystem::path hidden_;
   std::optional<int> borrowed_descriptor_;
   int descriptor_ = -1;
+  bool nameless_ = false;
   gzFile_s* stream_ = nullptr;
 };
 

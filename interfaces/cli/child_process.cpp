@@ -12,6 +12,7 @@
 #include <fstream>
 
 #include "core/stopwatch.hpp"
+#include "interfaces/cli/output.hpp"
 #include "interfaces/cli/progress.hpp"
 #include "matrices/file_error.hpp"
 
@@ -22,10 +23,7 @@ using End = ChildOutcome::End;
 
 // It never returns, since the destructors of the stack that it inherited belong to the parent.
 [[noreturn]] void be_child(const std::function<void(const Send&)>& work, int pipe, pid_t parent) noexcept {
-  // The parent's handlers would remove its unfinished output.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    if (std::signal(signal, SIG_DFL) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
+  on_interrupt(SIG_DFL);  // the parent's handler would remove its unfinished output
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(STDERR_FILENO, STDOUT_FILENO);  // a library's complaint must not land in the report
   std::FILE* const stream = fdopen(pipe, "w");

@@ -20,11 +20,16 @@ void remove_unfinished_file(int signal) {
 
 }  // namespace
 
-Output::Output(const std::string& argument) : OutputFile(argument == "-" ? "/dev/stdout" : argument) {
-  hidden_path().native().copy(unfinished_file.data(), unfinished_file.size() - 1);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    if (std::signal(signal, remove_unfinished_file) == SIG_IGN) std::signal(signal, SIG_IGN);  // as by nohup
+void on_interrupt(void (*handler)(int)) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGQUIT, SIGXCPU}) {
+    if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
+}
+
+Output::Output(const std::string& argument) : OutputFile(argument == "-" ? "/dev/stdout" : argument) {
+  if (hidden_path().empty()) return;
+  hidden_path().native().copy(unfinished_file.data(), unfinished_file.size() - 1);
+  on_interrupt(remove_unfinished_file);
 }
 
 }  // namespace felsic::cli

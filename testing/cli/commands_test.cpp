@@ -1,6 +1,7 @@
 // Every command but `solve`.
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <filesystem>
 #include <string>
 
@@ -56,12 +57,18 @@ TEST_F(Convert, AFullDiskExitsWithThreeAndKeepsTheOlderFile) {
   expect_failure("ulimit -f 1; felsic info A >>A", 3, "standard output: cannot write");
 }
 
-TEST_F(Convert, AnInterruptLeavesNothingBehind) {
-  // The pipe opens once the command reads it, by when its output has been begun.
-  const Result result =
-      run("mkfifo A; felsic convert A B & exec 3>A; ls -A | grep -c part; kill $!; wait $!; echo $?");
-  EXPECT_EQ(result.out, "1\n143\n");
-  EXPECT_EQ(listing(), Names{"A"});
+TEST_F(Convert, ASignalLeavesTheOlderFile) {
+  output_of("mkfifo A");
+  save("B", "older");
+  for (const int signal : {SIGTERM, SIGHUP, SIGXCPU, SIGKILL}) {
+    // The pipe opens once the command reads it, by when its output has been begun.
+    const Result result =
+        run("ulimit -c 0; felsic convert A B & exec 3>A; kill -" + std::to_string(signal) + " $!; wait $!");
+    EXPECT_EQ(result.exit_code, 128 + signal);
+    EXPECT_EQ(load("B"), "older");
+    if (signal == SIGKILL) break;  // what it leaves depends on the file system
+    EXPECT_EQ(listing(), (Names{"A", "B"})) << signal;
+  }
 }
 
 TEST_F(Info, DescribesAMatrix) {

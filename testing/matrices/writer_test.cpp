@@ -1,7 +1,11 @@
+#include <fcntl.h>
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <complex>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <limits>
@@ -103,6 +107,23 @@ TEST_F(Writer, AFailureLeavesTheOlderFileAndNothingElse) {
   }
   EXPECT_EQ(load("old"), "older");
   EXPECT_EQ(listing(), Names{"old"});
+}
+
+TEST_F(Writer, BeingKilledLeavesTheOlderFile) {
+  save("A", "older");
+  const pid_t child = fork();
+  if (child == 0) {
+    OutputFile file("A");
+    file.append(std::string(1'000'000, 'x'));
+    std::raise(SIGKILL);
+  }
+  int status = 0;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(WTERMSIG(status), SIGKILL);
+  EXPECT_EQ(load("A"), "older");
+  const int nameless = open(".", O_WRONLY | O_TMPFILE, 0600);  // NFS has no such files
+  EXPECT_EQ(listing().size(), nameless >= 0 ? 1U : 2U);
+  if (nameless >= 0) close(nameless);
 }
 
 TEST_F(Writer, NothingAppearsBeforeTheCommit) {
