@@ -71,7 +71,7 @@ class ArchiveSource final : public ByteSource {
 
   std::unique_ptr<ByteSource> tar_;
   std::string file_;
-  std::vector<char> block_ = std::vector<char>(1 << 17);
+  std::vector<char> block_ = std::vector<char>(block_bytes);
   std::exception_ptr failure_;
   bool ended_ = false;
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(), archive_read_free};

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "felsic/error.hpp"
+#include "felsic/types.hpp"
 
 namespace felsic::detail {
 
@@ -30,13 +31,19 @@ class ByteSource {
   /// Whether the next bytes have `mark` at `offset`. They are not consumed.
   bool has_mark(std::string_view mark, std::size_t offset = 0) {
     while (peeked_.size() < offset + mark.size()) {
-      std::string more(512, '\0');
+      std::string more(block_bytes, '\0');
       more.resize(fetch(more));
       if (more.empty()) return false;
       peeked_ += more;
     }
     return peeked_.compare(offset, mark.size(), mark) == 0;
   }
+
+  void skip_mark(std::string_view mark) {
+    if (has_mark(mark)) peeked_.erase(0, mark.size());
+  }
+
+  static constexpr std::size_t block_bytes = std::size_t{64} << 10;
 
  private:
   virtual std::size_t fetch(std::span<char> room) = 0;
@@ -48,6 +55,19 @@ class ByteSource {
 struct MissingMember : Error {
   explicit MissingMember(const Error& error) : Error(error) {}
 };
+
+struct OpenText {
+  /// UTF-8, without a byte order mark.
+  std::unique_ptr<ByteSource> bytes;
+  bool is_archive = false;
+};
+
+/// Opens a file, and stacks on it those of the layers below that it needs.
+///
+/// Gzip can pack endless repeated entries into a few bytes, so data that unpacks much further than a real
+/// file does is refused. An array of zeros packs as tightly as any bomb, but its size is known and fits in
+/// memory. So each of the `array_values` that the caller has read so far earns room for a long line.
+OpenText open_text(const std::string& path, const std::string& member_suffix, const Index& array_values);
 
 /// The member NAME/NAME.mtx of a tar archive, with `suffix` after the second NAME. `file` is for messages.
 std::unique_ptr<ByteSource> matrix_in_archive(std::unique_ptr<ByteSource> tar, const std::string& file,

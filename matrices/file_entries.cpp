@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <span>
-#include <unordered_set>
 #include <utility>
 
 #include "core/room.hpp"
@@ -34,15 +34,12 @@ void expect_end(TextScanner& scanner, const FileHeader& header) {
   }
 }
 
-/// Reads the value, and finishes the line.
 template <class T>
-T finish_entry(TextScanner& scanner, const FileHeader& header) {
-  T value = header.field == FileField::pattern ? 1 : scanner.number<RealOf<T>>("the value");
+T read_value(TextScanner& scanner, FileField field) {
   if constexpr (part_count<T> == 2) {
-    if (header.field == FileField::complex) value.imag(scanner.number<RealOf<T>>("the imaginary part"));
+    if (field == FileField::complex) return scanner.complex_number<RealOf<T>>();
   }
-  if (!scanner.end_line()) refuse_extra_word(scanner, header);
-  return value;
+  return field == FileField::pattern ? 1 : scanner.number<RealOf<T>>("the value");
 }
 
 template <class T>
@@ -64,7 +61,8 @@ std::int32_t read_position(TextScanner& scanner, const char* what, Index count) 
 template <class T>
 class TriangleFolder {
  public:
-  TriangleFolder(const TextScanner& scanner, Symmetry symmetry) : scanner_(&scanner), symmetry_(symmetry) {}
+  TriangleFolder(const TextScanner& scanner, const FileHeader& header)
+      : scanner_(&scanner), symmetry_(header.symmetry), entries_(header.entries) {}
 
   Triplet<T> fold(Triplet<T> entry, std::span<const Triplet<T>> folded) {
     const auto [i, j, value] = entry;
@@ -73,7 +71,7 @@ class TriangleFolder {
     if (!first_above_) first_above_ = above;
     // Nearly every file keeps to one side, and never pays for the set.
     if (above != *first_above_ && stored_.empty()) {
-      require_room(static_cast<double>(folded.size()) * bytes_per_place, "a file that uses both triangles");
+      require_room(static_cast<double>(entries_) * bytes_per_place, "a file that uses both triangles");
       for (const auto& old : folded) {
         stored_.insert(*first_above_ ? place(old.column, old.row) : place(old.row, old.column));
       }
@@ -91,8 +89,10 @@ class TriangleFolder {
 
   const TextScanner* scanner_;
   Symmetry symmetry_;
+  Index entries_;
   std::optional<bool> first_above_;
-  std::unordered_set<Index> stored_;
+  /// A file could make every place collide in a hash table.
+  std::set<Index> stored_;
 };
 
 template <class T>
@@ -109,13 +109,19 @@ void fill_upper_triangle(View<T> a, Symmetry symmetry) {
 
 template <class T, class Visit>
 void visit_array(TextScanner& scanner, const FileHeader& header, const Visit& visit) {
+  // Fortran writes many values on a line. Those of a matrix might as well be a row as a column.
+  const bool may_share_lines = header.rows == 1 || header.columns == 1;
+  bool line_ended = true;
   for (Index j = 0, count = 0; count < header.entries; ++j) {
     for (Index i = first_stored_row(header.symmetry, j); i < header.rows; ++i, ++count) {
-      begin_entry(scanner, header, count);
-      const T value = finish_entry<T>(scanner, header);
+      if (line_ended) begin_entry(scanner, header, count);
+      const T value = read_value<T>(scanner, header.field);
+      line_ended = scanner.end_line();
+      if (!line_ended && (!may_share_lines || count + 1 == header.entries))
+        refuse_extra_word(scanner, header);
       if (i == j) check_diagonal(scanner, header.symmetry, value);
       visit(Triplet<T>{static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), value});
-      scanner.file().allow_array_value();
+      scanner.count_array_value();
     }
   }
   expect_end(scanner, header);
@@ -128,7 +134,9 @@ void visit_coordinates(TextScanner& scanner, const FileHeader& header, const Vis
     Triplet<T> entry;
     entry.row = read_position(scanner, "the row", header.rows);
     if (!header.is_vector) entry.column = read_position(scanner, "the column", header.columns);
-    entry.value = finish_entry<T>(scanner, header);
+    entry.value = read_value<T>(scanner, header.field);
+    if (!scanner.end_line()) refuse_extra_word(scanner, header);
+    scanner.count_entry();
     if (entry.row == entry.column) check_diagonal(scanner, header.symmetry, entry.value);
     visit(entry);
   }
@@ -155,7 +163,7 @@ Triplets<T> read_coordinate_entries(TextScanner& scanner, const FileHeader& head
   // The header's count is believed after so many entries. Even then, reserving touches no memory.
   constexpr std::size_t trial_entries = 4096;
   Triplets<T> a{.rows = header.rows, .columns = header.columns, .symmetry = header.symmetry};
-  TriangleFolder<T> folder(scanner, header.symmetry);
+  TriangleFolder<T> folder(scanner, header);
   visit_coordinates<T>(scanner, header, [&](const Triplet<T>& entry) {
     if (a.entries.size() == trial_entries) reserve_entries(a.entries, header.entries);
     a.entries.push_back(header.symmetry == Symmetry::general ? entry : folder.fold(entry, a.entries));

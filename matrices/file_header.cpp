@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "matrices/file_error.hpp"
+#include "matrices/foreign_formats.hpp"
 #include "matrices/text_scanner.hpp"
 #include "matrices/triplets.hpp"
 
@@ -30,31 +31,6 @@ Meaning read_keyword(TextScanner& scanner, std::string_view what,
   }
   if (word.empty()) scanner.fail("the banner lacks the {} ({})", what, known);
   scanner.fail("the banner has {} in place of the {} ({})", excerpt(word), what, known);
-}
-
-/// The third line of such a file begins with its type, such as RUA.
-bool is_harwell_boeing(TextScanner& scanner) {
-  while (scanner.line() < 3) {
-    scanner.skip_line();
-    if (!scanner.next_line()) return false;
-  }
-  const std::string type = lower_case(scanner.word());
-  return type.size() == 3 && type.find_first_of("rcpi") == 0 && type.find_first_of("suhzr", 1) == 1 &&
-         type.find_first_of("ae", 2) == 2;
-}
-
-[[noreturn]] void refuse_without_banner(TextScanner& scanner) {
-  const Index line = scanner.line();
-  const std::string_view text = scanner.rest_of_line();
-  std::string hint = fmt::format("the file begins with {}", excerpt(text));
-  if (text.find('\0') != std::string_view::npos) {
-    hint = "the file is binary, or is UTF-16 without a byte order mark";
-  } else if (text.starts_with("version https://git-lfs")) {
-    hint = "the file is a Git LFS pointer, whose content `git lfs pull` fetches";
-  } else if (is_harwell_boeing(scanner)) {
-    hint = "the file looks like Harwell-Boeing or Rutherford-Boeing, which Felsic does not read";
-  }
-  scanner.fail_at(line, "no %%MatrixMarket banner: " + hint);
 }
 
 void read_banner(TextScanner& scanner, FileHeader& header) {

@@ -7,7 +7,6 @@
 #include "matrices/compression.hpp"
 #include "matrices/file_entries.hpp"
 #include "matrices/file_error.hpp"
-#include "matrices/plain_rows.hpp"
 #include "matrices/text_scanner.hpp"
 
 namespace felsic {
@@ -41,7 +40,10 @@ MatrixReader::MatrixReader(const std::filesystem::path& path, std::optional<Inde
       return;
     }
     const auto& table = plain_table_.emplace(read_plain_rows(*scanner_, *plain_rows));
-    header_ = {.rows = table.rows(), .columns = table.columns(), .entries = table.size()};
+    header_ = {.field = table.imaginary.empty() ? FileField::real : FileField::complex,
+               .rows = table.rows,
+               .columns = table.columns,
+               .entries = table.rows * table.columns};
   });
 }
 
@@ -63,7 +65,7 @@ Matrix<T> MatrixReader::dense() {
       return to_dense(read_coordinate_entries<T>(*scanner_, header_));
     auto a = Matrix<T>::uninitialized(header_.rows, header_.columns);
     if (plain_table_) {
-      for (Index k = 0; k < a.size(); ++k) a[k] = static_cast<RealOf<T>>((*plain_table_)[k]);
+      visit<T>([&](const Triplet<T>& entry) { a(entry.row, entry.column) = entry.value; });
     } else {
       read_array_entries<T>(*scanner_, header_, a);
     }
@@ -85,8 +87,7 @@ void MatrixReader::visit(const EntryVisitor<T>& visitor) {
   require_field<T>();
   if (!plain_table_) return visit_entries<T>(*scanner_, header_, visitor);
   for (std::int32_t j = 0; j < header_.columns; ++j) {
-    for (std::int32_t i = 0; i < header_.rows; ++i)
-      visitor({i, j, static_cast<RealOf<T>>((*plain_table_)(i, j))});
+    for (std::int32_t i = 0; i < header_.rows; ++i) visitor({i, j, plain_table_->at<T>(i, j)});
   }
 }
 

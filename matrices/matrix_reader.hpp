@@ -8,6 +8,7 @@
 #include "felsic/matrix.hpp"
 #include "felsic/sparse.hpp"
 #include "matrices/file_header.hpp"
+#include "matrices/plain_rows.hpp"
 #include "matrices/triplets.hpp"
 
 namespace felsic::detail {
@@ -49,7 +50,7 @@ class MatrixReader {
   std::string path_;
   std::unique_ptr<TextScanner> scanner_;
   FileHeader header_;
-  std::optional<Matrix<double>> plain_table_;
+  std::optional<PlainRows> plain_table_;
 };
 
 }  // namespace felsic::detail

@@ -1,11 +1,13 @@
 #include "matrices/plain_rows.hpp"
 
 #include <algorithm>
+#include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "core/room.hpp"
 #include "matrices/file_error.hpp"
+#include "matrices/foreign_formats.hpp"
 #include "matrices/text_scanner.hpp"
 
 namespace felsic::detail {
@@ -20,84 +22,109 @@ bool may_have_decimal_comma(std::string_view word) {
          word[comma + 1] >= '0' && word[comma + 1] <= '9' && word.find_first_of(".,", comma + 1) == npos;
 }
 
-class PlainTable {
+/// Gathers the evidence on whether a table's commas part numbers, or may lie within them.
+class Commas {
  public:
-  explicit PlainTable(TextScanner& scanner) : scanner_(&scanner) {}
+  explicit Commas(const TextScanner& scanner) : scanner_(&scanner) {}
 
-  /// Returns how many numbers the line has.
-  Index read_line() {
-    const Index before = std::ssize(values_);
-    bool after_number = false;
-    while (!scanner_->end_line()) {
-      std::string_view word = scanner_->word();
-      if (word.find(',') != npos) note_commas(word);
-      while (!word.empty()) {
-        const std::size_t length = std::min(word.find(','), word.size());
-        if (length == 0 && !after_number) scanner_->fail("a number is missing before a comma");
-        after_number = length > 0;
-        if (after_number) append(scanner_->parse_number<double>(word.substr(0, length)));
-        word.remove_prefix(after_number ? length : 1);
-      }
+  /// `word` has blanks around it.
+  void note(std::string_view word) {
+    const bool has_comma = word.find(',') != npos;
+    if (has_comma && word.find(';') != npos) {
+      scanner_->fail("{} has commas as well as semicolons; write decimals with a point", excerpt(word));
     }
-    return std::ssize(values_) - before;
-  }
-
-  void check_commas() const {
-    if (doubtful_line_ == 0 || commas_separate_) return;
-    scanner_->fail_at(doubtful_line_, doubtful_word_ +
-                                          " may be one number or two; write decimals with a point, or put a "
-                                          "blank after each comma");
-  }
-
-  [[nodiscard]] Matrix<double> to_matrix(Index rows, Index columns) const {
-    auto a = Matrix<double>::uninitialized(rows, columns);
-    for (Index i = 0; i < rows; ++i) {
-      for (Index j = 0; j < columns; ++j) a(i, j) = values_[i * columns + j];
-    }
-    return a;
-  }
-
- private:
-  void note_commas(std::string_view word) {
+    if (!has_comma) return;
     if (!may_have_decimal_comma(word)) {
-      commas_separate_ = true;
+      separate_ = true;
     } else if (doubtful_line_ == 0) {
       doubtful_line_ = scanner_->line();
       doubtful_word_ = excerpt(word);
     }
   }
 
-  void append(double value) {
-    if (values_.size() == values_.capacity()) reserve_entries(values_, 2 * std::ssize(values_) + 1024);
-    values_.push_back(value);
+  void refuse_if_doubtful() const {
+    if (doubtful_line_ == 0 || separate_) return;
+    scanner_->fail_at(doubtful_line_, doubtful_word_ +
+                                          " may be one number or two; write decimals with a point, or put a "
+                                          "blank after each comma");
   }
 
-  TextScanner* scanner_;
-  std::vector<double> values_;
-  bool commas_separate_ = false;
+ private:
+  const TextScanner* scanner_;
+  bool separate_ = false;
   Index doubtful_line_ = 0;
   std::string doubtful_word_;
 };
 
+void store(std::vector<double>& values, std::size_t place, double value) {
+  if (place >= values.capacity()) reserve_entries(values, 2 * static_cast<Index>(place) + 1024);
+  values.resize(place);
+  values.push_back(value);
+}
+
+/// Appends the number that `text` begins with, and returns its length.
+std::size_t append_number(const TextScanner& scanner, std::string_view text, PlainRows& table) {
+  const std::size_t place = table.real.size();
+  if (const auto spelling = leading_complex(text)) {
+    const auto value = scanner.parse_complex<double>(*spelling);
+    store(table.real, place, value.real());
+    store(table.imaginary, place, value.imag());
+    return spelling->length;
+  }
+  const std::string_view word = text.substr(0, text.find_first_of(" \t,;"));
+  if (text.starts_with(',') || text.starts_with("-,"))
+    scanner.fail("a number is missing before a comma; if that is a decimal comma, write a point");
+  if (word.empty()) scanner.fail("a number is missing before a semicolon");
+  if (table.rows == 0 && !parse_real<double>(word) && misspelling_hint(word).empty()) {
+    scanner.fail("{} is not a number; if the line is a heading, remove it or begin it with #", excerpt(word));
+  }
+  store(table.real, place, scanner.parse_number<double>(word));
+  return word.size();
+}
+
+/// Returns how many numbers the line has.
+Index append_line(TextScanner& scanner, Commas& commas, PlainRows& table) {
+  const Index before = std::ssize(table.real);
+  std::string_view rest = scanner.rest_of_line();
+  for (bool starts_word = true, after_number = false; !rest.empty();) {
+    if (starts_word && TextScanner::is_comment(rest.front())) break;
+    if (starts_word) commas.note(rest.substr(0, rest.find_first_of(" \t")));
+    const bool separates = after_number && (rest.front() == ',' || rest.front() == ';');
+    rest.remove_prefix(separates ? 1 : append_number(scanner, rest, table));
+    after_number = !separates;
+    if (after_number) scanner.count_entry();
+    const std::size_t blanks = std::min(rest.find_first_not_of(" \t"), rest.size());
+    rest.remove_prefix(blanks);
+    starts_word = blanks > 0;
+  }
+  scanner.skip_line();
+  return std::ssize(table.real) - before;
+}
+
 }  // namespace
 
-Matrix<double> read_plain_rows(TextScanner& scanner, Index rows) {
-  PlainTable table(scanner);
-  Index rows_read = 0;
-  Index columns = 0;
+PlainRows read_plain_rows(TextScanner& scanner, Index rows) {
+  refuse_if_binary(scanner);
+  while (TextScanner::is_comment(scanner.rest_of_line().front())) {
+    refuse_if_no_table_follows(scanner);
+    scanner.skip_line();
+    if (!scanner.next_line()) scanner.fail("the file holds no numbers");
+  }
+  PlainRows table;
+  Commas commas(scanner);
   do {
-    if (scanner.end_line()) continue;
-    const Index length = table.read_line();
-    if (rows_read == 0) columns = length;
-    if (length != columns) {
-      table.check_commas();
-      scanner.fail("this row has length {}, and the first has length {}", length, columns);
+    const Index length = append_line(scanner, commas, table);
+    if (table.rows == 0) table.columns = length;
+    if (length != table.columns) {
+      commas.refuse_if_doubtful();
+      scanner.fail("this row has length {}, and the first has length {}; write each row on one line", length,
+                   table.columns);
     }
-    if (++rows_read > rows) scanner.fail("there are more rows than the {} of the matrix", rows);
-  } while (scanner.next_line());
-  if (rows_read == 0) scanner.fail("the file holds no numbers");
-  table.check_commas();
-  return rows_read == 1 && columns == rows ? table.to_matrix(rows, 1) : table.to_matrix(rows_read, columns);
+    if (++table.rows > rows) scanner.fail("there are more rows than the {} of the matrix", rows);
+  } while (scanner.next_data_line());
+  commas.refuse_if_doubtful();
+  if (table.rows == 1 && table.columns == rows) std::swap(table.rows, table.columns);
+  return table;
 }
 
 }  // namespace felsic::detail

@@ -5,7 +5,7 @@
 
 #include <charconv>
 #include <cmath>
-#include <memory>
+#include <complex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,7 +13,8 @@
 
 #include "felsic/error.hpp"
 #include "felsic/types.hpp"
-#include "matrices/file_source.hpp"
+#include "matrices/byte_source.hpp"
+#include "matrices/number_spellings.hpp"
 
 namespace felsic::detail {
 
@@ -25,6 +26,8 @@ class TextScanner {
  public:
   /// In an archive it reads NAME/NAME.mtx, with `member_suffix` after the second NAME.
   explicit TextScanner(std::string path, const std::string& member_suffix = {});
+  TextScanner(const TextScanner&) = delete;
+  TextScanner& operator=(const TextScanner&) = delete;
 
   /// Moves to the first word of the next line that has one. At the end of the file returns false.
   /// The line before must have been finished by `end_line` or `skip_line`.
@@ -86,9 +89,28 @@ class TextScanner {
     return value;
   }
 
-  /// The finite number that all of `text` spells, in C's or Fortran's way.
+  /// Two numbers, or Fortran's pair in brackets.
   template <std::floating_point Number>
-  Number parse_number(std::string_view text);
+  std::complex<Number> complex_number() {
+    skip_blanks();
+    if (const auto spelling = *cursor_ == '(' ? leading_complex(rest_of_line()) : std::nullopt) {
+      cursor_ += spelling->length;
+      return parse_complex<Number>(*spelling);
+    }
+    const auto real = number<Number>("the value");
+    return {real, number<Number>("the imaginary part")};
+  }
+
+  /// The finite number that all of `text` spells.
+  template <std::floating_point Number>
+  [[nodiscard]] Number parse_number(std::string_view text) const;
+
+  template <std::floating_point Number>
+  [[nodiscard]] std::complex<Number> parse_complex(const ComplexSpelling& spelling) const {
+    const auto real = parse_number<Number>(spelling.real);
+    const auto imaginary = parse_number<Number>(spelling.imaginary);
+    return {real, spelling.subtracts ? -imaginary : imaginary};
+  }
 
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> cause, Args&&... args) const {
@@ -97,14 +119,20 @@ class TextScanner {
   [[noreturn]] void fail_at(Index line, std::string_view cause) const;
 
   [[nodiscard]] Index line() const { return line_; }
-  [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] bool is_archive() const { return is_archive_; }
-  [[nodiscard]] FileSource& file() const { return *file_; }
+  [[nodiscard]] bool is_archive() const { return text_.is_archive; }
+  /// Each entry earns room for more text, and each value of an array for more gzip: see `open_text`.
+  void count_entry() { ++entries_; }
+  void count_array_value() {
+    count_entry();
+    ++array_values_;
+  }
+
+  /// The last is Ctrl-Z, with which Windows' `copy` ends the files that it joins.
+  static bool is_comment(char c) { return c == '%' || c == '#' || c == '\x1a'; }
 
  private:
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
   static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
-  static bool is_comment(char c) { return c == '%' || c == '#'; }
   static bool ends_word(char c) { return is_blank(c) || is_line_end(c); }
 
   void skip_blanks() {
@@ -113,12 +141,13 @@ class TextScanner {
   void pass_line_end() { cursor_ += cursor_[0] == '\r' && cursor_[1] == '\n' ? 2 : 1; }
 
   bool refill();
+  void check_padding() const;
   std::string_view required_word(const char* what);
   Index parse_whole_number(std::string_view text, const char* what) const;
 
   std::string path_;
-  FileSource* file_;
-  std::unique_ptr<ByteSource> text_;
+  Index array_values_ = 0;
+  OpenText text_;
   std::vector<char> buffer_;
   const char* cursor_;
   const char* window_end_;
@@ -126,8 +155,9 @@ class TextScanner {
   const char* buffer_end_;
   Index line_ = 0;
   bool text_ended_ = false;
-  bool is_archive_ = false;
-  std::string respelled_;
+  Index entries_ = 0;
+  /// Before the window.
+  Index bytes_passed_ = 0;
 };
 
 }  // namespace felsic::detail

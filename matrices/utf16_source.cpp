@@ -43,7 +43,7 @@ class Utf16Source final : public ByteSource {
 
   std::unique_ptr<ByteSource> utf16_;
   std::string file_;
-  std::vector<char> block_ = std::vector<char>(1 << 17);
+  std::vector<char> block_ = std::vector<char>(block_bytes);
   char* next_ = block_.data();
   std::size_t left_ = 0;
   iconv_t decoder_;
