@@ -14,14 +14,16 @@
 
 namespace felsic::detail {
 
-/// Throws `ErrorCode::out_of_memory` if the CPU lacks `bytes` for `what`.
-inline void require_room(double bytes, std::string_view what) {
-  constexpr double worth_asking = 32 << 20;
-  if (bytes < worth_asking) return;
-  const auto available = static_cast<double>(Device::cpu().available_memory());
+inline void require_room(double bytes, std::string_view what, double available) {
   if (bytes <= available) return;
   throw Error(ErrorCode::out_of_memory, fmt::format("out of memory: {} needs {}, and {} is available", what,
                                                     format_bytes(bytes), format_bytes(available)));
+}
+
+/// Throws `ErrorCode::out_of_memory` if the CPU lacks `bytes` for `what`.
+inline void require_room(double bytes, std::string_view what) {
+  constexpr double worth_asking = 32 << 20;
+  if (bytes >= worth_asking) require_room(bytes, what, static_cast<double>(Device::cpu().available_memory()));
 }
 
 template <class Entry>

@@ -3,14 +3,10 @@
 #include <cblas.h>
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <cstring>
-#include <fstream>
-#include <limits>
 #include <new>
-#include <optional>
-#include <string_view>
 
+#include "core/host/host_memory.hpp"
 #include "core/host/host_stream.hpp"
 #include "core/text.hpp"
 #include "felsic/device.hpp"
@@ -19,37 +15,18 @@ namespace felsic {
 namespace detail {
 namespace {
 
-/// The number that follows the word `key` in a file of the kernel's, or the first word if `key` is empty.
-std::optional<std::size_t> read_number(const char* path, std::string_view key = {}) {
-  std::ifstream file(path);
-  for (std::string word; word != key && file >> word;) {
-  }
-  std::size_t number = 0;
-  return file >> number ? std::optional(number) : std::nullopt;
-}
-
-/// What is left under a container's limit, which /proc/meminfo does not show. Cached files can be dropped.
-std::size_t room_in_control_group() {
-  const auto room = [](std::optional<std::size_t> limit, std::optional<std::size_t> used) {
-    return limit ? *limit - std::min(*limit, used.value_or(0)) : std::numeric_limits<std::size_t>::max();
-  };
-  return std::min(
-      room(read_number("/sys/fs/cgroup/memory.max"), read_number("/sys/fs/cgroup/memory.stat", "anon")),
-      room(read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
-           read_number("/sys/fs/cgroup/memory/memory.stat", "total_rss")));
-}
-
 class HostBackend final : public Backend {
  public:
   HostBackend() : Backend(host_tuning) {}
 
   [[nodiscard]] bool is_gpu() const override { return false; }
   [[nodiscard]] std::string name() const override { return "CPU"; }
-  [[nodiscard]] std::size_t available_memory() const override {
-    const auto kibibytes = read_number("/proc/meminfo", "MemAvailable:");
-    return kibibytes ? std::min(*kibibytes * 1024, room_in_control_group()) : room_in_control_group();
+  [[nodiscard]] std::size_t available_memory() const override { return available_host_memory(); }
+  std::unique_ptr<Stream> make_stream() override {
+    claim_blas_buffers();
+    return make_barrier_stream();
   }
-  std::unique_ptr<Stream> make_stream() override { return std::make_unique<HostStream>(*this); }
+  std::unique_ptr<Stream> make_barrier_stream() override { return std::make_unique<HostStream>(*this); }
 
  protected:
   void* obtain(std::size_t bytes) override {

@@ -6,6 +6,8 @@ add_library(felsic_cli_parts STATIC
   output.cpp printing.cpp program.cpp progress.cpp solve_arguments.cpp solve_report.cpp system_files.cpp)
 target_link_libraries(felsic_cli_parts PUBLIC
   felsic felsic_internal CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+# Nothing refers to it, so the linker would not take it from the archive.
+target_sources(felsic_cli_parts INTERFACE blas_threads.cpp)
 
 add_executable(felsic_cli
   child_process.cpp convert.cpp generate.cpp info.cpp main.cpp solve.cpp validate.cpp validate_file.cpp
