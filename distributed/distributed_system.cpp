@@ -13,8 +13,12 @@ FactorPrecision DistributedSystem<T>::analyse() {
   // First, since it refuses NaN and infinity.
   const std::vector<ExponentRange> rows = row_ranges();
   if (!analyse_for_cholesky()) analyse_for_lu(rows);
-  const bool open = options_.precision == Precision::automatic && !defect_ && order() > 0;
-  return open ? choose_precision() : precision_for(options_.precision, false);
+  if (defect_ || order() == 0) return precision_for(options_.precision, false);
+  const FactorPrecision precision = options_.precision == Precision::automatic
+                                        ? choose_precision()
+                                        : precision_for(options_.precision, false);
+  prepare_engine(precision);
+  return precision;
 }
 
 /// Returns false where LU should be used instead.

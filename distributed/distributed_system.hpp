@@ -57,6 +57,8 @@ class DistributedSystem : public System<T> {
   virtual std::string asymmetry() = 0;
   [[nodiscard]] virtual bool has_cholesky() const { return true; }
   virtual FactorPrecision choose_precision() = 0;
+  /// Does what `factor_scaled` would first, so that its time counts as analysis.
+  virtual void prepare_engine(FactorPrecision /*precision*/) {}
   /// By `method`, of the scaled matrix.
   virtual std::optional<Breakdown> factor_scaled(FactorPrecision precision) = 0;
 

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "mixed/factors.hpp"
+#include "sparse/direct/elimination.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -21,6 +22,7 @@ enum Control : std::uint8_t {
   warning_stream = 1,
   statistics_stream = 2,
   print_level = 3,
+  wanted_ordering = 6,
   untransposed = 8,
   spare_percent = 13,
   matrix_layout = 17,
@@ -36,6 +38,9 @@ enum Global : std::uint8_t {
   final_entries = 28
 };
 enum Local : std::uint8_t { predicted_megabytes = 14, solution_rows = 22 };
+
+constexpr int minimum_degree_with_full_rows = 6;
+constexpr int own_choice_of_ordering = 7;
 
 constexpr int structurally_singular = -6;
 constexpr int numerically_singular = -10;
@@ -96,9 +101,13 @@ class MumpsIn final : public Mumps<High> {
     state_.irn_loc = rows_.data();
     state_.jcn_loc = columns_.data();
     state_.a_loc = reinterpret_cast<Value*>(values_.data());
-    check(run(analyse_job));
-    this->entries = count_of(state_.infog[predicted_entries]);
-    this->flops = state_.rinfog[0];
+    Index given = state_.nnz_loc;
+    team_->add(&given, 1);
+    analyse_by(minimum_degree_with_full_rows);
+    // Where there is little fill to save, PORD takes quadratic time, and on a full matrix it ends the
+    // process.
+    if (this->entries > 4 * given && is_worth_dissecting(this->flops, definite_ ? given : given / 2))
+      analyse_by(own_choice_of_ordering);
   }
 
   std::optional<Breakdown> factor(const ScaledRows<High>& a, bool strictly) override {
@@ -156,6 +165,13 @@ class MumpsIn final : public Mumps<High> {
   }
 
  private:
+  void analyse_by(int wanted) {
+    state_.icntl[wanted_ordering] = wanted;
+    check(run(analyse_job));
+    this->entries = count_of(state_.infog[predicted_entries]);
+    this->flops = state_.rinfog[0];
+  }
+
   void call(Job job) {
     state_.job = job;
     for_precision<Low>(smumps_c, dmumps_c, cmumps_c, zmumps_c)(&state_);

@@ -58,6 +58,7 @@ class RowSystem final : public DistributedSystem<T> {
   std::string asymmetry() override;
   [[nodiscard]] bool has_cholesky() const override { return !is_complex<T>; }
   FactorPrecision choose_precision() override;
+  void prepare_engine(FactorPrecision precision) override { analysed(precision); }
   std::optional<Breakdown> factor_scaled(FactorPrecision precision) override;
 
   [[nodiscard]] Matrix rows_of_transpose(const Matrix& mine) const;

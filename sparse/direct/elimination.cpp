@@ -91,13 +91,17 @@ std::vector<int> postorder(std::span<const int> parents, std::span<const Index> 
   return order;
 }
 
-Elimination plan_elimination(const Graph& graph) {
-  Elimination by_degree = eliminate(graph, "amd", suitesparse::minimum_degree(graph));
+bool is_worth_dissecting(double flops, Index edges) {
   // METIS takes about as long for an edge as the factorization does for so many flops, times a few
   // factorizations.
   constexpr double flops_per_edge = 10'000;
-  const double edges = graph.nodes() + static_cast<double>(graph.neighbours.size()) / 2;
-  if (by_degree.flops <= flops_per_edge * edges) return by_degree;
+  return flops > flops_per_edge * static_cast<double>(edges);
+}
+
+Elimination plan_elimination(const Graph& graph) {
+  Elimination by_degree = eliminate(graph, "amd", suitesparse::minimum_degree(graph));
+  if (!is_worth_dissecting(by_degree.flops, graph.nodes() + std::ssize(graph.neighbours) / 2))
+    return by_degree;
   Elimination dissected = eliminate(graph, "metis", suitesparse::nested_dissection(graph));
   return dissected.flops < by_degree.flops ? dissected : by_degree;
 }

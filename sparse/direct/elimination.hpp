@@ -20,7 +20,10 @@ struct Elimination {
   double flops = 0;
 };
 
-/// By minimum degree, or by nested dissection where that saves more than it takes to find.
+/// Whether nested dissection may save more than it takes to find, beside the flops of minimum degree.
+bool is_worth_dissecting(double flops, Index edges);
+
+/// By minimum degree, or by nested dissection where that is worth trying and does better.
 Elimination plan_elimination(const Graph& graph);
 
 /// Of a forest in which each parent has a higher number than its children. Heavier siblings come first.
