@@ -1,7 +1,10 @@
 #include "distributed/files.hpp"
 
 #include <algorithm>
+#include <span>
 
+#include "core/room.hpp"
+#include "matrices/compression.hpp"
 #include "matrices/file_entries.hpp"
 #include "matrices/file_error.hpp"
 #include "matrices/matrix_writer.hpp"
@@ -33,12 +36,10 @@ class Places {
   std::vector<std::pair<int, int>> mirrored_;
 };
 
-}  // namespace
-
-template <DoubleScalar T>
-void deal_entries(const Team& team, MatrixReader* reader, const Spread& to,
-                  const std::function<void(std::span<const Triplet<T>>)>& take,
-                  const EntryVisitor<T>& on_root) {
+/// Hands `take` this rank's entries in the file's order, a share at a time. Mirror images are included, and
+/// an array's zeros are not. Returns the file's name.
+template <class T, class Take>
+std::string deal_entries(const Team& team, MatrixReader* reader, const Spread& to, const Take& take) {
   const FileHeader header = team.from_root(reader != nullptr ? reader->header() : FileHeader{});
   const bool is_list = header.format == FileFormat::coordinate;
   const bool has_images = header.symmetry != Symmetry::general;
@@ -56,22 +57,71 @@ void deal_entries(const Team& team, MatrixReader* reader, const Spread& to,
   };
 
   if (reader != nullptr) {
-    const auto add = [&](Post<T>& post, const Triplet<T>& entry) {
-      post.add(entry.row, entry.column, entry.value);
-      if (on_root) on_root(entry);
-    };
     Index count = 0;
     reader->visit<T>([&](const Triplet<T>& entry) {
       if (!is_list && entry.value == T{}) return;
-      add(stored, entry);
+      stored.add(entry.row, entry.column, entry.value);
       if (has_images && entry.row != entry.column)
-        add(images, {entry.column, entry.row, mirrored(header.symmetry, entry.value)});
+        images.add(entry.column, entry.row, mirrored(header.symmetry, entry.value));
       if (++count % entries_per_round == 0) exchange(true);
     });
   }
   while (exchange(false)) {
   }
-  places.refuse_doubles(team.first(reader != nullptr ? reader->path() : ""), header.symmetry);
+  std::string path = team.first(reader != nullptr ? reader->path() : "");
+  places.refuse_doubles(path, header.symmetry);
+  return path;
+}
+
+}  // namespace
+
+template <DoubleScalar T>
+Matrix<T> read_spread(const Team& team, MatrixReader* reader, const Spread& spread) {
+  const Axis& rows = spread.rows;
+  const Axis& columns = spread.columns;
+  team.require_room(static_cast<double>(rows.count() * columns.count()) * sizeof(T),
+                    text("this machine's share of a dense {} x {} matrix", rows.size(), columns.size()));
+  Matrix<T> mine(rows.count(), columns.count());
+  std::optional<Triplet<T>> overflow;
+  const std::string path = deal_entries<T>(team, reader, spread, [&](std::span<const Triplet<T>> entries) {
+    for (const auto& [i, j, value] : entries) {
+      const T sum = mine(rows.local(i), columns.local(j)) += value;
+      if (!has_finite_parts(sum) && !overflow) overflow = {i, j, sum};
+    }
+  });
+  if (overflow) throw file_error(path, sum_overflows(overflow->row, overflow->column));
+  return mine;
+}
+
+template <DoubleScalar T>
+Csr<T> read_rows(const Team& team, MatrixReader* reader, const Axis& rows) {
+  std::vector<int> in_rows;
+  std::vector<int> in_columns;
+  std::vector<T> values;
+  const auto take = [&](std::span<const Triplet<T>> entries) {
+    const Index count = std::ssize(values) + std::ssize(entries);
+    require(count <= most_entries, "a rank has more than {} entries of A; use more ranks", most_entries);
+    if (std::cmp_greater(count, values.capacity())) reserve_entries(values, 2 * count);
+    for (const auto& [i, j, value] : entries) {
+      in_rows.push_back(static_cast<int>(rows.local(i)));
+      in_columns.push_back(j);
+      values.push_back(value);
+    }
+  };
+  const std::string path = deal_entries<T>(team, reader, Spread::by_rows(rows, rows.size()), take);
+  const Index count = std::ssize(values);
+  Csr<T> mine = to_csr(Coo<T>{rows.count(),
+                              rows.size(),
+                              {in_rows.data(), count},
+                              {in_columns.data(), count},
+                              {values.data(), count}});
+  for (Index i = 0; i < mine.rows(); ++i) {
+    for (Index k = mine.offsets()[i]; k < mine.offsets()[i + 1]; ++k) {
+      if (!has_finite_parts(mine.values()[k]))
+        throw file_error(path, sum_overflows(rows.global(i), mine.indices()[k]));
+    }
+  }
+  return mine;
 }
 
 template <DoubleScalar T>
@@ -92,10 +142,9 @@ void write_spread(const Team& team, OutputFile* file, const Spread& spread, View
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define FELSIC_INSTANTIATE(T)                                                         \
-  template void deal_entries(const Team&, MatrixReader*, const Spread&,               \
-                             const std::function<void(std::span<const Triplet<T>>)>&, \
-                             const EntryVisitor<T>&);                                 \
+#define FELSIC_INSTANTIATE(T)                                                \
+  template Matrix<T> read_spread(const Team&, MatrixReader*, const Spread&); \
+  template Csr<T> read_rows(const Team&, MatrixReader*, const Axis&);        \
   template void write_spread(const Team&, OutputFile*, const Spread&, View<const T>);
 // NOLINTEND(bugprone-macro-parentheses)
 FELSIC_INSTANTIATE(double)

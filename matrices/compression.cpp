@@ -21,8 +21,8 @@ template <class T>
 void require_finite_sums(const Csr<T>& a) {
   for (Index i = 0; i < a.rows(); ++i) {
     for (Index k = a.offsets()[i]; k < a.offsets()[i + 1]; ++k) {
-      require(has_finite_parts(a.values()[k]), "the sum of the entries at ({}, {}) overflows", i + 1,
-              a.indices()[k] + 1);
+      if (!has_finite_parts(a.values()[k]))
+        throw Error(ErrorCode::invalid_argument, sum_overflows(i, a.indices()[k]));
     }
   }
 }

@@ -157,11 +157,8 @@ void fill_with_condition(View<T> a, double condition, std::uint64_t seed) {
   });
 }
 
-template <Scalar T>
-void require_finite_sums(View<const T> b) {
-  for (Index i = 0; i < b.rows(); ++i) {
-    require(has_finite_parts(b[i]), "the sum of row {} of A overflows, so A*1 cannot serve as b", i + 1);
-  }
+void require_row_sum(bool is_finite, Index row) {
+  require(is_finite, "the sum of row {} of A overflows, so A*1 cannot serve as b", row + 1);
 }
 
 template <Scalar T>
@@ -170,17 +167,17 @@ Matrix<T> row_sums(View<const T> a) {
   for (Index j = 0; j < a.columns(); ++j) {
     for (Index i = 0; i < a.rows(); ++i) b[i] += a(i, j);
   }
-  require_finite_sums<T>(b);
+  for (Index i = 0; i < a.rows(); ++i) require_row_sum(has_finite_parts(b[i]), i);
   return b;
 }
 
 template <Scalar T>
-Matrix<T> row_sums(const Csr<T>& a) {
+Matrix<T> row_sums(const Csr<T>& a, Index first_row) {
   Matrix<T> b(a.rows(), 1);
   for (Index i = 0; i < a.rows(); ++i) {
     for (Index k = a.offsets()[i]; k < a.offsets()[i + 1]; ++k) b[i] += a.values()[k];
+    require_row_sum(has_finite_parts(b[i]), first_row + i);
   }
-  require_finite_sums<T>(b);
   return b;
 }
 
@@ -188,8 +185,7 @@ Matrix<T> row_sums(const Csr<T>& a) {
   template void fill_uniform(View<T>, std::uint64_t);           \
   template void fill_dominant(View<T>, std::uint64_t);          \
   template void fill_positive_definite(View<T>, std::uint64_t); \
-  template void require_finite_sums(View<const T>);             \
-  template Matrix<T> row_sums(const Csr<T>&);                   \
+  template Matrix<T> row_sums(const Csr<T>&, Index);            \
   template Matrix<T> row_sums(View<const T>);                   \
   template void fill_with_condition(View<T>, double, std::uint64_t);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_GENERATORS)

@@ -32,11 +32,11 @@ void fill_with_condition(View<T> a, double condition, std::uint64_t seed);
 /// A·1, the right-hand side whose solution is all ones but for rounding. `a` is on the CPU.
 template <Scalar T>
 Matrix<T> row_sums(View<const T> a);
+/// `a` may be a run of A's rows.
 template <Scalar T>
-Matrix<T> row_sums(const Csr<T>& a);
-/// Throws, as those do, if one of A's row sums has overflowed.
-template <Scalar T>
-void require_finite_sums(View<const T> b);
+Matrix<T> row_sums(const Csr<T>& a, Index first_row = 0);
+/// Throws, as those do, unless the sum of this row of A is finite.
+void require_row_sum(bool is_finite, Index row);
 
 // Finite differences times h², on a grid of `side` inner points each way with zero boundary values.
 

@@ -7,13 +7,17 @@
 
 namespace felsic::detail {
 
+std::string sum_overflows(Index i, Index j) {
+  return text("the sum of the entries at ({}, {}) overflows", i + 1, j + 1);
+}
+
 template <Scalar T>
 Matrix<T> to_dense(const Triplets<T>& a) {
   Matrix<T> dense(a.rows, a.columns);
   for (const auto& [i, j, value] : a.entries) {
     T& sum = dense(i, j);
     sum = sum == T{} ? value : sum + value;  // 0 + -0 would lose the sign
-    require(has_finite_parts(sum), "the sum of the entries at ({}, {}) overflows", i + 1, j + 1);
+    if (!has_finite_parts(sum)) throw Error(ErrorCode::invalid_argument, sum_overflows(i, j));
     if (a.symmetry != Symmetry::general && i != j) dense(j, i) = mirrored(a.symmetry, sum);
   }
   return dense;

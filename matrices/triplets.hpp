@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <string>
 #include <vector>
 
 #include "felsic/matrix.hpp"
@@ -34,6 +35,9 @@ struct Triplets {
   Symmetry symmetry = Symmetry::general;
   std::vector<Triplet<T>> entries{};
 };
+
+/// The message for entries at (i, j) that add up to more than their type holds.
+std::string sum_overflows(Index i, Index j);
 
 /// Throws `ErrorCode::invalid_argument` if the entries at one place add up to more than T holds.
 template <Scalar T>

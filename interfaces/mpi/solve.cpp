@@ -1,6 +1,6 @@
 #include "interfaces/mpi/solve.hpp"
 
-#include "core/room.hpp"
+#include "core/require.hpp"
 #include "core/stopwatch.hpp"
 #include "distributed/files.hpp"
 #include "distributed/scalapack.hpp"
@@ -23,6 +23,22 @@ struct Outline {
   bool has_x = false;
 };
 
+/// A·1, with the bits that one machine gets: each row is summed from left to right. Collective.
+template <class T>
+Matrix<T> spread_row_sums(const Team& team, const Spread& of_a, View<const T> a, const Spread& of_b) {
+  Matrix<T> b(of_b.rows.count(), of_b.columns.count());
+  Post<T> post(team, of_b);
+  for (Index j = 0; j < of_a.columns.size(); ++j) {
+    if (of_a.columns.is_mine(j)) {
+      const Index column = of_a.columns.local(j);
+      for (Index i = 0; i < a.rows(); ++i) post.add(of_a.rows.global(i), 0, a(i, column));
+    }
+    for (const Triplet<T>& entry : post.deliver()) b[of_b.rows.local(entry.row)] += entry.value;
+  }
+  for (Index i = 0; i < b.size(); ++i) require_row_sum(has_finite_parts(b[i]), of_b.rows.global(i));
+  return b;
+}
+
 /// One run of the command, on one rank. Every member is collective. Each exchange is within a `together`, and
 /// the library's solvers are called outside one.
 template <class T>
@@ -41,9 +57,10 @@ class Run {
     team_->together([&] {
       of_a = Grid::of(*team_, own.describe(n, n), "A");
       of_b = Grid::of(*team_, own.describe(n, outline_.right_hand_sides), "B");
-      read(of_b.spread, [&](MatrixReader* reader, const EntryVisitor<T>& on_root) {
-        a = read_dense(reader, of_a.spread, on_root);
-      });
+      read_b(of_b.spread);
+      a = read_spread<T>(*team_, reader_of_a(), of_a.spread);
+      if (!outline_.has_b) b_ = spread_row_sums<T>(*team_, of_a.spread, a, of_b.spread);
+      end_reading();
     });
     mpi::DenseSolver<T> solver(team_->communicator(), {a.data(), of_a.descriptor}, options);
     return finish(solver.solve({b_.data(), of_b.descriptor}, {b_.data(), of_b.descriptor}), of_b.spread);
@@ -54,9 +71,10 @@ class Run {
     const Spread of_b = Spread::by_rows(rows, outline_.right_hand_sides);
     std::optional<Csr<T>> a;
     team_->together([&] {
-      read(of_b, [&](MatrixReader* reader, const EntryVisitor<T>& on_root) {
-        a = read_sparse(reader, Spread::by_rows(rows, rows.size()), on_root);
-      });
+      read_b(of_b);
+      a = read_rows<T>(*team_, reader_of_a(), rows);
+      if (!outline_.has_b) b_ = row_sums(*a, rows.global(0));
+      end_reading();
     });
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): or else it has thrown
     mpi::SparseSolver<T> solver(team_->communicator(), *a, options);
@@ -69,59 +87,18 @@ class Run {
     if (files_ != nullptr) progress_.emplace(activity);
   }
 
-  template <class ReadA>
-  void read(const Spread& of_b, const ReadA& read_a) {
+  [[nodiscard]] MatrixReader* reader_of_a() const { return files_ != nullptr ? &files_->a : nullptr; }
+
+  /// It comes before A, since the smaller file's mistakes are found sooner.
+  void read_b(const Spread& spread) {
     show("Reading");
-    // The smaller file's mistakes come sooner.
-    if (outline_.has_b) b_ = read_dense(files_ != nullptr && files_->b ? &*files_->b : nullptr, of_b, {});
-    Vector<T> sums(files_ != nullptr && !outline_.has_b ? outline_.a.rows : 0);
-    read_a(files_ != nullptr ? &files_->a : nullptr, [&](const Triplet<T>& entry) {
-      if (!outline_.has_b) sums[entry.row] += entry.value;
-    });
-    if (!outline_.has_b) {
-      require_finite_sums<T>(sums);
-      Post<T> post(*team_, of_b);
-      for (Index i = 0; i < sums.rows(); ++i) post.add(i, 0, sums[i]);
-      b_ = Matrix<T>(of_b.rows.count(), of_b.columns.count());
-      post.deliver_into(column_at(b_.data(), b_.rows()));
-    }
+    if (outline_.has_b)
+      b_ = read_spread<T>(*team_, files_ != nullptr && files_->b ? &*files_->b : nullptr, spread);
+  }
+
+  void end_reading() {
     read_seconds_ = reading_->seconds();
     show("Solving");
-  }
-
-  Matrix<T> read_dense(MatrixReader* reader, const Spread& spread, const EntryVisitor<T>& on_root) const {
-    const auto& [rows, columns, ranks] = spread;
-    team_->require_room(static_cast<double>(rows.count() * columns.count()) * sizeof(T),
-                        text("this machine's share of a dense {} x {} matrix", rows.size(), columns.size()));
-    Matrix<T> mine(rows.count(), columns.count());
-    const auto take = [&](std::span<const Triplet<T>> entries) {
-      for (const auto& [i, j, value] : entries) mine(spread.rows.local(i), spread.columns.local(j)) += value;
-    };
-    deal_entries<T>(*team_, reader, spread, take, on_root);
-    return mine;
-  }
-
-  Csr<T> read_sparse(MatrixReader* reader, const Spread& spread, const EntryVisitor<T>& on_root) const {
-    std::vector<int> rows;
-    std::vector<int> columns;
-    std::vector<T> values;
-    const auto take = [&](std::span<const Triplet<T>> entries) {
-      const Index count = std::ssize(values) + std::ssize(entries);
-      require(count <= most_entries, "a rank has more than {} entries of A; use more ranks", most_entries);
-      if (std::cmp_greater(count, values.capacity())) reserve_entries(values, 2 * count);
-      for (const auto& [i, j, value] : entries) {
-        rows.push_back(static_cast<int>(spread.rows.local(i)));
-        columns.push_back(j);
-        values.push_back(value);
-      }
-    };
-    deal_entries<T>(*team_, reader, spread, take, on_root);
-    const Index count = std::ssize(values);
-    return to_csr(Coo<T>{spread.rows.count(),
-                         spread.columns.size(),
-                         {rows.data(), count},
-                         {columns.data(), count},
-                         {values.data(), count}});
   }
 
   /// B has become X.
