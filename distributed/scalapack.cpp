@@ -102,7 +102,7 @@ Grid Grid::panel(Index columns, int owning_part) const {
 }
 
 OwnGrid::OwnGrid(const Team& team) {
-  // LU searches down a column of the grid for every pivot, so the columns are the shorter side.
+  // LU searches down a column of the grid for every pivot, so the grid has no more rows than columns.
   int rows = 1;
   for (int divisor = 1; divisor * divisor <= team.size(); ++divisor) {
     if (team.size() % divisor == 0) rows = divisor;

@@ -22,7 +22,6 @@ class Axis {
   static Axis in_even_runs(const Team& team, Index size);
 
   [[nodiscard]] Index size() const { return size_; }
-  [[nodiscard]] Index block() const { return block_; }
   [[nodiscard]] int parts() const { return parts_; }
   [[nodiscard]] int owner(Index i) const;
   [[nodiscard]] bool is_mine(Index i) const { return owner(i) == mine_; }

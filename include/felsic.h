@@ -113,7 +113,7 @@ typedef struct felsic_report {
   const char* fallback;       ///< Why single precision was given up.
   const char* device_reason;  ///< Why the solver chose the CPU.
   const char* remedy;         ///< What was changed to make the preconditioner or the factors exist.
-  const char* engine;         ///< Whose factors gave the answer: "felsic", "umfpack", "klu" or "spqr".
+  const char* engine;         ///< Whose factors gave the answer, such as "felsic", "klu" or "mumps".
   const char* reanalysis;     ///< Why the last refactor of a sparse matrix could not keep the analysis.
   int64_t factor_entries;     ///< Of sparse factors; otherwise 0.
 } felsic_report;

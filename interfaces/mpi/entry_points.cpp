@@ -66,9 +66,9 @@ int with_solver(felsic_mpi_solver* solver, const Work& work) {
     self.report.reset();
     return with_scalar(self.scalar, [&]<class T>(T zero) -> int {
       auto* held = std::get_if<Kind<T>>(&self.kind);
-      if (held == nullptr)
-        throw Error(ErrorCode::invalid_argument,
-                    "the solver was made from the other kind of matrix, dense or sparse");
+      self.team.together([&] {
+        require(held != nullptr, "the solver was made from the other kind of matrix, dense or sparse");
+      });
       return work(self, *held, zero);
     });
   });

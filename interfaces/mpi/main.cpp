@@ -1,9 +1,11 @@
 #include <cblas.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <iostream>
 
+#include "core/require.hpp"
 #include "distributed/team.hpp"
 #include "interfaces/cli/program.hpp"
 #include "interfaces/mpi/solve.hpp"
@@ -25,6 +27,25 @@ void share_cores(const detail::Team& team) {
   openblas_set_num_threads(static_cast<int>(share));
 }
 
+/// Ranks that read their arguments differently would wait for each other.
+void require_same_arguments(const detail::Team& team, std::span<char*> arguments) {
+  team.together([&] {
+    const std::string mine = fmt::format("{}", std::vector<std::string>(arguments.begin(), arguments.end()));
+    detail::require(mine == team.first(mine), "every rank must be given the same arguments");
+  });
+}
+
+/// The help shows only what works here. The rest is still parsed, to be refused with a reason.
+void trim_help(CLI::App& solve) {
+  for (const char* hidden : {"--device", "--precond", "--restart", "--guess"})
+    solve.get_option(hidden)->group("");
+  solve.get_option("--method")
+      ->option_text("TEXT:{auto,cholesky,lu} [auto]")
+      ->description("auto takes cholesky for a Hermitian positive definite matrix, and else lu");
+  solve.get_option("--tol")->description("Stop at this |b - Ax| / |b|. By default full accuracy");
+  solve.get_option("--max-iter")->description("The most steps of refinement, the first solve included");
+}
+
 ExitCode run(int argc, char** argv) {
   const detail::Team team(MPI_COMM_WORLD);
   // Every rank would say the same. MPI's own messages do not pass through these.
@@ -32,6 +53,7 @@ ExitCode run(int argc, char** argv) {
     std::cerr.rdbuf(nullptr);
     std::ignore = std::freopen("/dev/null", "w", stdout);
   }
+  require_same_arguments(team, std::span(argv, argc).subspan(1));
   share_cores(team);
   CLI::App app(
       "Solves square systems over MPI, in single precision by ScaLAPACK or MUMPS, and refines in double.",
@@ -40,6 +62,7 @@ ExitCode run(int argc, char** argv) {
   CLI::App* solve = app.add_subcommand(
       "solve", "Solve a square A X = B by lu or cholesky on CPUs, and report how good X is");
   declare(*solve, arguments);
+  trim_help(*solve);
   const std::array commands{Command{solve, [&] { return solve_over_mpi(team, arguments); }}};
   app.footer(footer);
   return run_command(app, commands, argc, argv);

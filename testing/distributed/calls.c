@@ -38,6 +38,9 @@ static void test_dense(int rank) {
   CHECK_FAILS(felsic_mpi_solve_dense(solver, rank == 1 ? 7 : 0, &x, of_b, &x, of_b), FELSIC_INVALID_ARGUMENT,
               "op is 7");
   CHECK_FAILS(felsic_mpi_solve_sparse(solver, 0, NULL, NULL), FELSIC_INVALID_ARGUMENT, "other kind");
+  CHECK_FAILS(rank == 1 ? felsic_mpi_solve_sparse(solver, 0, NULL, NULL)
+                        : felsic_mpi_solve_dense(solver, 0, &x, of_b, &x, of_b),
+              FELSIC_INVALID_ARGUMENT, "dense or sparse (on rank 1)");
   CHECK_FAILS(felsic_mpi_refactor_dense(solver, lower, of_a, rank == 2 ? 7 : 0), FELSIC_INVALID_ARGUMENT,
               "triangle is 7");
   CHECK_FAILS(felsic_mpi_solve_dense(solver, 0, &x, of_b, &x, of_b), FELSIC_INVALID_ARGUMENT,

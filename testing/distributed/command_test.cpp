@@ -65,6 +65,24 @@ TEST_F(MpiCommand, ReadsEveryKindOfFile) {
   EXPECT_TRUE(contains(piped.err, "2, with scalapack"));
 }
 
+TEST_F(MpiCommand, TheDefaultRightHandSideComesFromMergedEntries) {
+  const std::string header = "%%MatrixMarket matrix coordinate real general\n2 2 4\n";
+  save("cancel.mtx", header + "1 1 1\n1 2 1e30\n1 2 -1e30\n2 2 1\n");
+  save("entry.mtx", header + "1 1 1\n1 2 1\n2 2 1e308\n2 2 1e308\n");
+  save("row.mtx", header + "1 1 1\n1 2 1\n2 1 1e308\n2 2 1e308\n");
+  for (const std::string storage : {" --storage dense", " --storage sparse"}) {
+    EXPECT_EQ(run(on(2, "solve cancel.mtx -o -" + storage)).out, real_array + "2 1\n1\n1\n");
+    expect_one_message(on(2, "solve entry.mtx" + storage), 2, "entry.mtx: the sum of the entries at (2, 2)");
+    expect_one_message(on(2, "solve row.mtx" + storage), 2, "the sum of row 2 of A overflows");
+  }
+}
+
+TEST_F(MpiCommand, DissectsOnlyWhereThereIsFillToSave) {
+  output_of("felsic generate poisson-2d 110 -o flat.mtx && felsic generate poisson-3d 30 -o cube.mtx");
+  EXPECT_EQ(Json::parse(output_of(on(2, "solve flat.mtx --json"))).at("ordering"), "qamd");
+  EXPECT_NE(Json::parse(output_of(on(2, "solve cube.mtx --json"))).at("ordering"), "qamd");
+}
+
 TEST_F(MpiCommand, ASingularMatrixGetsOneReportAndNoX) {
   save("A.mtx", real_array + "2 2\n1\n2\n2\n4\n");
   for (const std::string storage : {"dense", "sparse"}) {
@@ -87,6 +105,8 @@ TEST_F(MpiCommand, AnErrorEndsEveryRankWithOneMessage) {
   expect_one_message(on(2, "solve tall.mtx"), 2, "must be square");
   expect_one_message(on(2, "solve A.mtx --device gpu"), 2, "uses CPUs");
   expect_one_message(on(2, "solve A.mtx --method cg"), 2, "lu and cholesky");
+  for (const std::string other : {"--help", "solve A.mtx --bogus", "solve A.mtx --storage sparse"})
+    expect_one_message(on(1, "solve A.mtx : -n 1 felsic-mpi " + other), 2, "the same arguments (on rank 1)");
   expect_one_message(on(3, "solve huge.mtx -o X.mtx"), 3, "out of memory");
   expect_one_message(on(3, "solve A.mtx A.mtx -o /dev/full"), 3, "/dev/full: cannot write");
 }
