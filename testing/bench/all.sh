@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Usage: all.sh FELSIC_BENCH FOLDER dense|others|cpu...
+#
+# Repeats the measurements of docs/performance.md, each into a JSON file in the folder.
+# `dense` and `others` need a GPU with 80 GB.
+set -euo pipefail
+bench=$1 folder=$2
+mkdir -p "$folder"
+
+measure() {
+  local start=$SECONDS
+  "$bench" "${@:2}" --device "$device" --json >"$folder/$1.json"
+  echo "$1: $((SECONDS - start)) s"
+}
+
+dense() {
+  local device=gpu condition
+  measure small lu -n 256,512,1024,2048 --runs 21
+  measure lu lu -n 4096,8192,10007,16384,20001,32768,49152
+  measure cholesky cholesky -n 2048,4096,8192,16384,32768
+  measure complex lu --type z
+  measure mixed-peers lu -n 16384,32768 --matrix dominant --mixed-peers --no-one-shot
+  measure rhs-64 lu --rhs 64 --no-one-shot
+  measure rhs-1024 lu --rhs 1024 --no-one-shot
+  measure rhs-1024-complex lu --rhs 1024 --type z --no-one-shot
+  measure gesv gesv --rhs 16384
+  for condition in 1e6 1e9 1e14; do measure "condition-$condition" lu --condition "$condition" --no-one-shot; done
+  measure from-host lu -n 16384,32768 --from-host --no-one-shot
+  measure other-cards lu -n 32768 --no-one-shot --tune panel_kind=portable --tune overlap_columns=unlimited
+  measure least-squares least-squares --no-one-shot
+  measure factors getrf potrf geqrf -n 4096,8192,16384,32768 --runs 1
+}
+
+others() {
+  local device=gpu matrix
+  measure copy copy
+  measure copy-complex copy --type z
+  measure batched batched-gesv -n 3,8,16,17,32,33,64,100,128,256
+  measure batched-geadd batched-geadd
+  for matrix in poisson steady-convection; do measure "direct-$matrix" direct --matrix "$matrix" -n 64,100 --no-peer; done
+  measure direct-poisson-2d direct --matrix poisson-2d -n 1000 --no-peer
+  measure cg cg -n 100,215,256 --runs 1
+  measure cg-jacobi cg --matrix diffusion --precond jacobi --runs 1
+  measure bicgstab bicgstab -n 200 --runs 1
+  measure gmres gmres -n 160 --runs 1
+  measure spmv spmv
+  measure spmv-power-law spmv --matrix power-law -n 160
+}
+
+cpu() {
+  local device=cpu
+  measure cpu-lu lu -n 4000,8000 --runs 5
+  measure cpu-cg cg --runs 1
+  # CHOLMOD's own threads would fight those of the BLAS.
+  OMP_THREAD_LIMIT=1 measure cpu-direct-poisson direct --runs 1
+  OMP_THREAD_LIMIT=1 measure cpu-direct-convection direct --matrix steady-convection -n 48 --runs 1
+}
+
+for group in "${@:3}"; do
+  case $group in
+    dense) dense ;;
+    others) others ;;
+    cpu) cpu ;;
+    *) echo "there is no group $group" >&2 && exit 2 ;;
+  esac
+done
