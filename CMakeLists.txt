@@ -8,6 +8,8 @@ option(FELSIC_MPI "Build the solvers over MPI, if Open MPI, ScaLAPACK and MUMPS 
 option(FELSIC_PYTHON "Build the Python package, with the nanobind of Python_EXECUTABLE" OFF)
 option(FELSIC_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FELSIC_WERROR "Treat warnings as errors" OFF)
+option(FELSIC_COVERAGE "Count the lines that run, for gcov" OFF)
+set(FELSIC_SANITIZE "" CACHE STRING "Sanitizers for the host's code: address,undefined or thread")
 
 # The same on every distribution.
 set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where the libraries go, within the prefix")

@@ -19,3 +19,17 @@ if(FELSIC_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>
                       "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
+
+if(FELSIC_SANITIZE)
+  set(instruments -fsanitize=${FELSIC_SANITIZE} -fno-sanitize-recover=all)
+endif()
+if(FELSIC_COVERAGE)
+  # Racing threads may lose counts, but never make a line look unused.
+  list(APPEND instruments --coverage -fprofile-update=single)
+endif()
+if(instruments)
+  # Instrumented code takes far longer to optimize.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${instruments}>")
+  add_link_options(${instruments})
+endif()
