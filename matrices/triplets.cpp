@@ -28,7 +28,7 @@ Triplets<T> to_triplets(View<const T> a, Symmetry symmetry) {
   require(std::max(a.rows(), a.columns()) <= max_dimension, "a {} x {} matrix is too large for triplets",
           a.rows(), a.columns());
   const auto for_each_nonzero = [&](auto visit) {
-    for (Index j = 0; j < a.columns(); ++j) {
+    for (Index j = 0; j < a.columns() && a.rows() > 0; ++j) {
       for (Index i = first_stored_row(symmetry, j); i < a.rows(); ++i) {
         if (a(i, j) != T{}) visit(static_cast<std::int32_t>(i), static_cast<std::int32_t>(j));
       }
