@@ -1,10 +1,9 @@
 #include "matrices/file_entries.hpp"
 
 #include <algorithm>
-#include <optional>
-#include <set>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "core/room.hpp"
 #include "matrices/file_error.hpp"
@@ -68,31 +67,45 @@ class TriangleFolder {
     const auto [i, j, value] = entry;
     if (i == j) return entry;
     const bool above = i < j;
-    if (!first_above_) first_above_ = above;
-    // Nearly every file keeps to one side, and never pays for the set.
-    if (above != *first_above_ && stored_.empty()) {
-      require_room(static_cast<double>(entries_) * bytes_per_place, "a file that uses both triangles");
+    if (!std::exchange(left_diagonal_, true)) first_above_ = above;
+    // Nearly every file keeps to one side, and never pays for the list.
+    if (above != first_above_ && stored_.empty()) {
+      reserve_entries(stored_, entries_);
       for (const auto& old : folded) {
-        stored_.insert(*first_above_ ? place(old.column, old.row) : place(old.row, old.column));
+        stored_.push_back(first_above_ ? Stored{old.column, old.row} : Stored{old.row, old.column});
       }
     }
-    if (!stored_.empty()) {
-      if (stored_.contains(place(j, i))) scanner_->fail("{}", stored_twice(i, j, symmetry_));
-      stored_.insert(place(i, j));
-    }
+    if (!stored_.empty()) stored_.push_back({i, j, scanner_->line()});
     return above ? Triplet<T>{j, i, mirrored(symmetry_, value)} : entry;
   }
 
+  /// Sorting takes a fraction of the time of a set, and no file can make it slow, as one can a hash table.
+  void refuse_if_on_both_sides() {
+    std::ranges::sort(stored_, {}, [](const Stored& entry) {
+      return std::max(entry.row, entry.column) * max_dimension + std::min(entry.row, entry.column);
+    });
+    const auto first = std::ranges::adjacent_find(stored_, [](const Stored& a, const Stored& b) {
+      return a.row != a.column && a.row == b.column && a.column == b.row;
+    });
+    if (first == stored_.end()) return;
+    const Stored later = std::ranges::max(first[0], first[1], {}, &Stored::line);
+    scanner_->fail_at(later.line, stored_twice(later.row, later.column, symmetry_));
+  }
+
  private:
-  static constexpr double bytes_per_place = 48;
-  static Index place(Index i, Index j) { return i + j * max_dimension; }
+  struct Stored {
+    std::int32_t row;
+    std::int32_t column;
+    /// 0 if it came before the file changed sides.
+    Index line = 0;
+  };
 
   const TextScanner* scanner_;
   Symmetry symmetry_;
   Index entries_;
-  std::optional<bool> first_above_;
-  /// A file could make every place collide in a hash table.
-  std::set<Index> stored_;
+  bool left_diagonal_ = false;
+  bool first_above_ = false;
+  std::vector<Stored> stored_;
 };
 
 template <class T>
@@ -168,6 +181,7 @@ Triplets<T> read_coordinate_entries(TextScanner& scanner, const FileHeader& head
     if (a.entries.size() == trial_entries) reserve_entries(a.entries, header.entries);
     a.entries.push_back(header.symmetry == Symmetry::general ? entry : folder.fold(entry, a.entries));
   });
+  folder.refuse_if_on_both_sides();
   return a;
 }
 

@@ -19,7 +19,7 @@ struct ComplexSpelling {
   std::size_t length = 0;
 };
 
-/// The complex number that `text` begins with: (1,2), (1+2j), 1+2i or 1 + 2im.
+/// The complex number that `text` begins with: (1,2), (1+2j), 1+2i or 1 + 2im. It looks no further than that.
 std::optional<ComplexSpelling> leading_complex(std::string_view text);
 
 /// For a word that is no number: what its writer probably did, after a semicolon. Empty if that is unknown.

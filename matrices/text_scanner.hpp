@@ -93,7 +93,7 @@ class TextScanner {
   template <std::floating_point Number>
   std::complex<Number> complex_number() {
     skip_blanks();
-    if (const auto spelling = *cursor_ == '(' ? leading_complex(rest_of_line()) : std::nullopt) {
+    if (const auto spelling = *cursor_ == '(' ? leading_complex({cursor_, window_end_}) : std::nullopt) {
       cursor_ += spelling->length;
       return parse_complex<Number>(*spelling);
     }
