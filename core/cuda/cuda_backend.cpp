@@ -132,6 +132,15 @@ void CudaBackend::return_page(std::byte* page) {
   if (!try_keep(idle_pages_, page)) cudaFreeHost(page);
 }
 
+void CudaBackend::require_room_once(const void* kernel) {
+  // Several times the code of the largest file.
+  constexpr std::size_t room = 16 << 20;
+  const std::scoped_lock lock(mutex_);
+  if (admitted_kernels_.contains(kernel)) return;
+  if (available_memory() < room) check_cuda(cudaErrorMemoryAllocation, "loading a kernel");
+  admitted_kernels_.insert(kernel);
+}
+
 void* CudaBackend::obtain(std::size_t bytes) {
   const CurrentGpu current(index);
   void* pointer = nullptr;

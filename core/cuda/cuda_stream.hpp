@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <unordered_set>
 #include <vector>
 
 #include "core/backend.hpp"
@@ -57,6 +58,12 @@ class CudaBackend final : public Backend {
   static constexpr std::size_t page_bytes = 64 << 10;
   std::byte* borrow_page();
   void return_page(std::byte* page);
+  /// Call it before anything that may load the kernel. CUDA loads one on its first use, and if the GPU is
+  /// full then, the kernel stays broken for the whole process. This throws `ErrorCode::out_of_memory` first.
+  template <class Kernel>
+  void require_room_for(Kernel* kernel) {
+    require_room_once(reinterpret_cast<const void*>(kernel));
+  }
 
   const int index;
   const cudaDeviceProp properties;
@@ -68,7 +75,10 @@ class CudaBackend final : public Backend {
   void give_back(void* pointer, std::size_t bytes) noexcept override;
 
  private:
+  void require_room_once(const void* kernel);
+
   std::mutex mutex_;
+  std::unordered_set<const void*> admitted_kernels_;
   std::vector<cublasHandle_t> idle_handles_;
   std::vector<std::byte*> idle_pages_;
 };

@@ -11,6 +11,7 @@ __global__ void specimen() {}
 // A newer card may be running code that was built for Ampere, which cannot wait.
 bool CudaStream::starts_kernels_early() {
   if (!kernels_can_wait_) {
+    gpu().require_room_for(specimen);
     cudaFuncAttributes attributes{};
     check_cuda(cudaFuncGetAttributes(&attributes, specimen), "loading a kernel");
     kernels_can_wait_ = attributes.ptxVersion >= 90;

@@ -45,6 +45,7 @@ void launch(Stream& stream, const Grid& grid, void (*kernel)(Parameters...), con
   if (grid.blocks > std::numeric_limits<int>::max())
     check_cuda(cudaErrorInvalidConfiguration, "starting a kernel");
   const CurrentGpu current(cuda(stream).gpu().index);
+  cuda(stream).gpu().require_room_for(kernel);
   std::array<cudaLaunchAttribute, 2> attributes{};
   unsigned count = 0;
   const auto add = [&](cudaLaunchAttributeID id) -> cudaLaunchAttributeValue& {

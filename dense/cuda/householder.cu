@@ -144,6 +144,7 @@ struct CudaHouseholder final : HouseholderPanel<T> {
     const bool in_shared = bytes_of(rows) <= room;
     const auto kernel = in_shared ? factor_slabs<T, true> : factor_slabs<T, false>;
     const CurrentGpu current(gpu.index);
+    cuda(stream).gpu().require_room_for(kernel);
     check_cuda(
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(room)),
         "reserving shared memory");

@@ -93,12 +93,13 @@ __global__ void __launch_bounds__(panel_threads, 1)
 
 /// The most blocks of this kernel in a cluster: 1 where the card, or the code built for it, has no clusters.
 template <auto Kernel>
-int cluster_limit(const CudaBackend& gpu) {
+int cluster_limit(CudaBackend& gpu) {
   thread_local std::map<int, int> known;
   // 0 until the driver has answered, which it may not while its memory is full.
   int& limit = known[gpu.index];
   if (limit == 0) {
     const CurrentGpu current(gpu.index);
+    gpu.require_room_for(Kernel);
     cudaFuncAttributes attributes{};
     check_cuda(cudaFuncGetAttributes(&attributes, Kernel), "loading a kernel");
     if (attributes.ptxVersion < 90) return limit = 1;

@@ -11,6 +11,8 @@ namespace sorting {
 template <class Algorithm>
 void run_cub(Stream& stream, const Algorithm& algorithm) {
   const CurrentGpu current(cuda(stream).gpu().index);
+  // This function stands for the algorithm's kernels, which CUB keeps to itself.
+  cuda(stream).gpu().require_room_for(&run_cub<Algorithm>);
   std::size_t bytes = 0;
   check_cuda(algorithm(nullptr, bytes), "planning a sort");
   check_cuda(algorithm(cuda(stream).scratch(larger<std::size_t>(bytes, 1)), bytes), "sorting");

@@ -19,13 +19,13 @@ std::exception_ptr attempt(const Driver& driver, Caller& caller);
 /// MAGMA's interface prints each failure. This hides the C stream alone, so that a sanitizer is still heard.
 class QuietStderr {
  public:
-  QuietStderr() : kept_(std::exchange(stderr, fmemopen(text_.data(), text_.size(), "w"))) {}
+  QuietStderr() : kept_(std::exchange(stderr, sink_)) { std::rewind(sink_); }
   QuietStderr(const QuietStderr&) = delete;
   QuietStderr& operator=(const QuietStderr&) = delete;
-  ~QuietStderr() { std::fclose(std::exchange(stderr, kept_)); }
+  ~QuietStderr() { stderr = kept_; }
 
   /// What was printed since the last call, as far as there was room.
-  std::string take() {
+  static std::string take() {
     std::fflush(stderr);
     std::string printed(text_.data(), std::ftell(stderr));
     std::rewind(stderr);
@@ -33,7 +33,9 @@ class QuietStderr {
   }
 
  private:
-  std::array<char, 1024> text_{};
+  inline static std::array<char, 1024> text_{};
+  /// Never closed, since the CUDA driver keeps the stream that it saw when it started.
+  inline static std::FILE* const sink_ = fmemopen(text_.data(), text_.size(), "w");
   std::FILE* kept_;
 };
 

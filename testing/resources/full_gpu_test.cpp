@@ -61,7 +61,7 @@ class FullGpu : public DeviceTest {
   bool try_once(const Driver& driver, Caller& caller) {
     const double free = static_cast<double>(caller.device.available_memory()) / mebibyte;
     const std::exception_ptr thrown = attempt(driver, caller);
-    const std::string printed = stderr_.take();
+    const std::string printed = QuietStderr::take();
     EXPECT_TRUE(ended_cleanly(driver, caller, thrown)) << "with " << free << " MiB free. " << printed;
     try {
       if (thrown != nullptr) std::rethrow_exception(thrown);
