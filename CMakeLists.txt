@@ -8,6 +8,7 @@ option(FELSIC_MPI "Build the solvers over MPI, if Open MPI, ScaLAPACK and MUMPS 
 option(FELSIC_PYTHON "Build the Python package, with the nanobind of Python_EXECUTABLE" OFF)
 option(FELSIC_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FELSIC_WERROR "Treat warnings as errors" OFF)
+option(FELSIC_UNITY "Compile each folder as one unit, which is quicker on few cores" OFF)
 option(FELSIC_COVERAGE "Count the lines that run, for gcov" OFF)
 set(FELSIC_SANITIZE "" CACHE STRING "Sanitizers for the host's code: address,undefined or thread")
 
@@ -56,4 +57,9 @@ include(cmake/Install.cmake)
 if(FELSIC_TESTS)
   enable_testing()
   add_subdirectory(testing)
+endif()
+
+if(FELSIC_UNITY)
+  include(cmake/Unity.cmake)
+  felsic_unify(${PROJECT_SOURCE_DIR})
 endif()

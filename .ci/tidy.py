@@ -40,10 +40,21 @@ def clang_flags(command: str) -> list[str]:
     return flags
 
 
+def sources_in(file: Path, build: Path) -> list[Path]:
+    """Looks into the units that cmake/Unity.cmake writes."""
+    if not file.is_relative_to(build.resolve() / "units"):
+        return [file]
+    return [Path(name) for name in re.findall(r'"(.*)"', file.read_text())]
+
+
 def gather_units(build: Path, sources: list[Path]) -> dict[Path, Unit]:
     """Keyed by a pattern such as dense/cuda/*.cu."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
+    commands = {
+        source.resolve(): entry["command"]
+        for entry in entries
+        for source in sources_in(Path(entry["file"]), build)
+    }
     units: dict[Path, Unit] = defaultdict(Unit)
     for source in sources:
         unit = units[source.with_stem("*")]

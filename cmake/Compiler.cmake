@@ -28,8 +28,9 @@ if(FELSIC_COVERAGE)
   list(APPEND instruments --coverage -fprofile-update=single)
 endif()
 if(instruments)
-  # Instrumented code takes far longer to optimize.
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${instruments}>")
   add_link_options(${instruments})
+  # Instrumented code takes far longer to optimize.
+  list(APPEND instruments -O1 -g1)
+  list(TRANSFORM instruments REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:\\0>")
+  add_compile_options(${instruments})
 endif()

@@ -28,15 +28,6 @@ struct Shifted {
   int shift;
 };
 
-template <class T>
-FELSIC_INLINE ExponentRange range_of(T value, int shift) {
-  const int exponent = exponent_of(value) + shift;
-  const int zero = value == T(0) ? 1 : 0;
-  // A zero's exponent is pushed out of reach, which needs no branch.
-  const int away = zero * 2 * ExponentRange::none;
-  return {.lowest = exponent + away, .highest = exponent - away, .zeros = zero};
-}
-
 template <class T, class Loops>
 struct ElementwiseOver : Elementwise<T> {
   void copy(Stream& stream, In<T> from, Block<T> to, bool conjugated) const override {

@@ -156,8 +156,9 @@ struct ExactResidual : Kernels<ExactResidual<T>> {
 template <class T>
 struct Refining : Kernels<Refining<T>> {
   virtual void moduli(Stream& stream, In<T> a, Block<double> to) const = 0;
-  /// Also finds the `largest` of each column, and no other norm.
-  virtual void moduli_and_largest(Stream& stream, In<T> a, Block<double> to, Norms* norms) const = 0;
+  /// Also finds the largest in each column of A, and of S⁻¹ A.
+  virtual void moduli_and_largest(Stream& stream, In<T> a, VectorScaling s, Block<double> to,
+                                  Largest* norms) const = 0;
   virtual void copy_with_moduli(Stream& stream, ScaledMatrix<T> from, Block<T> to,
                                 Block<double> moduli) const = 0;
   /// Uniform on (-1, 1), the same on every device: a fixed sequence, from its element `first`.

@@ -108,6 +108,15 @@ struct ExponentRange {
   [[nodiscard]] FELSIC_INLINE int highest_or_zero() const { return all_zero() ? 0 : highest; }
 };
 
+template <class T>
+FELSIC_INLINE ExponentRange range_of(T value, int shift) {
+  const int exponent = exponent_of(value) + shift;
+  const int zero = value == T(0) ? 1 : 0;
+  // A zero's exponent is pushed out of reach, which needs no branch.
+  const int away = zero * 2 * ExponentRange::none;
+  return {.lowest = exponent + away, .highest = exponent - away, .zeros = zero};
+}
+
 /// What `Norms` are taken of.
 struct Measure {
   Band band{};
@@ -188,12 +197,24 @@ struct ResidualBlocks {
   }
 };
 
+/// ‖x‖∞ in the scaled system's coordinates, and in the caller's.
+struct Largest {
+  double scaled = 0;
+  double callers = 0;
+
+  FELSIC_INLINE void merge(const Largest& other) {
+    scaled = worse(scaled, other.scaled);
+    callers = worse(callers, other.callers);
+  }
+};
+
 /// What judging a residual of the scaled system needs besides the residual.
 struct StopRule {
   Index order;
-  const Norms* x_norms;
-  /// Of |A|; null if no element of b is negligible.
-  const double* row_sums;
+  const Largest* x_norms;
+  /// Of the scaled |A|, and in a second column with only its rows scaled. Empty if no element of b is
+  /// negligible.
+  Block<const double> row_sums;
   /// Took the caller's b to the scaled one.
   VectorScaling b_scaling;
   /// The largest exponent in each column of the caller's b.

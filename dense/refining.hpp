@@ -17,31 +17,49 @@ FELSIC_INLINE double noise(std::uint64_t counter) {
 
 inline constexpr double least_double = std::numeric_limits<double>::denorm_min();
 
+/// Never zero by underflow, which would meet any tolerance.
+FELSIC_INLINE double square_of_residual(double r) { return r == 0 ? 0 : worse(r * r, least_double); }
+
+/// What underflow may have hidden in the residual of a row whose terms add up to d.
+FELSIC_INLINE double hidden_by_underflow(const StopRule& rule, Index j, double d) {
+  const double x_size = rule.x_norms[j].scaled;
+  if (!(rule.lossy || d < 0x1p-900) || x_size == 0) return 0;
+  return (rule.lossy ? larger(x_size, 1.0) : 1.0) * static_cast<double>(rule.order) * least_double;
+}
+
+/// ‖row i‖₁ ‖x‖∞, in the scaled system's coordinates or in the caller's, whichever gives less.
+FELSIC_INLINE double normwise_terms(const StopRule& rule, Index i, Index j) {
+  const Largest x = rule.x_norms[j];
+  const int shift = exponent_of(x.callers);
+  const double sum = smaller(rule.row_sums(i, 1), std::numeric_limits<double>::max()) / 2;
+  const double callers = times_power_of_two(sum * times_power_of_two(x.callers, -shift),
+                                            1 + shift + rule.b_scaling.column_exponents[j]);
+  return smaller(rule.row_sums(i, 0) * x.scaled, callers);
+}
+
 /// Row i's part in the errors of column j: |r| / d, after Oettli and Prager.
 ///
 /// Where b is 0 and the row's terms all but vanish, no stored x can make that small, so the row is judged
-/// against t = ‖row‖₁ ‖x‖∞ instead, after Arioli, Demmel and Duff. Elsewhere r is raised by what underflow
-/// may have hidden.
+/// against t = ‖row‖₁ ‖x‖∞ instead, after Arioli, Demmel and Duff.
 template <class T>
 FELSIC_INLINE ColumnError row_error(const ResidualBlocks<T>& blocks, const StopRule& rule, Index i, Index j) {
-  const auto order = static_cast<double>(rule.order);
   const int exponent = rule.b_scaling.exponent(i, j);
-  const double x_size = rule.x_norms[j].largest;
   const double b = modulus(blocks.b(i, j));
-  const double r = modulus(blocks.r(i, j));
   double& d = blocks.d(i, j);
-  double uncertainty = 0;
-  if (rule.row_sums != nullptr && (b == 0 || exponent_of(b) - exponent < negligible_exponent)) {
-    const double t = rule.row_sums[i] * x_size;
-    if (d <= 1000 * order * unit_roundoff * t) d += t;
-  } else if (rule.lossy || d < 0x1p-900) {
-    uncertainty = (rule.lossy ? larger(x_size, 1.0) : 1.0) * order * least_double;
-  }
-  const double backward = r + uncertainty == 0 ? 0 : (r + uncertainty) / d;
   const int to_callers = -exponent - rule.b_exponents[j];
+  const double hidden = hidden_by_underflow(rule, j, d);
+  if (!rule.row_sums.empty() && (b == 0 || exponent_of(b) - exponent < negligible_exponent)) {
+    const double t = normwise_terms(rule, i, j);
+    if (d <= 1000 * static_cast<double>(rule.order) * unit_roundoff * t) d += t;
+  }
+  // What is nothing beside t may still be much beside the caller's b.
+  const bool shows = hidden != 0 && times_power_of_two(hidden, to_callers) > unit_roundoff * unit_roundoff;
+  const double r = modulus(blocks.r(i, j)) + (shows ? hidden : hidden_by_underflow(rule, j, d));
+  // No residual exceeds its terms.
+  const double backward = r == 0 ? 0 : smaller(r / d, 1.0);
   // An infinite d would hide any residual.
   return {.backward = std::isfinite(d) ? backward : std::numeric_limits<double>::quiet_NaN(),
-          .residual_squares = squared_modulus(times_power_of_two(r, to_callers)),
+          .residual_squares = square_of_residual(times_power_of_two(r, to_callers)),
           .b_squares = squared_modulus(times_power_of_two(b, to_callers))};
 }
 
@@ -79,14 +97,42 @@ FELSIC_INLINE double ratio(double part, double whole) {
   return part == 0 ? 0 : part / whole;
 }
 
+/// What tells whether the scales of M's columns hide an error in a least-squares x.
+struct Grading {
+  /// The componentwise errors of the augmented system, and of M x = b.
+  double augmented = 0;
+  double consistent = 0;
+  /// The exponents that take x to the caller's coordinates, and x's highest there.
+  ExponentRange scales;
+  int x_exponent = -ExponentRange::none;
+
+  FELSIC_INLINE void merge(const Grading& other) {
+    augmented = worse(augmented, other.augmented);
+    consistent = worse(consistent, other.consistent);
+    scales.merge(other.scales);
+    x_exponent = larger(x_exponent, other.x_exponent);
+  }
+
+  /// An error of `normwise` times `terms` in the scaled x is far larger in the caller's element for the
+  /// smallest column. Beside the larger of ‖x‖ and ‖b‖ / ‖A‖ it must leave half the digits, or else the
+  /// componentwise error must.
+  [[nodiscard]] FELSIC_INLINE double error(double normwise, double terms) const {
+    constexpr double half_the_digits = 0x1p-26;
+    const int magnified = scales.highest - larger(x_exponent - exponent_of(terms), scales.lowest);
+    return half_the_digits * smaller(smaller(augmented, consistent), times_power_of_two(normwise, magnified));
+  }
+};
+
 struct AugmentedError {
   Sizes top;
   Sizes bottom;
+  Grading grading;
   ColumnError squares;
 
   FELSIC_INLINE void merge(const AugmentedError& other) {
     top.merge(other.top);
     bottom.merge(other.bottom);
+    grading.merge(other.grading);
     squares.merge(other.squares);
   }
 
@@ -94,7 +140,9 @@ struct AugmentedError {
   [[nodiscard]] FELSIC_INLINE ColumnError total(bool least_norm) const {
     double second = ratio(bottom.residual, least_norm ? bottom.terms : worse(bottom.terms, top.unknown));
     if (!least_norm) second = smaller(second, ratio(top.unknown, top.terms));
-    return {worse(ratio(top.residual, top.terms), second), squares.residual_squares, squares.b_squares};
+    double error = worse(ratio(top.residual, top.terms), second);
+    if (!least_norm) error = worse(error, grading.error(error, top.terms));
+    return {error, squares.residual_squares, squares.b_squares};
   }
 };
 
@@ -106,11 +154,24 @@ FELSIC_INLINE AugmentedError row_error(const ResidualBlocks<T>& blocks, const St
   const Sizes sizes{.residual = modulus(blocks.r(i, j)),
                     .terms = worse(blocks.d(i, j), b),
                     .unknown = modulus(blocks.x(i, j))};
-  AugmentedError error{.top = on_top ? sizes : Sizes{}, .bottom = on_top ? Sizes{} : sizes, .squares = {}};
+  AugmentedError error;
+  const int exponent = rule.b_scaling.exponent(i, j);
+  const double own_residual = on_top ? modulus(blocks.r(i, j) + blocks.x(i, j)) : sizes.residual;
+  error.grading.augmented = ratio(sizes.residual, sizes.terms);
+  if (on_top) {
+    error.top = sizes;
+    error.grading.consistent = ratio(own_residual, sizes.terms);
+  } else {
+    error.bottom = sizes;
+    error.grading.scales = {.lowest = exponent, .highest = exponent};
+    if (sizes.unknown != 0) error.grading.x_exponent = exponent_of(sizes.unknown) + exponent;
+  }
   if (on_top != shape.least_norm) {
-    const int to_callers = -rule.b_scaling.exponent(i, j) - rule.b_exponents[j];
-    const T callers_residual = on_top ? blocks.r(i, j) + blocks.x(i, j) : blocks.r(i, j);
-    error.squares.residual_squares = squared_modulus(times_power_of_two(callers_residual, to_callers));
+    const int to_callers = -exponent - rule.b_exponents[j];
+    // Far from a solution, f and r may cancel to less than f's rounding.
+    const double r =
+        own_residual + unit_roundoff * sizes.residual + hidden_by_underflow(rule, j, sizes.terms);
+    error.squares.residual_squares = square_of_residual(times_power_of_two(r, to_callers));
     error.squares.b_squares = squared_modulus(times_power_of_two(b, to_callers));
   }
   return error;
@@ -126,12 +187,13 @@ struct RefiningOver final : Refining<T> {
         StoreTo<double>{to});
   }
 
-  void moduli_and_largest(Stream& stream, In<T> a, Block<double> to, Norms* norms) const override {
-    const auto add = [=] FELSIC_SHARED(Norms & total, Index i, Index j, T value) {
-      to(i, j) = modulus(value);
-      total.largest = worse(total.largest, to(i, j));
+  void moduli_and_largest(Stream& stream, In<T> a, VectorScaling s, Block<double> to,
+                          Largest* norms) const override {
+    const auto add = [=] FELSIC_SHARED(Largest & total, Index i, Index j, T value) {
+      const double size = to(i, j) = modulus(value);
+      total.merge({.scaled = size, .callers = times_power_of_two(size, -s.exponent(i, j))});
     };
-    Loops::template reduce_columns<Norms>(stream, a.layout(), Operand<T>(a), add, KeepIn<Norms>{norms});
+    Loops::template reduce_columns<Largest>(stream, a.layout(), Operand<T>(a), add, KeepIn<Largest>{norms});
   }
 
   void copy_with_moduli(Stream& stream, ScaledMatrix<T> from, Block<T> to,

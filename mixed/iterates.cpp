@@ -36,7 +36,7 @@ Iterates<T>::Iterates(Stream& stream, System<T>& system, bool tails)
       gmres_(stream, system.reductions()),
       vectors_(stream),
       real_vectors_(stream),
-      row_sums_(stream),
+      row_sums_memory_(stream),
       last_residuals_(stream),
       gammas_(stream),
       exponents_(stream),
@@ -79,22 +79,32 @@ void Iterates<T>::load(In<T> b, std::span<const ExponentRange> exponents, Op op)
   Block<double> real_unused = real_vectors_.aligned(rows, 2 * columns + larger<Index>(tails, 1));
   for (Block<double>* block : {&x_moduli_, &d_}) *block = take(real_unused, columns);
   real_spare_ = real_unused;
-  x_norms_ = reinterpret_cast<Norms*>(measures_.array(columns * Index{sizeof(Norms) + sizeof(ColumnError)}));
+  x_norms_ =
+      reinterpret_cast<Largest*>(measures_.array(columns * Index{sizeof(Largest) + sizeof(ColumnError)}));
 
   auto scaled = survey_.exponents(b, b_scaling(0).from_row(posing_.b_rows.begin).row_exponents);
   system_->reductions().merge(scaled.data(), b.columns);
-  std::vector<int> chosen(2 * columns, 0);
-  std::ranges::transform(scaled, chosen.begin(), centring_exponent);
-  std::ranges::transform(exponents, chosen.begin() + columns, &ExponentRange::highest_or_zero);
-  exponents_.upload(chosen);
+  host_exponents_.assign(2 * columns, 0);
+  std::ranges::transform(scaled, host_exponents_.begin(), centring_exponent);
+  std::ranges::transform(exponents, host_exponents_.begin() + columns, &ExponentRange::highest_or_zero);
+  exponents_.upload(host_exponents_);
   kernels<Elementwise<T>>(stream).fill(stream, widened(b_, 1), T(0));
   kernels<Refining<T>>(stream).scale(stream, b, b_scaling(0).from_row(posing_.b_rows.begin),
                                      posing_.conjugated, b_(posing_.b_rows, {0, probe()}));
 
-  has_negligible_ = std::ranges::any_of(exponents, [](const ExponentRange& column) {
-    return column.zeros != 0 || column.lowest < negligible_exponent;
-  });
+  has_negligible_ =
+      system_->method() != Method::qr && std::ranges::any_of(exponents, [](const ExponentRange& column) {
+        return column.zeros != 0 || column.lowest < negligible_exponent;
+      });
   if (has_negligible_ && row_sums_transposed_ != posing_.transposed) sum_rows();
+
+  if (!with_tails_) return;
+  survey_x_scales();
+  disturbances_ = 0;
+  // Unless the scaling is lossy, an element of A has 52 powers of two to spare, and b is centred on 1.
+  may_underflow_ = system_->scales().lossy || std::ranges::any_of(scaled, [](const ExponentRange& column) {
+                     return column.highest - column.lowest > 2 * 52;
+                   });
 }
 
 template <class T>
@@ -118,9 +128,18 @@ void Iterates<T>::multiply(In<T> v, Block<T> minus_image, Block<double> moduli) 
 template <class T>
 void Iterates<T>::sum_rows() {
   Stream& stream = *stream_;
-  kernels<Elementwise<T>>(stream).fill(stream, spare_, T(1));
-  kernels<Elementwise<double>>(stream).fill(stream, x_moduli_.column(probe()), 1);
-  multiply(spare_, r_.column(probe()), row_sums_.block(b_.rows, 1));
+  const auto& refining = kernels<Refining<T>>(stream);
+  // One pass over A serves both columns. The vectors that it borrows are not yet in use.
+  const Range two{0, 2};
+  const Block<T> ones = x_.columns_in(two);
+  kernels<Elementwise<T>>(stream).fill(stream, ones, T(1));
+  kernels<Elementwise<T>>(stream).fill(stream, kept_.columns_in(two), T(0));
+  refining.scale(stream, ones.column(0), x_scaling(probe()), false, ones.column(1));
+  refining.moduli(stream, ones, x_moduli_.columns_in(two));
+  row_sums_ = row_sums_memory_.aligned(b_.rows, 2);
+  system_->residual(posing_.transposed,
+                    {ones, x_moduli_.columns_in(two), kept_.columns_in(two), r_.columns_in(two), row_sums_},
+                    true);
   row_sums_transposed_ = posing_.transposed;
 }
 
@@ -133,8 +152,9 @@ void Iterates<T>::restart() {
 }
 
 template <class T>
-void Iterates<T>::seed_probe() {
-  kernels<Refining<T>>(*stream_).fill_random(*stream_, x_.column(probe()), system_->rows().begin);
+void Iterates<T>::seed_probe(int trial) {
+  const Index first = system_->rows().begin + trial * system_->order();
+  kernels<Refining<T>>(*stream_).fill_random(*stream_, x_.column(probe()), first);
 }
 
 template <class T>
@@ -199,23 +219,92 @@ void Iterates<T>::correct_with_momentum(Range columns, bool again) {
 }
 
 template <class T>
+std::vector<Norms> Iterates<T>::norms(In<T> vectors) {
+  auto all = survey_.norms(vectors);
+  system_->reductions().merge(all.data(), vectors.columns);
+  return all;
+}
+
+template <class T>
+void Iterates<T>::survey_x_scales() {
+  const Block<T> ones = spare_.rows_in(posing_.x_rows);
+  kernels<Elementwise<T>>(*stream_).fill(*stream_, ones, T(1));
+  x_scales_ = survey_.exponents(ones, x_scaling(0).from_row(posing_.x_rows.begin).row_exponents).front();
+  system_->reductions().merge(&x_scales_, 1);
+}
+
+// A correction's errors are in proportion to the whole of it, in the scaled coordinates. They count where the
+// scales magnify them beside the caller's x, and in least squares, whose r may be far larger than x.
+template <class T>
 std::vector<double> Iterates<T>::changes(Range columns) {
-  const auto norms_of = [&](In<T> scaled) {
+  constexpr double least = std::numeric_limits<double>::denorm_min();
+  constexpr int harmless_grading = 10;
+  const bool least_squares = posing_.x_rows.begin > posing_.b_rows.begin;
+  const bool graded = x_scales_.highest - x_scales_.lowest > harmless_grading;
+  const auto wholes = least_squares || graded ? norms(dx_.columns_in(columns)) : std::vector<Norms>();
+  const auto callers_norms = [&](In<T> scaled) {
     const Block<T> unscaled = dx_(posing_.x_rows, columns);
     unscale(scaled, columns.begin, unscaled);
-    auto norms = survey_.norms(unscaled);
-    system_->reductions().merge(norms.data(), columns.size());
-    return norms;
+    return norms(unscaled);
   };
-  const auto steps = norms_of(dx_);
-  const auto sizes = norms_of(x_);
+  const auto steps = callers_norms(dx_);
+  const auto sizes = callers_norms(x_);
   std::vector<double> ratios(columns.size());
   std::ranges::transform(steps, sizes, ratios.begin(), [](const Norms& step, const Norms& size) {
     // Near underflow x is stored coarsely, however small the correction.
-    return size.largest == 0 ? 0
-                             : worse(step.largest, std::numeric_limits<double>::denorm_min()) / size.largest;
+    return size.largest == 0 ? 0 : worse(step.largest, double{least}) / size.largest;
   });
+  if (wholes.empty()) return ratios;
+
+  const auto x_norms = download(*stream_, x_norms_ + columns.begin, columns.size());
+  std::vector<ColumnError> with_tails;
+  for (Index k = 0; k < columns.size(); ++k) {
+    const double x_size = x_norms[k].scaled;
+    const auto magnified = [&](double scaled) {
+      const int shift = exponent_of(sizes[k].largest);
+      const int exponent = x_scales_.highest - host_exponents_[columns.begin + k] - shift;
+      return scaled == 0 ? 0
+                         : worse(times_power_of_two(scaled, exponent), least) /
+                               times_power_of_two(sizes[k].largest, -shift);
+    };
+    if (least_squares) {
+      const double lost = may_underflow_ && x_size != 0
+                              ? larger(x_size, 1.0) * least * static_cast<double>(system_->order())
+                              : 0;
+      ratios[k] = worse(ratios[k], magnified(worse(wholes[k].largest, lost)));
+    } else if (magnified(x_size) > power_of_two(harmless_grading)) {
+      // The matrix's structure may keep such errors from the small unknowns. Then every row's residual falls
+      // to its own rounding, and noise of that size shows what the rounding does to x.
+      if (with_tails.empty()) {
+        with_tails = errors_with_tails(columns);
+        ++disturbances_;
+      }
+      const double noise = 4 * larger(4.0, std::sqrt(system_->order())) * unit_roundoff;
+      ratios[k] =
+          worse(ratios[k], smaller(magnified(wholes[k].largest), with_tails[k].backward / (8 * noise)));
+      disturb(columns.begin + k, noise * unit_roundoff);
+    }
+  }
   return ratios;
+}
+
+template <class T>
+std::vector<ColumnError> Iterates<T>::errors_with_tails(Range columns) {
+  auto all = download(*stream_, judge(columns), columns.size());
+  system_->reductions().merge(all.data(), columns.size());
+  return all;
+}
+
+template <class T>
+void Iterates<T>::disturb(Index column, double factor) {
+  const auto& refining = kernels<Refining<T>>(*stream_);
+  // Two steps' noise could have the same effect by chance, and so leave x wrong but unchanged. Each noise is
+  // therefore followed by its negative.
+  const Index draw = (disturbances_ + 1) / 2;
+  refining.fill_random(*stream_, spare_, system_->rows().begin + draw * system_->order());
+  refining.weigh(*stream_, spare_, disturbances_ % 2 == 0 ? -factor : factor, d_.column(column).data, 1,
+                 spare_);
+  kernels<Auxiliary<T>>(*stream_).combine(*stream_, 1, spare_, 1, r_.column(column));
 }
 
 template <class T>
@@ -249,8 +338,8 @@ void Iterates<T>::update(Range columns, bool exact) {
   probe_size_.reset();
   probe_updated_ = columns.end > probe();
   const In<T> x = x_.columns_in(columns);
-  kernels<Refining<T>>(stream).moduli_and_largest(stream, x, x_moduli_.columns_in(columns),
-                                                  x_norms_ + columns.begin);
+  kernels<Refining<T>>(stream).moduli_and_largest(stream, x, x_scaling(columns.begin),
+                                                  x_moduli_.columns_in(columns), x_norms_ + columns.begin);
   system_->reductions().merge(x_norms_ + columns.begin, columns.size());
   const Index first_exact = exact ? columns.begin : smaller(columns.end, probe());
   if (columns.begin < first_exact)
@@ -260,24 +349,29 @@ void Iterates<T>::update(Range columns, bool exact) {
 }
 
 template <class T>
-std::vector<ColumnError> Iterates<T>::errors(Range columns) {
+ColumnError* Iterates<T>::judge(Range columns) {
   const StopRule rule{.order = system_->order(),
                       .x_norms = x_norms_ + columns.begin,
-                      .row_sums = has_negligible_ ? row_sums_.data() : nullptr,
+                      .row_sums = has_negligible_ ? row_sums_ : Block<double>{},
                       .b_scaling = b_scaling(columns.begin),
                       .b_exponents = exponents_.data() + b_.columns + columns.begin,
                       .lossy = system_->scales().lossy};
-  system_->judge(posing_.transposed, blocks(columns), rule,
-                 reinterpret_cast<ColumnError*>(x_norms_ + b_.columns));
+  auto* const found = reinterpret_cast<ColumnError*>(x_norms_ + b_.columns);
+  system_->judge(posing_.transposed, blocks(columns), rule, found);
+  return found;
+}
+
+template <class T>
+std::vector<ColumnError> Iterates<T>::errors(Range columns) {
+  auto* const found = reinterpret_cast<std::byte*>(judge(columns));
   subtract_tails(columns);
   const Index error_bytes = columns.size() * Index{sizeof(ColumnError)};
-  const Index probe_bytes = probe_updated_ ? sizeof(Norms) : 0;
-  const auto bytes = download(*stream_, reinterpret_cast<std::byte*>(x_norms_ + b_.columns) - probe_bytes,
-                              probe_bytes + error_bytes);
+  const Index probe_bytes = probe_updated_ ? sizeof(Largest) : 0;
+  const auto bytes = download(*stream_, found - probe_bytes, probe_bytes + error_bytes);
   if (probe_updated_) {
-    Norms of_probe;
+    Largest of_probe;
     std::memcpy(&of_probe, bytes.data(), probe_bytes);
-    probe_size_ = of_probe.largest;
+    probe_size_ = of_probe.scaled;
   }
   std::vector<ColumnError> errors(columns.size());
   std::memcpy(errors.data(), bytes.data() + probe_bytes, error_bytes);
@@ -287,7 +381,7 @@ std::vector<ColumnError> Iterates<T>::errors(Range columns) {
 
 template <class T>
 double Iterates<T>::probe_size() {
-  return probe_size_ ? *probe_size_ : download(*stream_, x_norms_ + probe()).largest;
+  return probe_size_ ? *probe_size_ : download(*stream_, x_norms_ + probe()).scaled;
 }
 
 template class Iterates<double>;

@@ -26,7 +26,8 @@ class Iterates {
   [[nodiscard]] Index probe() const { return b_.columns - 1; }
   /// Sets x to zero, which needs no pass over A for its residual.
   void restart();
-  void seed_probe();
+  /// Each `trial` has a z of its own.
+  void seed_probe(int trial = 0);
   /// Sets the probe's b to `factor` z |A||z|, row by row. The seeded z must have had its `update`.
   void perturb_probe(double factor);
   void keep(Range columns);
@@ -41,8 +42,11 @@ class Iterates {
   void correct_with_momentum(Range columns, bool again);
   /// x += A⁻¹ r by GMRES. Returns its number of iterations.
   Index correct_by_gmres(Index column, Index most_iterations, const Gmres<T>::Watch& go_on);
-  /// ‖dx‖∞ / ‖x‖∞ of the last correction, in the caller's coordinates. Waits for the stream.
+  /// ‖dx‖∞ / ‖x‖∞ of the last correction, in the caller's coordinates, or what its errors may hide if that is
+  /// more. Waits for the stream.
   std::vector<double> changes(Range columns);
+  /// Whether `changes` has added noise to a residual. One small correction may then be chance.
+  [[nodiscard]] bool is_disturbed() const { return disturbances_ > 0; }
   /// Computes the residuals of the heads. The probe's is always exact.
   void update(Range columns, bool exact);
   /// Both are of the last `update`, and wait for the stream. `errors` then takes the tails into the
@@ -57,6 +61,14 @@ class Iterates {
   /// minus_image = -A v, and moduli = |A| |v| if |v| is in the probe's column of `x_moduli_`.
   void multiply(In<T> v, Block<T> minus_image, Block<double> moduli);
   void sum_rows();
+  void survey_x_scales();
+  std::vector<Norms> norms(In<T> vectors);
+  /// Returns where in device memory the errors will be.
+  ColumnError* judge(Range columns);
+  /// Of the residuals as `errors` has left them.
+  std::vector<ColumnError> errors_with_tails(Range columns);
+  /// Adds this step's noise of up to `factor` d to a residual.
+  void disturb(Index column, double factor);
   void subtract_tails(Range columns);
   void add_correction(Range columns);
   void unscale(In<T> from, Index first_column, Block<T> to);
@@ -72,14 +84,21 @@ class Iterates {
   Gmres<T> gmres_;
   Buffer<T> vectors_;
   Buffer<double> real_vectors_;
-  Buffer<double> row_sums_;
+  Buffer<double> row_sums_memory_;
+  Block<double> row_sums_;
   Buffer<T> last_residuals_;
   Buffer<T> gammas_;
   /// Each column's scale, and then the largest exponent in each column of the caller's B.
   Buffer<int> exponents_;
+  std::vector<int> host_exponents_;
+  /// For forward accuracy: the exponents that unscale the rows of x, and whether A's products with b may
+  /// underflow.
+  ExponentRange x_scales_;
+  bool may_underflow_ = false;
+  Index disturbances_ = 0;
   /// The norms of each x, the probe's last, and then the errors. So one download gets all that a step needs.
   Buffer<std::byte> measures_;
-  Norms* x_norms_ = nullptr;
+  Largest* x_norms_ = nullptr;
   bool probe_updated_ = false;
   std::optional<double> probe_size_;
   Block<T> b_, x_, r_, dx_, kept_, tails_, zero_, spare_;

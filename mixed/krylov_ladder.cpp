@@ -21,6 +21,13 @@ constexpr Index longest_plateau = 1000;
 /// Cycles in double precision that may gain nothing, each aiming ten times lower, before that is stagnation.
 constexpr int most_strikes = 3;
 
+/// Moves a b that is near either end of the range to where its residual neither underflows nor overflows.
+double lift_for(int b_exponent) {
+  constexpr int lowest = -600;
+  constexpr int highest = 900;
+  return power_of_two(std::clamp(b_exponent, lowest, highest) - b_exponent);
+}
+
 }  // namespace
 
 double power_towards_one(int exponent) {
@@ -66,10 +73,9 @@ void KrylovLadder<T>::copy(const Inner<T>* from, Inner<T>* to) {
 }
 
 template <DoubleScalar T>
-ResidualSums KrylovLadder<T>::sums_of(const Inner<T>* vector, const double* ratios) {
+ResidualSums KrylovLadder<T>::sums_of(const Inner<T>* vector, double scale, const double* ratios) {
   auto* sums = stream().template result_slot<ResidualSums>(false);
-  sparse_kernels<SparseJudge<Inner<T>>>(stream()).sum(stream(), problem_->order, vector, b_scale_, ratios,
-                                                      sums);
+  sparse_kernels<SparseJudge<Inner<T>>>(stream()).sum(stream(), problem_->order, vector, scale, ratios, sums);
   return download(stream(), sums);
 }
 
@@ -77,15 +83,15 @@ template <DoubleScalar T>
 void KrylovLadder<T>::measure() {
   const Index n = problem_->order;
   if (problem_->matrix) {
-    sparse_kernels<SparseJudge<Inner<T>>>(stream()).residual(stream(), rows_of(*problem_->matrix), x_, b_, r_,
-                                                             ratios_.array(n));
+    sparse_kernels<SparseJudge<Inner<T>>>(stream()).residual(stream(), rows_of(*problem_->matrix), x_, b_,
+                                                             lift_, r_, ratios_.array(n));
   } else {
     const Device device = problem_->queue.device();
     problem_->own_matrix.in_double(problem_->queue, {reinterpret_cast<T*>(x_), n, 1, n, device},
                                    {reinterpret_cast<T*>(r_), n, 1, n, device});
     Space<Inner<T>>(stream(), n).combine(r_, {{1, b_}, {-1, r_}});
   }
-  const ResidualSums sums = sums_of(r_, ratios_.data());
+  const ResidualSums sums = sums_of(r_, b_scale_ / lift_, ratios_.data());
   residual_ = std::sqrt(sums.squares) / scaled_b_norm_;
   if (!(residual_ < best_residual_)) return;
   best_residual_ = residual_;
@@ -101,7 +107,8 @@ Report KrylovLadder<T>::solve(const Inner<T>* b, int b_exponent, Inner<T>* x) {
   x_ = vectors.column(0).data;
   r_ = vectors.column(1).data;
   b_scale_ = power_towards_one(b_exponent);
-  scaled_b_norm_ = std::sqrt(sums_of(b, nullptr).squares);
+  lift_ = problem_->matrix ? lift_for(b_exponent) : 1;
+  scaled_b_norm_ = std::sqrt(sums_of(b, b_scale_, nullptr).squares);
   best_residual_ = best_backward_ = std::numeric_limits<double>::infinity();
   indefinite_ = false;
   history_.clear();
@@ -171,10 +178,10 @@ Fault KrylovLadder<T>::cycle(int strikes) {
 
   residual_scale_ = power_towards_one(exponent_of(residual_) - exponent_of(b_scale_));
   const double unit = scaled_b_norm_ * (residual_scale_ / b_scale_);
-  stage().set_residual(r_, residual_scale_);
+  stage().set_residual(r_, residual_scale_ / lift_);
   const Fault fault = stage().run(method_, residual_ * unit, aim_ * unit,
                                   [&](double norm) { return after_iteration(norm / unit); });
-  stage().hand_over(x_);
+  stage().hand_over(x_, residual_scale_);
   measure();
   if (std::ssize(history_) > earlier) history_.back() = residual_;
   return std::isfinite(residual_) || fault != Fault::none ? fault : Fault::breakdown;
@@ -206,13 +213,13 @@ Next KrylovLadder<T>::after_iteration(double estimate) {
 
 template <DoubleScalar T>
 Next KrylovLadder<T>::refresh(double estimate) {
-  stage().hand_over(x_);
+  stage().hand_over(x_, residual_scale_);
   measure();
   if (!(residual_ <= 2 * estimate)) {
     interruption_.trouble = "the iteration's residual drifted from the true one";
     return Next::stop;
   }
-  stage().set_residual(r_, residual_scale_);
+  stage().set_residual(r_, residual_scale_ / lift_);
   peak_ = history_.back() = residual_;
   return residual_ <= aim_ ? Next::stop : Next::go_on_refreshed;
 }

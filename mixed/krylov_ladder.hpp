@@ -32,7 +32,7 @@ class KrylovLadder {
   [[nodiscard]] bool in_single() const { return precision_ == FactorPrecision::single_precision; }
   KrylovStage<T>& stage();
   void fall_back(const std::string& reason);
-  ResidualSums sums_of(const Inner<T>* vector, const double* ratios);
+  ResidualSums sums_of(const Inner<T>* vector, double scale, const double* ratios);
   /// Computes the true residual of x, and keeps x if it is the best.
   void measure();
   void copy(const Inner<T>* from, Inner<T>* to);
@@ -58,6 +58,8 @@ class KrylovLadder {
   Inner<T>* r_ = nullptr;
   Inner<T>* best_x_ = nullptr;
   double b_scale_ = 1;
+  /// `r_` holds the residual times this.
+  double lift_ = 1;
   double scaled_b_norm_ = 1;
   double residual_ = 0;
   double best_residual_ = 0;

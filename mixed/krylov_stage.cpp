@@ -33,12 +33,11 @@ class StageIn final : public KrylovStage<T> {
   void set_residual(const Inner<T>* r, double scale) override {
     sparse_kernels<Bridge<Low>>(*stream_).demote(*stream_, vectors_.rows, r, scale, residual().data);
     stream_->fill_zero(correction().data, vectors_.rows * sizeof(Low));
-    residual_scale_ = scale;
   }
 
-  void hand_over(Inner<T>* x) override {
+  void hand_over(Inner<T>* x, double residual_scale) override {
     sparse_kernels<Bridge<Low>>(*stream_).absorb(*stream_, vectors_.rows, correction().data,
-                                                 problem_->scale / residual_scale_, x);
+                                                 problem_->scale / residual_scale, x);
   }
 
   Fault run(Method method, double norm, double aim, const std::function<Next(double)>& report) override {
@@ -98,7 +97,6 @@ class StageIn final : public KrylovStage<T> {
   Block<Low> vectors_;
   std::optional<WorkingMatrix<Low>> matrix_;
   ApproximateInverse<Low> inverse_;
-  double residual_scale_ = 1;
 };
 
 }  // namespace

@@ -156,7 +156,23 @@ void Ladder<T>::climb() {
                           stalled * least_gmres_iterations <= system_->limits().gmres_iterations;
   if (affordable && !system_->ill_conditioned().has_value() && std::isfinite(worst(latest_error)))
     resume(Rung::gmres);
-  if (probing) suspect_ = probe_.phase != Phase::finished;
+  if (!probing) return;
+  // Single-precision factors alone cannot shrink z if the matrix is nearly singular.
+  if (!probe_.decisive && (precision_ == double_precision || needs_gmres_)) confirm_probe();
+  suspect_ = probe_.phase != Phase::finished;
+}
+
+template <class T>
+void Ladder<T>::confirm_probe() {
+  const Rung rung = needs_gmres_ ? Rung::gmres : Rung::exact;
+  for (int trial = 1; trial < Probe::trials && probe_.phase == Phase::finished; ++trial) {
+    probe_ = {};
+    gmres_allowance_ = gmres_iterations_ + system_->limits().gmres_iterations;
+    iterates_.seed_probe(trial);
+    measure(rung);
+    iterates_.perturb_probe(Probe::perturbation);
+    iterate(rung);
+  }
 }
 
 /// Gives whatever has stalled another try, from its best iterate.

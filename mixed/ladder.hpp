@@ -27,6 +27,7 @@ class Ladder {
   /// Goes up the rungs of the present factors, with the loaded right-hand sides.
   void climb();
   void resume(Rung rung);
+  void confirm_probe();
   void iterate(Rung rung);
   void correct_by_gmres();
   void measure(Rung rung);
@@ -39,7 +40,7 @@ class Ladder {
   [[nodiscard]] double worst(double (*of)(const Progress&)) const;
   [[nodiscard]] std::string cause_of_stall() const;
   [[nodiscard]] Goal goal(Rung rung) const {
-    return {system_->order(), tolerance_, forward_, rung == Rung::gmres ? 2 : 1};
+    return {system_->order(), tolerance_, forward_, rung == Rung::gmres || iterates_.is_disturbed() ? 2 : 1};
   }
 
   Stream* stream_;

@@ -46,6 +46,8 @@ class Halving {
     ++observations_;
     return halved;
   }
+  [[nodiscard]] int observations() const { return observations_; }
+  [[nodiscard]] double last() const { return last_; }
   [[nodiscard]] bool excused() const { return observations_ <= 2 && std::isfinite(last_); }
 
  private:
@@ -123,15 +125,22 @@ struct Pace {
 ///
 /// Exact residuals would still clear a matrix that only rounding keeps from being singular. So b is not 0 but
 /// noise, and z tends to A⁻¹b, which stays above `cleared` from a condition number of about 1 / (256 u).
-/// The 256 allows for noise that happens to miss the null space.
+/// The 256 allows for noise that happens to miss the null space. One in 400 still does, so a verdict that may
+/// be such luck is confirmed with other noise.
 struct Probe {
   static constexpr double cleared = 1e-6;
   static constexpr double perturbation = 256 * unit_roundoff * cleared;
 
+  /// Only if the matrix is far from singular does z fall so far in its first step, or so far below `cleared`.
+  static constexpr double decisive_fall = 1e-4;
+  static constexpr int trials = 3;
+
   Phase phase = Phase::running;
   Halving halving;
+  bool decisive = false;
 
   void observe(double size) {
+    decisive |= size <= decisive_fall * (halving.observations() == 1 ? halving.last() : cleared);
     const bool halved = halving.observe(size);
     if (size <= cleared)
       phase = Phase::finished;

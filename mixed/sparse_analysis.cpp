@@ -16,7 +16,7 @@ std::optional<Analysis> analyse_for_cholesky(Stream& stream, const SparseRows<T>
   if (wanted == Method::lu) return std::nullopt;
   if (const auto entry = find_asymmetry(stream, a)) {
     if (wanted != Method::cholesky) return std::nullopt;
-    refuse_cholesky<T>(place_of_entry(stream, a, *entry));
+    refuse_cholesky<T>(place_of_entry(stream, a, *entry).name());
   }
   Buffer<T> memory(stream);
   direct_kernels<Entries<T>>(stream).copy_diagonal(stream, a, memory.array(a.rows));

@@ -30,9 +30,7 @@ class SparseAugmentedSystem final : public SparseSystem<T> {
     const auto values = download(stream(), lines.values, lines.entries);
     std::vector<ExponentRange> ranges(lines.rows);
     for (int j = 0; j < lines.rows; ++j) {
-      for (int k = offsets[j]; k < offsets[j + 1]; ++k) {
-        if (values[k] != T(0)) ranges[j].highest = larger(ranges[j].highest, exponent_of(values[k]));
-      }
+      for (int k = offsets[j]; k < offsets[j + 1]; ++k) ranges[j].merge(range_of(values[k], 0));
     }
     zero_line_ = first_zero_line(ranges, wide ? "row" : "column");
     std::vector<int> exponents = exponents_towards_one(ranges, -exponent_reach, exponent_reach);

@@ -125,7 +125,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
     direct_kernels<Entries<T>>(stream()).spread(stream(), rows_of(a), scaled_, values, found);
     const Index stranger = download(stream(), found);
     if (stranger != 0)
-      reanalysis_ = text("the entry in {} is new", place_of_entry(stream(), rows_of(a), stranger - 1));
+      reanalysis_ = text("the entry in {} is new", place_of_entry(stream(), rows_of(a), stranger - 1).name());
     return stranger == 0;
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/require.hpp"
-#include "dense/survey.hpp"
 
 namespace felsic::detail {
 
@@ -68,9 +67,9 @@ Csr<T> with_whole_diagonal(Stream& stream, const Csr<T>& a) {
                                  extended(list.column_indices), extended(list.values)});
 }
 
-std::string place_of_entry(Stream& stream, const Pattern& a, Index entry) {
+Place place_of_entry(Stream& stream, const Pattern& a, Index entry) {
   const int row = first_not(0, a.rows, [&](int i) { return download(stream, a.offsets + i + 1) <= entry; });
-  return text("row {}, column {}", row + 1, download(stream, a.indices + entry) + 1);
+  return {.row = row, .column = download(stream, a.indices + entry)};
 }
 
 template <DoubleScalar T>
@@ -80,8 +79,7 @@ int finite_exponent(Stream& stream, const Csr<T>& a) {
   if (highest == exponent_of_non_finite<double>) {
     const auto values = download(stream, rows_of(a).values, a.entries());
     const auto bad = std::ranges::find(values, highest, exponent_of<Inner<T>>);
-    require(false, "A holds {} in {}", std::isnan(taxicab(*bad)) ? "NaN" : "infinity",
-            place_of_entry(stream, rows_of(a), bad - values.begin()));
+    refuse_non_finite(*bad, place_of_entry(stream, rows_of(a), bad - values.begin()), "A");
   }
   return highest;
 }

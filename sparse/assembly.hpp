@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/buffer.hpp"
+#include "dense/survey.hpp"
 #include "felsic/sparse.hpp"
 #include "sparse/kernels.hpp"
 
@@ -60,8 +61,7 @@ std::optional<Index> find_asymmetry(Stream& stream, const SparseRows<T>& a) {
   return number == 0 ? std::nullopt : std::optional(number - 1);
 }
 
-/// Such as "row 3, column 5", counted from 1.
-std::string place_of_entry(Stream& stream, const Pattern& a, Index entry);
+Place place_of_entry(Stream& stream, const Pattern& a, Index entry);
 
 template <Scalar T, Scalar From>
 Csr<T> with_values(const Csr<From>& a, Array<T> values) {

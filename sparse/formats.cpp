@@ -167,7 +167,7 @@ Csr<To> convert(const Csr<From>& a, Losses* losses) {
       for (const double part : {real_part(all[k]), imaginary_part(all[k])}) {
         if (!(std::fabs(part) > std::numeric_limits<float>::max())) continue;
         require(false, "{} in {} overflows single precision ({} in all do)", part,
-                place_of_entry(stream, rows_of(a), k), lost.overflows);
+                place_of_entry(stream, rows_of(a), k).name(), lost.overflows);
       }
     }
   }

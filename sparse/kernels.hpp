@@ -103,8 +103,9 @@ struct Bridge : Kernels<Bridge<T>> {
 
 template <class T>
 struct SparseJudge : Kernels<SparseJudge<T>> {
-  /// r = b - A x as if in twice the precision, and ratios = |r| / (|A||x| + |b|).
-  virtual void residual(Stream& stream, SparseRows<T> a, const T* x, const T* b, T* r,
+  /// r = `lift` (b - A x) as if in twice the precision, and ratios = |b - A x| / (|A||x| + |b|). `lift` is a
+  /// power of two. r is NaN where x is not finite.
+  virtual void residual(Stream& stream, SparseRows<T> a, const T* x, const T* b, double lift, T* r,
                         double* ratios) const = 0;
   /// Of r times `scale`. `ratios` may be null.
   virtual void sum(Stream& stream, Index size, const T* r, double scale, const double* ratios,

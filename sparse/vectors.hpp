@@ -104,15 +104,23 @@ struct BridgeOver final : Bridge<T> {
 
 template <class T, class Loops>
 struct SparseJudgeOver final : SparseJudge<T> {
-  void residual(Stream& stream, SparseRows<T> a, const T* x, const T* b, T* r,
+  void residual(Stream& stream, SparseRows<T> a, const T* x, const T* b, double lift, T* r,
                 double* ratios) const override {
     const auto add = [=] FELSIC_SHARED(RowSums<T, 1> & sums, Index, int k) {
-      sums.subtract(0, a.values[k], x[a.indices[k]]);
-      sums.moduli[0] += modulus(a.values[k] * x[a.indices[k]]);
+      const T value = a.values[k];
+      const T unknown = x[a.indices[k]];
+      sums.subtract(0, value, unknown * lift);
+      // A term that underflows must still count.
+      const double least = smaller(smaller(taxicab(value), taxicab(unknown)), double{refining::least_double});
+      sums.moduli[0] += worse(modulus(value * (unknown * lift)), least);
     };
     const auto finish = [=] FELSIC_SHARED(Index i, const RowSums<T, 1>& sums) {
-      r[i] = sums.plus(0, b[i]);
-      ratios[i] = refining::ratio(modulus(r[i]), sums.moduli[0] + modulus(b[i]));
+      // A zero column would hide an infinite x.
+      r[i] = sums.plus(0, b[i] * lift) + x[i] * 0.0;
+      const double terms = sums.moduli[0] + modulus(b[i] * lift);
+      const double hidden =
+          terms > 0 && terms < 0x1p-900 ? 2 * (a.offsets[i + 1] - a.offsets[i]) * refining::least_double : 0;
+      ratios[i] = std::isfinite(terms) ? smaller(refining::ratio(modulus(r[i]) + hidden, terms), 1.0) : 1;
     };
     Loops::template reduce_rows<RowSums<T, 1>>(stream, a, add, finish);
   }
@@ -120,7 +128,8 @@ struct SparseJudgeOver final : SparseJudge<T> {
   void sum(Stream& stream, Index size, const T* r, double scale, const double* ratios,
            ResidualSums* sums) const override {
     const auto load = [=] FELSIC_SHARED(Index i) {
-      return ResidualSums{squared_modulus(r[i] * scale), ratios != nullptr ? ratios[i] : 0};
+      const double least = smaller(taxicab(r[i]), double{refining::least_double});
+      return ResidualSums{worse(squared_modulus(r[i] * scale), least), ratios != nullptr ? ratios[i] : 0};
     };
     const auto add = []
         FELSIC_SHARED(ResidualSums & total, Index, const ResidualSums& one) { total.merge(one); };

@@ -1,5 +1,10 @@
 find_package(GTest)
 
+# The tests themselves are not instrumented, so the compiler's cache serves every build.
+get_directory_property(options COMPILE_OPTIONS)
+list(REMOVE_ITEM options ${instruments})
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
+
 add_subdirectory(support)
 add_subdirectory(bench)
 add_subdirectory(c)
@@ -29,6 +34,7 @@ add_subdirectory(dense)
 add_subdirectory(batched)
 add_subdirectory(sparse)
 add_subdirectory(mixed)
+add_subdirectory(properties)
 add_subdirectory(matrices)
 add_subdirectory(fuzz)
 add_subdirectory(cli)

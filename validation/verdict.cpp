@@ -95,6 +95,10 @@ class Trial {
     if (report_.status == Status::not_positive_definite)
       return {Verdict::skipped, "the method needs a positive definite matrix: " + report_.reason};
     if (!is_sound(reference)) return unsound(reference);
+    // Least squares refuses an X that is stable in norm, if the columns' scales leave it no right digit.
+    if (report_.method == Method::qr && references_own_error(reference) > one_digit)
+      return {Verdict::singular,
+              text("X is so sensitive that {}'s may have no right digit", reference.library)};
     if (tolerance_ && report_.status == Status::not_converged) {
       const double reached = measure_residuals<T>(a_, reference.x, b_).relative;
       if (reached > *tolerance_) {
@@ -106,10 +110,14 @@ class Trial {
                                  reference.library)};
   }
 
+  static double references_own_error(const Reference<T>& reference) {
+    return estimate_margin * reference.by_backward_error * (reference.backward_error + reference_resolution) +
+           2 * roundoff;
+  }
+
   [[nodiscard]] double allowed_difference(const Reference<T>& reference) const {
     const double per_error = estimate_margin * reference.by_backward_error;
-    const double references_own =
-        per_error * (reference.backward_error + reference_resolution) + 2 * roundoff;
+    const double references_own = references_own_error(reference);
     if (report_.forward_error_bound) return references_own + *report_.forward_error_bound;
     const double early_stop =
         estimate_margin * reference.by_relative_residual + (a_.is_square() ? 0 : per_error);

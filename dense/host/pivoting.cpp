@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "core/host/host_loops.hpp"
@@ -29,6 +31,20 @@ void apply(Block<T> a, Swaps swaps, bool backwards) {
   });
 }
 
+/// The number of the first subnormal pivot with anything below it, or 0. OpenBLAS does not divide by such a
+/// pivot: some versions overflow, and others silently leave the column as it was.
+template <class T>
+int first_lost_pivot(Block<T> factors) {
+  for (Index k = 0; k < smaller(factors.rows, factors.columns); ++k) {
+    const T* column = &factors(0, k);
+    const Real<T> size = taxicab(column[k]) / (is_complex<T> ? 2 : 1);
+    if (size < std::numeric_limits<Real<T>>::min() &&
+        std::any_of(column + k + 1, column + factors.rows, [](T below) { return below != T(0); }))
+      return static_cast<int>(k + 1);
+  }
+  return 0;
+}
+
 template <class T>
 struct OpenBlasPivoting final : Pivoting<T> {
   [[nodiscard]] Index panel_width(Stream& /*stream*/, Index /*rows*/, bool pivoting) const override {
@@ -46,6 +62,9 @@ struct OpenBlasPivoting final : Pivoting<T> {
       blasint info = 0;
       for_precision<T>(sgetrf_, dgetrf_, cgetrf_, zgetrf_)(&rows, &width, lower.columns_in(columns).data, &ld,
                                                            own.numbers, &info);
+      if (const int lost = first_lost_pivot(lower.columns_in(columns));
+          lost > 0 && (info == 0 || lost < info))
+        info = lost;
       const int shift = static_cast<int>(own.first_number) - 1;
       for (blasint k = 0; k < width; ++k) own.numbers[k] += shift;
       if (info > 0 && *own.first_zero == 0) *own.first_zero = info + shift;

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "core/text.hpp"
+#include "dense/equilibration.hpp"
 #include "sparse/direct/graph.hpp"
 
 namespace felsic::detail {
@@ -142,17 +143,18 @@ class Assignment {
   }
 
   static std::vector<int> exponents_from(const std::vector<double>& u, const std::vector<double>& v) {
-    constexpr int reach = 1022;
     std::vector<int> exponents;
     int lowest = 0;
     int highest = 0;
     for (const double dual : u) {
-      exponents.push_back(std::clamp(static_cast<int>(std::lround(dual)), -reach, reach));
+      exponents.push_back(std::clamp(static_cast<int>(std::lround(dual)), -exponent_reach, exponent_reach));
       lowest = smaller(lowest, exponents.back());
       highest = larger(highest, exponents.back());
     }
-    for (const double dual : v)
-      exponents.push_back(std::clamp(static_cast<int>(std::lround(dual)), -reach - lowest, reach - highest));
+    for (const double dual : v) {
+      exponents.push_back(std::clamp(static_cast<int>(std::lround(dual)), -exponent_reach - lowest,
+                                     exponent_reach - highest));
+    }
     return exponents;
   }
 

@@ -50,7 +50,8 @@ TEST_P(Ladder, GmresRescuesSinglePrecisionFactors) {
           expect_solved(with_condition<T>(n, 1e10), uniform<T>(n, rhs, 2), mixed_on(device()), op);
       EXPECT_EQ(report.factor_precision, single_precision) << report.fallback;
       EXPECT_GT(report.gmres_iterations, 0);
-      EXPECT_LE(report.gmres_iterations, (4 + rhs) * n);
+      // Two of the solves may be those that confirm the test for singularity.
+      EXPECT_LE(report.gmres_iterations, (6 + rhs) * n);
       EXPECT_LE(report.iterations, 8);
       EXPECT_FALSE(report.ill_conditioned);
     }

@@ -1,0 +1,406 @@
+// Every comparison is written so that NaN fails it.
+#include "testing/properties/judge.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/backend.hpp"
+#include "testing/properties/oracle.hpp"
+#include "testing/support/matrices.hpp"
+#include "testing/support/ratios.hpp"
+
+namespace felsic::test {
+namespace {
+
+using detail::text;
+
+/// For the roundings in the report's own figures.
+constexpr double slack = 1.001;
+/// From here a 2-norm may be reported as infinite.
+constexpr double root_of_overflow = 1e150;
+
+double ratio(WideReal part, WideReal whole) { return part == 0 ? 0 : static_cast<double>(part / whole); }
+
+WideVector combined(WideVector x, WideReal factor, const WideVector& y) {
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] += factor * y[i];
+  return x;
+}
+
+/// |A||x| + |b|.
+WideVector terms(const WideMatrix& a, const WideVector& x, const WideVector& b) {
+  WideVector d = moduli_product(a, x);
+  for (std::size_t i = 0; i < d.size(); ++i) d[i] += size_of(b[i]);
+  return d;
+}
+
+template <class T>
+std::vector<T> slice(const std::vector<T>& all, Index begin, Index end) {
+  return {all.begin() + begin, all.begin() + end};
+}
+
+/// Of the worst column.
+struct Residuals {
+  /// max |r|ᵢ / (|A||x| + |b|)ᵢ.
+  double componentwise = 0;
+  /// Likewise, with ‖row‖₁ ‖x‖∞ added below in the rows that may be excused.
+  double excused = 0;
+  /// ‖r‖₂ / ‖b‖₂.
+  double relative = 0;
+  /// ‖|A||x| + |b|‖₂ / ‖b‖₂, by which the rounding of a sum is magnified in `relative`.
+  double cancellation = 0;
+};
+
+Residuals measure(const WideMatrix& a, View<const Z> x, View<const Z> b) {
+  constexpr WideReal negligible = 0x1p-968;
+  Residuals worst;
+  const WideVector row_sums = moduli_product(a, WideVector(x.rows(), 1));
+  for (Index j = 0; j < b.columns(); ++j) {
+    const WideVector x_j = widened_column(x, j);
+    const WideVector b_j = widened_column(b, j);
+    const WideVector r = residual(a, x_j, b_j);
+    const WideVector d = terms(a, x_j, b_j);
+    const WideReal x_size = largest(x_j);
+    for (Index i = 0; i < b.rows(); ++i) {
+      const WideReal t = row_sums[i].real() * x_size;
+      const bool excused = size_of(b_j[i]) < negligible && d[i].real() <= slack * 1000 * x.rows() * u * t;
+      worst.componentwise = std::max(worst.componentwise, ratio(size_of(r[i]), d[i].real()));
+      worst.excused = std::max(worst.excused, ratio(size_of(r[i]), d[i].real() + (excused ? t : 0)));
+    }
+    worst.relative = std::max(worst.relative, ratio(length(r), length(b_j)));
+    worst.cancellation = std::max(worst.cancellation, ratio(length(d), length(b_j)));
+  }
+  return worst;
+}
+
+/// Keeps the first promise that is broken.
+class Promises {
+ public:
+  void expect(bool kept, const std::string& otherwise) {
+    if (!kept && broken_.empty()) broken_ = otherwise;
+  }
+  void expect_at_most(std::string_view what, double value, std::string_view limit_name, double limit) {
+    expect(value <= limit, text("{} is {:.3e}, and {} is {:.3e}", what, value, limit_name, limit));
+  }
+  /// `reported` lies between `least` and `most`, but for `noise`.
+  void expect_reported(std::string_view what, std::optional<double> reported, double least, double most,
+                       double noise) {
+    const double value = reported.value_or(NAN);
+    expect(least <= slack * value + noise && (value <= slack * most + noise || most > root_of_overflow),
+           text("{} is from {:.3e} to {:.3e}, and is reported as {:.3e}", what, least, most, value));
+  }
+
+  [[nodiscard]] Finding finding(bool success, Verdict otherwise) const {
+    if (broken_.empty()) return {otherwise};
+    return {success ? Verdict::false_success : Verdict::other_fault, broken_};
+  }
+
+ private:
+  std::string broken_;
+};
+
+/// Least squares with a tall M, or least norm with Mᴴ, as [αI M; Mᴴ 0]. M's columns are scaled as
+/// docs/accuracy.md says. With a tiny α the pivots come from M, which keeps its condition number from being
+/// squared.
+class AugmentedReference {
+ public:
+  AugmentedReference(const WideMatrix& a, bool least_norm)
+      : least_norm_(least_norm),
+        adjoint_(least_norm ? a : adjoint(a)),
+        scales_(scale_rows(adjoint_)),
+        m_(adjoint(adjoint_)),
+        rows_(std::ssize(m_)),
+        order_(rows_ + std::ssize(adjoint_)),
+        factors_(matrix(), false) {}
+
+  [[nodiscard]] bool singular() const { return factors_.singular(); }
+
+  /// In the caller's coordinates.
+  [[nodiscard]] Reference::Solution solve(const WideVector& b) const {
+    const auto [z, doubt] = solve_both(b);
+    if (least_norm_) return {top(z), top(doubt)};
+    return {scaled(bottom(z), 1), scaled(bottom(doubt), 1)};
+  }
+
+  /// How far x is from the solution, in units of what a backward error of 1 would explain.
+  [[nodiscard]] double least_backward_error(const WideVector& x, const WideVector& b) {
+    if (inverse_.empty()) inverse_ = factors_.inverse();
+    const auto [z, doubt] = solve_both(b);
+    if (least_norm_) {
+      const WideVector g_terms = terms(adjoint_, x, scaled(b, 1));
+      const WideReal f_size = largest(terms(m_, bottom(z), WideVector(rows_))) / alpha + largest(x);
+      const WideReal explained =
+          alpha * norm_of_block(true, true) * f_size + norm_of_block(true, false) * largest(g_terms);
+      return std::max(ratio(largest(residual(adjoint_, x, scaled(b, 1))), largest(g_terms)),
+                      ratio(largest(combined(x, -1, top(z))) - largest(top(doubt)), explained));
+    }
+    const WideVector y = scaled(x, -1);
+    const WideVector r = residual(m_, y, b);
+    const WideReal f_size = std::max(largest(terms(m_, y, combined(b, -1, r))), largest(b));
+    const WideReal g_size = std::max(largest(moduli_product(adjoint_, r)), largest(r));
+    const WideReal explained =
+        2 * norm_of_block(false, true) * f_size + norm_of_block(false, false) / alpha * g_size;
+    return ratio(largest(combined(y, -1, bottom(z))) - largest(bottom(doubt)), explained);
+  }
+
+  /// ‖M‖∞ ‖M⁺‖∞.
+  [[nodiscard]] double condition() {
+    if (inverse_.empty()) inverse_ = factors_.inverse();
+    return ratio(largest_row_sum(m_) * norm_of_block(false, true), 1);
+  }
+
+ private:
+  static constexpr WideReal alpha = 0x1p-200;
+
+  static std::vector<WideReal> scale_rows(WideMatrix& a) {
+    std::vector<WideReal> scales;
+    for (WideVector& row : a) {
+      WideReal highest = std::numeric_limits<double>::min();
+      for (const Wide z : row) highest = std::max({highest, std::abs(z.real()), std::abs(z.imag())});
+      scales.push_back(std::ldexp(WideReal{1}, -std::min(std::ilogb(highest), 1022)));
+      for (Wide& z : row) z *= scales.back();
+    }
+    return scales;
+  }
+
+  [[nodiscard]] WideMatrix matrix() const {
+    WideMatrix k(order_, WideVector(order_));
+    for (Index i = 0; i < rows_; ++i) {
+      k[i][i] = alpha;
+      std::ranges::copy(m_[i], k[i].begin() + rows_);
+    }
+    for (Index i = rows_; i < order_; ++i) std::ranges::copy(adjoint_[i - rows_], k[i].begin());
+    return k;
+  }
+
+  [[nodiscard]] Reference::Solution solve_both(const WideVector& b) const {
+    WideVector both(order_);
+    std::ranges::copy(least_norm_ ? scaled(b, 1) : b, both.begin() + (least_norm_ ? rows_ : 0));
+    return factors_.solve(both);
+  }
+  [[nodiscard]] WideVector top(const WideVector& z) const { return slice(z, 0, rows_); }
+  [[nodiscard]] WideVector bottom(const WideVector& z) const { return slice(z, rows_, order_); }
+  [[nodiscard]] WideVector scaled(WideVector x, int power) const {
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] *= power > 0 ? scales_[i] : 1 / scales_[i];
+    return x;
+  }
+  /// The inverse is [(I - M M⁺) / α, M⁺ᴴ; M⁺, -α (Mᴴ M)⁻¹].
+  [[nodiscard]] WideReal norm_of_block(bool upper, bool left) const {
+    WideMatrix block = upper ? slice(inverse_, 0, rows_) : slice(inverse_, rows_, order_);
+    for (WideVector& row : block) row = left ? top(row) : bottom(row);
+    return largest_row_sum(block);
+  }
+
+  bool least_norm_;
+  WideMatrix adjoint_;
+  std::vector<WideReal> scales_;
+  WideMatrix m_;
+  Index rows_;
+  Index order_;
+  Reference factors_;
+  WideMatrix inverse_;
+};
+
+/// ‖Aᴴ (b - Ax)‖ / (‖A‖ (‖A‖‖x‖ + ‖b‖)) for a tall A, and ‖b - Ax‖ / (‖A‖‖x‖ + ‖b‖) otherwise, in 2-norms of
+/// the elements. `least` is the spacing of the numbers near zero.
+double normwise_error(const WideMatrix& a, const WideVector& x, const WideVector& b, WideReal least) {
+  WideVector row_lengths;
+  for (const WideVector& row : a) row_lengths.emplace_back(length(row));
+  const WideReal size = length(row_lengths);
+  if (size == 0) return 0;
+  const WideVector r = residual(a, x, b);
+  const WideReal error =
+      b.size() > x.size() ? length(residual(adjoint(a), r, WideVector(x.size()))) / size : length(r);
+  const WideReal underflow = (b.size() + x.size()) * least * (1 + size + length(x));
+  return ratio(std::max(error - underflow, WideReal{0}), size * length(x) + length(b));
+}
+
+/// The longest column's length over the shortest's.
+WideReal grading_of_columns(const WideMatrix& a) {
+  std::vector<WideReal> lengths;
+  for (const WideVector& column : adjoint(a)) lengths.push_back(length(column));
+  return lengths.empty() ? 1 : std::ranges::max(lengths) / std::ranges::min(lengths);
+}
+
+class DirectJudge {
+ public:
+  DirectJudge(const Problem& problem, const Options& options, const Report& report, View<const Z> x)
+      : problem_(problem),
+        options_(options),
+        report_(report),
+        x_(x),
+        a_(widened(problem.a, problem.op)),
+        by_qr_(report.method == Method::qr),
+        order_(by_qr_ ? x.rows() + problem.b.rows() : x.rows()),
+        has_reference_(order_ <= largest_reference && problem.a.size() > 0),
+        acceptable_(std::max(4.0, std::sqrt(order_)) * u) {
+    const bool by_products = report.storage == Storage::dense && options.accuracy == Accuracy::backward &&
+                             x.columns() > report.device.backend().tuning.exact_residual_columns;
+    noise_ = by_products ? acceptable_ : 4 * order_ * order_ * u * u;
+  }
+
+  Finding run() {
+    const bool trusted = report_.solved() && !report_.ill_conditioned;
+    promises_.expect(report_.solved() == report_.reason.empty(), "the reason belies the status");
+    promises_.expect(trusted || !report_.forward_error_bound,
+                     "there is a bound on an answer that is not trusted");
+    if (report_.solved() || report_.status == Status::not_converged)
+      check_figures();
+    else
+      promises_.expect(x_.size() == 0 || std::isnan(x_[0].real()), "X is not NaN after a breakdown");
+    if (trusted && x_.size() > 0 && all_finite(x_)) {
+      promises_.expect(!problem_.singular, "the matrix is singular to rounding, and is not flagged");
+      if (has_reference_) check_against_reference();
+    }
+    const Finding finding =
+        promises_.finding(report_.solved(), trusted            ? Verdict::solved
+                                            : report_.solved() ? Verdict::flagged
+                                                               : Verdict::reported_failure);
+    if (finding.is_fault() || trusted || !must_solve()) return finding;
+    return {Verdict::other_fault, "a sound problem was not solved"};
+  }
+
+ private:
+  void check_figures() {
+    promises_.expect(all_finite(x_), "X is not finite");
+    if (!all_finite(x_)) return;
+    const Residuals found = measure(a_, x_, problem_.b);
+    // A figure may be too high where underflow leaves it in doubt. That is no fault in a report of failure.
+    const bool tight = report_.solved() && !problem_.extreme;
+    promises_.expect_reported("the relative residual", report_.relative_residual, found.relative,
+                              tight ? found.relative : INFINITY, noise_ * found.cancellation);
+    if (!by_qr_) {
+      promises_.expect_reported("the backward error", report_.backward_error, found.excused,
+                                tight ? found.componentwise : INFINITY, noise_);
+    }
+    if (!report_.solved()) return;
+    if (options_.tolerance) {
+      promises_.expect_at_most("the relative residual", found.relative, "the tolerance",
+                               slack * *options_.tolerance);
+    } else {
+      promises_.expect_at_most("the reported backward error", report_.backward_error.value_or(NAN),
+                               "the limit", acceptable_);
+    }
+  }
+
+  void check_against_reference() {
+    if (!by_qr_) {
+      if (!report_.forward_error_bound) return;
+      const Reference reference(a_, true);
+      promises_.expect(!reference.singular(), "the matrix is singular, and is not flagged");
+      if (!reference.singular()) check_forward_error(reference);
+      return;
+    }
+    AugmentedReference reference(a_, least_norm());
+    promises_.expect(!reference.singular(), "the matrix is rank-deficient, and is not flagged");
+    if (reference.singular()) return;
+    for (Index j = 0; j < x_.columns(); ++j) {
+      promises_.expect_at_most(
+          "the least backward error that explains X",
+          reference.least_backward_error(widened_column(x_, j), widened_column(problem_.b, j)),
+          "that reported", slack * report_.backward_error.value_or(NAN) + noise_ + u / 256);
+    }
+    if (report_.forward_error_bound) check_forward_error(reference);
+  }
+
+  template <class AnyReference>
+  void check_forward_error(const AnyReference& reference) {
+    for (Index j = 0; j < x_.columns(); ++j) {
+      const auto [exact, doubt] = reference.solve(widened_column(problem_.b, j));
+      const WideReal error = largest(combined(widened_column(x_, j), -1, exact));
+      promises_.expect_at_most("the forward error",
+                               ratio(std::max(error - 4 * largest(doubt), WideReal{0}), largest(exact)),
+                               "its bound", report_.forward_error_bound.value());
+    }
+  }
+
+  /// A square A that is solved by QR counts as tall, and its transposes as wide.
+  [[nodiscard]] bool least_norm() const {
+    return (problem_.op != Op::none) != (problem_.a.rows() < problem_.a.columns());
+  }
+
+  [[nodiscard]] bool must_solve() const {
+    constexpr double sound_condition = 1e10;
+    if (problem_.extreme || options_.max_iterations || options_.tolerance) return false;
+    // If b is orthogonal to A's columns then x is 0, and no error is small beside it.
+    if (by_qr_ && options_.accuracy == Accuracy::forward && report_.relative_residual > 1 - 1e-12)
+      return false;
+    // Columns so far apart magnify the rounding of a residual past any bound, which the flag then says.
+    if (options_.accuracy == Accuracy::forward && report_.solved() && grading_of_columns(a_) > 1 / (256 * u))
+      return false;
+    // Scales from the largest entries cannot undo the grading of a matrix with zeros.
+    const bool has_zeros =
+        std::ranges::any_of(a_, [](const WideVector& row) { return std::ranges::count(row, Wide(0)) > 0; });
+    const bool undone =
+        !by_qr_ && (!has_zeros || report_.storage == Storage::sparse || report_.method == Method::cholesky);
+    if (problem_.dominant && (!problem_.graded || undone)) return true;
+    if (problem_.graded || !has_reference_ || options_.method == Method::cholesky) return false;
+    if (by_qr_) {
+      AugmentedReference reference(a_, least_norm());
+      return !reference.singular() && reference.condition() <= sound_condition;
+    }
+    const Reference reference(a_, false);
+    return !reference.singular() &&
+           largest_row_sum(a_) * largest_row_sum(reference.inverse()) <= sound_condition;
+  }
+
+  const Problem& problem_;
+  const Options& options_;
+  const Report& report_;
+  View<const Z> x_;
+  WideMatrix a_;
+  bool by_qr_;
+  Index order_;
+  bool has_reference_;
+  double acceptable_;
+  /// What the rounding of the solver's own residuals may hide, beside |A||x| + |b|.
+  double noise_ = 0;
+  Promises promises_;
+};
+
+}  // namespace
+
+Finding judge_direct(const Problem& problem, const Options& options, const Report& report, View<const Z> x) {
+  return DirectJudge(problem, options, report, x).run();
+}
+
+Finding judge_krylov(const Problem& problem, double tolerance, bool suits, const Report& report,
+                     View<const Z> x) {
+  Promises promises;
+  promises.expect(report.solved() == report.reason.empty(), "the reason belies the status");
+  promises.expect(report.solved() == (report.ending == Ending::converged), "the ending belies the status");
+  promises.expect(all_finite(x), "X is not finite");
+  if (all_finite(x)) {
+    const Residuals found = measure(widened(problem.a, Op::none), x, problem.b);
+    const double noise = 4 * x.rows() * x.rows() * u * u;
+    const bool tight = report.solved() && !problem.extreme;
+    promises.expect_reported("the relative residual", report.relative_residual, found.relative,
+                             tight ? found.relative : INFINITY, noise * found.cancellation);
+    promises.expect_reported("the backward error", report.backward_error, found.componentwise,
+                             tight ? found.componentwise : INFINITY, noise);
+    if (report.solved())
+      promises.expect_at_most("the relative residual", found.relative, "the tolerance", slack * tolerance);
+  }
+  const bool must_solve = suits && problem.dominant && !problem.graded && !problem.extreme;
+  promises.expect(report.solved() || !must_solve, "a sound problem was not solved");
+  return promises.finding(report.solved(), report.solved() ? Verdict::solved : Verdict::reported_failure);
+}
+
+Finding judge_driver(const Problem& problem, bool single, Index info, View<const Z> x) {
+  Promises promises;
+  const bool success = info == 0 && all_finite(x);
+  const WideMatrix a = widened(problem.a, problem.op);
+  const WideReal least =
+      single ? std::numeric_limits<float>::denorm_min() : std::numeric_limits<double>::denorm_min();
+  const double unit = (single ? unit_roundoff<float> : u) * std::max<Index>({1, x.rows(), problem.b.rows()});
+  // Where the factors grow, or leave the range, LAPACK's routines promise nothing.
+  for (Index j = 0; j < x.columns() && success && !problem.unstable; ++j) {
+    promises.expect_at_most(
+        "the test ratio", normwise_error(a, widened_column(x, j), widened_column(problem.b, j), least) / unit,
+        "its threshold", ratio_threshold);
+  }
+  promises.expect(success || !problem.dominant || problem.graded || problem.extreme,
+                  "a sound problem was not solved");
+  return promises.finding(success, success ? Verdict::solved : Verdict::reported_failure);
+}
+
+}  // namespace felsic::test

@@ -1,0 +1,75 @@
+// The judges must object to answers and reports that are spoiled.
+#include "testing/properties/judge.hpp"
+
+#include <gtest/gtest.h>
+
+#include "felsic/felsic.hpp"
+#include "testing/support/matrices.hpp"
+
+namespace felsic::test {
+namespace {
+
+Problem sound_problem(Index rows, Index columns) {
+  return {.a = dominant<Z>(rows, columns), .b = uniform<Z>(rows, 1, 2), .dominant = true};
+}
+
+TEST(Judge, ObjectsToAnAnswerThatIsSlightlyWrong) {
+  for (const auto& [rows, columns] : {std::pair{6, 6}, {9, 4}, {4, 9}}) {
+    const Problem problem = sound_problem(rows, columns);
+    const auto [x, report] = solve<Z>(problem.a, problem.b);
+    EXPECT_EQ(judge_direct(problem, {}, report, x).verdict, Verdict::solved);
+    EXPECT_EQ(judge_driver(problem, false, 0, x).verdict, Verdict::solved);
+    x[1] += 1e-14;
+    EXPECT_EQ(judge_direct(problem, {}, report, x).verdict, Verdict::false_success);
+    x[1] += 1e-11;
+    EXPECT_EQ(judge_driver(problem, false, 0, x).verdict, Verdict::false_success);
+    x[1] = NAN;
+    EXPECT_EQ(judge_direct(problem, {}, report, x).verdict, Verdict::false_success);
+  }
+}
+
+TEST(Judge, ObjectsToASolutionThatIsNotOfLeastNorm) {
+  const Problem problem{.a = Matrix<Z>::from_rows({{1, 1}}), .b = Vector<Z>{2}};
+  Report report = solve<Z>(problem.a, problem.b).report;
+  report.backward_error = report.relative_residual = 0;
+  EXPECT_EQ(judge_direct(problem, {}, report, Vector<Z>{1, 1}).verdict, Verdict::solved);
+  EXPECT_EQ(judge_direct(problem, {}, report, Vector<Z>{1.5, 0.5}).verdict, Verdict::false_success);
+}
+
+TEST(Judge, ObjectsToFiguresThatAreUntrue) {
+  Problem problem = sound_problem(6, 6);
+  const auto [x, report] = solve<Z>(problem.a, problem.b, {.accuracy = Accuracy::forward});
+  EXPECT_EQ(judge_direct(problem, {}, report, x).verdict, Verdict::solved);
+  for (const auto figure :
+       {&Report::backward_error, &Report::relative_residual, &Report::forward_error_bound}) {
+    Report flattering = report;
+    (flattering.*figure).value() /= 1000;
+    EXPECT_EQ(judge_direct(problem, {}, flattering, x).verdict, Verdict::false_success);
+  }
+  EXPECT_EQ(judge_direct(problem, {.tolerance = 1e-20}, report, x).verdict, Verdict::false_success);
+  EXPECT_EQ(judge_krylov(problem, 1e-10, true, report, x).verdict, Verdict::false_success)
+      << "there is no ending";
+  Report iterated = report;
+  iterated.ending = Ending::converged;
+  EXPECT_EQ(judge_krylov(problem, 1e-10, true, iterated, x).verdict, Verdict::solved);
+  EXPECT_EQ(judge_krylov(problem, 1e-20, true, iterated, x).verdict, Verdict::false_success);
+  problem.singular = true;
+  EXPECT_EQ(judge_direct(problem, {}, report, x).verdict, Verdict::false_success);
+}
+
+TEST(Judge, ObjectsToASolverThatAlwaysFails) {
+  Problem problem = sound_problem(6, 6);
+  auto [x, report] = solve<Z>(problem.a, problem.b);
+  report.status = Status::not_converged;
+  report.reason = "it gave up";
+  EXPECT_EQ(judge_krylov(problem, 1e-10, true, report, x).verdict, Verdict::other_fault);
+  EXPECT_EQ(judge_driver(problem, false, 1, x).verdict, Verdict::other_fault);
+  problem.dominant = false;
+  EXPECT_EQ(judge_direct(problem, {}, report, x).verdict, Verdict::other_fault)
+      << "the reference finds it sound";
+  problem.extreme = true;
+  EXPECT_EQ(judge_direct(problem, {}, report, x).verdict, Verdict::reported_failure);
+}
+
+}  // namespace
+}  // namespace felsic::test

@@ -1,0 +1,211 @@
+#include "testing/properties/oracle.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace felsic::test {
+namespace {
+
+using Limits = std::numeric_limits<WideReal>;
+static_assert(Limits::digits >= 64 && Limits::max_exponent >= 16384);
+
+WideReal square_of(Wide z) { return z.real() * z.real() + z.imag() * z.imag(); }
+
+/// Dekker's exact products, and Knuth's exact sums.
+class ExactSum {
+ public:
+  explicit ExactSum(WideReal first) : head_(first) {}
+
+  void add_product(WideReal a, WideReal b) {
+    if (a == 0 || b == 0) return;
+    const WideReal a_high = high_half(a);
+    const WideReal b_high = high_half(b);
+    const WideReal a_low = a - a_high;
+    const WideReal b_low = b - b_high;
+    const WideReal product = a * b;
+    const WideReal lost = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low;
+    const WideReal sum = head_ + product;
+    const WideReal taken = sum - head_;
+    tail_ += (head_ - (sum - taken)) + (product - taken) + lost;
+    head_ = sum;
+  }
+  [[nodiscard]] WideReal value() const { return head_ + tail_; }
+
+ private:
+  static WideReal high_half(WideReal a) {
+    const WideReal shifted = a * static_cast<WideReal>((1ULL << ((Limits::digits + 1) / 2)) + 1);
+    return shifted - (shifted - a);
+  }
+
+  WideReal head_;
+  WideReal tail_ = 0;
+};
+
+}  // namespace
+
+WideReal size_of(Wide z) { return z.imag() == 0 ? std::abs(z.real()) : std::sqrt(square_of(z)); }
+
+WideReal largest(const WideVector& v) {
+  WideReal result = 0;
+  for (const Wide z : v) {
+    const WideReal size = size_of(z);
+    if (size > result || std::isnan(size)) result = size;
+  }
+  return result;
+}
+
+WideReal length(const WideVector& v) {
+  WideReal squares = 0;
+  for (const Wide z : v) squares += square_of(z);
+  return std::sqrt(squares);
+}
+
+WideReal largest_row_sum(const WideMatrix& a) {
+  return a.empty() ? 0 : largest(moduli_product(a, WideVector(a.front().size(), 1)));
+}
+
+WideMatrix widened(View<const std::complex<double>> a, Op op) {
+  WideMatrix rows(op == Op::none ? a.rows() : a.columns(),
+                  WideVector(op == Op::none ? a.columns() : a.rows()));
+  for (Index j = 0; j < a.columns(); ++j) {
+    for (Index i = 0; i < a.rows(); ++i)
+      (op == Op::none ? rows[i][j] : rows[j][i]) = op == Op::adjoint ? std::conj(a(i, j)) : a(i, j);
+  }
+  return rows;
+}
+
+WideVector widened_column(View<const std::complex<double>> a, Index j) {
+  return widened(a.block(0, j, a.rows(), 1), Op::transpose).front();
+}
+
+WideMatrix adjoint(const WideMatrix& a) {
+  WideMatrix result(a.empty() ? 0 : a.front().size(), WideVector(a.size()));
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (std::size_t j = 0; j < result.size(); ++j) result[j][i] = std::conj(a[i][j]);
+  }
+  return result;
+}
+
+WideVector residual(const WideMatrix& a, const WideVector& x, const WideVector& b) {
+  WideVector r(b.size());
+  for (std::size_t i = 0; i < b.size(); ++i) {
+    ExactSum real(b[i].real());
+    ExactSum imaginary(b[i].imag());
+    for (std::size_t j = 0; j < x.size(); ++j) {
+      real.add_product(a[i][j].real(), -x[j].real());
+      real.add_product(a[i][j].imag(), x[j].imag());
+      imaginary.add_product(a[i][j].real(), -x[j].imag());
+      imaginary.add_product(a[i][j].imag(), -x[j].real());
+    }
+    r[i] = {real.value(), imaginary.value()};
+  }
+  return r;
+}
+
+WideVector moduli_product(const WideMatrix& a, const WideVector& x) {
+  WideVector d(a.size());
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    const WideReal size = size_of(x[j]);
+    for (std::size_t i = 0; i < a.size(); ++i) d[i] += size_of(a[i][j]) * size;
+  }
+  return d;
+}
+
+Reference::Reference(WideMatrix a, bool balance)
+    : a_(std::move(a)),
+      lu_(a_),
+      row_scales_(a_.size(), 1),
+      column_scales_(a_.size(), 1),
+      row_order_(a_.size()) {
+  std::iota(row_order_.begin(), row_order_.end(), 0);
+  column_order_ = row_order_;
+  if (balance) balance_lines();
+  eliminate();
+}
+
+// Sinkhorn's iteration, towards rows and columns of length 1.
+void Reference::balance_lines() {
+  constexpr int sweeps = 30;
+  for (int sweep = 0; sweep < 2 * sweeps; ++sweep) {
+    for (std::size_t i = 0; i < lu_.size(); ++i) {
+      const WideReal size = length(lu_[i]);
+      const WideReal scale = size > 0 ? 1 / size : 1;
+      for (Wide& z : lu_[i]) z *= scale;
+      row_scales_[i] *= scale;
+    }
+    lu_ = adjoint(lu_);
+    row_scales_.swap(column_scales_);
+  }
+}
+
+void Reference::eliminate() {
+  const std::size_t n = lu_.size();
+  for (std::size_t k = 0; k < n; ++k) {
+    std::size_t row = k;
+    std::size_t column = k;
+    WideReal best = 0;
+    for (std::size_t i = k; i < n; ++i) {
+      for (std::size_t j = k; j < n; ++j) {
+        if (const WideReal size = square_of(lu_[i][j]); size > best)
+          std::tie(best, row, column) = std::tuple(size, i, j);
+      }
+    }
+    singular_ = best == 0;
+    if (singular_) return;
+    lu_[k].swap(lu_[row]);
+    std::swap(row_order_[k], row_order_[row]);
+    for (WideVector& each : lu_) std::swap(each[k], each[column]);
+    std::swap(column_order_[k], column_order_[column]);
+    for (std::size_t i = k + 1; i < n; ++i) {
+      if (lu_[i][k] == Wide(0)) continue;
+      const Wide multiplier = lu_[i][k] /= lu_[k][k];
+      for (std::size_t j = k + 1; j < n; ++j) lu_[i][j] -= multiplier * lu_[k][j];
+    }
+  }
+}
+
+WideVector Reference::substitute(const WideVector& b) const {
+  const std::size_t n = lu_.size();
+  WideVector y(n);
+  WideVector x(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    Wide sum = b[row_order_[i]] * row_scales_[row_order_[i]];
+    for (std::size_t j = 0; j < i; ++j) sum -= lu_[i][j] * y[j];
+    y[i] = sum;
+  }
+  for (std::size_t i = n; i-- > 0;) {
+    Wide sum = y[i];
+    for (std::size_t j = i + 1; j < n; ++j) sum -= lu_[i][j] * y[j];
+    y[i] = sum / lu_[i][i];
+    x[column_order_[i]] = y[i] * column_scales_[column_order_[i]];
+  }
+  return x;
+}
+
+Reference::Solution Reference::solve(const WideVector& b) const {
+  constexpr int steps = 6;
+  Solution solution{.x = substitute(b), .doubt = WideVector(b.size())};
+  for (int step = 0; step < steps; ++step) {
+    const WideVector dx = substitute(residual(a_, solution.x, b));
+    for (std::size_t i = 0; i < b.size(); ++i) {
+      solution.x[i] += dx[i];
+      if (step >= steps - 2) solution.doubt[i] = std::max(solution.doubt[i].real(), size_of(dx[i]));
+    }
+  }
+  return solution;
+}
+
+WideMatrix Reference::inverse() const {
+  WideMatrix conjugate_columns;
+  for (std::size_t j = 0; j < lu_.size(); ++j) {
+    WideVector unit(lu_.size());
+    unit[j] = 1;
+    conjugate_columns.push_back(substitute(unit));
+    for (Wide& z : conjugate_columns.back()) z = std::conj(z);
+  }
+  return adjoint(conjugate_columns);
+}
+
+}  // namespace felsic::test

@@ -1,0 +1,57 @@
+// The answer meets its report, or the report says that it failed. docs/testing.md says how to run more
+// cases.
+#include <array>
+#include <cstdlib>
+#include <iostream>
+#include <map>
+#include <numeric>
+
+#include "testing/properties/trials.hpp"
+#include "testing/support/devices.hpp"
+
+namespace felsic::test {
+namespace {
+
+using detail::text;
+
+/// In the order of `Verdict`.
+constexpr std::array headings{"solved", "flagged", "failed", "refused", "false success", "other fault"};
+using Counts = std::array<Index, headings.size()>;
+
+void print_row(std::string_view solver, const Counts& counts) {
+  std::cout << text("{:<18}{:>14}", solver, std::reduce(counts.begin(), counts.end()));
+  for (const Index count : counts) std::cout << text("{:>14}", count);
+  std::cout << '\n';
+}
+
+Index from_environment(const char* variable, Index otherwise) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? std::stoll(value) : otherwise;
+}
+
+using Properties = DeviceTest;
+FELSIC_ON_EVERY_DEVICE(Properties);
+
+TEST_P(Properties, EveryReportIsTrue) {
+  const Index cases = from_environment("FELSIC_TEST_CASES", GetParam() == DeviceKind::cpu ? 3000 : 500);
+  const Index first = from_environment("FELSIC_TEST_SEED", 0);
+  const Setting setting{
+      .device = device(), .largest = from_environment("FELSIC_TEST_ORDER", 100), .verbose = cases == 1};
+  std::map<std::string, Counts> by_solver;
+  Counts all{};
+  for (Index seed = first; seed < first + cases; ++seed) {
+    Dice dice(seed);
+    const Finding finding = run_trial(dice, setting);
+    for (Counts* counts : {&all, &by_solver[finding.solver]}) ++counts->at(static_cast<int>(finding.verdict));
+    EXPECT_FALSE(finding.is_fault()) << "FELSIC_TEST_SEED=" << seed << " FELSIC_TEST_CASES=1: " << finding.why
+                                     << "\nThe case: " << dice.record();
+  }
+  std::cout << text("{:<18}{:>14}", ::testing::PrintToString(GetParam()), "cases");
+  for (const char* heading : headings) std::cout << text("{:>14}", heading);
+  std::cout << '\n';
+  for (const auto& [solver, counts] : by_solver) print_row(solver, counts);
+  print_row("all", all);
+}
+
+}  // namespace
+}  // namespace felsic::test

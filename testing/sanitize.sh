@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Usage: sanitize.sh address|thread [CTEST_ARGUMENT...]
+#
+# Builds for the CPU in build-address/ or build-thread/, and runs the tests under the sanitizer.
+# `address` adds UBSan, and fails if less than 90% of the lines have run.
+set -euo pipefail
+cd "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/.."
+
+export FELSIC_BUILD_DIR=$PWD/build-${1:-}
+source ./run
+
+build_with() {
+  install_missing "${build_packages[@]}" "${mpi_packages[@]}" gcovr:gcovr
+  options=(-DFELSIC_CUDA=OFF -DFELSIC_UNITY=ON "${@:2}") purpose="to sanitize" FELSIC_CMAKE_ARGS="" configure
+  compile "$1"
+}
+
+run_tests() { ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"; }
+
+address() {
+  build_with all -DFELSIC_SANITIZE=address,undefined -DFELSIC_COVERAGE=ON
+  find "$build" -name '*.gcda' -delete
+  export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 OPENBLAS_NUM_THREADS=1
+  # Shadow memory does not fit under a limit on the address space.
+  export GTEST_FILTER='-*Large*:MemoryCap.*'
+  # The examples are built as users would build them, without the sanitizer's runtime.
+  run_tests --exclude-regex 'mpi|examples' "$@"
+  # Open MPI never frees much of what it allocates.
+  ASAN_OPTIONS+=:detect_leaks=0 run_tests --tests-regex '^mpi_(c|cli|on_3)$'
+  gcovr --root . --exclude testing/ --exclude examples/ -j "$(nproc)" --print-summary --output "$build/coverage.txt" \
+    --fail-under-line 90 "$build"
+}
+
+thread() {
+  build_with felsic_test_threads -DFELSIC_SANITIZE=thread
+  # The sanitizer cannot see how OpenBLAS's own threads wait for each other.
+  OPENBLAS_NUM_THREADS=1 run_tests --tests-regex '^threads$' "$@"
+}
+
+case ${1:-} in
+  address) address "${@:2}" ;;
+  thread) thread "${@:2}" ;;
+  *) echo "usage: $0 address|thread" >&2 && exit 2 ;;
+esac
