@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "dense/equilibration.hpp"
 #include "dense/kernels.hpp"
+#include "dense/survey.hpp"
 #include "sparse/assembly.hpp"
 
 namespace felsic::detail {
@@ -80,6 +81,19 @@ ResidualSums KrylovLadder<T>::sums_of(const Inner<T>* vector, double scale, cons
 }
 
 template <DoubleScalar T>
+bool KrylovLadder<T>::products_may_underflow() {
+  // The parts of a complex number are surveyed apart, since one may be far smaller than the other.
+  const auto lowest = [&](const Inner<T>* values, Index count) {
+    const auto parts = column_at(reinterpret_cast<const double*>(values), (is_complex<T> ? 2 : 1) * count);
+    return Survey<double>(stream()).exponents(parts).front().lowest;
+  };
+  const Csr<T>& a = *problem_->matrix;
+  return a.entries() > 0 &&
+         lowest(rows_of(a).values, a.entries()) + lowest(x_, problem_->order) + exponent_of(lift_) <
+             negligible_exponent;
+}
+
+template <DoubleScalar T>
 void KrylovLadder<T>::measure() {
   const Index n = problem_->order;
   if (problem_->matrix) {
@@ -93,6 +107,12 @@ void KrylovLadder<T>::measure() {
   }
   const ResidualSums sums = sums_of(r_, b_scale_ / lift_, ratios_.data());
   residual_ = std::sqrt(sums.squares) / scaled_b_norm_;
+  if (problem_->matrix) {
+    const double hidden = std::numeric_limits<double>::denorm_min() * (b_scale_ / lift_) *
+                          static_cast<double>(problem_->matrix->entries());
+    if (residual_ <= hidden && products_may_underflow())
+      residual_ = larger(hidden, std::numeric_limits<double>::denorm_min());
+  }
   if (!(residual_ < best_residual_)) return;
   best_residual_ = residual_;
   best_backward_ = sums.backward;

@@ -289,6 +289,16 @@ void Ladder<T>::conclude(Report& report) const {
 }
 
 template <class T>
+Goal Ladder<T>::goal(Rung rung) const {
+  Goal goal{.order = system_->order(), .tolerance = tolerance_, .forward = forward_};
+  if (rung == Rung::gmres || iterates_.is_disturbed()) goal.quiet_steps = 2;
+  // Over factors in single precision GMRES can miss the noise, and then its small corrections prove nothing.
+  if (rung == Rung::gmres && iterates_.is_disturbed() && precision_ == single_precision)
+    goal.quiet_steps = std::numeric_limits<int>::max();
+  return goal;
+}
+
+template <class T>
 Range Ladder<T>::columns_in(Phase phase, bool with_probe) const {
   Range range;
   for (Index j = 0; j <= std::ssize(columns_); ++j) {

@@ -39,9 +39,7 @@ class Ladder {
   [[nodiscard]] bool out_of_steps() const { return std::ssize(history_) >= most_steps_; }
   [[nodiscard]] double worst(double (*of)(const Progress&)) const;
   [[nodiscard]] std::string cause_of_stall() const;
-  [[nodiscard]] Goal goal(Rung rung) const {
-    return {system_->order(), tolerance_, forward_, rung == Rung::gmres || iterates_.is_disturbed() ? 2 : 1};
-  }
+  [[nodiscard]] Goal goal(Rung rung) const;
 
   Stream* stream_;
   System<T>* system_;

@@ -11,7 +11,8 @@ source ./run
 
 build_with() {
   install_missing "${build_packages[@]}" "${mpi_packages[@]}" gcovr:gcovr
-  options=(-DFELSIC_CUDA=OFF -DFELSIC_UNITY=ON "${@:2}") purpose="to sanitize" FELSIC_CMAKE_ARGS="" configure
+  options=(-DFELSIC_CUDA=OFF -DFELSIC_UNITY=ON "${@:2}")
+  purpose="to sanitize" FELSIC_CMAKE_ARGS="" configure
   compile "$1"
 }
 

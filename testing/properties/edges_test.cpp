@@ -61,6 +61,31 @@ TEST_P(Edges, NoiseThatRepeatsByChanceGivesNoFalseBound) {
   EXPECT_LE(std::abs(x[0] / -3.439059718263097 - 1), report.forward_error_bound.value_or(1e-10));
 }
 
+TEST_P(Edges, NoiseThatGmresMissesGivesNoFalseBound) {
+  const Dense a = Dense::from_rows(
+      {{-1.3777281089566604e+53, 1.7738183123079017e+32, -2.904548036779718e+83, 8.268709803313117e+130,
+        -2.1389269171115023e-25, -1.2528819234855293e-138, -2.1692462287654555e-95, -5.031306508600669e+89},
+       {-2.9918102036809147e+143, 1.4194801104031007e+101, -2.8376276397529624e+60, 9.684703893778978e-47,
+        9.320972881642712e-98, -2.9985769886428417e+62, -4.273123302675213e+80, 5.443825255590138e-82},
+       {6.925332887683961e-39, -8.562941308800188e+91, -2.6600790732451715e+88, 6.29596920753093e-67,
+        -2.7693142714521767e+53, -2.2319084878712923e+130, -3.320803187984771e-53, -1.133222642323569e-53},
+       {-2.481739493713189e-84, -5.707616494917204e-14, -0.013903251345851771, 3.981041722620022e+106,
+        8.690695234300408e+79, 4.548323107440408e-52, -1.5741635211151167e+135, -2.7149258883966183e+109},
+       {1.2799031115870018e+78, 1.9195442830895857e+44, -2.585306391617167e-94, 1.1770591571212625e-79,
+        3.1071908061387214e-122, -4.363051355895015e+146, 215527.10877127846, -6.897099576048231e+56},
+       {2.1547753590433492e-107, 6.278428997683258e-113, 5.481488146195416e-140, -1.0316574632883606e-131,
+        9.31109659944362e-146, -2.095008909729843e-27, -2.9968355920189817e+31, -6.339164062084026e+34},
+       {4.148217666547454e-94, 1.5500255579034718e+47, 4.4009350218452246e+138, -4815586709860895.0,
+        -1.8439251032554883e-95, -8.777699661334698e-58, 1.4126516621779455e-122, 8.76688061005452e+75},
+       {-0.04069627206775073, 5.21072724628715e-101, 2.1529279117408419e+108, 7376.202339711836,
+        -1.813783718463256e-75, -5.369857766968696e+77, 1.6199371924507608e+132, 1.5965139442424493e+141}});
+  const Vector<double> b{8.268709803313117e+130,   2.9918102036809147e+143, 2.2319084878712923e+130,
+                         -1.5741635211151167e+135, 4.363051355895015e+146,  -2.9968355920189817e+31,
+                         1.5500255579034718e+47,   1.6199371924507608e+132};
+  const auto [x, report] = solve<double>(sparse(a), b, in(Precision::mixed, Accuracy::forward));
+  EXPECT_LE(std::abs(x[4] / -4.5808092624254725e+26 - 1), report.forward_error_bound.value_or(0.1));
+}
+
 TEST(EdgesOnTheCpu, ASubnormalPivotThatOpenBlasCannotDivideByIsReported) {
   Dense a = Dense::from_rows({{3e-318, 1}, {1e-318, 1}});
   Vector<double> b{1, 2};
@@ -110,6 +135,16 @@ TEST_P(Edges, ATinyResidualDoesNotMeetAToleranceOfZero) {
   const Vector<double> b{1, 0};
   const Vector<double> x{1, 1e-200};
   const Report report = KrylovSolver<double>(sparse(Dense::from_rows({{1, 0}, {0, 1}})),
+                                             {.device = device(), .tolerance = 0, .use_guess = true})
+                            .solve(b, x);
+  EXPECT_EQ(report.solved(), x[1] == 0);
+  EXPECT_GE(report.relative_residual.value(), x[1]);
+}
+
+TEST_P(Edges, AResidualThatUnderflowsDoesNotMeetAToleranceOfZero) {
+  const Vector<double> b{0x1p-1000, 0};
+  const Vector<double> x{1, 1e-200};
+  const Report report = KrylovSolver<double>(sparse(Dense::from_rows({{0x1p-1000, 0}, {0, 0x1p-1000}})),
                                              {.device = device(), .tolerance = 0, .use_guess = true})
                             .solve(b, x);
   EXPECT_EQ(report.solved(), x[1] == 0);

@@ -266,8 +266,10 @@ class DirectJudge {
     const Residuals found = measure(a_, x_, problem_.b);
     // A figure may be too high where underflow leaves it in doubt. That is no fault in a report of failure.
     const bool tight = report_.solved() && !problem_.extreme;
+    // QR's is a sum of two vectors, and is raised by the rounding of that sum.
+    const double raised = by_qr_ ? 2 * u * report_.backward_error.value_or(0) * found.cancellation : 0;
     promises_.expect_reported("the relative residual", report_.relative_residual, found.relative,
-                              tight ? found.relative : INFINITY, noise_ * found.cancellation);
+                              tight ? found.relative + raised : INFINITY, noise_ * found.cancellation);
     if (!by_qr_) {
       promises_.expect_reported("the backward error", report_.backward_error, found.excused,
                                 tight ? found.componentwise : INFINITY, noise_);
