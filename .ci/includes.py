@@ -35,7 +35,9 @@ def within_reach(folder: str) -> set[str]:
 
 
 def includes(source: Path) -> list[str]:
-    return re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', source.read_text(), re.M)
+    return re.findall(
+        r'^\s*#\s*include\s*["<](.+?)[">]', source.read_text(), re.MULTILINE
+    )
 
 
 def locate(name: str, source: Path) -> Path | None:

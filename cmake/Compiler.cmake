@@ -29,8 +29,8 @@ if(FELSIC_COVERAGE)
 endif()
 if(instruments)
   add_link_options(${instruments})
-  # Instrumented code takes far longer to optimize.
-  list(APPEND instruments -O1 -g1)
+  # Instrumented code takes far longer to optimize, and draws false warnings.
+  list(APPEND instruments -O1 -g1 -w)
   list(TRANSFORM instruments REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:\\0>")
   add_compile_options(${instruments})
 endif()

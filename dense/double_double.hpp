@@ -80,7 +80,9 @@ struct RowSums {
 template <class T>
 FELSIC_INLINE double modest_modulus(T z) {
   if constexpr (is_complex<T>) {
-    return larger(std::sqrt(squared_modulus(z)), larger(std::fabs(z.re), std::fabs(z.im)));
+    // A subnormal square may have been rounded far up.
+    const double square = squared_modulus(z);
+    return larger(std::sqrt(square < 0x1p-1022 ? 0 : square), larger(std::fabs(z.re), std::fabs(z.im)));
   } else {
     return std::fabs(z);
   }

@@ -236,8 +236,9 @@ void Iterates<T>::survey_x_scales() {
 // A correction's errors are in proportion to the whole of it, in the scaled coordinates. They count where the
 // scales magnify them beside the caller's x, and in least squares, whose r may be far larger than x.
 template <class T>
-std::vector<double> Iterates<T>::changes(Range columns) {
+std::vector<double> Iterates<T>::changes(Range columns, FactorPrecision precision) {
   constexpr double least = std::numeric_limits<double>::denorm_min();
+  const bool in_single = precision == FactorPrecision::single_precision;
   constexpr int harmless_grading = 10;
   const bool least_squares = posing_.x_rows.begin > posing_.b_rows.begin;
   const bool graded = x_scales_.highest - x_scales_.lowest > harmless_grading;
@@ -268,20 +269,28 @@ std::vector<double> Iterates<T>::changes(Range columns) {
                                times_power_of_two(sizes[k].largest, -shift);
     };
     if (least_squares) {
-      const double lost = may_underflow_ && x_size != 0
-                              ? larger(x_size, 1.0) * least * static_cast<double>(system_->order())
-                              : 0;
+      const double flushed = in_single        ? std::numeric_limits<float>::denorm_min()
+                             : may_underflow_ ? least
+                                              : 0;
+      const double lost =
+          x_size == 0 ? 0 : larger(x_size, 1.0) * flushed * static_cast<double>(system_->order());
       ratios[k] = worse(ratios[k], magnified(worse(wholes[k].largest, lost)));
+      // An x that underflows to zero lives on in its tail, where corrections cannot be seen.
+      if (sizes[k].largest == 0 &&
+          norms(tails_(posing_.x_rows, {columns.begin + k, columns.begin + k + 1}))[0].largest != 0)
+        ratios[k] = 1;
     } else if (magnified(x_size) > power_of_two(harmless_grading)) {
-      // The matrix's structure may keep such errors from the small unknowns. Then every row's residual falls
-      // to its own rounding, and noise of that size shows what the rounding does to x.
       if (with_tails.empty()) {
         with_tails = errors_with_tails(columns);
         ++disturbances_;
       }
       const double noise = 4 * larger(4.0, std::sqrt(system_->order())) * unit_roundoff;
-      ratios[k] =
-          worse(ratios[k], smaller(magnified(wholes[k].largest), with_tails[k].backward / (8 * noise)));
+      double doubt = magnified(wholes[k].largest);
+      // The matrix's structure may keep such errors from the small unknowns. Then every row's residual falls
+      // to its own rounding, and noise of that size shows what the rounding does to x. Factors in single
+      // precision can lose the small entries through which it acts.
+      if (!in_single) doubt = smaller(doubt, with_tails[k].backward / (8 * noise));
+      ratios[k] = worse(ratios[k], doubt);
       disturb(columns.begin + k, noise * unit_roundoff);
     }
   }

@@ -44,7 +44,7 @@ class Iterates {
   Index correct_by_gmres(Index column, Index most_iterations, const Gmres<T>::Watch& go_on);
   /// ‖dx‖∞ / ‖x‖∞ of the last correction, in the caller's coordinates, or what its errors may hide if that is
   /// more. Waits for the stream.
-  std::vector<double> changes(Range columns);
+  std::vector<double> changes(Range columns, FactorPrecision precision);
   /// Whether `changes` has added noise to a residual. One small correction may then be chance.
   [[nodiscard]] bool is_disturbed() const { return disturbances_ > 0; }
   /// Computes the residuals of the heads. The probe's is always exact.

@@ -244,7 +244,8 @@ void Ladder<T>::measure(Rung rung) {
   const Range running = columns_in(Phase::running, false);
   if (running.size() > 0) {
     const auto errors = iterates_.errors(running);
-    const auto changes = forward_ ? iterates_.changes(running) : std::vector<double>(running.size());
+    const auto changes =
+        forward_ ? iterates_.changes(running, precision_) : std::vector<double>(running.size());
     Index first_kept = running.begin;
     for (Index j = running.begin; j < running.end; ++j) {
       const Index k = j - running.begin;
@@ -262,7 +263,8 @@ void Ladder<T>::measure(Rung rung) {
 template <class T>
 void Ladder<T>::conclude(Report& report) const {
   report.history.resize(larger(report.history.size(), history_.size()), 0);
-  std::ranges::transform(history_, report.history, report.history.begin(), worse<double>);
+  std::ranges::transform(history_, report.history, report.history.begin(),
+                         [](double a, double b) { return worse(a, b); });
   report.gmres_iterations += gmres_iterations_;
   const double error = worst(best_error);
   const double residual = worst(best_residual);

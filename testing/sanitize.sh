@@ -2,7 +2,8 @@
 # Usage: sanitize.sh address|thread [CTEST_ARGUMENT...]
 #
 # Builds for the CPU in build-address/ or build-thread/, and runs the tests under the sanitizer.
-# `address` adds UBSan, and fails if less than 90% of the lines have run.
+# `address` adds UBSan, and fails if less than 90% of the lines have run. By default it leaves out UBSan's
+# checks of pointers, which double the time to build and which ASan mostly repeats. UBSAN_CHECKS=undefined has all.
 set -euo pipefail
 cd "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/.."
 
@@ -11,7 +12,7 @@ source ./run
 
 build_with() {
   install_missing "${build_packages[@]}" "${mpi_packages[@]}" gcovr:gcovr
-  options=(-DFELSIC_CUDA=OFF -DFELSIC_UNITY=ON "${@:2}")
+  options=(-DFELSIC_CUDA=OFF -DFELSIC_UNITY=ON -DFELSIC_WERROR=ON "${@:2}")
   purpose="to sanitize" FELSIC_CMAKE_ARGS="" configure
   compile "$1"
 }
@@ -19,13 +20,17 @@ build_with() {
 run_tests() { ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"; }
 
 address() {
-  build_with all -DFELSIC_SANITIZE=address,undefined -DFELSIC_COVERAGE=ON
+  local checks=shift,signed-integer-overflow,integer-divide-by-zero,bounds,bool,enum,return,unreachable,builtin
+  build_with all "-DFELSIC_SANITIZE=address,${UBSAN_CHECKS:-$checks,nonnull-attribute}" -DFELSIC_COVERAGE=ON
   find "$build" -name '*.gcda' -delete
   export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 OPENBLAS_NUM_THREADS=1
+  # The C library never frees its copy of LOCPATH.
+  echo leak:__argz_add_sep >"$build/leaks.txt"
+  export LSAN_OPTIONS=suppressions=$build/leaks.txt:print_suppressions=0
   # Shadow memory does not fit under a limit on the address space.
-  export GTEST_FILTER='-*Large*:MemoryCap.*'
-  # The examples are built as users would build them, without the sanitizer's runtime.
-  run_tests --exclude-regex 'mpi|examples' "$@"
+  export GTEST_FILTER='-*Large*:MemoryCap.*:Validate.KeepsToTheMemoryLimit' FELSIC_TEST_CASES=${FELSIC_TEST_CASES:-500}
+  # The examples are built as users would, without the sanitizer's runtime. That for coverage exports a symbol.
+  run_tests --exclude-regex 'mpi|examples|symbols' "$@"
   # Open MPI never frees much of what it allocates.
   ASAN_OPTIONS+=:detect_leaks=0 run_tests --tests-regex '^mpi_(c|cli|on_3)$'
   gcovr --root . --exclude testing/ --exclude examples/ -j "$(nproc)" --print-summary --output "$build/coverage.txt" \

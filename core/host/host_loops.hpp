@@ -8,8 +8,10 @@
 #include "core/host/host_stream.hpp"
 #include "core/host/parallel.hpp"
 
-// A second copy of a function for processors with AVX2 and FMA, chosen when the library loads.
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
+// A second copy of a function for processors with AVX2 and FMA, chosen when the library loads. Under a
+// sanitizer that choice comes too early, or the copies take minutes to compile.
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__) && \
+    !defined(__SANITIZE_ADDRESS__)
 #define FELSIC_VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
 #else
 #define FELSIC_VECTORIZED

@@ -19,8 +19,10 @@ target_compile_definitions(felsic_test_mpi_cli PRIVATE
 add_dependencies(felsic_test_mpi_cli felsic_cli felsic_mpi_cli)
 
 add_test(NAME mpi_c COMMAND ${MPIEXEC_EXECUTABLE} -n 3 $<TARGET_FILE:felsic_test_mpi_c>)
-add_test(NAME mpi_bench_dense COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:felsic_bench_mpi> dense 150)
-add_test(NAME mpi_bench_sparse COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:felsic_bench_mpi> sparse 7)
+if(TARGET felsic_bench_mpi)
+  add_test(NAME mpi_bench_dense COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:felsic_bench_mpi> dense 150)
+  add_test(NAME mpi_bench_sparse COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:felsic_bench_mpi> sparse 7)
+endif()
 add_test(NAME mpi_examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh ${installed} ${PROJECT_SOURCE_DIR}/examples/mpi)
 foreach(ranks 1 2 3 4)
   add_test(NAME mpi_on_${ranks}

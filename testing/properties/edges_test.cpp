@@ -106,10 +106,11 @@ TEST_P(Edges, LeastSquaresFindsTheUnknownOfASmallColumn) {
 
 TEST_P(Edges, ALeastSquaresSolutionThatUnderflowsHasNoBound) {
   const Dense a = Dense::from_rows({{1e-84}, {1e149}});
-  const auto [x, report] =
-      solve<double>(a, Vector<double>{1, 0}, in(Precision::double_precision, Accuracy::forward));
-  EXPECT_EQ(x[0], 0) << "the solution is 1e-382";
-  EXPECT_FALSE(report.forward_error_bound);
+  for (const Precision precision : {Precision::mixed, Precision::double_precision}) {
+    const auto [x, report] = solve<double>(a, Vector<double>{1, 0}, in(precision, Accuracy::forward));
+    EXPECT_EQ(x[0], 0) << "the solution is 1e-382";
+    EXPECT_FALSE(report.forward_error_bound);
+  }
 }
 
 TEST_P(Edges, AKrylovResidualSurvivesUnderflow) {

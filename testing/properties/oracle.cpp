@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace felsic::test {
 namespace {
@@ -13,11 +14,12 @@ static_assert(Limits::digits >= 64 && Limits::max_exponent >= 16384);
 
 WideReal square_of(Wide z) { return z.real() * z.real() + z.imag() * z.imag(); }
 
-/// Dekker's exact products, and Knuth's exact sums.
+/// A sum without any rounding, as Shewchuk's list of parts that do not overlap.
 class ExactSum {
  public:
-  explicit ExactSum(WideReal first) : head_(first) {}
+  explicit ExactSum(WideReal first) : parts_{first} {}
 
+  /// By Dekker's splitting.
   void add_product(WideReal a, WideReal b) {
     if (a == 0 || b == 0) return;
     const WideReal a_high = high_half(a);
@@ -25,13 +27,10 @@ class ExactSum {
     const WideReal a_low = a - a_high;
     const WideReal b_low = b - b_high;
     const WideReal product = a * b;
-    const WideReal lost = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low;
-    const WideReal sum = head_ + product;
-    const WideReal taken = sum - head_;
-    tail_ += (head_ - (sum - taken)) + (product - taken) + lost;
-    head_ = sum;
+    add(a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low);
+    add(product);
   }
-  [[nodiscard]] WideReal value() const { return head_ + tail_; }
+  [[nodiscard]] WideReal value() const { return std::accumulate(parts_.begin(), parts_.end(), WideReal{0}); }
 
  private:
   static WideReal high_half(WideReal a) {
@@ -39,8 +38,46 @@ class ExactSum {
     return shifted - (shifted - a);
   }
 
-  WideReal head_;
-  WideReal tail_ = 0;
+  void add(WideReal term) {
+    std::size_t kept = 0;
+    for (const WideReal part : parts_) {
+      const WideReal sum = term + part;
+      const WideReal taken = sum - term;
+      const WideReal lost = (term - (sum - taken)) + (part - taken);
+      if (lost != 0 && std::isfinite(lost)) parts_[kept++] = lost;
+      term = sum;
+    }
+    parts_.resize(kept);
+    parts_.push_back(term);
+  }
+
+  std::vector<WideReal> parts_;
+};
+
+/// b, less any number of products A x.
+class ExactResidual {
+ public:
+  explicit ExactResidual(const WideVector& b) {
+    for (const Wide z : b) rows_.emplace_back(z.real(), z.imag());
+  }
+
+  WideVector subtract(const WideMatrix& a, const WideVector& x) {
+    WideVector r(rows_.size());
+    for (std::size_t i = 0; i < r.size(); ++i) {
+      auto& [real, imaginary] = rows_[i];
+      for (std::size_t j = 0; j < x.size(); ++j) {
+        real.add_product(a[i][j].real(), -x[j].real());
+        real.add_product(a[i][j].imag(), x[j].imag());
+        imaginary.add_product(a[i][j].real(), -x[j].imag());
+        imaginary.add_product(a[i][j].imag(), -x[j].real());
+      }
+      r[i] = {real.value(), imaginary.value()};
+    }
+    return r;
+  }
+
+ private:
+  std::vector<std::pair<ExactSum, ExactSum>> rows_;
 };
 
 }  // namespace
@@ -89,19 +126,7 @@ WideMatrix adjoint(const WideMatrix& a) {
 }
 
 WideVector residual(const WideMatrix& a, const WideVector& x, const WideVector& b) {
-  WideVector r(b.size());
-  for (std::size_t i = 0; i < b.size(); ++i) {
-    ExactSum real(b[i].real());
-    ExactSum imaginary(b[i].imag());
-    for (std::size_t j = 0; j < x.size(); ++j) {
-      real.add_product(a[i][j].real(), -x[j].real());
-      real.add_product(a[i][j].imag(), x[j].imag());
-      imaginary.add_product(a[i][j].real(), -x[j].imag());
-      imaginary.add_product(a[i][j].imag(), -x[j].real());
-    }
-    r[i] = {real.value(), imaginary.value()};
-  }
-  return r;
+  return ExactResidual(b).subtract(a, x);
 }
 
 WideVector moduli_product(const WideMatrix& a, const WideVector& x) {
@@ -184,15 +209,26 @@ WideVector Reference::substitute(const WideVector& b) const {
   return x;
 }
 
+// The residual belongs to the exact sum of the corrections, so each step gains as many digits as the first.
 Reference::Solution Reference::solve(const WideVector& b) const {
-  constexpr int steps = 6;
+  constexpr int fewest_steps = 4;
+  constexpr int most_steps = 80;
   Solution solution{.x = substitute(b), .doubt = WideVector(b.size())};
-  for (int step = 0; step < steps; ++step) {
-    const WideVector dx = substitute(residual(a_, solution.x, b));
+  ExactResidual remainder(b);
+  WideVector dx = solution.x;
+  WideReal last_size = INFINITY;
+  for (int step = 1; step <= most_steps && !b.empty(); ++step) {
+    const WideVector before = std::exchange(dx, substitute(remainder.subtract(a_, dx)));
+    WideReal size = 0;
     for (std::size_t i = 0; i < b.size(); ++i) {
       solution.x[i] += dx[i];
-      if (step >= steps - 2) solution.doubt[i] = std::max(solution.doubt[i].real(), size_of(dx[i]));
+      solution.doubt[i] = std::max(size_of(before[i]), size_of(dx[i]));
+      size = std::max(size, solution.doubt[i].real() / column_scales_[i]);
     }
+    // A correction's errors are in proportion to all of it, and the columns' scales may magnify them.
+    const bool settled = size * std::ranges::max(column_scales_) <= 0x1p-70L * largest(solution.x);
+    if (step >= fewest_steps && (settled || !(size < last_size))) break;
+    last_size = size;
   }
   return solution;
 }

@@ -26,7 +26,7 @@ WideMatrix widened(View<const std::complex<double>> a, Op op);
 WideVector widened_column(View<const std::complex<double>> a, Index j);
 WideMatrix adjoint(const WideMatrix& a);
 
-/// b - A x, as if it were summed in 128 bits.
+/// b - A x, rounded only at the end.
 WideVector residual(const WideMatrix& a, const WideVector& x, const WideVector& b);
 /// |A||x|.
 WideVector moduli_product(const WideMatrix& a, const WideVector& x);
