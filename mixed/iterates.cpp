@@ -249,7 +249,9 @@ std::vector<double> Iterates<T>::changes(Range columns, FactorPrecision precisio
     return norms(unscaled);
   };
   const auto steps = callers_norms(dx_);
-  const auto sizes = callers_norms(x_);
+  auto sizes = callers_norms(x_);
+  // The modulus of a complex number can overflow though its parts do not.
+  for (Norms& size : sizes) size.largest = std::min(size.largest, std::numeric_limits<double>::max());
   std::vector<double> ratios(columns.size());
   std::ranges::transform(steps, sizes, ratios.begin(), [](const Norms& step, const Norms& size) {
     // Near underflow x is stored coarsely, however small the correction.

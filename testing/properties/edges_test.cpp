@@ -113,6 +113,21 @@ TEST_P(Edges, ALeastSquaresSolutionThatUnderflowsHasNoBound) {
   }
 }
 
+TEST_P(Edges, AComplexSolutionWhoseModulusOverflowsMeetsItsBound) {
+  using Z = std::complex<double>;
+  const auto a = Matrix<Z>::from_rows({{0x1p-30 * 3001, 0x1p-30 * 2002}, {0x1p-30 * 1001, 0x1p-30 * 1002}});
+  const Z exact(0x1.9p1023, 0x1.9p1023);
+  const Vector<Z> b{exact * a(0, 0) - exact * a(0, 1), exact * a(1, 0) - exact * a(1, 1)};
+  for (const Method method : {Method::lu, Method::qr}) {
+    Options options = in(Precision::mixed, Accuracy::forward);
+    options.method = method;
+    const auto [x, report] = solve<Z>(a, b, options);
+    ASSERT_TRUE(trusted(report)) << report.reason;
+    EXPECT_LE(std::abs(x[0].real() / exact.real() - 1), report.forward_error_bound.value());
+    EXPECT_LE(std::abs(x[1].imag() / exact.imag() + 1), report.forward_error_bound.value());
+  }
+}
+
 TEST_P(Edges, AKrylovResidualSurvivesUnderflow) {
   const Vector<double> b{0x1p-1060};
   const Vector<double> x(1);
