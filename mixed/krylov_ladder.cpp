@@ -81,13 +81,12 @@ ResidualSums KrylovLadder<T>::sums_of(const Inner<T>* vector, double scale, cons
 }
 
 template <DoubleScalar T>
-bool KrylovLadder<T>::products_may_underflow() {
+bool KrylovLadder<T>::products_may_underflow(const Csr<T>& a) {
   // The parts of a complex number are surveyed apart, since one may be far smaller than the other.
   const auto lowest = [&](const Inner<T>* values, Index count) {
     const auto parts = column_at(reinterpret_cast<const double*>(values), (is_complex<T> ? 2 : 1) * count);
     return Survey<double>(stream()).exponents(parts).front().lowest;
   };
-  const Csr<T>& a = *problem_->matrix;
   return a.entries() > 0 &&
          lowest(rows_of(a).values, a.entries()) + lowest(x_, problem_->order) + exponent_of(lift_) <
              negligible_exponent;
@@ -110,7 +109,7 @@ void KrylovLadder<T>::measure() {
   if (problem_->matrix) {
     const double hidden = std::numeric_limits<double>::denorm_min() * (b_scale_ / lift_) *
                           static_cast<double>(problem_->matrix->entries());
-    if (residual_ <= hidden && products_may_underflow())
+    if (residual_ <= hidden && products_may_underflow(*problem_->matrix))
       residual_ = larger(hidden, std::numeric_limits<double>::denorm_min());
   }
   if (!(residual_ < best_residual_)) return;

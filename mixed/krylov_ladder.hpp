@@ -34,7 +34,7 @@ class KrylovLadder {
   void fall_back(const std::string& reason);
   ResidualSums sums_of(const Inner<T>* vector, double scale, const double* ratios);
   /// Of an entry of A and an element of x, in the residual.
-  bool products_may_underflow();
+  bool products_may_underflow(const Csr<T>& a);
   /// Computes the true residual of x, and keeps x if it is the best.
   void measure();
   void copy(const Inner<T>* from, Inner<T>* to);

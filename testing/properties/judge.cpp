@@ -251,10 +251,9 @@ class DirectJudge {
       promises_.expect(!problem_.singular, "the matrix is singular to rounding, and is not flagged");
       if (has_reference_) check_against_reference();
     }
-    const Finding finding =
-        promises_.finding(report_.solved(), trusted            ? Verdict::solved
-                                            : report_.solved() ? Verdict::flagged
-                                                               : Verdict::reported_failure);
+    Finding finding = promises_.finding(report_.solved(), trusted            ? Verdict::solved
+                                                          : report_.solved() ? Verdict::flagged
+                                                                             : Verdict::reported_failure);
     if (finding.is_fault() || trusted || !must_solve()) return finding;
     return {Verdict::other_fault, "a sound problem was not solved"};
   }

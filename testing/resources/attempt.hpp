@@ -19,7 +19,7 @@ std::exception_ptr attempt(const Driver& driver, Caller& caller);
 /// MAGMA's interface prints each failure. This hides the C stream alone, so that a sanitizer is still heard.
 class QuietStderr {
  public:
-  QuietStderr() : kept_(std::exchange(stderr, sink_)) { std::rewind(sink_); }
+  QuietStderr() : kept_(std::exchange(stderr, sink_)) { std::fseek(sink_, 0, SEEK_SET); }
   QuietStderr(const QuietStderr&) = delete;
   QuietStderr& operator=(const QuietStderr&) = delete;
   ~QuietStderr() { stderr = kept_; }
@@ -28,7 +28,7 @@ class QuietStderr {
   static std::string take() {
     std::fflush(stderr);
     std::string printed(text_.data(), std::ftell(stderr));
-    std::rewind(stderr);
+    std::fseek(stderr, 0, SEEK_SET);
     return printed;
   }
 
