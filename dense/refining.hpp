@@ -20,6 +20,13 @@ inline constexpr double least_double = std::numeric_limits<double>::denorm_min()
 /// Never zero by underflow, which would meet any tolerance.
 FELSIC_INLINE double square_of_residual(double r) { return r == 0 ? 0 : worse(r * r, least_double); }
 
+/// A row's part in ‖r‖₂² / ‖b‖∞². Terms that dwarf b can cancel to nothing by the rounding of their sum.
+FELSIC_INLINE double relative_square(const StopRule& rule, double r, double terms, int to_callers) {
+  if (times_power_of_two(terms, to_callers) > 0x1p40)
+    r += terms * (static_cast<double>(rule.order) * unit_roundoff * unit_roundoff);
+  return square_of_residual(times_power_of_two(r, to_callers));
+}
+
 /// What underflow may have hidden in the residual of a row whose terms add up to d.
 FELSIC_INLINE double hidden_by_underflow(const StopRule& rule, Index j, double d) {
   const double x_size = rule.x_norms[j].scaled;
@@ -47,6 +54,7 @@ FELSIC_INLINE ColumnError row_error(const ResidualBlocks<T>& blocks, const StopR
   const double b = modulus(blocks.b(i, j));
   double& d = blocks.d(i, j);
   const int to_callers = -exponent - rule.b_exponents[j];
+  const double terms = d;
   const double hidden = hidden_by_underflow(rule, j, d);
   if (!rule.row_sums.empty() && (b == 0 || exponent_of(b) - exponent < negligible_exponent)) {
     const double t = normwise_terms(rule, i, j);
@@ -59,7 +67,7 @@ FELSIC_INLINE ColumnError row_error(const ResidualBlocks<T>& blocks, const StopR
   const double backward = r == 0 ? 0 : smaller(r / d, 1.0);
   // An infinite d would hide any residual.
   return {.backward = std::isfinite(d) ? backward : std::numeric_limits<double>::quiet_NaN(),
-          .residual_squares = square_of_residual(times_power_of_two(r, to_callers)),
+          .residual_squares = relative_square(rule, r, terms, to_callers),
           .b_squares = squared_modulus(times_power_of_two(b, to_callers))};
 }
 
@@ -171,7 +179,7 @@ FELSIC_INLINE AugmentedError row_error(const ResidualBlocks<T>& blocks, const St
     // Far from a solution, f and r may cancel to less than f's rounding.
     const double r =
         own_residual + unit_roundoff * sizes.residual + hidden_by_underflow(rule, j, sizes.terms);
-    error.squares.residual_squares = square_of_residual(times_power_of_two(r, to_callers));
+    error.squares.residual_squares = relative_square(rule, r, sizes.terms, to_callers);
     error.squares.b_squares = squared_modulus(times_power_of_two(b, to_callers));
   }
   return error;

@@ -276,25 +276,29 @@ std::vector<double> Iterates<T>::changes(Range columns, FactorPrecision precisio
                                               : 0;
       const double lost =
           x_size == 0 ? 0 : larger(x_size, 1.0) * flushed * static_cast<double>(system_->order());
-      ratios[k] = worse(ratios[k], magnified(worse(wholes[k].largest, lost)));
+      ratios[k] = worse(ratios[k], magnified(wholes[k].largest + lost));
       // An x that underflows to zero lives on in its tail, where corrections cannot be seen.
       if (sizes[k].largest == 0 &&
           norms(tails_(posing_.x_rows, {columns.begin + k, columns.begin + k + 1}))[0].largest != 0)
         ratios[k] = 1;
-    } else if (magnified(x_size) > power_of_two(harmless_grading)) {
-      if (with_tails.empty()) {
-        with_tails = errors_with_tails(columns);
-        ++disturbances_;
-      }
-      const double noise = 4 * larger(4.0, std::sqrt(system_->order())) * unit_roundoff;
-      double doubt = magnified(wholes[k].largest);
-      // The matrix's structure may keep such errors from the small unknowns. Then every row's residual falls
-      // to its own rounding, and noise of that size shows what the rounding does to x. Factors in single
-      // precision can lose the small entries through which it acts.
-      if (!in_single) doubt = smaller(doubt, with_tails[k].backward / (8 * noise));
-      ratios[k] = worse(ratios[k], doubt);
-      disturb(columns.begin + k, noise * unit_roundoff);
     }
+    double doubt = magnified(wholes[k].largest);
+    if (!graded || !(magnified(x_size) > power_of_two(harmless_grading))) {
+      ratios[k] = worse(ratios[k], doubt);
+      continue;
+    }
+    if (with_tails.empty()) {
+      with_tails = errors_with_tails(columns);
+      ++disturbances_;
+    }
+    const double noise = 4 * larger(4.0, std::sqrt(system_->order())) * unit_roundoff;
+    // The matrix's structure may keep such errors from the small unknowns. Then every row's residual falls to
+    // its own rounding, and noise of that size shows what the rounding does to x. But no solve is surer than
+    // u, and factors in single precision can lose the small entries through which the noise acts.
+    if (!in_single)
+      doubt = worse(smaller(doubt, with_tails[k].backward / (8 * noise)), unit_roundoff * doubt);
+    ratios[k] = worse(ratios[k], doubt);
+    disturb(columns.begin + k, noise * unit_roundoff);
   }
   return ratios;
 }

@@ -137,7 +137,9 @@ void Ladder<T>::climb() {
   probe_ = {.phase = probing ? Phase::running : Phase::finished, .halving = {}};
   gmres_allowance_ = gmres_iterations_ + system_->limits().gmres_iterations;
 
-  const bool many = !forward_ && std::ssize(columns_) > stream_->backend().tuning.exact_residual_columns;
+  // A product's residual is too coarse to show that a tolerance is met.
+  const bool many =
+      !forward_ && !tolerance_ && std::ssize(columns_) > stream_->backend().tuning.exact_residual_columns;
   const Rung first = many ? Rung::by_products : Rung::exact;
   iterates_.restart();
   iterates_.correct(columns_in(Phase::running, false));

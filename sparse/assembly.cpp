@@ -78,7 +78,7 @@ int finite_exponent(Stream& stream, const Csr<T>& a) {
   const int highest = Survey<Inner<T>>(stream).exponents(block_of(a.values())).front().highest_or_zero();
   if (highest == exponent_of_non_finite<double>) {
     const auto values = download(stream, rows_of(a).values, a.entries());
-    const auto bad = std::ranges::find(values, highest, exponent_of<Inner<T>>);
+    const auto bad = std::ranges::find(values, highest, [](Inner<T> value) { return exponent_of(value); });
     refuse_non_finite(*bad, place_of_entry(stream, rows_of(a), bad - values.begin()), "A");
   }
   return highest;

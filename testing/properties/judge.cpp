@@ -48,6 +48,8 @@ struct Residuals {
   double relative = 0;
   /// ‖|A||x| + |b|‖₂ / ‖b‖₂, by which the rounding of a sum is magnified in `relative`.
   double cancellation = 0;
+  /// All the terms of some row lie below the range of double.
+  bool underflows = false;
 };
 
 Residuals measure(const WideMatrix& a, View<const Z> x, View<const Z> b) {
@@ -63,6 +65,7 @@ Residuals measure(const WideMatrix& a, View<const Z> x, View<const Z> b) {
     for (Index i = 0; i < b.rows(); ++i) {
       const WideReal t = row_sums[i].real() * x_size;
       const bool excused = size_of(b_j[i]) < negligible && d[i].real() <= slack * 1000 * x.rows() * u * t;
+      worst.underflows |= d[i].real() > 0 && static_cast<double>(d[i].real()) == 0;
       worst.componentwise = std::max(worst.componentwise, ratio(size_of(r[i]), d[i].real()));
       worst.excused = std::max(worst.excused, ratio(size_of(r[i]), d[i].real() + (excused ? t : 0)));
     }
@@ -234,6 +237,7 @@ class DirectJudge {
         has_reference_(order_ <= largest_reference && problem.a.size() > 0),
         acceptable_(std::max(4.0, std::sqrt(order_)) * u) {
     const bool by_products = report.storage == Storage::dense && options.accuracy == Accuracy::backward &&
+                             !options.tolerance &&
                              x.columns() > report.device.backend().tuning.exact_residual_columns;
     noise_ = by_products ? acceptable_ : 4 * order_ * order_ * u * u;
   }
@@ -373,7 +377,7 @@ Finding judge_krylov(const Problem& problem, double tolerance, bool suits, const
   if (all_finite(x)) {
     const Residuals found = measure(widened(problem.a, Op::none), x, problem.b);
     const double noise = 4 * x.rows() * x.rows() * u * u;
-    const bool tight = report.solved() && !problem.extreme;
+    const bool tight = report.solved() && !problem.extreme && !found.underflows;
     promises.expect_reported("the relative residual", report.relative_residual, found.relative,
                              tight ? found.relative : INFINITY, noise * found.cancellation);
     promises.expect_reported("the backward error", report.backward_error, found.componentwise,

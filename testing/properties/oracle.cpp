@@ -227,7 +227,10 @@ Reference::Solution Reference::solve(const WideVector& b) const {
     }
     // A correction's errors are in proportion to all of it, and the columns' scales may magnify them.
     const bool settled = size * std::ranges::max(column_scales_) <= 0x1p-70L * largest(solution.x);
-    if (step >= fewest_steps && (settled || !(size < last_size))) break;
+    if (step >= fewest_steps && settled) break;
+    if (step >= fewest_steps && !(size < last_size / 2)) {
+      return {solution.x, WideVector(b.size(), INFINITY)};
+    }
     last_size = size;
   }
   return solution;

@@ -39,7 +39,7 @@ class Reference {
 
   struct Solution {
     WideVector x;
-    /// Of each element, the larger of its last two corrections.
+    /// Of each element, the larger of its last two corrections. It is infinite if they do not shrink.
     WideVector doubt;
   };
   /// Refined, so that it is right to about 2⁻⁶⁴ unless the condition number nears 2⁶⁴.
