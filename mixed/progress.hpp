@@ -134,6 +134,9 @@ struct Probe {
   /// Only if the matrix is far from singular does z fall so far in its first step, or so far below `cleared`.
   static constexpr double decisive_fall = 1e-4;
   static constexpr int trials = 3;
+  /// A z that has grown so far is losing its part in the null space to rounding, and may then cancel to
+  /// nothing.
+  static constexpr double swamped = cleared / unit_roundoff;
 
   Phase phase = Phase::running;
   Halving halving;
@@ -144,7 +147,7 @@ struct Probe {
     const bool halved = halving.observe(size);
     if (size <= cleared)
       phase = Phase::finished;
-    else if (!halved && !halving.excused())
+    else if (size > swamped || (!halved && !halving.excused()))
       phase = Phase::stalled;
   }
 };

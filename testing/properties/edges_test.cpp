@@ -36,6 +36,15 @@ TEST_P(Edges, MatricesThatOnlyRoundingKeepsRegularAreFlagged) {
   }
 }
 
+TEST_P(Edges, ASingularMatrixIsFlaggedThoughZGrowsAndThenCancels) {
+  const Dense a = Dense::from_rows(
+      {{-6.045382419291385e-24, -1.190023805732564e-24, -9.590114667277708e-18, 67981966.89443278},
+       {-1.209076483858277e-23, 8.330166640127948e-24, 1.1508137600733249e-17, 0},
+       {7.556728024114231e-24, -4.760095222930256e-24, 5.754068800366624e-18, 135963933.78886557},
+       {-6.045382419291385e-24, 4.165083320063974e-24, 5.754068800366624e-18, 0}});
+  EXPECT_FALSE(trusted(solve<double>(a, Vector<double>{3, 8, -11, 4}, in(Precision::mixed)).report));
+}
+
 TEST_P(Edges, AZeroInBIsNotExcusedByTheScales) {
   // In Aᵀ x = b the first equation is x₁ = 2 x₂, and scaling makes x₁ negligible beside x₃.
   const Dense a = Dense::from_rows({{1e-60, 0, 0}, {-2e-60, 1, 0}, {0, 0, 1e60}});
@@ -126,6 +135,18 @@ TEST_P(Edges, AComplexSolutionWhoseModulusOverflowsMeetsItsBound) {
     EXPECT_LE(std::abs(x[0].real() / exact.real() - 1), report.forward_error_bound.value());
     EXPECT_LE(std::abs(x[1].imag() / exact.imag() + 1), report.forward_error_bound.value());
   }
+}
+
+TEST_P(Edges, AToleranceIsJudgedExactlyForManyRightHandSides) {
+  // 3 × (1/3) rounds to 1, so a residual in double is zero.
+  const Dense a = Dense::from_rows({{3}});
+  const Dense b(1, 40);
+  for (Index j = 0; j < b.columns(); ++j) b(0, j) = 1;
+  Options options = in(Precision::mixed);
+  options.tolerance = 1e-20;
+  const auto [x, report] = solve<double>(a, b, options);
+  EXPECT_EQ(report.status, Status::not_converged);
+  EXPECT_DOUBLE_EQ(report.relative_residual.value(), std::abs(std::fma(-3, x(0, 0), 1)));
 }
 
 TEST_P(Edges, AKrylovResidualSurvivesUnderflow) {

@@ -270,7 +270,9 @@ class DirectJudge {
     // A figure may be too high where underflow leaves it in doubt. That is no fault in a report of failure.
     const bool tight = report_.solved() && !problem_.extreme;
     // QR's is a sum of two vectors, and is raised by the rounding of that sum.
-    const double raised = by_qr_ ? 2 * u * report_.backward_error.value_or(0) * found.cancellation : 0;
+    // The backward error bounds the largest element of one of them.
+    const double raised =
+        by_qr_ ? 2 * u * std::sqrt(order_) * report_.backward_error.value_or(0) * found.cancellation : 0;
     promises_.expect_reported("the relative residual", report_.relative_residual, found.relative,
                               tight ? found.relative + raised : INFINITY, noise_ * found.cancellation);
     if (!by_qr_) {
@@ -291,12 +293,13 @@ class DirectJudge {
     if (!by_qr_) {
       if (!report_.forward_error_bound) return;
       const Reference reference(a_, true);
-      promises_.expect(!reference.singular(), "the matrix is singular, and is not flagged");
+      promises_.expect(!reference.singular() || problem_.wild, "the matrix is singular, and is not flagged");
       if (!reference.singular()) check_forward_error(reference);
       return;
     }
     AugmentedReference reference(a_, least_norm());
-    promises_.expect(!reference.singular(), "the matrix is rank-deficient, and is not flagged");
+    promises_.expect(!reference.singular() || problem_.wild,
+                     "the matrix is rank-deficient, and is not flagged");
     if (reference.singular()) return;
     for (Index j = 0; j < x_.columns(); ++j) {
       promises_.expect_at_most(

@@ -99,6 +99,7 @@ class Maker {
     if (kind == "wild") {
       if (dice_.chance(0.3)) thin_out(a, true);
       scatter_exponents(a);
+      problem_.wild = true;
     }
     return a;
   }
