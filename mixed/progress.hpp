@@ -68,13 +68,15 @@ struct Progress {
   bool observe(const ColumnError& error, double change, const Goal& goal) {
     const bool keep =
         error.backward <= best.backward || (goal.forward ? goal.acceptable(error) : goal.reached(error));
+    const bool new_low = error.backward < best.backward / 2;
     if (keep) best = error;
     latest = error.backward;
     bool advancing = errors_.observe(error.backward);
     bool finished = goal.reached(error) || (!advancing && goal.acceptable(best));
     if (goal.forward) {
       // At the level of rounding the backward error can fall by chance, and must not keep the loop alive.
-      advancing &= !goal.acceptable(error);
+      // Nor may it and the corrections take turns to fall and rise.
+      advancing &= new_low && !goal.acceptable(error);
       quiet_steps_ = change <= unit_roundoff ? quiet_steps_ + 1 : 0;
       settled = quiet_steps_ >= goal.quiet_steps && goal.acceptable(error);
       advancing |= changes_.observe(change) || (quiet_steps_ == 1 && goal.acceptable(error));

@@ -184,6 +184,14 @@ TEST_P(GetrfPanels, EachKindHandlesZerosAndTies) {
   });
 }
 
+// Few enough columns for a sanitizer.
+TEST_P(GetrfPanels, EachHeightHasASoundKernel) {
+  in_four_precisions([&]<class T> {
+    for (const Index m : {300, 3000, 12000, 20000, 100000, 200000})
+      expect_factors(device(), uniform<T>(m, 3));
+  });
+}
+
 using GetrfLarge = DeviceTest;
 FELSIC_ON_DEVICES(GetrfLarge, DeviceKind::gpu);
 

@@ -204,6 +204,16 @@ TEST_P(MatrixQ, HasItsRealNamesAndIgnoresColumnsBeyondTau) {
   EXPECT_TRUE(near(formed, qr.factors, 1));
 }
 
+using QrPanels = DeviceTest;
+FELSIC_ON_DEVICES(QrPanels, DeviceKind::gpu);
+
+TEST_P(QrPanels, NeedNotFitInSharedMemory) {
+  in_four_precisions([&]<class T> {
+    for (const Index bytes : {4'000, 1'000'000})
+      expect_qr(Queue(device()), uniform<T>(bytes / sizeof(T), 32));
+  });
+}
+
 using QrLarge = DeviceTest;
 FELSIC_ON_DEVICES(QrLarge, DeviceKind::gpu);
 

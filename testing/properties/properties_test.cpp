@@ -53,10 +53,11 @@ TEST_P(Properties, EveryReportIsTrue) {
   print_row("all", all);
 }
 
-// Each is one of about 100,000: a tolerance that rounding seems to meet, or a correction that scales hide.
+// Each is one of about 100,000: a tolerance that rounding seems to meet, a correction that scales hide, or
+// iterates that go round in a cycle.
 TEST_P(Properties, RareCasesHaveTrueReports) {
   for (const Index seed : {40046620, 40049691, 40091979, 41021915, 41073739, 41097795, 42036116, 45017204,
-                           45037669, 46098366, 49018631, 49033834}) {
+                           45037669, 46098366, 49018631, 49033834, 62091708, 63123695}) {
     Dice dice(seed);
     const Finding finding = run_trial(dice, {.device = device(), .largest = 100, .verbose = false});
     EXPECT_FALSE(finding.is_fault()) << "seed " << seed << ": " << finding.why;
