@@ -10,7 +10,7 @@ option(FELSIC_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FELSIC_WERROR "Treat warnings as errors" OFF)
 option(FELSIC_UNITY "Compile each folder as one unit, which is quicker on few cores" OFF)
 option(FELSIC_COVERAGE "Count the lines that run, for gcov" OFF)
-set(FELSIC_SANITIZE "" CACHE STRING "Sanitizers for the host's code: address,undefined or thread")
+set(FELSIC_SANITIZE "" CACHE STRING "Sanitizers for the host's code, such as thread, and then any flags for them")
 
 # The same on every distribution.
 set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where the libraries go, within the prefix")

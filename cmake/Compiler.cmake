@@ -30,7 +30,7 @@ endif()
 if(instruments)
   add_link_options(${instruments})
   # Instrumented code takes far longer to optimize, and draws false warnings.
-  list(APPEND instruments -O1 -g1 -w)
+  list(APPEND instruments -Og -g1 -w -Wno-psabi)
   list(TRANSFORM instruments REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:\\0>")
   add_compile_options(${instruments})
 endif()

@@ -2,8 +2,8 @@
 # Usage: sanitize.sh address|thread [CTEST_ARGUMENT...]
 #
 # Builds for the CPU in build-address/ or build-thread/, and runs the tests under the sanitizer.
-# `address` adds UBSan, and fails if less than 90% of the lines have run. By default it leaves out UBSan's
-# checks of pointers, which double the time to build and which ASan mostly repeats. UBSAN_CHECKS=undefined has all.
+# `address` adds UBSan, and fails if less than 90% of the lines have run. Unless FELSIC_TEST_THOROUGH is set, it
+# leaves out the checks of pointers and of scopes, which treble the time to build, and the longest loops of tests.
 set -euo pipefail
 cd "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/.."
 
@@ -20,21 +20,29 @@ build_with() {
 run_tests() { ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"; }
 
 address() {
-  local checks=shift,signed-integer-overflow,integer-divide-by-zero,bounds,bool,enum,return,unreachable,builtin
-  build_with all "-DFELSIC_SANITIZE=address,${UBSAN_CHECKS:-$checks,nonnull-attribute}" -DFELSIC_COVERAGE=ON
+  local checks=undefined flags=""
+  # Shadow memory does not fit under a limit on the address space.
+  export GTEST_FILTER='-*Large*:MemoryCap.*:Validate.KeepsToTheMemoryLimit'
+  if [[ -z ${FELSIC_TEST_THOROUGH:-} ]]; then
+    checks=shift,signed-integer-overflow,integer-divide-by-zero,bounds,bool,enum,return,unreachable,builtin
+    checks+=,nonnull-attribute
+    flags=-fno-sanitize-address-use-after-scope
+    GTEST_FILTER+=':*Soak*:*AllLaterAllocations*'
+    export FELSIC_TEST_CASES=${FELSIC_TEST_CASES:-300}
+  fi
+  build_with all "-DFELSIC_SANITIZE=address,$checks;$flags" -DFELSIC_COVERAGE=ON
   find "$build" -name '*.gcda' -delete
   export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 OPENBLAS_NUM_THREADS=1
   # The C library never frees its copy of LOCPATH.
   echo leak:__argz_add_sep >"$build/leaks.txt"
   export LSAN_OPTIONS=suppressions=$build/leaks.txt:print_suppressions=0
-  # Shadow memory does not fit under a limit on the address space.
-  export GTEST_FILTER='-*Large*:MemoryCap.*:Validate.KeepsToTheMemoryLimit' FELSIC_TEST_CASES=${FELSIC_TEST_CASES:-500}
   # The examples are built as users would, without the sanitizer's runtime. That for coverage exports a symbol.
   run_tests --exclude-regex 'mpi|examples|symbols' "$@"
   # Open MPI never frees much of what it allocates.
-  ASAN_OPTIONS+=:detect_leaks=0 run_tests --tests-regex '^mpi_(c|cli|on_3)$'
-  gcovr --root . --exclude testing/ --exclude examples/ -j "$(nproc)" --print-summary --output "$build/coverage.txt" \
-    --fail-under-line 90 "$build"
+  ASAN_OPTIONS+=:detect_leaks=0 run_tests --tests-regex '^mpi_(c|cli|on_2)$'
+  # Racing threads can leave a branch with a negative count.
+  gcovr --root . --exclude testing/ --exclude examples/ -j "$(nproc)" --gcov-ignore-parse-errors --print-summary \
+    --output "$build/coverage.txt" --fail-under-line 90 "$build" 2>"$build/gcovr.log"
 }
 
 thread() {

@@ -12,7 +12,9 @@ felsic_link_suitesparse(felsic_test_memory suitesparseconfig)
 felsic_add_test(full_gpu attempt.cpp full_gpu_test.cpp)
 felsic_add_test(threads threads_test.cpp)
 # These watch the free memory of the whole GPU.
-set_tests_properties(memory full_gpu PROPERTIES RUN_SERIAL ON)
+if(EXISTS /dev/nvidiactl)
+  set_tests_properties(memory full_gpu PROPERTIES RUN_SERIAL ON)
+endif()
 
 foreach(name memory full_gpu threads)
   target_link_libraries(felsic_test_${name} PRIVATE felsic_test_drivers)
