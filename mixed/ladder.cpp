@@ -295,7 +295,9 @@ void Ladder<T>::conclude(Report& report) const {
 template <class T>
 Goal Ladder<T>::goal(Rung rung) const {
   Goal goal{.order = system_->order(), .tolerance = tolerance_, .forward = forward_};
-  if (rung == Rung::gmres || iterates_.is_disturbed()) goal.quiet_steps = 2;
+  // A correction by QR carries the error of its other part, times the square of the condition number.
+  const bool by_qr = system_->method() == Method::qr;
+  if (rung == Rung::gmres || by_qr || iterates_.is_disturbed()) goal.quiet_steps = 2;
   // Over factors in single precision GMRES can miss the noise, and then its small corrections prove nothing.
   if (rung == Rung::gmres && iterates_.is_disturbed() && precision_ == single_precision)
     goal.quiet_steps = std::numeric_limits<int>::max();

@@ -39,6 +39,9 @@ std::vector<T> slice(const std::vector<T>& all, Index begin, Index end) {
 }
 
 /// Of the worst column.
+/// A sum in double-double cannot tell less from zero.
+constexpr double finest_residual = u * u;
+
 struct Residuals {
   /// max |r|ᵢ / (|A||x| + |b|)ᵢ.
   double componentwise = 0;
@@ -282,7 +285,7 @@ class DirectJudge {
     if (!report_.solved()) return;
     if (options_.tolerance) {
       promises_.expect_at_most("the relative residual", found.relative, "the tolerance",
-                               slack * *options_.tolerance);
+                               slack * *options_.tolerance + finest_residual);
     } else {
       promises_.expect_at_most("the reported backward error", report_.backward_error.value_or(NAN),
                                "the limit", acceptable_);
@@ -386,7 +389,8 @@ Finding judge_krylov(const Problem& problem, double tolerance, bool suits, const
     promises.expect_reported("the backward error", report.backward_error, found.componentwise,
                              tight ? found.componentwise : INFINITY, noise);
     if (report.solved())
-      promises.expect_at_most("the relative residual", found.relative, "the tolerance", slack * tolerance);
+      promises.expect_at_most("the relative residual", found.relative, "the tolerance",
+                              slack * tolerance + finest_residual);
   }
   const bool must_solve = suits && problem.dominant && !problem.graded && !problem.extreme;
   promises.expect(report.solved() || !must_solve, "a sound problem was not solved");

@@ -57,7 +57,7 @@ TEST_P(Properties, EveryReportIsTrue) {
 // iterates that go round in a cycle.
 TEST_P(Properties, RareCasesHaveTrueReports) {
   for (const Index seed : {40046620, 40049691, 40091979, 41021915, 41073739, 41097795, 42036116, 45017204,
-                           45037669, 46098366, 49018631, 49033834, 62091708, 63123695}) {
+                           45037669, 46098366, 49018631, 49033834, 62091708, 63123695, 81046921}) {
     Dice dice(seed);
     const Finding finding = run_trial(dice, {.device = device(), .largest = 100, .verbose = false});
     EXPECT_FALSE(finding.is_fault()) << "seed " << seed << ": " << finding.why;
