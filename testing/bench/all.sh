@@ -28,7 +28,10 @@ dense() {
   measure from-host lu -n 16384,32768 --from-host --no-one-shot
   measure other-cards lu -n 32768 --no-one-shot --tune panel_kind=portable --tune overlap_columns=unlimited
   measure least-squares least-squares --no-one-shot
-  measure factors getrf potrf geqrf -n 4096,8192,16384,32768 --runs 1
+  measure factors getrf potrf -n 4096,8192,16384,32768 --runs 1
+  measure geqrf geqrf -n 4096,8192,16384 --runs 1
+  # The check needs cuSOLVER's ormqr, which refuses so large a square.
+  measure geqrf-large geqrf -n 32768 --runs 1 --no-check
 }
 
 others() {

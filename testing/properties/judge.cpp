@@ -38,10 +38,10 @@ std::vector<T> slice(const std::vector<T>& all, Index begin, Index end) {
   return {all.begin() + begin, all.begin() + end};
 }
 
-/// Of the worst column.
 /// A sum in double-double cannot tell less from zero.
 constexpr double finest_residual = u * u;
 
+/// Of the worst column.
 struct Residuals {
   /// max |r|ᵢ / (|A||x| + |b|)ᵢ.
   double componentwise = 0;
