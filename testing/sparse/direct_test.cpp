@@ -79,20 +79,6 @@ TEST_P(Direct, EachWayThroughAFrontGivesSoundFactors) {
   }
 }
 
-// Few enough solves for a sanitizer.
-TEST_P(Direct, TakesThousandsOfTinyFrontsOrAFewOfSeveralTiles) {
-  for (const auto& [a, method] : {std::pair{block_diagonal(9000, 3), Method::cholesky},
-                                  {cliques(2, 35, 70, false), Method::cholesky},
-                                  {cliques(2, 35, 70, true), Method::lu}}) {
-    in_double_precisions([&]<class T> {
-      for (const Precision precision : both_precisions) {
-        Solver<T> solver(as_csr<T>(a, device()), {.device = device(), .precision = precision});
-        EXPECT_TRUE(has_sound_factors(expect_answers(solver, a), method, precision));
-      }
-    });
-  }
-}
-
 TEST_P(Direct, SubtreesInSmallGroupsShareTheirWorkspace) {
   const ScopedTuning tuning(device());
   tuning->front_group = 2000;
@@ -205,6 +191,23 @@ TEST_P(Direct, RectanglesGetTheAnswersThatDenseQrGives) {
       }
     }
   });
+}
+
+using DirectKernels = DeviceTest;
+FELSIC_ON_DEVICES(DirectKernels, DeviceKind::gpu);
+
+// Few enough solves for a sanitizer.
+TEST_P(DirectKernels, TakeThousandsOfTinyFrontsOrAFewOfSeveralTiles) {
+  for (const auto& [a, method] : {std::pair{block_diagonal(9000, 3), Method::cholesky},
+                                  {cliques(2, 35, 70, false), Method::cholesky},
+                                  {cliques(2, 35, 70, true), Method::lu}}) {
+    in_double_precisions([&]<class T> {
+      for (const Precision precision : both_precisions) {
+        Solver<T> solver(as_csr<T>(a, device()), {.device = device(), .precision = precision});
+        EXPECT_TRUE(has_sound_factors(expect_answers(solver, a), method, precision));
+      }
+    });
+  }
 }
 
 using DirectLarge = DeviceTest;
