@@ -21,7 +21,7 @@ build_with() {
 run_tests() { ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"; }
 
 address() {
-  local checks=undefined flags="" mpi=ON
+  local checks=undefined flags="" mpi=ON uncounted="testing|examples"
   # Shadow memory does not fit under a limit on the address space.
   export GTEST_FILTER='-*Large*:MemoryCap.*:Validate.KeepsToTheMemoryLimit'
   if [[ -z ${FELSIC_TEST_THOROUGH:-} ]]; then
@@ -29,7 +29,7 @@ address() {
     checks+=,nonnull-attribute
     flags=-fno-sanitize-address-use-after-scope
     GTEST_FILTER+=':*Soak*:*AllLaterAllocations*:*/simulated'
-    mpi=OFF
+    mpi=OFF uncounted+="|distributed|interfaces/mpi"
     export FELSIC_TEST_CASES=${FELSIC_TEST_CASES:-300}
   fi
   build_with all "-DFELSIC_SANITIZE=address,$checks;$flags" -DFELSIC_COVERAGE=ON "-DFELSIC_MPI=$mpi"
@@ -43,7 +43,7 @@ address() {
   # Open MPI never frees much of what it allocates.
   [[ $mpi == OFF ]] || ASAN_OPTIONS+=:detect_leaks=0 run_tests --tests-regex '^mpi_(c|cli|on_2)$'
   # Racing threads can leave a branch with a negative count.
-  gcovr --root . --exclude testing/ --exclude examples/ -j "$(nproc)" --gcov-ignore-parse-errors --print-summary \
+  gcovr --root . --exclude "($uncounted)/" -j "$(nproc)" --gcov-ignore-parse-errors --print-summary \
     --output "$build/coverage.txt" --fail-under-line 90 "$build" 2>"$build/gcovr.log"
 }
 
