@@ -6,6 +6,24 @@
 namespace felsic::detail {
 namespace {
 
+constexpr double least_double = std::numeric_limits<double>::denorm_min();
+/// Scales that are this many powers of two apart magnify no error much.
+constexpr int harmless_grading = 10;
+
+/// The most that a size in the scaled coordinates can be, as a share of the caller's x. Neither need be
+/// within the range of the other.
+struct Magnifier {
+  int exponent;
+  double x_size;
+
+  double operator()(double scaled) const {
+    const int shift = exponent_of(x_size);
+    return scaled == 0 ? 0
+                       : worse(times_power_of_two(scaled, exponent - shift), least_double) /
+                             times_power_of_two(x_size, -shift);
+  }
+};
+
 /// Centres a column's exponents on zero, but leaves x room to be larger than b.
 int centring_exponent(const ExponentRange& column) {
   constexpr int highest = 900;
@@ -233,74 +251,77 @@ void Iterates<T>::survey_x_scales() {
   system_->reductions().merge(&x_scales_, 1);
 }
 
+template <class T>
+std::vector<Norms> Iterates<T>::callers_norms(In<T> scaled, Range columns) {
+  const Block<T> unscaled = dx_(posing_.x_rows, columns);
+  unscale(scaled, columns.begin, unscaled);
+  return norms(unscaled);
+}
+
 // A correction's errors are in proportion to the whole of it, in the scaled coordinates. They count where the
 // scales magnify them beside the caller's x, and in least squares, whose r may be far larger than x.
 template <class T>
 std::vector<double> Iterates<T>::changes(Range columns, FactorPrecision precision) {
-  constexpr double least = std::numeric_limits<double>::denorm_min();
-  const bool in_single = precision == FactorPrecision::single_precision;
-  constexpr int harmless_grading = 10;
   const bool least_squares = posing_.x_rows.begin > posing_.b_rows.begin;
   const bool graded = x_scales_.highest - x_scales_.lowest > harmless_grading;
   const auto wholes = least_squares || graded ? norms(dx_.columns_in(columns)) : std::vector<Norms>();
-  const auto callers_norms = [&](In<T> scaled) {
-    const Block<T> unscaled = dx_(posing_.x_rows, columns);
-    unscale(scaled, columns.begin, unscaled);
-    return norms(unscaled);
-  };
-  const auto steps = callers_norms(dx_);
-  auto sizes = callers_norms(x_);
+  const auto steps = callers_norms(dx_, columns);
+  auto sizes = callers_norms(x_, columns);
   // The modulus of a complex number can overflow though its parts do not.
   for (Norms& size : sizes) size.largest = std::min(size.largest, std::numeric_limits<double>::max());
   std::vector<double> ratios(columns.size());
   std::ranges::transform(steps, sizes, ratios.begin(), [](const Norms& step, const Norms& size) {
     // Near underflow x is stored coarsely, however small the correction.
-    return size.largest == 0 ? 0 : worse(step.largest, double{least}) / size.largest;
+    return size.largest == 0 ? 0 : worse(step.largest, least_double) / size.largest;
   });
   if (wholes.empty()) return ratios;
 
   const auto x_norms = download(*stream_, x_norms_ + columns.begin, columns.size());
   std::vector<ColumnError> with_tails;
   for (Index k = 0; k < columns.size(); ++k) {
-    const double x_size = x_norms[k].scaled;
-    const auto magnified = [&](double scaled) {
-      const int shift = exponent_of(sizes[k].largest);
-      const int exponent = x_scales_.highest - host_exponents_[columns.begin + k] - shift;
-      return scaled == 0 ? 0
-                         : worse(times_power_of_two(scaled, exponent), least) /
-                               times_power_of_two(sizes[k].largest, -shift);
-    };
-    if (least_squares) {
-      const double flushed = in_single        ? std::numeric_limits<float>::denorm_min()
-                             : may_underflow_ ? least
-                                              : 0;
-      const double lost =
-          x_size == 0 ? 0 : larger(x_size, 1.0) * flushed * static_cast<double>(system_->order());
-      ratios[k] = worse(ratios[k], magnified(wholes[k].largest + lost));
-      // An x that underflows to zero lives on in its tail, where corrections cannot be seen.
-      if (sizes[k].largest == 0 &&
-          norms(tails_(posing_.x_rows, {columns.begin + k, columns.begin + k + 1}))[0].largest != 0)
-        ratios[k] = 1;
-    }
+    const Index column = columns.begin + k;
+    const Magnifier magnified{x_scales_.highest - host_exponents_[column], sizes[k].largest};
     double doubt = magnified(wholes[k].largest);
-    if (!graded || !(magnified(x_size) > power_of_two(harmless_grading))) {
-      ratios[k] = worse(ratios[k], doubt);
-      continue;
+    if (graded && magnified(x_norms[k].scaled) > power_of_two(harmless_grading)) {
+      if (with_tails.empty()) {
+        with_tails = errors_with_tails(columns);
+        ++disturbances_;
+      }
+      disturb(column, noise() * unit_roundoff);
+      // Factors in single precision can lose the small entries through which the noise acts.
+      if (precision == FactorPrecision::double_precision) doubt = doubt_under_noise(doubt, with_tails[k]);
     }
-    if (with_tails.empty()) {
-      with_tails = errors_with_tails(columns);
-      ++disturbances_;
+    if (least_squares) {
+      doubt = magnified(wholes[k].largest + lost_to_underflow(x_norms[k].scaled, precision));
+      // An x that underflows to zero lives on in its tail, where corrections cannot be seen.
+      if (sizes[k].largest == 0 && norms(tails_(posing_.x_rows, {column, column + 1}))[0].largest != 0)
+        doubt = worse(doubt, 1.0);
     }
-    const double noise = 4 * larger(4.0, std::sqrt(system_->order())) * unit_roundoff;
-    // The matrix's structure may keep such errors from the small unknowns. Then every row's residual falls to
-    // its own rounding, and noise of that size shows what the rounding does to x. But no solve is surer than
-    // u, and factors in single precision can lose the small entries through which the noise acts.
-    if (!in_single)
-      doubt = worse(smaller(doubt, with_tails[k].backward / (8 * noise)), unit_roundoff * doubt);
     ratios[k] = worse(ratios[k], doubt);
-    disturb(columns.begin + k, noise * unit_roundoff);
   }
   return ratios;
+}
+
+template <class T>
+double Iterates<T>::lost_to_underflow(double x_size, FactorPrecision precision) const {
+  const double flushed = precision == FactorPrecision::single_precision
+                             ? std::numeric_limits<float>::denorm_min()
+                         : may_underflow_ ? least_double
+                                          : 0;
+  return x_size == 0 ? 0 : larger(x_size, 1.0) * flushed * static_cast<double>(system_->order());
+}
+
+template <class T>
+double Iterates<T>::noise() const {
+  return 4 * larger(4.0, std::sqrt(system_->order())) * unit_roundoff;
+}
+
+// The matrix's structure may keep a correction's errors from the small unknowns. Then every row's residual
+// falls to its own rounding, and noise of that size shows what the rounding does to x. But no solve is surer
+// than u.
+template <class T>
+double Iterates<T>::doubt_under_noise(double doubt, const ColumnError& with_tails) const {
+  return worse(smaller(doubt, with_tails.backward / (8 * noise())), unit_roundoff * doubt);
 }
 
 template <class T>

@@ -63,6 +63,13 @@ class Iterates {
   void sum_rows();
   void survey_x_scales();
   std::vector<Norms> norms(In<T> vectors);
+  /// In the caller's coordinates. It overwrites the corrections.
+  std::vector<Norms> callers_norms(In<T> scaled, Range columns);
+  /// What a correction can miss of a scaled x of this size.
+  [[nodiscard]] double lost_to_underflow(double x_size, FactorPrecision precision) const;
+  /// Beside u d, the rounding of a residual.
+  [[nodiscard]] double noise() const;
+  [[nodiscard]] double doubt_under_noise(double doubt, const ColumnError& with_tails) const;
   /// Returns where in device memory the errors will be.
   ColumnError* judge(Range columns);
   /// Of the residuals as `errors` has left them.

@@ -71,21 +71,10 @@ struct Progress {
     const bool new_low = error.backward < best.backward / 2;
     if (keep) best = error;
     latest = error.backward;
-    bool advancing = errors_.observe(error.backward);
-    bool finished = goal.reached(error) || (!advancing && goal.acceptable(best));
-    if (goal.forward) {
-      // At the level of rounding the backward error can fall by chance, and must not keep the loop alive.
-      // Nor may it and the corrections take turns to fall and rise.
-      advancing &= new_low && !goal.acceptable(error);
-      quiet_steps_ = change <= unit_roundoff ? quiet_steps_ + 1 : 0;
-      settled = quiet_steps_ >= goal.quiet_steps && goal.acceptable(error);
-      advancing |= changes_.observe(change) || (quiet_steps_ == 1 && goal.acceptable(error));
-      finished = settled || goal.within_tolerance(error);
-    }
-    if (finished)
-      phase = Phase::finished;
-    else if (!advancing && !errors_.excused())
-      phase = Phase::stalled;
+    const bool halved = errors_.observe(error.backward);
+    const Phase next =
+        goal.forward ? forward_phase(error, new_low, change, goal) : backward_phase(error, halved, goal);
+    if (next != Phase::stalled || !errors_.excused()) phase = next;
     return keep;
   }
 
@@ -98,6 +87,22 @@ struct Progress {
   }
 
  private:
+  [[nodiscard]] Phase backward_phase(const ColumnError& error, bool halved, const Goal& goal) const {
+    if (goal.reached(error) || (!halved && goal.acceptable(best))) return Phase::finished;
+    return halved ? Phase::running : Phase::stalled;
+  }
+
+  // The backward error keeps the loop alive only by a new low above the level of rounding. Otherwise it and
+  // the corrections could take turns to fall and rise for ever.
+  Phase forward_phase(const ColumnError& error, bool new_low, double change, const Goal& goal) {
+    const bool acceptable = goal.acceptable(error);
+    const bool shrinking = changes_.observe(change);
+    quiet_steps_ = change <= unit_roundoff ? quiet_steps_ + 1 : 0;
+    settled = acceptable && quiet_steps_ >= goal.quiet_steps;
+    if (settled || goal.within_tolerance(error)) return Phase::finished;
+    return shrinking || (acceptable ? quiet_steps_ == 1 : new_low) ? Phase::running : Phase::stalled;
+  }
+
   Halving errors_;
   Halving changes_;
   int quiet_steps_ = 0;
