@@ -10,7 +10,8 @@ option(FELSIC_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FELSIC_WERROR "Treat warnings as errors" OFF)
 option(FELSIC_UNITY "Compile each folder as one unit, which is quicker on few cores" OFF)
 option(FELSIC_COVERAGE "Count the lines that run, for gcov" OFF)
-set(FELSIC_SANITIZE "" CACHE STRING "Sanitizers for the host's code, such as thread, and then any flags for them")
+set(FELSIC_SANITIZE "" CACHE STRING "Sanitizers for the host's code, such as thread or address,undefined")
+set(FELSIC_SANITIZE_FLAGS "" CACHE STRING "Further flags for the code that they instrument")
 
 # The same on every distribution.
 set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where the libraries go, within the prefix")

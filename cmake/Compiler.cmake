@@ -21,7 +21,7 @@ if(FELSIC_WERROR)
 endif()
 
 if(FELSIC_SANITIZE)
-  set(instruments -fsanitize=${FELSIC_SANITIZE} -fno-sanitize-recover=all)
+  set(instruments -fsanitize=${FELSIC_SANITIZE} ${FELSIC_SANITIZE_FLAGS} -fno-sanitize-recover=all)
 endif()
 if(FELSIC_COVERAGE)
   # Racing threads may lose counts, but never make a line look unused.

@@ -32,7 +32,7 @@ address() {
     mpi=OFF uncounted+="|distributed|interfaces/mpi"
     export FELSIC_TEST_CASES=${FELSIC_TEST_CASES:-300}
   fi
-  build_with all "-DFELSIC_SANITIZE=address,$checks;$flags" -DFELSIC_COVERAGE=ON "-DFELSIC_MPI=$mpi"
+  build_with all "-DFELSIC_SANITIZE=address,$checks" "-DFELSIC_SANITIZE_FLAGS=$flags" -DFELSIC_COVERAGE=ON "-DFELSIC_MPI=$mpi"
   find "$build" -name '*.gcda' -delete
   export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 OPENBLAS_NUM_THREADS=1
   # The C library never frees its copy of LOCPATH.
@@ -44,7 +44,8 @@ address() {
   [[ $mpi == OFF ]] || ASAN_OPTIONS+=:detect_leaks=0 run_tests --tests-regex '^mpi_(c|cli|on_2)$'
   # Racing threads can leave a branch with a negative count.
   gcovr --root . --exclude "($uncounted)/" -j "$(nproc)" --gcov-ignore-parse-errors --print-summary \
-    --output "$build/coverage.txt" --fail-under-line 90 "$build" 2>"$build/gcovr.log"
+    --output "$build/coverage.txt" --fail-under-line 90 "$build" 2>"$build/gcovr.log" ||
+    { cat "$build/gcovr.log" >&2 && return 1; }
 }
 
 thread() {

@@ -189,6 +189,7 @@ TEST_P(GetrfPanels, EachHeightHasASoundKernel) {
   in_four_precisions([&]<class T> {
     for (const Index m : {300, 3000, 12000, 20000, 100000, 200000})
       expect_factors(device(), uniform<T>(m, 3));
+    for_each_panel_kind(device(), [&] { expect_factors(device(), uniform<T>(3000, 3)); });
   });
 }
 

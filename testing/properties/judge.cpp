@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/backend.hpp"
+#include "testing/properties/exact_rank.hpp"
 #include "testing/properties/oracle.hpp"
 #include "testing/support/matrices.hpp"
 #include "testing/support/ratios.hpp"
@@ -293,16 +294,15 @@ class DirectJudge {
   }
 
   void check_against_reference() {
+    promises_.expect(has_full_rank(problem_.a), "the matrix is exactly rank-deficient, and is not flagged");
+    // A reference whose own rounding leaves a pivot of zero has no verdict.
     if (!by_qr_) {
       if (!report_.forward_error_bound) return;
       const Reference reference(a_, true);
-      promises_.expect(!reference.singular() || problem_.wild, "the matrix is singular, and is not flagged");
       if (!reference.singular()) check_forward_error(reference);
       return;
     }
     AugmentedReference reference(a_, least_norm());
-    promises_.expect(!reference.singular() || problem_.wild,
-                     "the matrix is rank-deficient, and is not flagged");
     if (reference.singular()) return;
     for (Index j = 0; j < x_.columns(); ++j) {
       promises_.expect_at_most(

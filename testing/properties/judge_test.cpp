@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "felsic/felsic.hpp"
+#include "testing/properties/exact_rank.hpp"
 #include "testing/support/matrices.hpp"
 
 namespace felsic::test {
@@ -55,6 +56,25 @@ TEST(Judge, ObjectsToFiguresThatAreUntrue) {
   EXPECT_EQ(judge_krylov(problem, 1e-20, true, iterated, x).verdict, Verdict::false_success);
   problem.singular = true;
   EXPECT_EQ(judge_direct(problem, {}, report, x).verdict, Verdict::false_success);
+}
+
+TEST(Judge, KnowsTheRankExactly) {
+  const Z i(0, 1);
+  const double least = std::numeric_limits<double>::denorm_min();
+  EXPECT_TRUE(has_full_rank(Matrix<Z>::from_rows({{1, 1}, {1, 1 + 0x1p-52}})));
+  EXPECT_TRUE(has_full_rank(Matrix<Z>::from_rows({{1, i}, {i, 1}})));
+  EXPECT_FALSE(has_full_rank(Matrix<Z>::from_rows({{1, i}, {i, -1}})));
+  EXPECT_TRUE(has_full_rank(Matrix<Z>::from_rows({{0, 1e300, 0}, {0, -1e300, least}})));
+  EXPECT_FALSE(has_full_rank(Matrix<Z>::from_rows({{3 * least, -3}, {0x1p-74, -0x1p1000}, {0, 0}})));
+  EXPECT_FALSE(has_full_rank(Matrix<Z>::from_rows({{1, 2, 3}, {4, 5, 6}, {7, 8, 9}})));
+}
+
+TEST(Judge, ObjectsToAnExactAnswerOfASingularMatrixThatIsNotFlagged) {
+  const Problem problem{.a = Matrix<Z>::from_rows({{1, 2}, {2, 4}}), .b = Vector<Z>{3, 6}};
+  Report report = solve<Z>(Matrix<Z>::from_rows({{1, 0}, {0, 1}}), problem.b).report;
+  EXPECT_EQ(judge_direct(problem, {}, report, Vector<Z>{1, 1}).verdict, Verdict::false_success);
+  report.ill_conditioned = true;
+  EXPECT_EQ(judge_direct(problem, {}, report, Vector<Z>{1, 1}).verdict, Verdict::flagged);
 }
 
 TEST(Judge, ObjectsToASolverThatAlwaysFails) {

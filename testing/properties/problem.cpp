@@ -99,7 +99,6 @@ class Maker {
     if (kind == "wild") {
       if (dice_.chance(0.3)) thin_out(a, true);
       scatter_exponents(a);
-      problem_.wild = true;
     }
     return a;
   }

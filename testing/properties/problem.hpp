@@ -31,8 +31,6 @@ struct Problem {
   bool singular = false;
   /// The rows or the columns have scales of their own.
   bool graded = false;
-  /// Each entry of A has a scale of its own, so that even the reference may round a pivot to zero.
-  bool wild = false;
   /// A's entries, B's, or those of the factors may be too far apart, or too near the ends of the range, for X
   /// to be found.
   bool extreme = false;

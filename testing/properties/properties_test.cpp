@@ -56,12 +56,16 @@ TEST_P(Properties, EveryReportIsTrue) {
 // Each is one of about 100,000: a tolerance that rounding seems to meet, a correction that scales hide, or
 // iterates that go round in a cycle.
 TEST_P(Properties, RareCasesHaveTrueReports) {
+  std::uint64_t next_draws = 0;
   for (const Index seed : {40046620, 40049691, 40091979, 41021915, 41073739, 41097795, 42036116, 45017204,
                            45037669, 46098366, 49018631, 49033834, 62091708, 63123695, 81046921}) {
     Dice dice(seed);
     const Finding finding = run_trial(dice, {.device = device(), .largest = 100, .verbose = false});
     EXPECT_FALSE(finding.is_fault()) << "seed " << seed << ": " << finding.why;
+    next_draws ^= dice.bits();
   }
+  EXPECT_EQ(next_draws, 5290807972772778127U)
+      << "the generator has changed, so these seeds no longer give their cases";
 }
 
 }  // namespace

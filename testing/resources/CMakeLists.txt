@@ -11,9 +11,12 @@ felsic_link_suitesparse(felsic_test_memory suitesparseconfig)
 # A process of its own, in which nothing of CUDA has started yet.
 felsic_add_test(full_gpu attempt.cpp full_gpu_test.cpp)
 felsic_add_test(threads threads_test.cpp)
-# These watch the free memory of the whole GPU.
-if(EXISTS /dev/nvidiactl)
-  set_tests_properties(memory full_gpu PROPERTIES RUN_SERIAL ON)
+# The tests on a GPU watch the free memory of the whole card, so they run apart and alone.
+if(FELSIC_HAS_CUDA)
+  add_test(NAME gpu_memory COMMAND felsic_test_memory --gtest_brief=1)
+  set_tests_properties(memory PROPERTIES ENVIRONMENT GTEST_FILTER=-*/gpu)
+  set_tests_properties(gpu_memory PROPERTIES ENVIRONMENT GTEST_FILTER=*/gpu)
+  set_tests_properties(gpu_memory full_gpu PROPERTIES RUN_SERIAL ON)
 endif()
 
 foreach(name memory full_gpu threads)

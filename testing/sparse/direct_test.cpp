@@ -11,12 +11,13 @@ namespace {
 
 using detail::unlimited;
 
-/// In four precisions, with every op.
-void expect_sound(const Entries& a, Method method, Device device, Index columns = 1) {
+/// In four precisions.
+void expect_sound(const Entries& a, Method method, Device device, Index columns = 1,
+                  std::span<const Op> ops = all_ops) {
   in_double_precisions([&]<class T> {
     for (const Precision precision : both_precisions) {
       Solver<T> solver(as_csr<T>(a, device), {.device = device, .precision = precision});
-      for (const Op op : all_ops)
+      for (const Op op : ops)
         EXPECT_TRUE(has_sound_factors(expect_answers(solver, a, op, columns), method, precision));
     }
   });
@@ -198,16 +199,10 @@ FELSIC_ON_DEVICES(DirectKernels, DeviceKind::gpu);
 
 // Few enough solves for a sanitizer.
 TEST_P(DirectKernels, TakeThousandsOfTinyFrontsOrAFewOfSeveralTiles) {
-  for (const auto& [a, method] : {std::pair{block_diagonal(9000, 3), Method::cholesky},
-                                  {cliques(2, 35, 70, false), Method::cholesky},
-                                  {cliques(2, 35, 70, true), Method::lu}}) {
-    in_double_precisions([&]<class T> {
-      for (const Precision precision : both_precisions) {
-        Solver<T> solver(as_csr<T>(a, device()), {.device = device(), .precision = precision});
-        EXPECT_TRUE(has_sound_factors(expect_answers(solver, a), method, precision));
-      }
-    });
-  }
+  const std::array one_op{Op::none};
+  expect_sound(block_diagonal(9000, 3), Method::cholesky, device(), 1, one_op);
+  expect_sound(cliques(2, 35, 70, false), Method::cholesky, device(), 1, one_op);
+  expect_sound(cliques(2, 35, 70, true), Method::lu, device(), 1, one_op);
 }
 
 using DirectLarge = DeviceTest;
