@@ -85,7 +85,8 @@ class Backend {
   /// A stream whose work waits for the work so far in every stream from `make_stream`.
   virtual std::unique_ptr<Stream> make_barrier_stream() { return make_stream(); }
 
-  /// The table of kernels that an area exports under `symbol`; null where the host's kernels serve.
+  [[nodiscard]] virtual bool has_own_kernels() const { return false; }
+  /// Then, the table that an area exports under `symbol`.
   [[nodiscard]] virtual const void* kernel_table(const char* /*symbol*/) const { return nullptr; }
 
   /// Aligned to 256 bytes, or null if there is no room.

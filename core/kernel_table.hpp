@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "core/backend.hpp"
 #include "core/number.hpp"
 
 namespace felsic::detail {
@@ -29,6 +30,21 @@ template <class... Tuples>
 using Joined = decltype(std::tuple_cat(Tuples{}...));
 template <template <class> class K>
 using InEachPrecision = Joined<InSingle<K>, InDouble<K>>;
+
+/// Every GPU has the same table, so the loader is asked only once.
+template <class Table>
+const Table& table_for(const Stream& stream, const char* symbol, void (*fill_for_host)(Table&)) {
+  if (stream.backend().has_own_kernels()) {
+    static const auto* const on_gpu = static_cast<const Table*>(stream.backend().kernel_table(symbol));
+    return *on_gpu;
+  }
+  static const Table on_host = [&] {
+    Table table;
+    fill_for_host(table);
+    return table;
+  }();
+  return on_host;
+}
 
 template <class Implementation, class Table>
 void install(Table& table) {

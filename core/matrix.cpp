@@ -1,7 +1,6 @@
 #include "felsic/matrix.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/backend.hpp"
 #include "core/require.hpp"
@@ -14,13 +13,6 @@ void check_size(Index rows, Index columns) {
 }
 
 }  // namespace
-
-std::string format_bytes(double bytes) {
-  constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  std::size_t unit = 0;
-  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
-  return text("{:.{}f} {}", bytes, unit == 0 ? 0 : 1, units.at(unit));
-}
 
 void Release::operator()(void* pointer) const noexcept { backend->release(pointer, bytes); }
 

@@ -15,7 +15,4 @@ void require(bool holds, fmt::format_string<Args...> otherwise, Args&&... args) 
   if (!holds) throw Error(ErrorCode::invalid_argument, text(otherwise, std::forward<Args>(args)...));
 }
 
-/// Such as "1.5 GiB".
-std::string format_bytes(double bytes);
-
 }  // namespace felsic::detail

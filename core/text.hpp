@@ -14,4 +14,7 @@ std::string text(fmt::format_string<Args...> pattern, Args&&... arguments) {
   return text_from(pattern, fmt::make_format_args(arguments...));
 }
 
+/// Such as "1.5 GiB".
+std::string format_bytes(double bytes);
+
 }  // namespace felsic::detail

@@ -1,4 +1,4 @@
-// Every size at which an algorithm changes course. docs/performance.md says how to measure them.
+// The sizes that suit one device or another. docs/performance.md says how to measure them.
 #pragma once
 
 #include <cstdint>

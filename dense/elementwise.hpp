@@ -1,6 +1,7 @@
 // Kernels that are written once, over `HostLoops` or `CudaLoops`.
 #pragma once
 
+#include "core/random.hpp"
 #include "dense/kernels.hpp"
 
 namespace felsic::detail {
@@ -36,6 +37,12 @@ struct ElementwiseOver : Elementwise<T> {
 
   void fill(Stream& stream, Block<T> a, T value) const override {
     Loops::map(stream, a.layout(), [=] FELSIC_SHARED(Index, Index) { return value; }, StoreTo<T>{a});
+  }
+
+  void fill_random(Stream& stream, Block<T> a, Index first) const override {
+    const auto random = [=]
+        FELSIC_SHARED(Index i, Index j) { return T(static_cast<Real<T>>(noise_at(first + i + j * a.rows))); };
+    Loops::map(stream, a.layout(), random, StoreTo<T>{a});
   }
 
   void replace_zeros(Stream& stream, Block<T> a, T value) const override {

@@ -83,6 +83,8 @@ template <class T>
 struct Elementwise : Kernels<Elementwise<T>> {
   virtual void copy(Stream& stream, In<T> from, Block<T> to, bool conjugated) const = 0;
   virtual void fill(Stream& stream, Block<T> a, T value) const = 0;
+  /// Uniform on (-1, 1), the same on every device: a fixed sequence, from its element `first`.
+  virtual void fill_random(Stream& stream, Block<T> a, Index first) const = 0;
   virtual void replace_zeros(Stream& stream, Block<T> a, T value) const = 0;
   /// Of each column, with row i scaled by 2^row_exponents[i] unless that is null.
   virtual void exponent_ranges(Stream& stream, In<T> a, const int* row_exponents,
@@ -161,8 +163,6 @@ struct Refining : Kernels<Refining<T>> {
                                   Largest* norms) const = 0;
   virtual void copy_with_moduli(Stream& stream, ScaledMatrix<T> from, Block<T> to,
                                 Block<double> moduli) const = 0;
-  /// Uniform on (-1, 1), the same on every device: a fixed sequence, from its element `first`.
-  virtual void fill_random(Stream& stream, Block<T> a, Index first) const = 0;
   /// to = S from, in which nothing but zero becomes zero.
   virtual void scale(Stream& stream, In<T> from, VectorScaling s, bool conjugated, Block<T> to) const = 0;
   /// to = S⁻¹ from.

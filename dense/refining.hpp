@@ -7,14 +7,6 @@
 namespace felsic::detail {
 namespace refining {
 
-/// Uniform on (-1, 1), from the SplitMix64 hash of `counter`.
-FELSIC_INLINE double noise(std::uint64_t counter) {
-  std::uint64_t z = (counter + 1) * 0x9e3779b97f4a7c15;
-  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
-  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
-  return (static_cast<double>((z ^ (z >> 31)) >> 12) + 0.5) * 0x1p-51 - 1;
-}
-
 inline constexpr double least_double = std::numeric_limits<double>::denorm_min();
 
 /// Never zero by underflow, which would meet any tolerance.
@@ -211,12 +203,6 @@ struct RefiningOver final : Refining<T> {
       moduli(i, j) = modest_modulus(value);
     };
     Loops::map_across(stream, from.block.layout(), to.layout(), from, store);
-  }
-
-  void fill_random(Stream& stream, Block<T> a, Index first) const override {
-    const auto random = [=]
-        FELSIC_SHARED(Index i, Index j) { return T(refining::noise(first + i + j * a.rows)); };
-    Loops::map(stream, a.layout(), random, StoreTo<T>{a});
   }
 
   void scale(Stream& stream, In<T> from, VectorScaling s, bool conjugated, Block<T> to) const override {

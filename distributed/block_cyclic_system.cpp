@@ -25,6 +25,7 @@ void BlockCyclicSystem<T>::load(const T* values, const int* descriptor, Part sto
 template <class T>
 template <class Visit>
 void BlockCyclicSystem<T>::visit_adjoint(Range rows, Range columns, const Visit& visit) {
+  require_countable(grid_.descriptor.ld * a_.columns);
   const Grid panel = grid_.panel(columns.size(), grid_.spread.columns.owner(columns.begin));
   const Block<T> adjoint = strip_.block(panel.descriptor.ld, columns.size());
   kernels<Elementwise<T>>(stream()).fill(stream(), adjoint, T(0));

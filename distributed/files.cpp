@@ -95,33 +95,16 @@ Matrix<T> read_spread(const Team& team, MatrixReader* reader, const Spread& spre
 
 template <DoubleScalar T>
 Csr<T> read_rows(const Team& team, MatrixReader* reader, const Axis& rows) {
-  std::vector<int> in_rows;
-  std::vector<int> in_columns;
-  std::vector<T> values;
+  Triplets<T> mine{.rows = rows.count(), .columns = rows.size()};
   const auto take = [&](std::span<const Triplet<T>> entries) {
-    const Index count = std::ssize(values) + std::ssize(entries);
+    const Index count = std::ssize(mine.entries) + std::ssize(entries);
     require(count <= most_entries, "a rank has more than {} entries of A; use more ranks", most_entries);
-    if (std::cmp_greater(count, values.capacity())) reserve_entries(values, 2 * count);
-    for (const auto& [i, j, value] : entries) {
-      in_rows.push_back(static_cast<int>(rows.local(i)));
-      in_columns.push_back(j);
-      values.push_back(value);
-    }
+    if (std::cmp_greater(count, mine.entries.capacity())) reserve_entries(mine.entries, 2 * count);
+    for (const auto& [i, j, value] : entries)
+      mine.entries.push_back({static_cast<int>(rows.local(i)), j, value});
   };
   const std::string path = deal_entries<T>(team, reader, Spread::by_rows(rows, rows.size()), take);
-  const Index count = std::ssize(values);
-  Csr<T> mine = to_csr(Coo<T>{rows.count(),
-                              rows.size(),
-                              {in_rows.data(), count},
-                              {in_columns.data(), count},
-                              {values.data(), count}});
-  for (Index i = 0; i < mine.rows(); ++i) {
-    for (Index k = mine.offsets()[i]; k < mine.offsets()[i + 1]; ++k) {
-      if (!has_finite_parts(mine.values()[k]))
-        throw file_error(path, sum_overflows(rows.global(i), mine.indices()[k]));
-    }
-  }
-  return mine;
+  return naming_file(path, [&] { return compressed(std::move(mine), rows.global(0)); });
 }
 
 template <DoubleScalar T>

@@ -77,6 +77,13 @@ struct Grid {
   [[nodiscard]] Grid panel(Index columns, int owning_part) const;
 };
 
+/// Of an array that ScaLAPACK is to address, with its gaps.
+inline void require_countable(Index elements) {
+  require(elements <= std::numeric_limits<int>::max(),
+          "a rank holds {} elements of A, and ScaLAPACK can count only to {}; use more ranks", elements,
+          std::numeric_limits<int>::max());
+}
+
 /// A grid of all the team's ranks, as nearly square as can be, while this lives. Collective.
 class OwnGrid {
  public:

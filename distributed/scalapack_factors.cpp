@@ -21,9 +21,7 @@ class ScalapackFactors final : public Factors<High> {
   std::optional<Breakdown> factor(ScaledMatrix<High> a) override {
     Descriptor& d = grid_.descriptor;
     const Index elements = aligned_ld<Low>(a.block.rows) * a.block.columns;
-    require(elements <= std::numeric_limits<int>::max(),
-            "a rank holds {} elements of A, and ScaLAPACK can count only to {}; use more ranks", elements,
-            std::numeric_limits<int>::max());
+    require_countable(elements);
     team_->require_room(static_cast<double>(elements) * sizeof(Low), "this machine's share of the factors");
     factors_ = memory_.aligned(a.block.rows, a.block.columns);
     d.ld = static_cast<int>(factors_.ld());

@@ -1,7 +1,7 @@
 # Against an installed Felsic: cmake -S examples -B FOLDER -DCMAKE_PREFIX_PATH=PREFIX
 cmake_minimum_required(VERSION 3.22)
 project(FelsicExamples LANGUAGES C CXX Fortran)
-find_package(felsic REQUIRED)
+find_package(Felsic REQUIRED)
 
 function(add_example name source library)
   add_executable(${name} ${source})

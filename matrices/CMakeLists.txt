@@ -4,7 +4,7 @@ target_link_libraries(felsic PRIVATE ZLIB::ZLIB FastFloat::fast_float)
 target_sources(felsic PRIVATE
   collection.cpp compression.cpp dense_generators.cpp file_entries.cpp file_header.cpp file_source.cpp
   foreign_formats.cpp matrix_reader.cpp matrix_writer.cpp number_spellings.cpp output_file.cpp
-  plain_rows.cpp sparse_generators.cpp summary.cpp text_scanner.cpp triplets.cpp utf16_source.cpp)
+  plain_rows.cpp row_sums.cpp sparse_generators.cpp summary.cpp text_scanner.cpp triplets.cpp utf16_source.cpp)
 
 if(FELSIC_ARCHIVES)
   find_package(LibArchive)

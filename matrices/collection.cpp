@@ -19,15 +19,6 @@ constexpr std::array<std::string_view, 9> extensions{".mtx",   ".mtx.gz", ".MTX"
 constexpr std::array<std::string_view, 9> companion_suffixes{"_b", "_rhs1", "_x",  "_coord", "_Zeros",
                                                              "_c", "_lo",   "_hi", "_z0"};
 
-/// The NAME of NAME.mtx.gz and the like; empty for another kind of file.
-std::string matrix_name(const fs::path& file) {
-  const std::string name = file.filename();
-  for (const std::string_view extension : extensions) {
-    if (name.ends_with(extension)) return name.substr(0, name.size() - extension.size());
-  }
-  return {};
-}
-
 /// Empty if there is none. A broken link counts, so that it is reported.
 fs::path file_named(const fs::path& folder, const std::string& name) {
   std::error_code ignored;
@@ -82,6 +73,14 @@ class Search {
 };
 
 }  // namespace
+
+std::string matrix_name(const fs::path& file) {
+  const std::string name = file.filename();
+  for (const std::string_view extension : extensions) {
+    if (name.ends_with(extension)) return name.substr(0, name.size() - extension.size());
+  }
+  return {};
+}
 
 FoundFiles find_matrix_files(const std::vector<fs::path>& paths) {
   Search search;

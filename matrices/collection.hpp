@@ -11,6 +11,9 @@
 
 namespace felsic::detail {
 
+/// The NAME of NAME.mtx.gz and the like; empty for another kind of file.
+std::string matrix_name(const std::filesystem::path& file);
+
 struct FoundFiles {
   /// A folder that cannot be listed is here too, so that reading it reports why.
   std::vector<std::filesystem::path> matrices;

@@ -1,10 +1,10 @@
 #include "matrices/compression.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/require.hpp"
 #include "core/room.hpp"
+#include "core/sparse_limit.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -18,28 +18,26 @@ void for_each_with_mirrors(const Triplets<T>& a, const Visit& visit) {
 }
 
 template <class T>
-void require_finite_sums(const Csr<T>& a) {
+void require_finite_sums(const Csr<T>& a, Index first_row) {
   for (Index i = 0; i < a.rows(); ++i) {
     for (Index k = a.offsets()[i]; k < a.offsets()[i + 1]; ++k) {
       if (!has_finite_parts(a.values()[k]))
-        throw Error(ErrorCode::invalid_argument, sum_overflows(i, a.indices()[k]));
+        throw Error(ErrorCode::invalid_argument, sum_overflows(first_row + i, a.indices()[k]));
     }
   }
 }
 
 }  // namespace
 
-void require_csr_size(Index rows, Index columns, Index entries) {
-  require(std::max({rows, columns, entries}) <= most_entries,
-          "the matrix is {} x {} with {} entries, and sparse storage allows at most {} of each", rows,
-          columns, entries, most_entries);
-}
-
 // A counting sort by row. A file in the order of its rows or columns then leaves `Csr` nothing to sort.
 template <Scalar T>
-Csr<T> compressed(Triplets<T> a) {
+Csr<T> compressed(Triplets<T> a, Index first_row) {
   Index entries = 0;
-  for_each_with_mirrors(a, [&](int, int, T) { ++entries; });
+  bool finite = true;
+  for_each_with_mirrors(a, [&](int, int, T value) {
+    ++entries;
+    finite &= has_finite_parts(value);
+  });
   require_csr_size(a.rows, a.columns, entries);
   require_room(static_cast<double>(entries * (sizeof(int) + sizeof(T)) + a.rows * sizeof(int)),
                text("a sparse {} x {} matrix of {} entries", a.rows, a.columns, entries));
@@ -56,11 +54,11 @@ Csr<T> compressed(Triplets<T> a) {
   });
   a.entries = std::vector<Triplet<T>>();  // frees the list before `Csr` may need room to sort
   Csr<T> result(a.rows, a.columns, std::move(offsets), std::move(indices), std::move(values));
-  if (result.entries() < entries) require_finite_sums(result);
+  if (finite && result.entries() < entries) require_finite_sums(result, first_row);
   return result;
 }
 
-#define FELSIC_INSTANTIATE_COMPRESSION(T) template Csr<T> compressed(Triplets<T>);
+#define FELSIC_INSTANTIATE_COMPRESSION(T) template Csr<T> compressed(Triplets<T>, Index);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_COMPRESSION)
 
 }  // namespace felsic::detail

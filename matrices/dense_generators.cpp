@@ -120,7 +120,7 @@ void fill_dominant(View<T> a, std::uint64_t seed) {
   const auto n = static_cast<RealOf<T>>(a.rows());
   for (Index i = 0; i < a.rows(); ++i) {
     a(i, i) += n;
-    if constexpr (part_count<T> == 2) a(i, i) += T(0, n);
+    if constexpr (is_complex<T>) a(i, i) += T(0, n);
   }
 }
 
@@ -131,7 +131,7 @@ void fill_positive_definite(View<T> a, std::uint64_t seed) {
     const Index n = std::ssize(column);
     for (Index i = 0; i < j; ++i) column[i] = mirrored(Symmetry::hermitian, random.uniform<T>(j + i * n));
     for (Index i = j; i < n; ++i) column[i] = random.uniform<T>(i + j * n);
-    column[j] = std::real(column[j]) + static_cast<RealOf<T>>(part_count<T> * n);
+    column[j] = std::real(column[j]) + static_cast<RealOf<T>>(parts<T> * n);
   });
 }
 
@@ -157,36 +157,10 @@ void fill_with_condition(View<T> a, double condition, std::uint64_t seed) {
   });
 }
 
-void require_row_sum(bool is_finite, Index row) {
-  require(is_finite, "the sum of row {} of A overflows, so A*1 cannot serve as b", row + 1);
-}
-
-template <Scalar T>
-Matrix<T> row_sums(View<const T> a) {
-  Matrix<T> b(a.rows(), 1);
-  for (Index j = 0; j < a.columns(); ++j) {
-    for (Index i = 0; i < a.rows(); ++i) b[i] += a(i, j);
-  }
-  for (Index i = 0; i < a.rows(); ++i) require_row_sum(has_finite_parts(b[i]), i);
-  return b;
-}
-
-template <Scalar T>
-Matrix<T> row_sums(const Csr<T>& a, Index first_row) {
-  Matrix<T> b(a.rows(), 1);
-  for (Index i = 0; i < a.rows(); ++i) {
-    for (Index k = a.offsets()[i]; k < a.offsets()[i + 1]; ++k) b[i] += a.values()[k];
-    require_row_sum(has_finite_parts(b[i]), first_row + i);
-  }
-  return b;
-}
-
 #define FELSIC_INSTANTIATE_GENERATORS(T)                        \
   template void fill_uniform(View<T>, std::uint64_t);           \
   template void fill_dominant(View<T>, std::uint64_t);          \
   template void fill_positive_definite(View<T>, std::uint64_t); \
-  template Matrix<T> row_sums(const Csr<T>&, Index);            \
-  template Matrix<T> row_sums(View<const T>);                   \
   template void fill_with_condition(View<T>, double, std::uint64_t);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE_GENERATORS)
 

@@ -35,7 +35,7 @@ void expect_end(TextScanner& scanner, const FileHeader& header) {
 
 template <class T>
 T read_value(TextScanner& scanner, FileField field) {
-  if constexpr (part_count<T> == 2) {
+  if constexpr (is_complex<T>) {
     if (field == FileField::complex) return scanner.complex_number<RealOf<T>>();
   }
   return field == FileField::pattern ? 1 : scanner.number<RealOf<T>>("the value");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <new>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -25,6 +26,20 @@ inline Error system_call_error(std::string_view file, std::string_view action, i
   if (number == ENOMEM) code = ErrorCode::out_of_memory;
   return file_error(file, fmt::format("cannot {}: {}", action, std::generic_category().message(number)),
                     code);
+}
+
+/// Puts the file's name on the errors of code that knows nothing of files.
+template <class Read>
+auto naming_file(const std::string& path, Read read) {
+  try {
+    return read();
+  } catch (const std::bad_alloc&) {
+    throw file_error(path, "out of memory", ErrorCode::out_of_memory);
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).starts_with(path + ':')) throw;
+    const bool bad_data = error.code() == ErrorCode::invalid_argument;
+    throw file_error(path, error.what(), bad_data ? ErrorCode::bad_file : error.code());
+  }
 }
 
 /// Text from a file, made short and harmless to a terminal, in quotation marks.

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "felsic/matrix.hpp"
-#include "felsic/sparse.hpp"
 #include "matrices/triplets.hpp"
 
 namespace felsic::detail {
@@ -28,15 +27,6 @@ void fill_positive_definite(View<T> a, std::uint64_t seed);
 /// Rounding moves them by a few units of T's roundoff. Takes O(n² log n) time.
 template <Scalar T>
 void fill_with_condition(View<T> a, double condition, std::uint64_t seed);
-
-/// A·1, the right-hand side whose solution is all ones but for rounding. `a` is on the CPU.
-template <Scalar T>
-Matrix<T> row_sums(View<const T> a);
-/// `a` may be a run of A's rows.
-template <Scalar T>
-Matrix<T> row_sums(const Csr<T>& a, Index first_row = 0);
-/// Throws, as those do, unless the sum of this row of A is finite.
-void require_row_sum(bool is_finite, Index row);
 
 // Finite differences times h², on a grid of `side` inner points each way with zero boundary values.
 

@@ -1,8 +1,7 @@
 #include "matrices/matrix_reader.hpp"
 
-#include <new>
-
 #include "core/room.hpp"
+#include "core/sparse_limit.hpp"
 #include "felsic/io.hpp"
 #include "matrices/compression.hpp"
 #include "matrices/file_entries.hpp"
@@ -11,23 +10,6 @@
 
 namespace felsic {
 namespace detail {
-namespace {
-
-/// Puts the file's name on the errors of code that knows nothing of files.
-template <class Read>
-auto naming_file(const std::string& path, Read read) {
-  try {
-    return read();
-  } catch (const std::bad_alloc&) {
-    throw file_error(path, "out of memory", ErrorCode::out_of_memory);
-  } catch (const Error& error) {
-    if (std::string_view(error.what()).starts_with(path + ':')) throw;
-    const bool bad_data = error.code() == ErrorCode::invalid_argument;
-    throw file_error(path, error.what(), bad_data ? ErrorCode::bad_file : error.code());
-  }
-}
-
-}  // namespace
 
 MatrixReader::MatrixReader(const std::filesystem::path& path, std::optional<Index> plain_rows,
                            const std::string& member_suffix)
@@ -51,7 +33,7 @@ MatrixReader::~MatrixReader() = default;
 
 template <class T>
 void MatrixReader::require_field() const {
-  if (part_count<T> == 1 && is_complex())
+  if (parts<T> == 1 && is_complex())
     scanner_->fail_at(1, "the matrix is complex, and cannot be read as real");
 }
 

@@ -16,7 +16,7 @@ class EntryWriter {
   EntryWriter(OutputFile& file, FileFormat format, Symmetry symmetry, std::string_view comment,
               std::string_view sizes)
       : file_(&file), format_(format) {
-    const FileField field = part_count<T> == 2 ? FileField::complex : FileField::real;
+    const FileField field = is_complex<T> ? FileField::complex : FileField::real;
     file.append(
         fmt::format("%%MatrixMarket matrix {} {} {}\n", keyword(format), keyword(field), keyword(symmetry)));
     if (!comment.empty()) file.append(fmt::format("% {}\n", comment));
@@ -29,7 +29,7 @@ class EntryWriter {
             i + 1, j + 1);
     const fmt::appender out(text_);
     if (format_ == FileFormat::coordinate) fmt::format_to(out, FMT_COMPILE("{} {} "), i + 1, j + 1);
-    if constexpr (part_count<T> == 2) {
+    if constexpr (is_complex<T>) {
       fmt::format_to(out, FMT_COMPILE("{} {}\n"), value.real(), value.imag());
     } else {
       fmt::format_to(out, FMT_COMPILE("{}\n"), value);

@@ -22,6 +22,18 @@ bool may_have_decimal_comma(std::string_view word) {
          word[comma + 1] >= '0' && word[comma + 1] <= '9' && word.find_first_of(".,", comma + 1) == npos;
 }
 
+/// Such as 1,234.5 or 1.234,5, whose thousands are parted by `mark`.
+bool may_have_thousands(std::string_view word, char mark, char point) {
+  if (word.starts_with('-')) word.remove_prefix(1);
+  const std::size_t end = word.find(point);
+  if (end == npos || end < 5 || end % 4 == 0 || end + 1 == word.size() || word[0] == '0') return false;
+  for (std::size_t k = 0; k < word.size(); ++k) {
+    const bool is_digit = word[k] >= '0' && word[k] <= '9';
+    if (k != end && !(k < end && (end - k) % 4 == 0 ? word[k] == mark : is_digit)) return false;
+  }
+  return true;
+}
+
 /// Gathers the evidence on whether a table's commas part numbers, or may lie within them.
 class Commas {
  public:
@@ -34,7 +46,8 @@ class Commas {
       scanner_->fail("{} has commas as well as semicolons; write decimals with a point", excerpt(word));
     }
     if (!has_comma) return;
-    if (!may_have_decimal_comma(word)) {
+    if (!may_have_decimal_comma(word) && !may_have_thousands(word, ',', '.') &&
+        !may_have_thousands(word, '.', ',')) {
       separate_ = true;
     } else if (doubtful_line_ == 0) {
       doubtful_line_ = scanner_->line();
@@ -45,8 +58,8 @@ class Commas {
   void refuse_if_doubtful() const {
     if (doubtful_line_ == 0 || separate_) return;
     scanner_->fail_at(doubtful_line_, doubtful_word_ +
-                                          " may be one number or two; write decimals with a point, or put a "
-                                          "blank after each comma");
+                                          " may be one number or two; write decimals with a point and do not "
+                                          "group thousands, or put a blank after each comma");
   }
 
  private:
@@ -55,6 +68,16 @@ class Commas {
   Index doubtful_line_ = 0;
   std::string doubtful_word_;
 };
+
+/// A line of a spreadsheet, with an x for each cell that is filled. Empty unless tabs alone part the numbers.
+std::string filled_cells(std::string_view line) {
+  std::string cells;
+  if (line.find('\t') == npos || line.find(' ') != npos) return cells;
+  for (const char c : line) {
+    if (c == '\t' || !cells.ends_with('x')) cells += c == '\t' ? c : 'x';
+  }
+  return cells;
+}
 
 void store(std::vector<double>& values, std::size_t place, double value) {
   if (place >= values.capacity()) reserve_entries(values, 2 * static_cast<Index>(place) + 1024);
@@ -112,7 +135,9 @@ PlainRows read_plain_rows(TextScanner& scanner, Index rows) {
   }
   PlainRows table;
   Commas commas(scanner);
+  const std::string first_cells = filled_cells(scanner.rest_of_line());
   do {
+    const std::string cells = filled_cells(scanner.rest_of_line());
     const Index length = append_line(scanner, commas, table);
     if (table.rows == 0) table.columns = length;
     if (length != table.columns) {
@@ -120,6 +145,8 @@ PlainRows read_plain_rows(TextScanner& scanner, Index rows) {
       scanner.fail("this row has length {}, and the first has length {}; write each row on one line", length,
                    table.columns);
     }
+    if (cells.size() == first_cells.size() && cells != first_cells)
+      scanner.fail("this row has other cells empty than the first has; write 0 in an empty cell");
     if (++table.rows > rows) scanner.fail("there are more rows than the {} of the matrix", rows);
   } while (scanner.next_data_line());
   commas.refuse_if_doubtful();

@@ -21,7 +21,7 @@ struct PlainRows {
   [[nodiscard]] T at(Index i, Index j) const {
     const Index k = i * columns + j;
     T value = static_cast<RealOf<T>>(real[k]);
-    if constexpr (part_count<T> == 2) {
+    if constexpr (is_complex<T>) {
       if (k < std::ssize(imaginary)) value.imag(static_cast<RealOf<T>>(imaginary[k]));
     }
     return value;

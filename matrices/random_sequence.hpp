@@ -5,22 +5,20 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/random.hpp"
 #include "felsic/types.hpp"
 #include "matrices/parts.hpp"
 
 namespace felsic::detail {
 
-/// SplitMix64 (Steele, Lea and Flood, 2014), whose k-th number can be computed without the others.
 class RandomSequence {
  public:
-  explicit RandomSequence(std::uint64_t seed) : origin_(scramble(seed)) {}
+  explicit RandomSequence(std::uint64_t seed) : origin_(scrambled(seed)) {}
 
   /// An independent sequence for each k.
   [[nodiscard]] RandomSequence branch(Index k) const { return RandomSequence(bits(k)); }
 
-  [[nodiscard]] std::uint64_t bits(Index k) const {
-    return scramble(origin_ + (static_cast<std::uint64_t>(k) + 1) * 0x9e3779b97f4a7c15);
-  }
+  [[nodiscard]] std::uint64_t bits(Index k) const { return random_bits(origin_, k); }
 
   /// Each part is an odd multiple of epsilon on (-1, 1), and so is never 0.
   template <Scalar T>
@@ -34,12 +32,6 @@ class RandomSequence {
   }
 
  private:
-  static std::uint64_t scramble(std::uint64_t z) {
-    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
-    z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
-    return z ^ (z >> 31);
-  }
-
   std::uint64_t origin_;
 };
 

@@ -26,7 +26,7 @@ constexpr std::string_view keyword(Symmetry symmetry) {
 template <class T>
 T mirrored(Symmetry symmetry, T value) {
   if (symmetry == Symmetry::skew_symmetric) return T{} - value;
-  if constexpr (part_count<T> == 2) {
+  if constexpr (is_complex<T>) {
     if (symmetry == Symmetry::hermitian) return {value.real(), 0 - value.imag()};
   }
   return value;

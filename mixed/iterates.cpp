@@ -172,7 +172,7 @@ void Iterates<T>::restart() {
 template <class T>
 void Iterates<T>::seed_probe(int trial) {
   const Index first = system_->rows().begin + trial * system_->order();
-  kernels<Refining<T>>(*stream_).fill_random(*stream_, x_.column(probe()), first);
+  kernels<Elementwise<T>>(*stream_).fill_random(*stream_, x_.column(probe()), first);
 }
 
 template <class T>
@@ -337,10 +337,29 @@ void Iterates<T>::disturb(Index column, double factor) {
   // Two steps' noise could have the same effect by chance, and so leave x wrong but unchanged. Each noise is
   // therefore followed by its negative.
   const Index draw = (disturbances_ + 1) / 2;
-  refining.fill_random(*stream_, spare_, system_->rows().begin + draw * system_->order());
+  kernels<Elementwise<T>>(*stream_).fill_random(*stream_, spare_,
+                                                system_->rows().begin + draw * system_->order());
   refining.weigh(*stream_, spare_, disturbances_ % 2 == 0 ? -factor : factor, d_.column(column).data, 1,
                  spare_);
   kernels<Auxiliary<T>>(*stream_).combine(*stream_, 1, spare_, 1, r_.column(column));
+}
+
+template <class T>
+bool Iterates<T>::is_swamped_by(double share) {
+  const auto& refining = kernels<Refining<T>>(*stream_);
+  const Range columns{0, probe()};
+  resume();
+  update(columns, true);
+  kernels<Elementwise<T>>(*stream_).fill_random(*stream_, spare_, system_->rows().begin);
+  // `weigh` would take a weight of zero for none.
+  kernels<Elementwise<double>>(*stream_).replace_zeros(*stream_, d_.columns_in(columns), least_double);
+  for (Index j = 0; j < probe(); ++j)
+    refining.weigh(*stream_, spare_, share, d_.column(j).data, 1, r_.column(j));
+  system_->correct(posing_.transposed, r_.columns_in(columns), dx_.columns_in(columns));
+  const auto steps = callers_norms(dx_, columns);
+  return !std::ranges::equal(steps, callers_norms(x_, columns), [](const Norms& step, const Norms& size) {
+    return size.largest == 0 || step.largest <= size.largest;
+  });
 }
 
 template <class T>

@@ -47,6 +47,9 @@ class Iterates {
   std::vector<double> changes(Range columns, FactorPrecision precision);
   /// Whether `changes` has added noise to a residual. One small correction may then be chance.
   [[nodiscard]] bool is_disturbed() const { return disturbances_ > 0; }
+  /// Whether random changes of this share of each entry of A and b would change a kept x by more than all
+  /// its size, in the caller's coordinates. It costs one step, after which no other may follow.
+  bool is_swamped_by(double share);
   /// Computes the residuals of the heads. The probe's is always exact.
   void update(Range columns, bool exact);
   /// Both are of the last `update`, and wait for the stream. `errors` then takes the tails into the

@@ -70,7 +70,9 @@ FactorPrecision choose_precision(const KrylovProblem<T>& problem) {
   const bool possible =
       !lacks_single(problem.own_matrix) && !lacks_single(problem.options.own_preconditioner);
   const Precision wanted = problem.options.precision;
-  require(possible || wanted != Precision::mixed, "mixed precision needs in_single of each operator");
+  require(possible || wanted != Precision::mixed,
+          "mixed precision needs your own operator or preconditioner in single precision too (in_single, in "
+          "C++)");
   const bool pays = !problem.matrix || problem.matrix->entries() >= mixed_from_entries;
   return precision_for(wanted, possible && pays);
 }

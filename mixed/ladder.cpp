@@ -90,6 +90,9 @@ Report Ladder<T>::solve(In<T> b, Block<T> x, Op op) {
     refine(b.columns_in(batch), std::span(exponents).subspan(batch.begin, batch.size()), op);
     if (!breakdown_) iterates_.store(x.columns_in(batch));
     conclude(report);
+    // Forward accuracy has its own evidence.
+    if (!breakdown_ && report.solved() && !forward_ && system_->scales().may_hide_condition)
+      report.ill_conditioned |= iterates_.is_swamped_by(Probe::rounding);
   }
   if (breakdown_) {
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
@@ -289,6 +292,8 @@ void Ladder<T>::conclude(Report& report) const {
     report.reason = text("the backward error is {:.1e} at the limit of {} iterations", error, most_steps_);
   } else {
     report.reason = cause_of_stall();
+    if (system_->method() == Method::lu && std::isfinite(worst(latest_error)))
+      report.reason += "; the method qr is stable where LU's factors grow";
   }
 }
 

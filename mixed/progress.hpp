@@ -136,7 +136,8 @@ struct Pace {
 /// be such luck is confirmed with other noise.
 struct Probe {
   static constexpr double cleared = 1e-6;
-  static constexpr double perturbation = 256 * unit_roundoff * cleared;
+  static constexpr double rounding = 256 * unit_roundoff;
+  static constexpr double perturbation = rounding * cleared;
 
   /// Only if the matrix is far from singular does z fall so far in its first step, or so far below `cleared`.
   static constexpr double decisive_fall = 1e-4;

@@ -95,7 +95,7 @@ class SparseAugmentedSystem final : public SparseSystem<T> {
     const Block<T> both = memory.block(order(), 1);
     const Block<T> g = both.rows_in({scaled_.rows, order()});
     const auto& refining = kernels<Refining<T>>(stream());
-    refining.fill_random(stream(), g, 0);
+    kernels<Elementwise<T>>(stream()).fill_random(stream(), g, 0);
     double growth = std::sqrt(survey.norms(g).front().squares);
     for (int k = 0; k < iterations; ++k) {
       kernels<Elementwise<T>>(stream()).fill(stream(), both.rows_in({0, scaled_.rows}), T(0));

@@ -43,7 +43,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   [[nodiscard]] Index order() const override { return scaled_.rows; }
   [[nodiscard]] Method method() const override { return analysis_.method; }
   [[nodiscard]] Scales scales() const override {
-    return {scaled_.row_exponents, scaled_.column_exponents, this->lossy_};
+    return {scaled_.row_exponents, scaled_.column_exponents, this->lossy_, analysis_.matching.drifted};
   }
   // Cholesky also takes a matrix that is only nearly Hermitian, whose residual must be that of its own
   // transpose.

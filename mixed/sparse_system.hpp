@@ -29,10 +29,10 @@ class SparseSystem : public System<T> {
   [[nodiscard]] Device device() const { return Device(stream_->backend()); }
 
   /// Takes the exponents of the rows, and then of the columns.
-  ScaledExtremes scale(const Matrix& a, std::span<const int> exponents, const int* matched = nullptr) {
+  void scale(const Matrix& a, std::span<const int> exponents) {
     const int* both = exponents_.upload(exponents);
     scaled_ = {rows_of(a), both, both + a.rows()};
-    return survey(matched);
+    survey(nullptr);
   }
 
   ScaledExtremes survey(const int* matched) {

@@ -18,6 +18,8 @@ struct Scales {
   const int* column_exponents;
   /// Some element underflows when it is scaled.
   bool lossy;
+  /// The probe then proves nothing of the caller's coordinates.
+  bool may_hide_condition = false;
 };
 
 /// How the caller's op(A) X = B is put to the system.

@@ -1,4 +1,5 @@
 // The public sparse matrices: their checks, conversions and products.
+#include "core/sparse_limit.hpp"
 #include "dense/arguments.hpp"
 #include "sparse/assembly.hpp"
 
@@ -10,9 +11,7 @@ namespace {
 
 void check_sizes(Index rows, Index columns, Index entries) {
   require(rows >= 0 && columns >= 0, "a matrix cannot be {} x {}", rows, columns);
-  require(larger(entries, larger(rows, columns)) <= most_entries,
-          "the matrix is {} x {} with {} entries, and the limit for each is {}", rows, columns, entries,
-          most_entries);
+  require_csr_size(rows, columns, entries);
 }
 
 template <class T>

@@ -86,7 +86,6 @@ struct Vectors : Kernels<Vectors<T>> {
   virtual void step(Stream& stream, Index size, const T* x, Term<T> term, T* y, const T* against,
                     Sums<T>* sums) const = 0;
   virtual void sum(Stream& stream, Index size, const T* x, const T* y, Sums<T>* sums) const = 0;
-  virtual void fill_random(Stream& stream, Block<T> a) const = 0;
 };
 
 /// Between a system in double precision and an iteration in T.

@@ -67,12 +67,6 @@ struct VectorsOver final : Vectors<T> {
     const auto add = [] FELSIC_SHARED(Sums<T> & total, Index, Pair<T> pair) { total.add(pair.x, pair.y); };
     Loops::sweep(stream, size, load, add, sums);
   }
-
-  void fill_random(Stream& stream, Block<T> a) const override {
-    Loops::for_each(stream, a.rows * a.columns, [=] FELSIC_SHARED(Index k) {
-      a(k % a.rows, k / a.rows) = T(static_cast<Real<T>>(refining::noise(k)));
-    });
-  }
 };
 
 template <class T, class Loops>

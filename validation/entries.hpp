@@ -1,4 +1,4 @@
-// Validation shares no arithmetic with the solvers. It works in plain loops over long double, which has
+// Validation's residuals share no code with the solvers. They are plain loops over long double, which has
 // eleven spare bits or more, and in which no product of doubles overflows.
 #pragma once
 

@@ -48,6 +48,7 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Stream> make_stream() override;
   std::unique_ptr<Stream> adopt_stream(void* cuda_stream, void* cublas_handle) override;
   std::unique_ptr<Stream> make_barrier_stream() override;
+  [[nodiscard]] bool has_own_kernels() const override { return true; }
   [[nodiscard]] const void* kernel_table(const char* symbol) const override;
 
   /// Handles are kept for the next stream, since making one takes longer than a small solve.

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <new>
 
+#include "core/host/blas_buffers.hpp"
 #include "core/host/host_memory.hpp"
 #include "core/host/host_stream.hpp"
 #include "core/text.hpp"

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 
 namespace felsic::detail {
+
+inline constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 
 /// What the machine, the container and the process's own limits all leave.
 std::size_t available_host_memory();
 
-/// OpenBLAS maps a buffer for each thread that first calls it, and retries for ever if `ulimit -v` or `-d`
-/// forbids that. Under such a limit this maps them now, once, or throws `ErrorCode::out_of_memory`.
-void claim_blas_buffers();
+/// What is left under `ulimit -v` and `ulimit -d`, which count what is mapped, touched or not.
+std::size_t room_to_map();
 
 }  // namespace felsic::detail

@@ -20,7 +20,7 @@ class Device {
   static Device gpu(int index = 0);
   /// The first GPU, or else the CPU.
   static Device best();
-  /// Every usable GPU.
+  /// In CUDA's order, up to the first that cannot be used. CUDA_VISIBLE_DEVICES can hide that one.
   static std::vector<Device> gpus();
 
   explicit Device(detail::Backend& backend) : backend_(&backend) {}

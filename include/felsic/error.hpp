@@ -15,7 +15,7 @@ enum class ErrorCode : std::uint8_t {
   not_solved,  ///< Thrown by `check` alone.
 };
 
-/// The one exception that the library throws. Numerical outcomes go in a `Report` instead.
+/// What the library throws, apart from `std::bad_alloc`. Numerical outcomes go in a `Report` instead.
 class Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}

@@ -9,7 +9,8 @@
 namespace felsic {
 
 /// A = P L U with partial pivoting. `pivots` is a column of min(rows, columns) row numbers, counted from 1.
-/// Returns LAPACK's `info`: 0, or the number of the first pivot that is exactly zero.
+/// Returns LAPACK's `info`: 0, or the number of the first pivot that is exactly zero. On the CPU, so is one
+/// whose reciprocal overflows.
 template <Scalar T>
 [[nodiscard]] Index getrf(const Queue& queue, View<T> a, View<int> pivots);
 

@@ -63,7 +63,8 @@ struct [[nodiscard]] Report {
   /// What was changed to make the preconditioner or the sparse factors exist; otherwise empty.
   std::string remedy;
 
-  /// Whose factors gave the answer: "felsic", or for a sparse matrix also "umfpack", "klu" or "spqr".
+  /// Whose factors gave the answer: "felsic", or for a sparse matrix also "umfpack", "klu" or "spqr". Over
+  /// MPI it is "scalapack" or "mumps".
   std::string engine = "felsic";
   /// Of sparse factors: "amd" or "metis" for Felsic's own, and how many entries they hold.
   std::string ordering;

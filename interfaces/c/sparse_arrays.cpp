@@ -3,6 +3,9 @@
 #include "interfaces/c/sparse_arrays.hpp"
 
 #include "core/require.hpp"
+#include "core/room.hpp"
+#include "core/sparse_limit.hpp"
+#include "matrices/compression.hpp"
 
 namespace felsic::c {
 
@@ -19,9 +22,7 @@ void check_description(const Arrays& a) {
           "a.index_type is {}, and must be FELSIC_INT32 or FELSIC_INT64", a.index_type);
   require(a.index_base == 0 || a.index_base == 1, "a.index_base is {}, and must be 0 or 1", a.index_base);
   require(a.entries >= 0, "a.entries is {}, and must be 0 or more", a.entries);
-  require(a.rows <= most_entries && a.columns <= most_entries && a.entries <= most_entries,
-          "a is {} x {} with {} entries, and the limit for each is {}", a.rows, a.columns, a.entries,
-          most_entries);
+  detail::require_csr_size(a.rows, a.columns, a.entries);
   require(a.offsets != nullptr, "a.offsets is null");
   require(a.indices != nullptr || a.entries == 0, "a.indices is null");
   require(a.values != nullptr || a.entries == 0, "a.values is null");
@@ -69,37 +70,23 @@ Places places_of(const Arrays& a) {
   return places;
 }
 
-double conjugate(double value) { return value; }
-std::complex<double> conjugate(std::complex<double> value) { return std::conj(value); }
-
 template <class T>
-Coo<T> with_both_triangles(const Arrays& a, const Coo<T>& half) {
-  Index count = 0;
+Csr<T> with_both_triangles(const Arrays& a, const Coo<T>& half) {
+  using enum detail::Symmetry;
+  detail::Triplets<T> list{
+      .rows = a.rows, .columns = a.columns, .symmetry = a.hermitian ? hermitian : symmetric};
+  detail::reserve_entries(list.entries, a.entries);
   for (Index k = 0; k < a.entries; ++k) {
     const int i = half.row_indices[k];
     const int j = half.column_indices[k];
     require(a.stored == Uplo::lower ? i >= j : i <= j,
             "a has an entry in row {}, column {}, counted from 1, which is outside its {} triangle", i + 1,
             j + 1, a.stored == Uplo::lower ? "lower" : "upper");
-    count += i == j ? 1 : 2;
+    const T value = a.hermitian && i == j ? std::real(half.values[k]) : half.values[k];
+    list.entries.push_back({std::max(i, j), std::min(i, j), i >= j ? value : mirrored(list.symmetry, value)});
   }
-  Vector<int> rows(count);
-  Vector<int> columns(count);
-  Vector<T> values(count);
-  Index next = 0;
-  const auto append = [&](int i, int j, T value) {
-    rows[next] = i;
-    columns[next] = j;
-    values[next++] = value;
-  };
-  for (Index k = 0; k < a.entries; ++k) {
-    const int i = half.row_indices[k];
-    const int j = half.column_indices[k];
-    const T value = half.values[k];
-    append(i, j, a.hermitian && i == j ? std::real(value) : value);
-    if (i != j) append(j, i, a.hermitian ? conjugate(value) : value);
-  }
-  return {a.rows, a.columns, std::move(rows), std::move(columns), std::move(values)};
+  Csr<T> whole = detail::compressed(std::move(list));
+  return a.device.is_gpu() ? whole.to(a.device) : whole;
 }
 
 /// Arrays that are already as the library wants them never leave their device.
@@ -120,9 +107,9 @@ Csr<T> csr_from(const Arrays& a) {
   if (narrow && a.index_base == 0 && !a.stored) return from_native_arrays<T>(a);
 
   Places places = narrow ? places_of<std::int32_t>(a) : places_of<std::int64_t>(a);
-  Coo<T> list{a.rows, a.columns, std::move(places.rows), std::move(places.columns),
-              on_cpu(borrowed<T>(a, a.values, a.entries))};
-  if (a.stored) list = with_both_triangles(a, list);
+  const Coo<T> list{a.rows, a.columns, std::move(places.rows), std::move(places.columns),
+                    on_cpu(borrowed<T>(a, a.values, a.entries))};
+  if (a.stored) return with_both_triangles(a, list);
   return to_csr(a.device.is_gpu() ? list.to(a.device) : list);
 }
 

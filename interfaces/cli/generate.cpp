@@ -119,14 +119,17 @@ Command add_generate(CLI::App& app) {
       ->check(CLI::IsMember(kinds).description(""))
       ->required();
   parser->add_option("SIZE", arguments->size, "The order, or the side of the grid")
+      ->transform(in_decimal())
       ->check(dimension)
       ->required();
   parser->add_option("-o,--output", arguments->out, "Gzipped if it ends in .gz; - is standard output")
       ->type_name("FILE")
       ->required();
   parser->add_option("--seed", arguments->seed, "The same seed gives the same matrix on any machine")
+      ->transform(in_decimal())
       ->capture_default_str();
   parser->add_option("--columns", arguments->columns, "For uniform; 1 gives a right-hand side")
+      ->transform(in_decimal())
       ->check(dimension);
   parser->add_flag("--complex", arguments->complex, "For the dense kinds");
   parser

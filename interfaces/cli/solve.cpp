@@ -11,8 +11,8 @@
 #include "interfaces/cli/solve_arguments.hpp"
 #include "interfaces/cli/solve_by_plan.hpp"
 #include "interfaces/cli/system_files.hpp"
-#include "matrices/generators.hpp"
 #include "matrices/matrix_writer.hpp"
+#include "matrices/row_sums.hpp"
 
 namespace felsic::cli {
 namespace {

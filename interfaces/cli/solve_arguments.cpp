@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/require.hpp"
+#include "interfaces/cli/commands.hpp"
 #include "mixed/choice.hpp"
 #include "sparse/direct/suitesparse/adapter.hpp"
 
@@ -14,21 +15,17 @@ namespace {
 using detail::is_krylov;
 using detail::require;
 
+template <class Choice>
+std::map<std::string, Choice> by_name(Choice last) {
+  std::map<std::string, Choice> all;
+  for (int k = 0; k <= static_cast<int>(last); ++k) all.emplace(name(Choice(k)), Choice(k));
+  return all;
+}
+
 const std::map<std::string, Precision> precisions{
     {"auto", Precision::automatic}, {"mixed", Precision::mixed}, {"double", Precision::double_precision}};
-const std::map<std::string, Method> methods{{"auto", Method::automatic},
-                                            {"lu", Method::lu},
-                                            {"cholesky", Method::cholesky},
-                                            {"qr", Method::qr},
-                                            {"cg", Method::cg},
-                                            {"minres", Method::minres},
-                                            {"bicgstab", Method::bicgstab},
-                                            {"gmres", Method::gmres},
-                                            {"idr", Method::idr}};
-const std::map<std::string, Preconditioner> preconditioners{
-    {"auto", Preconditioner::automatic}, {"none", Preconditioner::none},
-    {"jacobi", Preconditioner::jacobi},  {"block-jacobi", Preconditioner::block_jacobi},
-    {"ilu0", Preconditioner::ilu0},      {"ic0", Preconditioner::ic0}};
+const auto methods = by_name(Method::idr);
+const auto preconditioners = by_name(Preconditioner::ic0);
 const std::map<std::string, Accuracy> accuracies{{"backward", Accuracy::backward},
                                                  {"forward", Accuracy::forward}};
 
@@ -91,10 +88,13 @@ void declare_solver_options(CLI::App& parser, SolveArguments& arguments) {
              "forward refines until X is the exact solution, nearly rounded, and gives a bound");
   parser.add_option("--tol", arguments.tolerance,
                     "Stop at this |b - Ax| / |b|. By default full accuracy, or 1e-10 for a Krylov method");
-  parser.add_option("--max-iter", arguments.max_iterations,
-                    "The most steps of refinement, the first solve included, or of a Krylov method");
-  parser.add_option("--restart", arguments.restart,
-                    "The iterations of gmres between restarts; 30 by default");
+  parser
+      .add_option("--max-iter", arguments.max_iterations,
+                  "The most steps of refinement, the first solve included, or of a Krylov method")
+      ->transform(in_decimal());
+  parser
+      .add_option("--restart", arguments.restart, "The iterations of gmres between restarts; 30 by default")
+      ->transform(in_decimal());
 }
 
 void declare(CLI::App& parser, SolveArguments& arguments) {

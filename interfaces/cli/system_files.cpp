@@ -1,5 +1,8 @@
 #include "interfaces/cli/system_files.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "core/require.hpp"
 #include "interfaces/cli/printing.hpp"
 
@@ -9,6 +12,8 @@ using detail::require;
 
 SystemFiles::SystemFiles(const SolveArguments& arguments, bool iterative) : a(input_path(arguments.a)) {
   const Index rows = a.header().rows;
+  const std::array<std::optional<std::string>, 3> inputs{arguments.a, arguments.b, arguments.guess};
+  require(std::ranges::count(inputs, "-") <= 1, "standard input is named twice, and can give only one file");
   require(rows == a.header().columns || !iterative,
           "{}: A must be square for the Krylov methods, not {} x {}; --method qr solves by least squares",
           a.path(), rows, a.header().columns);
@@ -35,7 +40,7 @@ ExitCode SystemFiles::announce(const SolveOutcome& outcome, bool as_json) const 
   if (!outcome.report.solved()) return ExitCode::not_solved;
   if (outcome.report.ill_conditioned) {
     print(fmt::format("{}: warning: the matrix may be singular, so X may be far from right despite its small "
-                      "residual\n",
+                      "backward error\n",
                       a.path()),
           stderr);
   }

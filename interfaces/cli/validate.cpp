@@ -61,6 +61,10 @@ void check_solver_options(const SolveArguments& solver) {
 }
 
 detail::FoundFiles find_files(const ValidateArguments& arguments) {
+  // As in `--html *.mtx`, with the page's name forgotten.
+  require(!arguments.html || detail::matrix_name(*arguments.html).empty(),
+          "--html needs the name of a page, and {} is that of a matrix",
+          printable(arguments.html.value_or("")));
   std::vector<fs::path> paths(arguments.paths.size());
   std::ranges::transform(arguments.paths, paths.begin(), input_path);
   detail::FoundFiles found;

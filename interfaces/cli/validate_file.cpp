@@ -8,7 +8,7 @@
 #include "core/stopwatch.hpp"
 #include "interfaces/cli/solve_by_plan.hpp"
 #include "matrices/collection.hpp"
-#include "matrices/generators.hpp"
+#include "matrices/row_sums.hpp"
 #include "validation/round_trip.hpp"
 #include "validation/sparsity.hpp"
 #include "validation/verdict.hpp"

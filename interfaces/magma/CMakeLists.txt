@@ -19,7 +19,7 @@ foreach(name magma magma_testing)
   set_target_properties(felsic_${name} PROPERTIES EXPORT_NAME ${name} VISIBILITY_INLINES_HIDDEN ON)
   target_link_libraries(felsic_${name} PRIVATE felsic felsic_internal)
   target_link_options(felsic_${name} PRIVATE LINKER:--no-undefined)
-  # Every long loop is in libfelsic, so optimizing further only slows the build.
+  # The solvers' loops are in libfelsic, so optimizing further only slows the build.
   target_compile_options(felsic_${name} PRIVATE -Og)
   install(TARGETS felsic_${name} EXPORT Felsic)
 endforeach()

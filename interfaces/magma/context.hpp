@@ -1,4 +1,4 @@
-// The layer's only state: the kind of device that it runs on, and each thread's default queues.
+// The kind of device that the layer runs on, and each thread's default queues.
 #pragma once
 
 #include <memory>

@@ -11,7 +11,10 @@ namespace felsic::magma {
 namespace {
 
 magma_int_t code_of(const Error& error) {
-  const bool of_host = std::string_view(error.what()).starts_with("out of memory on the CPU");
+  // A device's failure names the device, and the host's need not.
+  const std::string_view message = error.what();
+  const bool of_host =
+      !message.starts_with("out of memory on the ") || message.starts_with("out of memory on the CPU");
   switch (error.code()) {
     case ErrorCode::invalid_argument: return MAGMA_ERR_ILLEGAL_VALUE;
     case ErrorCode::out_of_memory: return of_host ? MAGMA_ERR_HOST_ALLOC : MAGMA_ERR_DEVICE_ALLOC;

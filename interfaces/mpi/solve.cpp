@@ -7,7 +7,7 @@
 #include "felsic/mpi.hpp"
 #include "interfaces/cli/progress.hpp"
 #include "interfaces/cli/system_files.hpp"
-#include "matrices/generators.hpp"
+#include "matrices/row_sums.hpp"
 
 namespace felsic::cli {
 namespace {

@@ -48,11 +48,16 @@ class Assignment {
                            settled_.size() + 1, i + 1, settled_.size());
       return result;
     }
+    const auto drift_within = [&](double bits) {
+      const auto near = [=](double plain, double dual) { return std::fabs(plain - dual) <= bits; };
+      return std::ranges::equal(plain_u, u_, near) && std::ranges::equal(plain_v, v_, near);
+    };
     // Along a chain of entries the duals can grow without bound, and would push x out of range.
     constexpr double most_drift = 200;
-    const auto near = [](double plain, double dual) { return std::fabs(plain - dual) <= most_drift; };
-    const bool modest = std::ranges::equal(plain_u, u_, near) && std::ranges::equal(plain_v, v_, near);
+    constexpr double harmless_drift = 10;
+    const bool modest = drift_within(most_drift);
     result.exponents = modest ? exponents_from(u_, v_) : exponents_from(plain_u, plain_v);
+    result.drifted = modest && !drift_within(harmless_drift);
     result.columns = std::move(column_of_);
     return result;
   }

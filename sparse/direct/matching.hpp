@@ -19,6 +19,9 @@ struct Matching {
   std::string defect;
   /// It is the diagonal, though another choice may have a larger product.
   bool provisional = false;
+  /// The scales are far from those of the largest entries. They can then make a chain such as
+  /// x[i] = 2 x[i + 1] + b[i] look well-conditioned.
+  bool drifted = false;
 };
 
 /// A diagonal that is not much smaller than the rest is usually the better choice: it keeps the pattern's

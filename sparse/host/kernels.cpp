@@ -6,11 +6,7 @@
 namespace felsic::detail {
 
 const SparseKernels& sparse_table(const Stream& stream) {
-  if (const void* table = stream.backend().kernel_table("felsic_sparse_kernels")) {
-    return *static_cast<const SparseKernels*>(table);
-  }
-  static const SparseKernels on_host = [] {
-    SparseKernels table;
+  return table_for<SparseKernels>(stream, "felsic_sparse_kernels", [](SparseKernels& table) {
     host::install_sorting(table);
     host::install_products(table);
     install<StructureOver<HostRows>>(table);
@@ -19,9 +15,7 @@ const SparseKernels& sparse_table(const Stream& stream) {
     install_in_each_precision<BridgeOver, HostRows>(table);
     install_in_double<SparseJudgeOver, HostRows>(table);
     install_in_each_precision<PreconditioningOver, HostRows>(table);
-    return table;
-  }();
-  return on_host;
+  });
 }
 
 }  // namespace felsic::detail

@@ -1,4 +1,5 @@
 // IDR(s) with biorthogonal differences, after van Gijzen and Sonneveld. An iteration is one product with A.
+#include "dense/kernels.hpp"
 #include "sparse/krylov/methods.hpp"
 
 namespace felsic::detail {
@@ -22,7 +23,7 @@ class Idr {
         m_(s, std::vector<Number>(s, 0)),
         f_(s) {
     const Block<T> shadows = column_major(p_[0], space_.size(), s, vectors_[1] - vectors_[0]);
-    sparse_kernels<Vectors<T>>(space_.stream()).fill_random(space_.stream(), shadows);
+    kernels<Elementwise<T>>(space_.stream()).fill_random(space_.stream(), shadows, 0);
     for (Index k = 0; k < s; ++k) m_[k][k] = 1;
   }
 

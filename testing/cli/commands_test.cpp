@@ -117,7 +117,13 @@ TEST_F(Generate, TheSeedChangesTheValues) {
             output_of("felsic generate uniform 2 --seed 2 -o - | tail -n 4"));
 }
 
+TEST_F(Generate, LeadingZerosDoNotMeanOctal) {
+  EXPECT_EQ(output_of("felsic generate uniform 010 --columns 09 --seed 0011 -o -"),
+            output_of("felsic generate uniform 10 --columns 9 --seed 11 -o -"));
+}
+
 TEST_F(Generate, RefusesWhatItCannotMake) {
+  expect_failure("felsic generate uniform 1e3 -o A", 2, "1e3 is not a whole number");
   expect_failure("felsic generate hilbert 4 -o A", 2, "hilbert");
   expect_failure("felsic generate uniform 0 -o A", 2, "SIZE");
   expect_failure("felsic generate poisson-2d 4 --complex -o A", 2, "--complex does not apply");

@@ -244,6 +244,7 @@ TEST_F(Solve, BadUsageExitsWithTwo) {
         "--tol nan", "--tol small", "--max-iter 0"}) {
     expect_failure("felsic solve A -o X " + option, 2, option.substr(0, option.find(' ')));
   }
+  expect_failure("felsic solve - - <A", 2, "standard input is named twice");
   expect_failure("felsic solve A -o absent/X", 2, "absent/X: cannot write");
 }
 

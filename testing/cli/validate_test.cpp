@@ -143,6 +143,7 @@ TEST_F(Validate, RefusesBadUsageBeforeAnyWork) {
   expect_failure("felsic validate A absent", 2, "absent: cannot open: No such file");
   expect_failure("felsic validate A --html absent/page", 2, "absent/page: cannot write");
   expect_failure("felsic validate A --html ./A", 2, "would replace the matrix");
+  expect_failure("felsic validate --html first.mtx A", 2, "first.mtx is that of a matrix");
   expect_failure("felsic validate A --timeout 0", 2, "--timeout must be positive");
   expect_failure("felsic validate A --max-memory 4", 2, "unit");
   expect_failure("felsic validate A --method cg --storage dense", 2, "needs sparse storage");

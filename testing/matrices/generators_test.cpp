@@ -80,7 +80,7 @@ TYPED_TEST(DenseGenerators, UniformHasTheRightRangeAndMoments) {
     squares += std::norm(value);
   }
   EXPECT_NEAR(std::abs(sum) / 60000, 0, 0.01);
-  EXPECT_NEAR(squares / 60000, part_count<TypeParam> / 3.0, 0.01);
+  EXPECT_NEAR(squares / 60000, parts<TypeParam> / 3.0, 0.01);
 }
 
 TYPED_TEST(DenseGenerators, UniformDependsOnlyOnSeedAndPosition) {

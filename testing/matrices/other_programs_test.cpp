@@ -73,6 +73,18 @@ TEST_F(OtherPrograms, SciPyAndNumPy) {
   });
 }
 
+TEST_F(OtherPrograms, SpreadsheetsWithGroupedThousandsOrEmptyCells) {
+  expect_read({
+      {"a comma that can only part numbers", "1.500,4\n-0.25,5\n1e-120,6\n", two_columns},
+      {"aligned by tabs", "1.5\t\t4\n-0.25\t\t5\n1.0e-120\t6\n", two_columns},
+  });
+  expect_refusals({
+      {"1.234,5\n-12,5\n12.345,9\n", "B:1: \"1.234,5\" may be one number or two"},
+      {"1,234.5\n-12,345.25\n1,000.0\n", "B:1: \"1,234.5\" may be one number or two"},
+      {"1.5\t\t2\n2.5\t3\t\n1\t\t1\n", "B:2: this row has other cells empty than the first has"},
+  });
+}
+
 TEST_F(OtherPrograms, Julia) {
   expect_read({
       {"writedlm", "1.5\t4.0\n-0.25\t5.0\n1.0e-120\t6.0\n", two_columns},

@@ -112,15 +112,29 @@ TEST_P(Ladder, AMatrixThatIsSingularOnlyInSinglePrecisionIsSolved) {
   EXPECT_FALSE(report.ill_conditioned);
 }
 
-TEST_P(Ladder, FactorsThatOverflowSinglePrecisionFallBack) {
-  // Wilkinson's matrix, whose last column doubles at each step of elimination. With this b, x is exact.
-  constexpr Index n = 140;
-  const Matrix<double> a(n, n);
+/// Its last column doubles at each step of elimination.
+Matrix<double> wilkinson(Index n) {
+  Matrix<double> a(n, n);
   for (Index j = 0; j < n; ++j) fill(a.block(j, j, n - j, 1), -1.0);
   for (Index i = 0; i < n; ++i) a(i, i) = a(i, n - 1) = 1;
+  return a;
+}
+
+TEST_P(Ladder, FactorsThatOverflowSinglePrecisionFallBack) {
+  const auto a = wilkinson(140);
+  // With this b, x is exact.
   const Report report = expect_solved(a, column<double>(a, 0), mixed_on(device()));
   EXPECT_EQ(report.factor_precision, double_precision);
   EXPECT_NE(report.fallback, "");
+}
+
+TEST_P(Ladder, FactorsThatGrowInDoublePrecisionPointToQr) {
+  const auto a = wilkinson(300);
+  const auto b = uniform<double>(a.rows(), 1);
+  const Report report = solve(a, b, {.device = device()}).report;
+  EXPECT_EQ(report.status, Status::not_converged);
+  EXPECT_NE(report.reason.find("the method qr"), std::string::npos) << report.reason;
+  EXPECT_TRUE(solve(a, b, {.device = device(), .method = Method::qr}).report.solved());
 }
 
 TEST_P(Ladder, DoublePrecisionIsRefinedTooAndIsNoFallback) {

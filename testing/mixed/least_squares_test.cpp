@@ -3,7 +3,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "matrices/generators.hpp"
+#include "matrices/row_sums.hpp"
 #include "testing/mixed/checks.hpp"
 #include "testing/mixed/least_squares_checks.hpp"
 #include "testing/mixed/problems.hpp"

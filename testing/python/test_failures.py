@@ -27,6 +27,14 @@ def test_messages_name_the_callers_rows_and_columns(place, order):
         felsic.solve(place.put(a), place.put(np.ones(4)))
 
 
+def test_a_matrix_that_is_singular_to_its_own_precision_warns():
+    a, b = np.arange(1, 10).reshape(3, 3) / 10, [1, 2, 4]
+    with pytest.warns(felsic.IllConditionedWarning):
+        report = felsic.solve(np.float32(a), np.float32(b)).report
+    assert report.ill_conditioned
+    assert not felsic.solve(np.float32(a + EYE), np.float32(b)).report.ill_conditioned
+
+
 def test_a_nearly_singular_matrix_warns_in_the_callers_file():
     with pytest.warns(scipy.linalg.LinAlgWarning) as caught:
         _, report = felsic.solve(scipy.linalg.hilbert(14), np.ones(14))

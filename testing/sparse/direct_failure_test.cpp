@@ -46,6 +46,25 @@ TEST_P(DirectFailure, NeverPassesASingularMatrixUnflagged) {
   EXPECT_EQ(exactly.status, Status::singular);
 }
 
+// The matching's scales make a chain well-conditioned. The same matrix is harmless if x is graded likewise.
+TEST_P(DirectFailure, FlagsAnAnswerThatAChainLeavesWithoutARightDigit) {
+  for (const auto& [order, growth] : {std::pair{60, 2.0}, {200, 2.0}, {12, 100.0}}) {
+    Entries a = diagonal(std::vector<double>(order, 1));
+    for (int i = 1; i < order; ++i) a.list.push_back({i - 1, i, -growth});
+    const auto x = uniform<double>(order, 1);
+    const Vector<double> last_unit(order);
+    last_unit[order - 1] = 1;
+    for (const Precision precision : both_precisions) {
+      Solver<double> solver(as_csr<double>(a, device()), {.device = device(), .precision = precision});
+      const Vector<double> found(order);
+      EXPECT_TRUE(solver.solve(reference_product<double>(1, a, x, 0, x), found).ill_conditioned) << order;
+      const Report graded = solver.solve(last_unit, found);
+      EXPECT_TRUE(graded.solved() && !graded.ill_conditioned) << order;
+      EXPECT_NEAR(found[0] / std::pow(growth, order - 1), 1, 1e-13);
+    }
+  }
+}
+
 TEST_P(DirectFailure, CholeskyRefusesWhatItCannotFactor) {
   const Options options = mixed_on(device(), Method::cholesky);
   for (const Entries& a :

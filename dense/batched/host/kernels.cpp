@@ -118,19 +118,13 @@ struct HostBatchBlas final : BatchBlas<T> {
 }  // namespace host
 
 const BatchKernels& batch_table(const Stream& stream) {
-  if (const void* table = stream.backend().kernel_table("felsic_batch_kernels")) {
-    return *static_cast<const BatchKernels*>(table);
-  }
-  static const BatchKernels on_host = [] {
-    BatchKernels table;
+  return table_for<BatchKernels>(stream, "felsic_batch_kernels", [](BatchKernels& table) {
     install_in_each_precision<host::HostBatchLu>(table);
     install_in_each_precision<host::HostBatchCholesky>(table);
     install_in_each_precision<host::HostBatchBlas>(table);
     install_in_each_precision<BatchElementwiseOver, HostLoops>(table);
     install_in_each_precision<BatchRoundingOver, HostLoops>(table);
-    return table;
-  }();
-  return on_host;
+  });
 }
 
 }  // namespace felsic::detail

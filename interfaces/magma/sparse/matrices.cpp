@@ -1,13 +1,14 @@
 // Making, moving and converting sparse matrices and vectors.
 #include <atomic>
 #include <cstring>
-#include <fstream>
-#include <sstream>
 
+#include "core/text.hpp"
 #include "interfaces/magma/printing.hpp"
 #include "interfaces/magma/sparse/storage.hpp"
 #include "matrices/compression.hpp"
 #include "matrices/generators.hpp"
+#include "matrices/output_file.hpp"
+#include "matrices/text_scanner.hpp"
 
 namespace felsic::magma {
 namespace {
@@ -58,41 +59,35 @@ Index lend_csr(Call& call, const M& a, magma_location_t location, int& m, int& n
 /// A Matrix Market file, or a list with one number to a line, or its two parts.
 template <class T>
 void read_vector(const std::string& path, View<T> x) {
-  const auto refuse = [&](const std::string& cause) {
-    throw Failure(MAGMA_ERR_FILESYSTEM, path + ": " + cause);
-  };
-  std::ifstream file(path);
-  if (!file) refuse("cannot be opened");
-  if (file.peek() == '%') return copy<T>(Queue(), read_dense<T>(path), x);
+  detail::TextScanner scanner(path);
   Index count = 0;
-  for (std::string line; std::getline(file >> std::ws, line); ++count) {
-    std::istringstream words(line);
-    std::array<RealOf<T>, 2> parts{};
-    words >> parts[0];
-    if (words && !words.eof() && !(words >> std::ws).eof()) words >> parts[1];
-    if (std::string rest; !words || words >> rest)
-      refuse("entry " + std::to_string(count + 1) + " is not a number");
-    if (std::floating_point<T> && parts[1] != 0)
-      refuse("entry " + std::to_string(count + 1) + " is not real");
-    if (count < x.rows()) std::memcpy(static_cast<void*>(&x[count]), parts.data(), sizeof(T));
+  for (; scanner.next_line(); ++count) {
+    if (count == 0 && scanner.rest_of_line().starts_with('%'))
+      return copy<T>(Queue(), read_dense<T>(path), x);
+    if (count == x.rows()) scanner.fail("there are more entries than the {} that are wanted", x.rows());
+    std::array<RealOf<T>, 2> parts{scanner.number<RealOf<T>>("the value")};
+    if (!scanner.end_line()) {
+      parts[1] = scanner.number<RealOf<T>>("the imaginary part");
+      if (std::floating_point<T> && parts[1] != 0) scanner.fail("the entry is not real");
+      if (!scanner.end_line()) scanner.fail("a line must hold one entry");
+    }
+    scanner.count_array_value();
+    std::memcpy(static_cast<void*>(&x[count]), parts.data(), sizeof(T));
   }
-  if (count != x.rows())
-    refuse("has " + std::to_string(count) + " entries, and must have " + std::to_string(x.rows()));
+  if (count != x.rows()) scanner.fail("there are {} entries, and must be {}", count, x.rows());
 }
 
 /// The list that `read_vector` takes. `x` is on the CPU.
 template <class T>
 void write_vector(const std::string& path, View<const T> x) {
-  std::ofstream file(path);
-  file.precision(std::numeric_limits<RealOf<T>>::max_digits10);
+  detail::OutputFile file(path);
   for (Index j = 0; j < x.columns(); ++j) {
     for (Index i = 0; i < x.rows(); ++i) {
-      file << std::real(x(i, j));
-      if (!std::floating_point<T>) file << ' ' << std::imag(x(i, j));
-      file << '\n';
+      file.append(std::floating_point<T> ? detail::text("{}\n", std::real(x(i, j)))
+                                         : detail::text("{} {}\n", std::real(x(i, j)), std::imag(x(i, j))));
     }
   }
-  if (!file.flush()) throw Failure(MAGMA_ERR_FILESYSTEM, path + ": cannot be written");
+  file.commit();
 }
 
 /// So that no two random vectors are the same.

@@ -78,7 +78,8 @@ def is_iterative(options: Options, implied: bool) -> bool:
     given = [key for key, value in options.items() if value is not None]
     for key in options:
         if key not in Options.__annotations__:
-            raise TypeError(f"there is no option {key!r}")
+            known = ", ".join(Options.__annotations__)
+            raise TypeError(f"there is no option {key!r}; the options are {known}")
     method = options.get("method") or "auto"
     choice("method", method)
     asked = implied or any(key in KRYLOV_ONLY for key in given)

@@ -83,7 +83,7 @@ class SolveError(np.linalg.LinAlgError):
 
 
 class IllConditionedWarning(LinAlgWarning):  # type: ignore[misc]
-    """The matrix may be singular, so x may be far from right despite its small residual."""
+    """The matrix may be singular, so x may be far from right despite its backward error."""
 
 
 class FileError(OSError):

@@ -9,6 +9,8 @@ from ._report import Solution
 from ._routines import convert
 
 SINGLE = np.finfo(np.float32)
+COARSER = float(SINGLE.eps) / float(np.finfo(np.float64).eps)
+HOPELESS_RESIDUAL = 1 / 16
 
 
 def rounded(solution: Solution, dtype: arrays.Type) -> Solution:
@@ -33,6 +35,10 @@ def rounded(solution: Solution, dtype: arrays.Type) -> Solution:
             None if error is None or change >= 0.5 else (error + change) / (1 - change)
         )
 
+    # A square system's residual is that of rounding x, and grows with that rounding.
+    residual = 0 if report.method == "qr" else (report.relative_residual or 0) * COARSER
+    # A bound shows that x is right all the same.
+    hopeless = residual > HOPELESS_RESIDUAL and report.forward_error_bound is None
     return Solution(
         single,
         replace(
@@ -40,5 +46,6 @@ def rounded(solution: Solution, dtype: arrays.Type) -> Solution:
             backward_error=widened(report.backward_error, by_element),
             forward_error_bound=widened(report.forward_error_bound, by_norm),
             relative_residual=None,
+            ill_conditioned=report.ill_conditioned or hopeless,
         ),
     )

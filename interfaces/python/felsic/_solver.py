@@ -3,6 +3,7 @@
 import math
 import threading
 import warnings
+from dataclasses import replace
 from typing import Any, Literal, NoReturn
 
 from scipy.sparse.linalg import LinearOperator
@@ -113,6 +114,10 @@ class Solver(LinearOperator):  # type: ignore[misc]
         report = Report(seconds=Seconds(*fields.pop("seconds")), **fields)
         if in_parts:
             x = x[:, : x.shape[1] // 2] + 1j * x[:, x.shape[1] // 2 :]
+            if report.forward_error_bound is not None:
+                # It holds for each part.
+                bound = math.sqrt(2) * report.forward_error_bound
+                report = replace(report, forward_error_bound=bound)
         # Rounded to single precision, x could miss a tolerance by far.
         if not self._has_tolerance:
             x, report = rounded(Solution(x, report), result_type)

@@ -1,4 +1,4 @@
-#include "dense/refining.hpp"
+#include "core/random.hpp"
 #include "distributed/scalapack.hpp"
 #include "felsic/mpi.hpp"
 #include "testing/bench/mpi/cases.hpp"
@@ -27,7 +27,7 @@ struct DenseProblem {
   void fill() {
     const auto& [rows, columns, ranks] = of_a.spread;
     const auto element = [&](Index i, Index j) {
-      return refining::noise(of_a.spread.rows.global(i) + j * of_a.descriptor.rows);
+      return noise_at(of_a.spread.rows.global(i) + j * of_a.descriptor.rows);
     };
     for (Index j = 0, width = columns.count(), height = rows.count(); j < width; ++j) {
       for (Index i = 0; i < height; ++i) a[i + j * height] = element(i, columns.global(j));

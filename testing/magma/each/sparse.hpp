@@ -106,8 +106,8 @@ TEST_EACH(ScalesWritesAndReads) {
     EXPECT_NEAR(std::real(std::bit_cast<T>(a.val[0])), corner, 1e-6);
     for (auto* matrix : {&stencil, &by_columns, &moved, &a}) NAME(mfree)(matrix, queue);
   }
-  for (const char* text :
-       {"1.5\r\n\r\n-2e0", "1.5 0\n-2 0\n", "%%MatrixMarket matrix array real general\n2 1\n1.5\n-2\n"}) {
+  for (const char* text : {"1.5\r\n\r\n-2e0", "1.5 0\n-2 0\n", "\xEF\xBB\xBF 1.5D0\n -2D0\n",
+                           "%%MatrixMarket matrix array real general\n2 1\n1.5\n-2\n"}) {
     std::ofstream(path) << text;
     ASSERT_EQ(NAME(vread)(&x, 2, path.c_str(), queue), 0);
     EXPECT_EQ(std::bit_cast<T>(x.val[1]), T(-2));
