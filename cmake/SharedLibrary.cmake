@@ -14,4 +14,6 @@ function(felsic_shared_library target exports)
     set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   endif()
   target_link_options(${target} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/${exports})
+  # The threads of the pool outlive any call, so dlclose must leave their code in place.
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete)
 endfunction()

@@ -12,9 +12,10 @@ enum class ErrorCode : std::uint8_t {
   invalid_argument,  ///< Misuse: wrong sizes, memory on another device, NaN or infinity in the data.
   bad_file,          ///< An input file is missing or malformed, or an output path cannot name a file.
   out_of_memory,
-  device,      ///< The GPU is missing or has failed.
-  io,          ///< The disk is full or has failed.
-  not_solved,  ///< Thrown by `check` alone.
+  device,       ///< The GPU is missing or has failed.
+  io,           ///< The disk is full or has failed.
+  not_solved,   ///< Thrown by `check` alone.
+  interrupted,  ///< `Options::progress` asked to stop.
 };
 
 /// What the library throws, apart from `std::bad_alloc`. Numerical outcomes go in a `Report` instead.

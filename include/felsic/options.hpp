@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "felsic/device.hpp"
 #include "felsic/error.hpp"
@@ -25,6 +26,22 @@ enum class Accuracy : std::uint8_t {
   backward,  ///< X solves a system that differs from the given one by rounding errors.
   forward,   ///< X is the exact solution, rounded or nearly so, and the report gives a bound.
 };
+
+/// How the unknowns of a sparse matrix are ordered, to keep its factors sparse.
+enum class Ordering : std::uint8_t {
+  automatic,   ///< One of the next two, by a cheap test; or none, where A's structure needs none.
+  amd,         ///< Approximate minimum degree.
+  dissection,  ///< Multilevel nested dissection.
+  natural,     ///< As they are numbered.
+};
+
+/// An ordering by name, or a permutation of 0 to n - 1 whose element k is the row that is eliminated k-th.
+using OrderingChoice = std::variant<Ordering, std::vector<Index>>;
+
+enum class Activity : std::uint8_t { analysis, factorization, refinement };
+
+/// Gets what a direct method is doing, and about the share of it that is done. Returns false to stop.
+using ProgressCallback = std::function<bool(Activity activity, double done)>;
 
 /// The single-precision form of a double-precision scalar.
 template <DoubleScalar T>
@@ -99,6 +116,11 @@ struct [[FELSIC_LAYOUT_OF("v0_2")]] Options {
   std::optional<double> rcond{};
   /// If the status is `singular`, X is the best that was found, and not NaN. It is then no solution.
   bool best_if_singular = false;
+  /// For the sparse LU and Cholesky.
+  OrderingChoice ordering = Ordering::automatic;
+  /// Called about ten times a second during a long call, on the caller's thread. If it returns false, the
+  /// call throws `ErrorCode::interrupted`. An exception that it throws passes through the solver.
+  ProgressCallback progress{};
 };
 
 /// An option that the chosen method or preconditioner cannot use. Its code is `ErrorCode::invalid_argument`.

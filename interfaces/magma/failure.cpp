@@ -21,6 +21,7 @@ magma_int_t code_of(const Error& error) {
     case ErrorCode::out_of_memory: return of_host ? MAGMA_ERR_HOST_ALLOC : MAGMA_ERR_DEVICE_ALLOC;
     case ErrorCode::bad_file:
     case ErrorCode::io: return MAGMA_ERR_FILESYSTEM;
+    case ErrorCode::interrupted:
     case ErrorCode::not_solved: return MAGMA_NOTCONVERGED;
     case ErrorCode::device: break;
   }

@@ -175,7 +175,8 @@ void SolverState<T>::factor_sparse(const Csr<T>& a, const Route& route) {
   const Queue queue = queue_at(facts.home);
   finite_exponent(queue.stream(), a);
   std::optional<SymbolicFactorization> first;
-  if (!direct_ && route.method != Method::qr) first = analyse(queue.stream(), a, route.method);
+  if (!direct_ && route.method != Method::qr)
+    first = analyse(queue.stream(), a, route.method, options_.ordering);
   analyse_seconds_ = at_home.seconds();
 
   if (!placement_) {

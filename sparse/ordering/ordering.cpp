@@ -4,9 +4,9 @@
 
 namespace felsic::detail {
 
-Ordering minimum_degree_ordering(const Graph& graph) { return {"amd", suitesparse::minimum_degree(graph)}; }
+NodeOrder minimum_degree_ordering(const Graph& graph) { return {"amd", suitesparse::minimum_degree(graph)}; }
 
-Ordering nested_dissection_ordering(const Graph& graph) {
+NodeOrder nested_dissection_ordering(const Graph& graph) {
   return {"metis", suitesparse::nested_dissection(graph)};
 }
 

@@ -11,15 +11,15 @@
 
 namespace felsic::detail {
 
-struct Ordering {
+struct NodeOrder {
   /// "amd" or "metis", as a report names it.
   std::string_view name;
   /// The nodes of the graph, in the order of their elimination.
   std::vector<int> order;
 };
 
-Ordering minimum_degree_ordering(const Graph& graph);
-Ordering nested_dissection_ordering(const Graph& graph);
+NodeOrder minimum_degree_ordering(const Graph& graph);
+NodeOrder nested_dissection_ordering(const Graph& graph);
 
 /// Whether nested dissection may save more time than it takes to find. `flops` is the cost of factoring in
 /// the order of minimum degree, and `edges` counts the entries of one triangle of the matrix.

@@ -127,9 +127,9 @@ void list_rows(AssemblyTree& tree, const Graph& graph) {
 
 }  // namespace
 
-AssemblyTree build_tree(const Pattern& a, std::span<const int> matched) {
+AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const OrderingChoice& ordering) {
   const Graph graph = graph_of(a, matched);
-  const Elimination elimination = plan_elimination(graph);
+  const Elimination elimination = plan_elimination(graph, ordering);
   AssemblyTree tree;
   tree.ordering = elimination.ordering;
   number_fronts(tree, elimination);

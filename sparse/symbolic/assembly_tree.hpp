@@ -34,6 +34,6 @@ struct AssemblyTree {
 };
 
 /// Orders and analyses a square A on the host, in which row i has its pivot in column `matched[i]`.
-AssemblyTree build_tree(const Pattern& a, std::span<const int> matched);
+AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const OrderingChoice& ordering);
 
 }  // namespace felsic::detail

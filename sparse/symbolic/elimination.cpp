@@ -60,7 +60,7 @@ std::vector<int> column_counts(const Graph& graph, std::span<const int> order, s
 }
 
 /// Analyses an ordering, after renumbering it in postorder, which does not change the fill.
-Elimination eliminate(const Graph& graph, const Ordering& ordering) {
+Elimination eliminate(const Graph& graph, const NodeOrder& ordering) {
   const std::vector<int>& order = ordering.order;
   const std::vector<int> parents = elimination_tree(graph, order);
   const std::vector<int> postordered = postorder(parents, std::vector<Index>(order.size(), 1));
@@ -102,6 +102,16 @@ std::vector<int> postorder(std::span<const int> parents, std::span<const Index> 
   return order;
 }
 
-Elimination plan_elimination(const Graph& graph) { return choose_ordering(graph, eliminate); }
+Elimination plan_elimination(const Graph& graph, const OrderingChoice& choice) {
+  if (const auto* given = std::get_if<std::vector<Index>>(&choice))
+    return eliminate(graph, {"given", {given->begin(), given->end()}});
+  switch (std::get<Ordering>(choice)) {
+    case Ordering::amd: return eliminate(graph, minimum_degree_ordering(graph));
+    case Ordering::dissection: return eliminate(graph, nested_dissection_ordering(graph));
+    case Ordering::natural: return eliminate(graph, {"natural", identity_order(graph.nodes())});
+    case Ordering::automatic: break;
+  }
+  return choose_ordering(graph, eliminate);
+}
 
 }  // namespace felsic::detail

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "core/export.hpp"
+#include "felsic/options.hpp"
 #include "sparse/ordering/ordering.hpp"
 
 namespace felsic::detail {
@@ -25,7 +26,8 @@ struct Elimination {
 };
 
 /// The elimination in the order that `choose_ordering` finds best.
-FELSIC_EXPORT Elimination plan_elimination(const Graph& graph);
+FELSIC_EXPORT Elimination plan_elimination(const Graph& graph,
+                                           const OrderingChoice& choice = Ordering::automatic);
 
 /// The nodes of a forest in postorder, with the siblings whose subtrees weigh most first. Each parent must
 /// have a higher number than its children, and weights must be positive.

@@ -55,7 +55,7 @@ struct Factored {
     } else if (attempt.engine == Engine::suitesparse_lu) {
       factors = detail::make_on_host<Element>(stream, sparse_view, detail::make_suitesparse_lu<Element>);
     } else {
-      const auto tree = detail::analyse(stream, sparse, attempt.method).tree;
+      const auto tree = detail::analyse(stream, sparse, attempt.method, Ordering::automatic).tree;
       detail::Plan plan(*tree, detail::front_kind(attempt.method), device.backend().tuning);
       factors = detail::make_multifrontal(stream, *tree, std::move(plan), attempt.precision, sparse_view);
     }

@@ -16,6 +16,7 @@ ExitCode exit_code(ErrorCode code) {
   switch (code) {
     case ErrorCode::invalid_argument:
     case ErrorCode::bad_file: return ExitCode::bad_input;
+    case ErrorCode::interrupted:
     case ErrorCode::not_solved: return ExitCode::not_solved;
     case ErrorCode::out_of_memory:
     case ErrorCode::device:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/progress.hpp"
 #include "core/room.hpp"
 #include "dense/equilibration.hpp"
 #include "mixed/factorization/sparse.hpp"
@@ -58,7 +59,7 @@ FactorCost SymbolicFactorization::cost() const {
 }
 
 template <DoubleScalar T>
-SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, Method wanted,
+SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, Method wanted, const OrderingChoice& ordering,
                               std::shared_ptr<const AssemblyTree> known, Preference preference) {
   // These cover the graph, the matching and the orderings' workspace.
   constexpr double bytes_per_row = 200;
@@ -66,6 +67,7 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, Method wanted,
   require_room(
       bytes_per_row * static_cast<double>(a.rows()) + bytes_per_entry * static_cast<double>(a.entries()),
       "the analysis of A");
+  Monitor::begin(Activity::analysis);
   std::optional<Csr<T>> copy;
   const auto on_host = [&] {
     if (!a.memory_location().is_gpu()) return rows_of(a);
@@ -82,9 +84,9 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, Method wanted,
   analysis.matching =
       info(chosen.method).needs_hermitian ? symmetric_matching(diagonal) : match(on_host(), preference);
   const bool keeps_tree = analysis.defect || (known && has_pivots(*known, analysis.matching.columns));
-  analysis.tree = keeps_tree
-                      ? std::move(known)
-                      : std::make_shared<AssemblyTree>(build_tree(on_host(), analysis.matching.columns));
+  analysis.tree =
+      keeps_tree ? std::move(known)
+                 : std::make_shared<AssemblyTree>(build_tree(on_host(), analysis.matching.columns, ordering));
   return analysis;
 }
 

@@ -30,6 +30,7 @@ struct SymbolicFactorization {
 /// where they were.
 template <DoubleScalar T>
 FELSIC_EXPORT SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, Method wanted,
+                                            const OrderingChoice& ordering,
                                             std::shared_ptr<const AssemblyTree> known = nullptr,
                                             Preference preference = Preference::diagonal);
 

@@ -20,6 +20,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   SparseSquareSystem(Stream& stream, const Options& options)
       : Base(stream),
         wanted_(options.method),
+        ordering_(options.ordering),
         may_leave_gpu_(!options.device && !options.queue),
         matched_(stream) {}
 
@@ -37,7 +38,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
       stream().synchronize();
       matrix_ = std::make_unique<Matrix>(a.to(device()));
       if (!first && !was_intact) reanalysis_ = "the last analysis failed";
-      adopt(first ? std::move(*first) : analyse(stream(), *matrix_, wanted_));
+      adopt(first ? std::move(*first) : analyse(stream(), *matrix_, wanted_, ordering_));
     }
     is_intact_ = true;
   }
@@ -173,7 +174,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
   }
 
   void reanalyse(Method method, Preference preference = Preference::diagonal) {
-    SymbolicFactorization renewed = analyse(stream(), *matrix_, method, analysis_.tree, preference);
+    SymbolicFactorization renewed =
+        analyse(stream(), *matrix_, method, ordering_, analysis_.tree, preference);
     if (renewed.tree != analysis_.tree && is_refactored_ && reanalysis_.empty())
       reanalysis_ = "the new values need other pivots";
     adopt(std::move(renewed));
@@ -228,6 +230,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   }
 
   Method wanted_;
+  OrderingChoice ordering_;
   bool may_leave_gpu_;
   SymbolicFactorization analysis_;
   /// The column of each row's pivot, on the device.
