@@ -1,9 +1,8 @@
-# SuiteSparse 5 has no CMake package, so its libraries and METIS are found by name.
+# SuiteSparse 5 has no CMake package, so its libraries are found by name.
 find_path(FELSIC_SUITESPARSE_HEADERS amd.h PATH_SUFFIXES suitesparse REQUIRED)
-find_path(FELSIC_METIS_HEADERS metis.h REQUIRED)
 
 function(felsic_link_suitesparse target)
-  target_include_directories(${target} SYSTEM PRIVATE ${FELSIC_SUITESPARSE_HEADERS} ${FELSIC_METIS_HEADERS})
+  target_include_directories(${target} SYSTEM PRIVATE ${FELSIC_SUITESPARSE_HEADERS})
   foreach(module IN LISTS ARGN)
     find_library(FELSIC_LIBRARY_${module} ${module} REQUIRED)
     target_link_libraries(${target} PRIVATE ${FELSIC_LIBRARY_${module}})

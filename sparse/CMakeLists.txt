@@ -5,7 +5,9 @@ target_sources(felsic PRIVATE
   precond/factory.cpp
 
   ordering/graph.cpp ordering/matching.cpp ordering/ordering.cpp
-  symbolic/assembly_tree.cpp symbolic/elimination.cpp
+  ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp ordering/dissection/dissection.cpp
+  ordering/dissection/improvement.cpp ordering/dissection/parts.cpp ordering/dissection/separator.cpp
+  symbolic/assembly_tree.cpp symbolic/column_counts.cpp symbolic/elimination.cpp symbolic/row_lists.cpp
   multifrontal/multifrontal.cpp multifrontal/schedule.cpp
   multifrontal/host/factoring.cpp multifrontal/host/kernels.cpp multifrontal/host/solving.cpp
   rank/null_space.cpp rank/tall_lu.cpp rank/weighted_factors.cpp
@@ -14,10 +16,10 @@ target_sources(felsic PRIVATE
 if(FELSIC_GPL)
   target_sources(felsic PRIVATE
     suitesparse/cholmod.cpp suitesparse/spqr.cpp suitesparse/spqr_trapezoid.cpp suitesparse/umfpack.cpp)
-  felsic_link_suitesparse(felsic amd metis umfpack spqr cholmod)
+  felsic_link_suitesparse(felsic amd camd umfpack spqr cholmod)
 else()
   target_sources(felsic PRIVATE suitesparse/klu.cpp)
-  felsic_link_suitesparse(felsic amd metis klu)
+  felsic_link_suitesparse(felsic amd camd klu)
 endif()
 
 if(FELSIC_HAS_CUDA)

@@ -24,10 +24,11 @@ constexpr Index few_columns = 4;
 constexpr Index sweep_columns = 64;
 
 /// The relative indices of extend-add; see `DeviceTree::places`.
-std::vector<int> places_in_parents(const AssemblyTree& tree) {
-  std::vector<int> places(tree.rows.size());
-  for (const AssemblyTree::Node& node : tree.nodes) {
-    if (node.parent == no_parent) continue;
+Array<int> places_in_parents(const AssemblyTree& tree) {
+  Array<int> places(tree.rows.size());
+  Chunks(static_cast<int>(tree.nodes.size()), std::ssize(tree.rows)).each_item([&](int front) {
+    const AssemblyTree::Node& node = tree.nodes[front];
+    if (node.parent == no_parent) return;
     const AssemblyTree::Node& parent = tree.nodes[node.parent];
     const int* parents_rows = tree.rows.data() + parent.first_row;
     int found = 0;
@@ -43,12 +44,13 @@ std::vector<int> places_in_parents(const AssemblyTree& tree) {
             first_not(found, parent.contribution_rows, [&](int k) { return parents_rows[k] < pivot_index; });
       places[r] = parent.pivots + found++;
     }
-  }
+  });
   return places;
 }
 
 std::vector<int> fronts_of_pivots(const AssemblyTree& tree) {
   std::vector<int> fronts;
+  fronts.reserve(tree.row_order.size());
   for (int f = 0; f < std::ssize(tree.nodes); ++f) fronts.insert(fronts.end(), tree.nodes[f].pivots, f);
   return fronts;
 }

@@ -1,12 +1,25 @@
 #include "sparse/ordering/graph.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 #include "core/require.hpp"
 #include "felsic/sparse.hpp"
 
 namespace felsic::detail {
+namespace {
+
+/// A binary search without branches, whose outcomes could not be predicted.
+bool has_entry(const Pattern& a, int row, int column) {
+  const int* first = a.indices + a.offsets[row];
+  int length = a.offsets[row + 1] - a.offsets[row];
+  if (length == 0) return false;
+  for (; length > 1; length -= length / 2) first += first[length / 2] <= column ? length / 2 : 0;
+  return *first == column;
+}
+
+}  // namespace
 
 std::vector<int> identity_order(Index size) {
   std::vector<int> order(size);
@@ -16,36 +29,49 @@ std::vector<int> identity_order(Index size) {
 
 std::vector<int> inverse_of(std::span<const int> order) {
   std::vector<int> inverse(order.size());
-  for (int k = 0; k < std::ssize(order); ++k) inverse[order[k]] = k;
+  Chunks(static_cast<int>(order.size()), std::ssize(order)).each_item([&](int k) { inverse[order[k]] = k; });
   return inverse;
 }
 
+// A node's neighbours are its row of B, and then the entries of its column that have no mirror image in that row.
 Graph graph_of(const Pattern& a, std::span<const int> matched) {
   require(a.entries <= most_entries / 2, "A has {} entries, and the direct solver's limit is {}", a.entries,
           most_entries / 2);
   const std::vector<int> node_of_column = inverse_of(matched);
-  // Visits each edge once from each end. Where B has both (i, j) and (j, i), the one below the diagonal is
-  // skipped.
-  const auto for_each_edge = [&](const auto& visit) {
-    for (int i = 0; i < a.rows; ++i) {
-      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
-        const int j = node_of_column[a.indices[k]];
-        if (j < i && a.find(j, matched[i]) >= 0) continue;
-        if (j == i) continue;
-        visit(i, j);
-        visit(j, i);
-      }
+  const Chunks chunks(a.rows, Index{a.rows} + a.entries);
+  const auto each_in_row = [&](int i, const auto& visit) {
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+      if (const int j = node_of_column[a.indices[k]]; j != i) visit(j);
     }
   };
-  Graph graph{.offsets = std::vector<int>(a.rows + 1), .neighbours = {}};
-  for_each_edge([&](int from, int /*to*/) { ++graph.offsets[from + 1]; });
-  std::partial_sum(graph.offsets.begin(), graph.offsets.end(), graph.offsets.begin());
+  std::vector<std::vector<std::pair<int, int>>> unmirrored(chunks.count());
+  std::vector<int> extra(a.rows);
+  Graph graph{.offsets = Array<int>(a.rows + 1), .neighbours = {}};
+  chunks.each([&](int chunk, int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      int length = 0;
+      each_in_row(i, [&](int j) {
+        ++length;
+        if (has_entry(a, j, matched[i])) return;
+        unmirrored[chunk].emplace_back(j, i);
+        ++std::atomic_ref(extra[j]);
+      });
+      graph.offsets[i + 1] = length;
+    }
+  });
+  graph.offsets[0] = 0;
+  for (int i = 0; i < a.rows; ++i) graph.offsets[i + 1] += graph.offsets[i] + extra[i];
   graph.neighbours.resize(graph.offsets.back());
-  std::vector<int> next = graph.offsets;
-  for_each_edge([&](int from, int to) { graph.neighbours[next[from]++] = to; });
-  // Sorted neighbours spare AMD a copy of the graph.
-  for (int i = 0; i < a.rows; ++i)
-    std::sort(graph.neighbours.begin() + graph.offsets[i], graph.neighbours.begin() + graph.offsets[i + 1]);
+  run_tasks(chunks.count(), [&](Index chunk) {
+    for (const auto& [j, i] : unmirrored[chunk]) graph.neighbours[graph.offsets[j + 1] - std::atomic_ref(extra[j])--] = i;
+  });
+  // Sorting hides the order in which the threads came, and spares AMD a copy of the graph.
+  chunks.each_item([&](int i) {
+    const std::span list(graph.neighbours.data() + graph.offsets[i], graph.degree(i));
+    auto next = list.begin();
+    each_in_row(i, [&](int j) { *next++ = j; });
+    if (!std::ranges::is_sorted(list)) std::ranges::sort(list);
+  });
   return graph;
 }
 

@@ -13,9 +13,11 @@
 
 namespace felsic::detail::suitesparse {
 
-/// The graph's nodes in the order of their elimination, by AMD and by METIS.
+/// The graph's nodes in the order of their elimination, by AMD.
 std::vector<int> minimum_degree(const Graph& graph);
-FELSIC_EXPORT std::vector<int> nested_dissection(const Graph& graph);
+/// The same of the first `own` nodes, by CAMD. The others count in degrees, and are eliminated later.
+/// Neighbours need not be sorted.
+std::vector<int> minimum_degree_before_halo(const Graph& graph, int own);
 
 /// A sparse factorization in double precision, held by SuiteSparse.
 template <class T>

@@ -1,6 +1,7 @@
 #include <amd.h>
-#include <metis.h>
+#include <camd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "core/text.hpp"
@@ -39,17 +40,24 @@ std::vector<int> minimum_degree(const Graph& graph) {
   return order;
 }
 
-std::vector<int> nested_dissection(const Graph& graph) {
-  idx_t nodes = graph.nodes();
-  std::vector<idx_t> offsets(graph.offsets.begin(), graph.offsets.end());
-  std::vector<idx_t> neighbours(graph.neighbours.begin(), graph.neighbours.end());
-  std::vector<idx_t> order(nodes);
-  std::vector<idx_t> steps(nodes);
-  const MetisTurn turn;
-  if (METIS_NodeND(&nodes, offsets.data(), neighbours.data(), nullptr, nullptr, order.data(), steps.data()) !=
-      METIS_OK)
-    fail("METIS");
-  return {order.begin(), order.end()};
+// CAMD's inner routine takes a graph as it is, where `camd_order` would sort and symmetrize it first.
+std::vector<int> minimum_degree_before_halo(const Graph& graph, int own) {
+  const int n = graph.nodes();
+  const int edges = graph.offsets[n];
+  const int room = edges + edges / 2 + 2 * n;
+  enum : std::uint8_t { starts, lengths, sizes, next, last, heads, elements, degrees, marks, sets, buckets, lists };
+  Array<int> memory(std::size_t{lists} * (n + 1) + room);
+  const auto array = [&](int which) { return memory.data() + Index{which} * (n + 1); };
+  for (int node = 0; node < n; ++node) {
+    array(starts)[node] = graph.offsets[node];
+    array(lengths)[node] = graph.degree(node);
+    array(sets)[node] = node < own ? 0 : 1;
+  }
+  std::ranges::copy(graph.neighbours, array(lists));
+  camd_2(n, array(starts), array(lists), array(lengths), room, edges, array(sizes), array(next), array(last), array(heads), array(elements), array(degrees), array(marks), nullptr, nullptr, array(sets), array(buckets));
+  std::vector<int> order(own);
+  std::copy_if(array(last), array(last) + n, order.begin(), [&](int node) { return node < own; });
+  return order;
 }
 
 }  // namespace felsic::detail::suitesparse

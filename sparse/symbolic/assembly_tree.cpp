@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sparse/symbolic/row_lists.hpp"
+
 namespace felsic::detail {
 namespace {
 
@@ -66,6 +68,32 @@ std::vector<Supernode> amalgamate(const Elimination& elimination) {
   return all;
 }
 
+/// The nodes of a forest in postorder, with the siblings whose subtrees weigh most first. Each parent must
+/// have a higher number than its children, and weights must be positive.
+std::vector<int> postorder(std::span<const int> parents, std::span<const Index> weights) {
+  const int nodes = static_cast<int>(parents.size());
+  std::vector<Index> totals(weights.begin(), weights.end());
+  std::vector<int> sizes(nodes, 1);
+  for (int node = 0; node < nodes; ++node) {
+    if (parents[node] == no_parent) continue;
+    totals[parents[node]] += totals[node];
+    sizes[parents[node]] += sizes[node];
+  }
+  // Since weights are positive, this order also puts each parent before its children.
+  std::vector<int> heaviest_first = identity_order(nodes);
+  std::ranges::stable_sort(heaviest_first, std::greater(), [&](int node) { return totals[node]; });
+  std::vector<int> order(nodes);
+  std::vector<int> next_below(nodes);
+  int next_tree = 0;
+  for (const int node : heaviest_first) {
+    int& next = parents[node] == no_parent ? next_tree : next_below[parents[node]];
+    next_below[node] = next;
+    next += sizes[node];
+    order[next - 1] = node;
+  }
+  return order;
+}
+
 /// Makes a front of each supernode, numbers them in postorder, and fills in `nodes` and `row_order`.
 void number_fronts(AssemblyTree& tree, const Elimination& elimination) {
   const std::vector<Supernode> supernodes = amalgamate(elimination);
@@ -105,26 +133,6 @@ void number_fronts(AssemblyTree& tree, const Elimination& elimination) {
     tree.row_order[next_pivot[front_of[supernode_of(j)]]++] = elimination.order[j];
 }
 
-/// Fills in `rows`. Row i is in the contribution block of every front on the paths from its entries of A up
-/// to, and without, its own front: its row subtree. Taking the rows in order leaves each list sorted.
-void list_rows(AssemblyTree& tree, const Graph& graph) {
-  std::vector<int> front_of_node(graph.nodes());
-  std::vector<Index> next_row;
-  for (const AssemblyTree::Node& node : tree.nodes) {
-    for (int i = node.first; i < node.first + node.pivots; ++i)
-      front_of_node[tree.row_order[i]] = static_cast<int>(next_row.size());
-    next_row.push_back(node.first_row);
-  }
-  std::vector<int> last_row(tree.nodes.size(), -1);
-  for (int i = 0; i < graph.nodes(); ++i) {
-    const int own = front_of_node[tree.row_order[i]];
-    for (const int neighbour : graph.of(tree.row_order[i])) {
-      for (int f = front_of_node[neighbour]; f < own && last_row[f] != i; f = tree.nodes[f].parent)
-        tree.rows[next_row[f]++] = last_row[f] = i;
-    }
-  }
-}
-
 }  // namespace
 
 AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const OrderingChoice& ordering) {
@@ -134,7 +142,8 @@ AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const Or
   tree.ordering = elimination.ordering;
   number_fronts(tree, elimination);
   list_rows(tree, graph);
-  for (const int row : tree.row_order) tree.column_order.push_back(matched[row]);
+  tree.column_order.resize(a.rows);
+  Chunks(a.rows, a.rows).each_item([&](int k) { tree.column_order[k] = matched[tree.row_order[k]]; });
   for (const AssemblyTree::Node& node : tree.nodes) {
     const double pivots = node.pivots;
     tree.entries += Index{node.pivots} * (node.pivots + 1) / 2 + Index{node.pivots} * node.contribution_rows;

@@ -25,15 +25,19 @@ struct AssemblyTree {
   std::vector<int> column_order;
   std::vector<Node> nodes;
   /// The pivot indices of the contribution blocks' rows, rising within each front.
-  std::vector<int> rows;
+  Array<int> rows;
 
   /// The entries of a Cholesky factor, with the explicit zeros of amalgamation, and the flops to compute it.
   /// LU has about twice as many of both.
   Index entries = 0;
   double flops = 0;
+
+  [[nodiscard]] std::span<const int> rows_of(int front) const {
+    return std::span(rows).subspan(nodes[front].first_row, nodes[front].contribution_rows);
+  }
 };
 
 /// Orders and analyses a square A on the host, in which row i has its pivot in column `matched[i]`.
-AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const OrderingChoice& ordering);
+FELSIC_EXPORT AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const OrderingChoice& ordering);
 
 }  // namespace felsic::detail

@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "core/export.hpp"
-#include "felsic/options.hpp"
 #include "sparse/ordering/ordering.hpp"
 
 namespace felsic::detail {
@@ -25,12 +24,8 @@ struct Elimination {
   double flops = 0;
 };
 
-/// The elimination in the order that `choose_ordering` finds best.
+/// `Ordering::automatic` tries the second ordering only if the first leaves doubt, and keeps the one with fewer flops.
 FELSIC_EXPORT Elimination plan_elimination(const Graph& graph,
                                            const OrderingChoice& choice = Ordering::automatic);
-
-/// The nodes of a forest in postorder, with the siblings whose subtrees weigh most first. Each parent must
-/// have a higher number than its children, and weights must be positive.
-std::vector<int> postorder(std::span<const int> parents, std::span<const Index> weights);
 
 }  // namespace felsic::detail

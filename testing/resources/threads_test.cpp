@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "sparse/formats/assembly.hpp"
-#include "sparse/suitesparse/adapter.hpp"
+#include "sparse/ordering/dissection/dissection.hpp"
 #include "testing/resources/driver.hpp"
 #include "testing/support/assertions.hpp"
 #include "testing/support/devices.hpp"
@@ -63,11 +63,11 @@ TEST_P(Threads, GetTheSameBitsAsOneAlone) {
   }
 }
 
-// The drivers' matrices are too small for METIS, which draws on the C library's one random generator.
-TEST(ThreadsInMetis, GetTheSameOrderAsOneAlone) {
+// The drivers' matrices are too small to be dissected, which is work for the one pool of threads.
+TEST(ThreadsInDissection, GetTheSameOrderAsOneAlone) {
   const auto a = as_csr<double>(on_grid({.points = {14, 14, 14}}), Device::cpu());
   const auto graph = detail::graph_of(detail::rows_of(a), detail::identity_order(a.rows()));
-  const auto order = [&](Index) { return detail::suitesparse::nested_dissection(graph); };
+  const auto order = [&](Index) { return detail::nested_dissection(graph).order; };
   const auto alone = order(0);
   for (const auto& found : at_once(order)) EXPECT_TRUE(found == alone);
 }

@@ -4,7 +4,6 @@
 
 #include "sparse/formats/assembly.hpp"
 #include "sparse/ordering/matching.hpp"
-#include "sparse/suitesparse/adapter.hpp"
 #include "sparse/symbolic/elimination.hpp"
 #include "testing/sparse/problems.hpp"
 #include "testing/support/matrices.hpp"
@@ -75,18 +74,6 @@ TEST(Elimination, HasTheParentsAndTheCountsOfTheFilledPattern) {
       EXPECT_EQ(plan.parents[k], below.empty() ? detail::no_parent : below.front());
     }
   }
-}
-
-TEST(NestedDissection, RepeatsAndLeavesTheCallersRandomNumbersAlone) {
-  const Entries a = on_grid({.points = {8, 8, 8}});
-  const auto graph =
-      detail::graph_of(detail::rows_of(as_csr<double>(a, Device::cpu())), identity_order(a.rows));
-  srandom(3);
-  const auto expected = random();
-  srandom(3);
-  const std::vector<int> order = detail::suitesparse::nested_dissection(graph);
-  EXPECT_EQ(random(), expected);
-  EXPECT_EQ(detail::suitesparse::nested_dissection(graph), order);
 }
 
 }  // namespace

@@ -224,7 +224,7 @@ TEST_P(DirectLarge, DissectsACubeAndTakesTheFastPath) {
       EXPECT_TRUE(took_fast_path(report));
       EXPECT_TRUE(has_sound_factors(report, drift == 0 ? Method::cholesky : Method::lu, Precision::mixed));
       EXPECT_LE(true_residual<T>(a, x, b), 1e-14);
-      EXPECT_EQ(report.ordering, "metis");
+      EXPECT_EQ(report.ordering, "dissection");
     }
   });
 }
