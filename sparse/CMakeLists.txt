@@ -8,6 +8,7 @@ target_sources(felsic PRIVATE
   ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp ordering/dissection/dissection.cpp
   ordering/dissection/improvement.cpp ordering/dissection/parts.cpp ordering/dissection/separator.cpp
   symbolic/assembly_tree.cpp symbolic/column_counts.cpp symbolic/elimination.cpp symbolic/row_lists.cpp
+  ordering/matching_cycles.cpp ordering/matching_paths.cpp
   multifrontal/multifrontal.cpp multifrontal/schedule.cpp
   multifrontal/host/factoring.cpp multifrontal/host/kernels.cpp multifrontal/host/solving.cpp
   rank/null_space.cpp rank/tall_lu.cpp rank/weighted_factors.cpp

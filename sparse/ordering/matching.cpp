@@ -1,251 +1,265 @@
 // Maximum-product matching, as in MC64 (Olschowka and Neumaier, "A new pivoting strategy for Gaussian
 // elimination", 1996; Duff and Koster, "On algorithms for permuting large entries to the diagonal of a sparse
-// matrix", 2001). It is the assignment problem with the costs c(i, j) = -log₂|a(i, j)|, solved by shortest
-// augmenting paths. The dual variables u and v keep
-//
-//     slack(i, j) = c(i, j) - u[i] - v[j] ≥ 0,
-//
-// with equality on the matching; an entry with no slack is called tight. So 2^u[i] |a(i, j)| 2^v[j] is at
-// most 1, and is 1 on the matching, which gives the scaling.
+// matrix", 2001). It is the assignment problem of matching_assignment.hpp. Its duals give the scaling, since
+// 2^u[i] |a(i, j)| 2^v[j] = 2^-slack(i, j) is at most 1, and is near 1 on the matching.
 #include "sparse/ordering/matching.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <memory>
+#include <optional>
 #include <utility>
 
+#include "core/host/parallel.hpp"
 #include "core/text.hpp"
 #include "dense/equilibration.hpp"
 #include "sparse/ordering/graph.hpp"
+#include "sparse/ordering/matching_assignment.hpp"
 
 namespace felsic::detail {
+namespace assignment {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr int unmatched = -1;
+/// The larger part of a complex number stands for its modulus.
+template <class T>
+double size_of(T value) {
+  return larger(std::fabs(real_part(value)), std::fabs(imaginary_part(value)));
+}
 
-class Assignment {
+/// The cost -log₂ size, as a multiple of 2⁻¹⁶ that never rises with the size. A zero costs infinity. The
+/// mantissa's logarithm is interpolated in a table, which takes a fraction of the time of `std::log2`.
+class CostTable {
  public:
-  Assignment(const Pattern& a, std::vector<double> costs)
-      : a_(a),
-        costs_(std::move(costs)),
-        u_(a.rows, infinity),
-        v_(a.rows, infinity),
-        column_of_(a.rows, unmatched),
-        row_of_(a.rows, unmatched),
-        distances_(a.rows, infinity),
-        reached_from_(a.rows) {}
+  CostTable() {
+    for (int k = 0; k <= steps; ++k)
+      logs_[k] = std::lround(std::log2(1 + static_cast<double>(k) / steps) * unit);
+  }
 
-  Matching solve(Preference preference) && {
-    Matching result{.columns = identity_order(a_.rows),
-                    .exponents = std::vector<int>(2 * u_.size()),
-                    .defect = equilibrate()};
-    // The diagonal is kept if, after equilibration, each of its entries is at least 2⁻⁵.
-    constexpr double bits_below_largest = 5;
-    if (const double worst = largest_slack_on_diagonal();
-        preference == Preference::diagonal && worst <= bits_below_largest) {
-      result.exponents = exponents_from(u_, v_);
-      result.provisional = worst > 0;
-      return result;
-    }
-    const std::vector<double> plain_u = u_;
-    const std::vector<double> plain_v = v_;
-    match_tight_entries();
-    for (int i = 0; i < a_.rows; ++i) {
-      if (column_of_[i] != unmatched || augment(i) || !result.defect.empty()) continue;
-      result.defect = text("{} rows, row {} among them, have all their nonzeros in {} of the columns",
-                           settled_.size() + 1, i + 1, settled_.size());
-    }
-    if (!result.defect.empty()) pair_the_rest();
-    const auto drift_within = [&](double bits) {
-      const auto near = [=](double plain, double dual) { return std::fabs(plain - dual) <= bits; };
-      return std::ranges::equal(plain_u, u_, near) && std::ranges::equal(plain_v, v_, near);
-    };
-    // Along a chain of entries the duals can grow without bound, and their scaling would push x out of range.
-    // If any has moved more than `most_drift` bits from equilibration, that is used instead. So it is for an
-    // incomplete matching, whose duals do not bound every entry.
-    constexpr double most_drift = 200;
-    constexpr double harmless_drift = 10;
-    const bool modest = result.defect.empty() && drift_within(most_drift);
-    result.exponents = modest ? exponents_from(u_, v_) : exponents_from(plain_u, plain_v);
-    result.drifted = modest && !drift_within(harmless_drift);
-    if (result.drifted) result.plain_exponents = exponents_from(plain_u, plain_v);
-    result.columns = std::move(column_of_);
-    return result;
+  float operator()(double size) const {
+    if (size < std::numeric_limits<double>::min())
+      return size == 0 ? std::numeric_limits<float>::infinity() : (*this)(size * 0x1p64) + 64;
+    constexpr int mantissa_bits = 52;
+    constexpr int bias = 1023;
+    constexpr int rest_bits = mantissa_bits - step_bits;
+    const auto bits = std::bit_cast<std::int64_t>(size);
+    const std::int64_t step = (bits >> rest_bits) & (steps - 1);
+    const std::int64_t rest = bits & ((std::int64_t{1} << rest_bits) - 1);
+    const std::int64_t fraction = logs_[step] + (((logs_[step + 1] - logs_[step]) * rest) >> rest_bits);
+    return static_cast<float>((bias - (bits >> mantissa_bits)) * unit - fraction) * (1.0F / unit);
   }
 
  private:
-  [[nodiscard]] double slack(int i, int k) const { return costs_[k] - u_[i] - v_[a_.indices[k]]; }
-
-  /// The initial duals, which equilibrate A: they make the largest entry of each row, and then of each
-  /// column, tight. Returns a description of a row or column that is zero, or an empty string.
-  std::string equilibrate() {
-    for (int i = 0; i < a_.rows; ++i) {
-      for (int k = a_.offsets[i]; k < a_.offsets[i + 1]; ++k) u_[i] = smaller(u_[i], costs_[k]);
-      for (int k = a_.offsets[i]; k < a_.offsets[i + 1] && u_[i] != infinity; ++k)
-        v_[a_.indices[k]] = smaller(v_[a_.indices[k]], costs_[k] - u_[i]);
-    }
-    std::string zero_line;
-    for (const auto& [duals, kind] : {std::pair(&u_, "row"), std::pair(&v_, "column")}) {
-      const auto zero = std::ranges::find(*duals, infinity);
-      if (zero != duals->end() && zero_line.empty())
-        zero_line = text("{} {} is zero", kind, zero - duals->begin() + 1);
-    }
-    for (int i = 0; i < a_.rows; ++i) {
-      // An unknown that has neither an equation nor a part in any, such as an isolated node, pivots on
-      // itself.
-      if (u_[i] == infinity && v_[i] == infinity) column_of_[i] = row_of_[i] = i;
-      if (u_[i] == infinity) u_[i] = 0;
-      if (v_[i] == infinity) v_[i] = 0;
-    }
-    return zero_line;
-  }
-
-  [[nodiscard]] double largest_slack_on_diagonal() const {
-    double worst = 0;
-    for (int i = 0; i < a_.rows; ++i) {
-      if (column_of_[i] == i) continue;
-      const int k = a_.find(i, i);
-      worst = larger(worst, k < 0 ? infinity : slack(i, k));
-    }
-    return worst;
-  }
-
-  /// Pairs the unmatched rows with the unmatched columns, on the diagonal where it can.
-  void pair_the_rest() {
-    for (int i = 0; i < a_.rows; ++i) {
-      if (column_of_[i] == unmatched && row_of_[i] == unmatched) column_of_[i] = row_of_[i] = i;
-    }
-    for (int i = 0, j = 0; i < a_.rows; ++i) {
-      if (column_of_[i] != unmatched) continue;
-      while (row_of_[j] != unmatched) ++j;
-      column_of_[i] = j;
-      row_of_[j] = i;
-    }
-  }
-
-  /// The greedy initial matching, which leaves few rows to search for.
-  void match_tight_entries() {
-    const auto take = [&](int i, int k) {
-      const int j = a_.indices[k];
-      if (column_of_[i] != unmatched || row_of_[j] != unmatched || slack(i, k) > 0) return;
-      column_of_[i] = j;
-      row_of_[j] = i;
-    };
-    // The diagonal comes first, since it keeps what symmetry the pattern has.
-    for (int i = 0; i < a_.rows; ++i) {
-      if (const int k = a_.find(i, i); k >= 0) take(i, k);
-    }
-    for (int i = 0; i < a_.rows; ++i) {
-      for (int k = a_.offsets[i]; k < a_.offsets[i + 1]; ++k) take(i, k);
-    }
-  }
-
-  /// Finds the shortest augmenting path from an unmatched row to an unmatched column, by Dijkstra's algorithm
-  /// with the slacks as lengths. Then updates the duals, and flips the matching along the path. Returns false
-  /// if there is no path, in which case A is structurally singular.
-  bool augment(int root) {
-    for (const int j : touched_) distances_[j] = infinity;
-    touched_.clear();
-    settled_.clear();
-    heap_.clear();
-    nearest_ = {infinity, unmatched};
-    relax(root, 0);
-    while (!heap_.empty() && heap_.front().first < nearest_.first) {
-      std::ranges::pop_heap(heap_, std::greater());
-      const auto [distance, j] = heap_.back();
-      heap_.pop_back();
-      if (distance > distances_[j]) continue;
-      settled_.push_back(j);
-      relax(row_of_[j], distance);
-    }
-    if (nearest_.second == unmatched) {
-      // No path through these columns will ever end in a free one. A distance that nothing can beat keeps
-      // later searches out of them, and so keeps many failures from taking quadratic time.
-      for (const int j : std::exchange(touched_, {})) distances_[j] = -infinity;
-      return false;
-    }
-
-    u_[root] += nearest_.first;
-    for (const int j : settled_) {
-      u_[row_of_[j]] += nearest_.first - distances_[j];
-      v_[j] -= nearest_.first - distances_[j];
-    }
-    for (int j = nearest_.second; j != unmatched; std::swap(j, column_of_[reached_from_[j]]))
-      row_of_[j] = reached_from_[j];
-    return true;
-  }
-
-  /// Offers each column of row i a path through that row, which lies at `distance` from the root.
-  void relax(int i, double distance) {
-    for (int k = a_.offsets[i]; k < a_.offsets[i + 1]; ++k) {
-      const int j = a_.indices[k];
-      const double through = distance + larger(0.0, slack(i, k));
-      if (through >= smaller(distances_[j], nearest_.first)) continue;
-      touched_.push_back(j);
-      distances_[j] = through;
-      reached_from_[j] = i;
-      if (row_of_[j] == unmatched) {
-        nearest_ = {through, j};
-      } else {
-        heap_.emplace_back(through, j);
-        std::ranges::push_heap(heap_, std::greater());
-      }
-    }
-  }
-
-  /// Rounds the duals to exponents, clamped so that any row's plus any column's is within `exponent_reach`.
-  static std::vector<int> exponents_from(const std::vector<double>& u, const std::vector<double>& v) {
-    std::vector<int> exponents;
-    int lowest = 0;
-    int highest = 0;
-    for (const double dual : u) {
-      exponents.push_back(std::clamp(static_cast<int>(std::lround(dual)), -exponent_reach, exponent_reach));
-      lowest = smaller(lowest, exponents.back());
-      highest = larger(highest, exponents.back());
-    }
-    for (const double dual : v) {
-      exponents.push_back(std::clamp(static_cast<int>(std::lround(dual)), -exponent_reach - lowest,
-                                     exponent_reach - highest));
-    }
-    return exponents;
-  }
-
-  using Reach = std::pair<double, int>;
-
-  Pattern a_;
-  std::vector<double> costs_;
-  std::vector<double> u_;
-  std::vector<double> v_;
-  std::vector<int> column_of_;
-  std::vector<int> row_of_;
-
-  // The state of one search, kept between searches so that only the columns it touched need resetting.
-  std::vector<double> distances_;
-  std::vector<int> reached_from_;
-  std::vector<int> touched_;
-  std::vector<int> settled_;
-  std::vector<Reach> heap_;
-  Reach nearest_;
+  static constexpr int step_bits = 8;
+  static constexpr int steps = 1 << step_bits;
+  static constexpr int unit = 1 << 16;
+  std::array<std::int64_t, steps + 1> logs_{};
 };
 
-/// The cost -log₂|value|, taking the larger part of a complex number for its modulus. It is rounded to a
-/// multiple of 2⁻¹⁶, so that all sums are exact and ties stay ties. A zero costs infinity.
+const CostTable& cost_table() {
+  static const CostTable table;
+  return table;
+}
+
+template <class Work>
+void for_each_row(const Pattern& a, const Work& work) {
+  parallel_for(a.rows, divide_up(a.entries, larger(a.rows, 1)), [&](Index begin, Index end) {
+    for (int i = static_cast<int>(begin); i < end; ++i) work(i);
+  });
+}
+
+/// Rounds halves away from zero, as `std::lround` does, but without a call.
+int rounded(double dual) { return static_cast<int>(dual + std::copysign(0.5, dual)); }
+
+/// Rounds the duals to exponents, clamped so that any row's plus any column's is within `exponent_reach`.
+std::vector<int> exponents_from(const Duals& duals) {
+  const std::size_t n = duals.u.size();
+  std::vector<int> exponents(2 * n);
+  int lowest = 0;
+  int highest = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    exponents[i] = std::clamp(rounded(duals.u[i]), -exponent_reach, exponent_reach);
+    lowest = smaller(lowest, exponents[i]);
+    highest = larger(highest, exponents[i]);
+  }
+  for (std::size_t j = 0; j < n; ++j)
+    exponents[n + j] = std::clamp(rounded(duals.v[j]), -exponent_reach - lowest, exponent_reach - highest);
+  return exponents;
+}
+
+/// The scaling if each row's largest entry is on the diagonal, and otherwise nothing. That is the commonest
+/// case, and it needs no costs and no scales for the columns.
 template <class T>
-double cost_of(T value) {
-  const double size = larger(std::fabs(real_part(value)), std::fabs(imaginary_part(value)));
-  return std::rint(-std::log2(size) * 0x1p16) * 0x1p-16;
+std::optional<std::vector<int>> exponents_if_diagonal_is_largest(const SparseRows<T>& a) {
+  const CostTable& cost_of = cost_table();
+  std::vector<int> exponents(2 * static_cast<std::size_t>(a.rows));
+  std::atomic<bool> is_largest = true;
+  parallel_for(a.rows, divide_up(a.entries, larger(a.rows, 1)), [&](Index begin, Index end) {
+    for (Index i = begin; i < end && is_largest.load(std::memory_order_relaxed); ++i) {
+      double largest = 0;
+      int diagonal = -1;
+      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+        largest = larger(largest, size_of(a.values[k]));
+        diagonal = a.indices[k] == i ? k : diagonal;
+      }
+      if (diagonal >= 0 && largest > 0 && size_of(a.values[diagonal]) == largest)
+        exponents[i] = std::clamp(rounded(cost_of(largest)), -exponent_reach, exponent_reach);
+      else
+        is_largest = false;
+    }
+  });
+  return is_largest ? std::optional(std::move(exponents)) : std::nullopt;
+}
+
+/// Fills in the costs, and returns the duals that equilibrate A: they leave no slack in the largest entry of
+/// each row, and then of each column. The dual of a row or column that is zero is infinite.
+template <class T>
+Duals equilibrate(const SparseRows<T>& a, float* costs) {
+  const CostTable& cost_of = cost_table();
+  Duals duals{.u = std::vector<double>(a.rows), .v = std::vector<double>(a.rows, infinity)};
+  for_each_row(a, [&](int i) {
+    float least = std::numeric_limits<float>::infinity();
+    for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
+      least = smaller(least, costs[k] = cost_of(size_of(a.values[k])));
+    duals.u[i] = least;
+    for (int k = a.offsets[i]; k < a.offsets[i + 1] && least != infinity; ++k) {
+      // A minimum does not depend on the order in which the threads arrive.
+      const std::atomic_ref v(duals.v[a.indices[k]]);
+      const double offer = costs[k] - static_cast<double>(least);
+      for (double seen = v.load(std::memory_order_relaxed);
+           offer < seen && !v.compare_exchange_weak(seen, offer, std::memory_order_relaxed);) {
+      }
+    }
+  });
+  return duals;
+}
+
+/// Gives the rows and columns that are zero finite duals. Returns a description of one, or an empty string.
+std::string settle_zero_lines(Assignment& state) {
+  auto& [u, v] = state.duals;
+  std::string zero_line;
+  for (const auto& [duals, kind] : {std::pair(&u, "row"), std::pair(&v, "column")}) {
+    const auto zero = std::ranges::find(*duals, infinity);
+    if (zero != duals->end() && zero_line.empty())
+      zero_line = text("{} {} is zero", kind, zero - duals->begin() + 1);
+  }
+  for (int i = 0; i < state.a.rows && !zero_line.empty(); ++i) {
+    // An unknown that has neither an equation nor a part in any, such as an isolated node, pivots on itself.
+    if (u[i] == infinity && v[i] == infinity) state.pair(i, i);
+    if (u[i] == infinity) u[i] = 0;
+    if (v[i] == infinity) v[i] = 0;
+  }
+  return zero_line;
+}
+
+/// The largest slack on the diagonal, or the first that exceeds `limit`.
+double largest_slack_on_diagonal(const Assignment& state, double limit) {
+  double worst = 0;
+  for (int i = 0; i < state.a.rows && worst <= limit; ++i) {
+    if (state.column_of[i] != i) worst = larger(worst, state.slack_at(i, i));
+  }
+  return worst;
+}
+
+bool has_slack_on_matching(const Assignment& state) {
+  std::atomic<bool> found = false;
+  for_each_row(state.a, [&](int i) {
+    if (!found.load(std::memory_order_relaxed) && state.slack_at(i, state.column_of[i]) > 0) found = true;
+  });
+  return found;
+}
+
+/// Pairs the unmatched rows with the unmatched columns, on the diagonal where it can.
+void pair_the_rest(Assignment& state) {
+  for (int i = 0; i < state.a.rows; ++i) {
+    if (state.column_of[i] == unmatched && state.row_of[i] == unmatched) state.pair(i, i);
+  }
+  for (int i = 0, j = 0; i < state.a.rows; ++i) {
+    if (state.column_of[i] != unmatched) continue;
+    while (state.row_of[j] != unmatched) ++j;
+    state.pair(i, j);
+  }
+}
+
+double drift_between(const Duals& a, const Duals& b) {
+  double drift = 0;
+  for (std::size_t i = 0; i < a.u.size(); ++i)
+    drift = larger(drift, larger(std::fabs(a.u[i] - b.u[i]), std::fabs(a.v[i] - b.v[i])));
+  return drift;
+}
+
+/// Completes the greedy matching, and chooses the scaling.
+void search(Assignment& state, Matching& result) {
+  const Duals plain = state.duals;
+  Augmentation augmentation = augment(state);
+  result.entries_searched = augmentation.entries_searched;
+  if (result.defect.empty()) result.defect = std::move(augmentation.defect);
+  if (!result.defect.empty()) {
+    pair_the_rest(state);
+    // The duals of an incomplete matching do not bound every entry.
+    result.exponents = exponents_from(plain);
+    return;
+  }
+  // For symmetric moduli, the two entries of a pair have equal shares of the product but not equal slacks.
+  split_cycles(state, 2 * state.tolerance);
+  // Along a chain of entries the duals can grow without bound, and their scaling would push x out of range.
+  // If any must move more than `most_drift` bits from equilibration, that is used instead.
+  constexpr double most_drift = 200;
+  constexpr double harmless_drift = 10;
+  double drift = drift_between(plain, state.duals);
+  if (drift > harmless_drift && augmentation.needed_phases) {
+    retract_duals(state, plain);
+    drift = drift_between(plain, state.duals);
+  }
+  result.exponents = exponents_from(drift <= most_drift ? state.duals : plain);
+  result.drifted = drift > harmless_drift && drift <= most_drift;
+  if (result.drifted) result.plain_exponents = exponents_from(plain);
+}
+
+Matching solve(const Pattern& a, const float* costs, Duals duals, Preference preference, Index most_exactly) {
+  Assignment state{.a = a,
+                   .costs = costs,
+                   .duals = std::move(duals),
+                   .column_of = std::vector<int>(a.rows, unmatched),
+                   .row_of = std::vector<int>(a.rows, unmatched)};
+  Matching result;
+  result.defect = settle_zero_lines(state);
+  if (preference == Preference::diagonal) {
+    // The diagonal is kept if, after equilibration, each of its entries is at least 2⁻⁵.
+    constexpr double bits_below_largest = 5;
+    if (const double worst = largest_slack_on_diagonal(state, bits_below_largest);
+        worst <= bits_below_largest) {
+      result.columns = identity_order(a.rows);
+      result.exponents = exponents_from(state.duals);
+      result.provisional = worst > 0;
+      return result;
+    }
+    // Rounding the scales to powers of two changes an entry by as much as this tolerance does.
+    if (a.entries > most_exactly) state.tolerance = 1;
+  }
+  match_greedily(state);
+  if (std::ranges::find(state.column_of, unmatched) == state.column_of.end())
+    result.exponents = exponents_from(state.duals);
+  else
+    search(state, result);
+  result.provisional = state.tolerance > 0 && result.defect.empty() && has_slack_on_matching(state);
+  result.columns = std::move(state.column_of);
+  return result;
 }
 
 }  // namespace
+}  // namespace assignment
 
 template <class T>
-Matching match(const SparseRows<T>& a, Preference preference) {
-  std::vector<double> costs(a.entries);
-  std::transform(a.values, a.values + a.entries, costs.begin(), cost_of<T>);
-  return Assignment(a, std::move(costs)).solve(preference);
+Matching match(const SparseRows<T>& a, Preference preference, Index most_exactly) {
+  if (auto exponents = assignment::exponents_if_diagonal_is_largest(a))
+    return {.columns = identity_order(a.rows), .exponents = std::move(*exponents), .defect = {}};
+  const auto costs = std::make_unique_for_overwrite<float[]>(a.entries);
+  return assignment::solve(a, costs.get(), assignment::equilibrate(a, costs.get()), preference, most_exactly);
 }
 
-template Matching match(const SparseRows<double>&, Preference);
-template Matching match(const SparseRows<Complex<double>>&, Preference);
+template Matching match(const SparseRows<double>&, Preference, Index);
+template Matching match(const SparseRows<Complex<double>>&, Preference, Index);
 
 }  // namespace felsic::detail
