@@ -16,6 +16,7 @@ target_sources(felsic PRIVATE
 
 if(FELSIC_GPL)
   target_sources(felsic PRIVATE
+    suitesparse/column_order.cpp
     suitesparse/cholmod.cpp suitesparse/spqr.cpp suitesparse/spqr_trapezoid.cpp suitesparse/umfpack.cpp)
   felsic_link_suitesparse(felsic amd camd umfpack spqr cholmod)
 else()

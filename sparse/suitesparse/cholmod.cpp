@@ -3,6 +3,7 @@
 
 #include "sparse/suitesparse/adapter.hpp"
 #include "sparse/suitesparse/cholmod_operand.hpp"
+#include "sparse/suitesparse/column_order.hpp"
 
 namespace felsic::detail::suitesparse {
 namespace {
@@ -20,8 +21,13 @@ class GramFactors final : public Factors<T> {
     if (adjoint == nullptr) fail("CHOLMOD");
     // L Lᴴ, unlike L D Lᴴ, stops at a pivot that is not positive.
     common_.final_ll = 1;
-    const MetisTurn turn;
-    factor_.reset(cholmod_l_analyze(adjoint.get(), &common_));
+    common_.nmethods = 1;
+    common_.method[0].ordering = CHOLMOD_GIVEN;
+    const std::vector<int> order = order_columns(transpose);
+    std::vector<std::int64_t> given(order.begin(), order.end());
+    // CHOLMOD takes a null array for no order, even if there are no columns.
+    given.reserve(1);
+    factor_.reset(cholmod_l_analyze_p(adjoint.get(), given.data(), nullptr, 0, &common_));
     if (factor_ == nullptr) fail("CHOLMOD");
     cholmod_l_factorize(adjoint.get(), factor_.get(), &common_);
     if (common_.status < CHOLMOD_OK) fail("CHOLMOD");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sparse/ordering/graph.hpp"
 #include "sparse/suitesparse/columns.hpp"
 #include "sparse/suitesparse/common.hpp"
 
@@ -24,7 +25,10 @@ cholmod_dense cholmod_column(T* values, Index size) {
 template <class T>
 class CholmodOperand {
  public:
-  explicit CholmodOperand(const SparseRows<T>& transpose) : arrays_(transpose) {
+  explicit CholmodOperand(const SparseRows<T>& transpose)
+      : CholmodOperand(transpose, identity_order(transpose.rows)) {}
+  /// With the columns of M in this order.
+  CholmodOperand(const SparseRows<T>& transpose, std::span<const int> order) : arrays_(transpose, order) {
     // CHOLMOD refuses null arrays, even for a matrix with no entries.
     arrays_.indices.reserve(1);
     arrays_.values.reserve(1);

@@ -17,6 +17,16 @@ struct Columns {
       : offsets(a.offsets, a.offsets + a.rows + 1),
         indices(a.indices, a.indices + a.entries),
         values(a.values, a.values + a.entries) {}
+  /// With the rows of A in this order.
+  Columns(const SparseRows<T>& a, std::span<const int> order) : offsets{0} {
+    indices.reserve(a.entries);
+    values.reserve(a.entries);
+    for (const int i : order) {
+      indices.insert(indices.end(), a.indices + a.offsets[i], a.indices + a.offsets[i + 1]);
+      values.insert(values.end(), a.values + a.offsets[i], a.values + a.offsets[i + 1]);
+      offsets.push_back(std::ssize(indices));
+    }
+  }
 
   std::vector<std::int64_t> offsets;
   std::vector<std::int64_t> indices;

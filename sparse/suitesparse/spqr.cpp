@@ -9,6 +9,7 @@
 
 #include "sparse/suitesparse/adapter.hpp"
 #include "sparse/suitesparse/cholmod_operand.hpp"
+#include "sparse/suitesparse/column_order.hpp"
 
 namespace felsic::detail::suitesparse {
 namespace {
@@ -19,11 +20,11 @@ class Spqr final : public Factors<T> {
   explicit Spqr(const SparseRows<T>& transpose) : rows_(transpose.columns), columns_(transpose.rows) {
     // SuiteSparseQR refuses an empty M, with which there is nothing to do.
     if (columns_ == 0) return;
-    CholmodOperand<T> m(transpose);
+    order_ = order_columns_for_qr(transpose, 0);
+    CholmodOperand<T> m(transpose, order_);
     // The rank tolerance is 0, so only columns that vanish entirely count as dependent. A condition estimate
-    // detects those that are nearly so.
-    const MetisTurn turn;
-    qr_ = SuiteSparseQR_C_factorize(SPQR_ORDERING_CHOLMOD, 0, m.get(), &common_);
+    // detects those that are nearly so. The natural order, unlike the fixed one, lets singletons go first.
+    qr_ = SuiteSparseQR_C_factorize(SPQR_ORDERING_NATURAL, 0, m.get(), &common_);
     if (qr_ == nullptr) fail("SuiteSparseQR");
     this->entries = common_.SPQR_istat[0];
     this->singular = common_.SPQR_istat[4] < columns_;
@@ -33,17 +34,20 @@ class Spqr final : public Factors<T> {
   ~Spqr() override { SuiteSparseQR_C_free(&qr_, &common_); }
 
   // With M = Q R, and `both` = (f, g): h = R⁻ᴴ g and (d, e) = Qᴴ f, and then r = Q (h, e) and x = R⁻¹ (d -
-  // h). SuiteSparseQR applies its column permutation within the solves with R.
+  // h). SuiteSparseQR applies its own column permutation within the solves with R.
   void solve(bool /*transposed*/, T* both) override {
     if (columns_ == 0) return;
-    const std::vector<T> h =
-        apply(SuiteSparseQR_C_solve, SPQR_RTX_EQUALS_ETB, {both + rows_, both + rows_ + columns_});
+    T* bottom = both + rows_;
+    std::vector<T> g(columns_);
+    for (Index k = 0; k < columns_; ++k) g[k] = bottom[order_[k]];
+    const std::vector<T> h = apply(SuiteSparseQR_C_solve, SPQR_RTX_EQUALS_ETB, std::move(g));
     std::vector<T> d = apply(SuiteSparseQR_C_qmult, SPQR_QTX, {both, both + rows_});
     std::vector<T> replaced = d;
     std::copy_n(h.begin(), columns_, replaced.begin());
     std::ranges::transform(d, replaced, d.begin(), std::minus());
     std::ranges::copy(apply(SuiteSparseQR_C_qmult, SPQR_QX, replaced), both);
-    std::ranges::copy(apply(SuiteSparseQR_C_solve, SPQR_RETX_EQUALS_B, d), both + rows_);
+    const std::vector<T> x = apply(SuiteSparseQR_C_solve, SPQR_RETX_EQUALS_B, std::move(d));
+    for (Index k = 0; k < columns_; ++k) bottom[order_[k]] = x[k];
   }
 
  private:
@@ -57,6 +61,8 @@ class Spqr final : public Factors<T> {
 
   Index rows_;
   Index columns_;
+  /// The columns of M, as SuiteSparseQR is given them.
+  std::vector<int> order_;
   Common common_;
   SuiteSparseQR_C_factorization* qr_ = nullptr;
 };

@@ -9,6 +9,7 @@
 #include "sparse/rank/columns.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 #include "sparse/suitesparse/cholmod_operand.hpp"
+#include "sparse/suitesparse/column_order.hpp"
 
 namespace felsic::detail::suitesparse {
 namespace {
@@ -57,12 +58,13 @@ SparseTrapezoid<T> factor_trapezoid(const SparseColumns<T>& m, std::span<const i
   }
   for (const int j : barred) others.append(m[j]);
 
-  CholmodOperand<T> a(allowed.transposed());
+  const std::vector<int> given = order_columns_for_qr(allowed.transposed(), tolerance);
+  CholmodOperand<T> a(allowed.transposed(), given);
   CholmodOperand<T> b(others.transposed());
   SpqrResults results(allowed.columns());
-  const MetisTurn turn;
+  // The natural order, unlike the fixed one, lets singletons go first and dependent columns last.
   const Index rank =
-      SuiteSparseQR_C(SPQR_ORDERING_CHOLMOD, tolerance, 0, 0, a.get(), barred.empty() ? nullptr : b.get(),
+      SuiteSparseQR_C(SPQR_ORDERING_NATURAL, tolerance, 0, 0, a.get(), barred.empty() ? nullptr : b.get(),
                       nullptr, barred.empty() ? nullptr : &results.reflected, nullptr, &results.r,
                       &results.order, nullptr, nullptr, nullptr, &results.common);
   if (rank < 0) fail("SuiteSparseQR");
@@ -78,7 +80,7 @@ SparseTrapezoid<T> factor_trapezoid(const SparseColumns<T>& m, std::span<const i
         part.add(i, value);
     });
     part.end_column();
-    result.order.push_back(numbers[results.order != nullptr ? results.order[k] : k]);
+    result.order.push_back(numbers[given[results.order != nullptr ? results.order[k] : k]]);
   }
   for (Index k = 0; k < std::ssize(barred); ++k) {
     for_each_in<T>(*results.reflected, k, [&](int i, T value) { result.r12.add(i, value); });

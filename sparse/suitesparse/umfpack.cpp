@@ -3,43 +3,49 @@
 #include <umfpack.h>
 
 #include <algorithm>
+#include <exception>
+#include <numeric>
 
 #include "sparse/suitesparse/adapter.hpp"
+#include "sparse/suitesparse/column_order.hpp"
 #include "sparse/suitesparse/columns.hpp"
-#include "sparse/suitesparse/common.hpp"
+#include "sparse/symbolic/elimination.hpp"
 
 namespace felsic::detail::suitesparse {
 namespace {
 
-/// An ordering callback that does what `UMFPACK_ORDERING_CHOLMOD` does. That option is avoided because it
-/// leaks CHOLMOD's workspace if memory runs out. Orders A + Aᵀ if `symmetric`, and otherwise Aᵀ A. Returns 1
-/// on success and 0 on failure.
-int order_by_cholmod(std::int64_t rows, std::int64_t columns, std::int64_t symmetric, std::int64_t* offsets,
-                     std::int64_t* indices, std::int64_t* order, void* /*context*/, double* statistics) {
-  Common common;
-  common.supernodal = CHOLMOD_SIMPLICIAL;
-  cholmod_sparse a{};
-  a.nrow = rows;
-  a.ncol = columns;
-  a.nzmax = offsets[columns];
-  a.p = offsets;
-  a.i = indices;
-  a.stype = symmetric != 0 && rows == columns ? 1 : 0;
-  a.itype = CHOLMOD_LONG;
-  a.xtype = CHOLMOD_PATTERN;
-  a.dtype = CHOLMOD_DOUBLE;
-  a.packed = 1;
-  cholmod_sparse* transpose = a.stype == 0 ? cholmod_l_transpose(&a, 0, &common) : nullptr;
-  cholmod_factor* factor = cholmod_l_analyze(a.stype == 0 ? transpose : &a, &common);
-  cholmod_l_free_sparse(&transpose, &common);
-  if (factor == nullptr) return 0;
-  std::copy_n(static_cast<std::int64_t*>(factor->Perm), columns, order);
-  const auto* counts = static_cast<std::int64_t*>(factor->ColCount);
-  statistics[0] = static_cast<double>(columns > 0 ? *std::max_element(counts, counts + columns) : 1);
-  statistics[1] = common.lnz;
-  statistics[2] = common.fl;
-  cholmod_l_free_factor(&factor, &common);
-  return 1;
+/// Orders A + Aᵀ, and gives UMFPACK what it sizes its workspace by: the largest column count of the Cholesky
+/// factor, its entries, and its flops.
+void order_symmetrically(const Pattern& a, std::int64_t* order, double* statistics) {
+  const Elimination plan = plan_elimination(graph_of(a, identity_order(a.rows)));
+  std::ranges::copy(plan.order, order);
+  statistics[0] = a.rows > 0 ? std::ranges::max(plan.counts) : 1;
+  statistics[1] = std::accumulate(plan.counts.begin(), plan.counts.end(), 0.0);
+  statistics[2] = plan.flops;
+}
+
+/// UMFPACK's ordering callback, for what remains of A without its singletons. Orders A + Aᵀ if `symmetric`,
+/// and otherwise Aᵀ A. Returns 1 on success. An exception must not unwind through UMFPACK, so it is left in
+/// the `std::exception_ptr` at `thrown`.
+int order_for_umfpack(std::int64_t rows, std::int64_t columns, std::int64_t symmetric, std::int64_t* offsets,
+                      std::int64_t* indices, std::int64_t* order, void* thrown, double* statistics) {
+  try {
+    if (offsets[columns] > std::numeric_limits<int>::max()) fail("UMFPACK");
+    const std::vector<int> starts(offsets, offsets + columns + 1);
+    std::vector<int> sorted(indices, indices + starts.back());
+    for (std::int64_t j = 0; j < columns; ++j)
+      std::sort(sorted.begin() + starts[j], sorted.begin() + starts[j + 1]);
+    const Pattern transpose{static_cast<int>(columns), static_cast<int>(rows), starts.back(), starts.data(),
+                            sorted.data()};
+    if (symmetric != 0 && rows == columns)
+      order_symmetrically(transpose, order, statistics);
+    else
+      std::ranges::copy(order_columns(transpose), order);
+    return 1;
+  } catch (...) {
+    *static_cast<std::exception_ptr*>(thrown) = std::current_exception();
+    return 0;
+  }
 }
 
 template <class T>
@@ -113,13 +119,14 @@ class Umfpack final : public Factors<T> {
   Handle analyse(Columns<T>& a) {
     const auto n = std::ssize(b_);
     void* symbolic = nullptr;
-    const MetisTurn turn;
+    std::exception_ptr thrown;
     const auto status =
         is_complex<T>
             ? umfpack_zl_fsymbolic(n, n, a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
-                                   nullptr, order_by_cholmod, nullptr, &symbolic, control_.data(), nullptr)
+                                   nullptr, order_for_umfpack, &thrown, &symbolic, control_.data(), nullptr)
             : umfpack_dl_fsymbolic(n, n, a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
-                                   order_by_cholmod, nullptr, &symbolic, control_.data(), nullptr);
+                                   order_for_umfpack, &thrown, &symbolic, control_.data(), nullptr);
+    if (thrown != nullptr) std::rethrow_exception(thrown);
     if (status < UMFPACK_OK) fail("UMFPACK");
     return {symbolic,
             [](void* old) { (is_complex<T> ? umfpack_zl_free_symbolic : umfpack_dl_free_symbolic)(&old); }};
