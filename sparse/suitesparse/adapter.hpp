@@ -1,8 +1,7 @@
-// All that Felsic asks of SuiteSparse and METIS. Matrices and vectors are on the host.
+// All that Felsic asks of SuiteSparse. Matrices and vectors are on the host.
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string_view>
 
@@ -59,21 +58,6 @@ std::unique_ptr<Factors<T>> factor_gram(const SparseRows<T>& transpose);
 /// its remainder is at most `tolerance`.
 template <class T>
 SparseTrapezoid<T> factor_trapezoid(const SparseColumns<T>& m, std::span<const int> barred, double tolerance);
-
-/// A lock to hold around every call that may reach METIS, which seeds and uses the C library's global random
-/// generator. It lends METIS a private state, so that orderings repeat and the caller's own sequence is
-/// undisturbed.
-class MetisTurn {
- public:
-  MetisTurn();
-  MetisTurn(const MetisTurn&) = delete;
-  MetisTurn& operator=(const MetisTurn&) = delete;
-  ~MetisTurn();
-
- private:
-  std::scoped_lock<std::mutex> lock_;
-  char* callers_state_;
-};
 
 /// Throws `ErrorCode::out_of_memory`, which is the one way that valid input can fail.
 [[noreturn]] void fail(std::string_view module);

@@ -2,30 +2,12 @@
 #include <camd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/text.hpp"
 #include "felsic/error.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 
 namespace felsic::detail::suitesparse {
-namespace {
-
-std::mutex& metis_mutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
-/// Switches the C library's generator to a freshly seeded private state, and returns the previous state.
-char* own_generator() {
-  alignas(int) static std::array<char, 128> state;
-  return initstate(1, state.data(), state.size());
-}
-
-}  // namespace
-
-MetisTurn::MetisTurn() : lock_(metis_mutex()), callers_state_(own_generator()) {}
-MetisTurn::~MetisTurn() { setstate(callers_state_); }
 
 void fail(std::string_view module) {
   throw Error(ErrorCode::out_of_memory, text("out of memory on the CPU, in {}", module));
