@@ -1,4 +1,4 @@
-target_sources(felsic PRIVATE capture.cpp device.cpp matrix.cpp methods.cpp progress.cpp report.cpp text.cpp
+target_sources(felsic PRIVATE capture.cpp device.cpp matrix.cpp methods.cpp orderings.cpp progress.cpp report.cpp text.cpp
                               host/blas_buffers.cpp host/host_backend.cpp host/host_memory.cpp host/parallel.cpp
                               host/thread_pool.cpp)
 if(FELSIC_HAS_CUDA)

@@ -22,6 +22,9 @@ inline void check_shared_options(const Team& team, const Options& options) {
     throw OptionError("triangle", " is not an option over MPI, where a dense solver takes it as an argument");
   if (has_null_space(options)) throw OptionError("null_space", " is not an option over MPI");
   if (options.rcond) throw OptionError("rcond", " is only for the method qr, which a solve over MPI lacks");
+  if (has_ordering(options))
+    throw OptionError("ordering", " is not an option over MPI, where MUMPS chooses it");
+  if (options.progress) throw OptionError("progress", " is not an option over MPI");
   // The choice between the two is all that `automatic` leaves open here.
   Options named = options;
   if (named.method == Method::automatic) named.method = Method::lu;

@@ -1,8 +1,10 @@
 #include "mixed/solver/option_checks.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "core/orderings.hpp"
 #include "core/require.hpp"
 
 namespace felsic::detail {
@@ -109,8 +111,8 @@ bool has_own_preconditioner(const IterationOptions& options) {
 
 bool asks_for_iteration(const MatrixTraits& a, const Options& options) {
   IterationOptions krylov = options.krylov;
-  const bool needs_factors =
-      a.rows != a.columns || options.accuracy == Accuracy::forward || options.expected_rhs != 1;
+  const bool needs_factors = a.rows != a.columns || options.accuracy == Accuracy::forward ||
+                             options.expected_rhs != 1 || has_ordering(options);
   if (needs_factors && krylov.preconditioner == Preconditioner::none) krylov.preconditioner.reset();
   return first_krylov_option(krylov) != nullptr;
 }
@@ -141,6 +143,10 @@ void check_values(const Options& options) {
     require(value >= 1 && value <= parameter.most.value_or(value), "{} is {}, and must be {}", parameter.name,
             value, parameter.most ? text("from 1 to {}", *parameter.most) : "1 or more");
   }
+  if (const auto* named = std::get_if<Ordering>(&options.ordering)) {
+    require(std::ranges::count(all_orderings, *named, &OrderingInfo::value) > 0,
+            "there is no ordering with the number {}", static_cast<int>(*named));
+  }
   check_own_preconditioner(options.krylov);
 }
 
@@ -151,6 +157,18 @@ void check_applicable(const Options& options, Family family, MatrixForm form) {
     case Family::direct: return check_direct(options);
     case Family::krylov: return check_krylov(options, form);
   }
+}
+
+void check_ordering(const MatrixTraits& a, const Options& options, Family family, Method method) {
+  if (!has_ordering(options)) return;
+  if (family == Family::krylov || method == Method::qr) {
+    const std::string other =
+        method == options.method ? method_in_words(options) : "qr, which a rectangle needs";
+    throw OptionError("ordering", text(" is only for the methods lu and cholesky, not {}", other));
+  }
+  if (a.form == MatrixForm::dense) throw OptionError("ordering", " is only for sparse storage, not dense");
+  if (const auto* given = std::get_if<std::vector<Index>>(&options.ordering))
+    check_permutation(*given, a.rows);
 }
 
 Options with_owners_chosen(Options options) {

@@ -19,11 +19,21 @@ FELSIC_EXPORT void check_values(const Options& options);
 /// Throws `OptionError` for an option that this family of methods, or this form of matrix, cannot use.
 FELSIC_EXPORT void check_applicable(const Options& options, Family family, MatrixForm form);
 
+/// Throws `OptionError` if an ordering is given that the route cannot use, and `Error` for a permutation that
+/// is not one of A's rows. `method` is `qr` for a rectangle.
+void check_ordering(const MatrixTraits& a, const Options& options, Family family, Method method);
+
 /// A parameter, such as `restart`, belongs to one method or preconditioner. Giving it chooses that owner
 /// where the choice is open, so that it is never ignored. Throws `OptionError` if another is named.
 Options with_owners_chosen(Options options);
 
 bool has_own_preconditioner(const IterationOptions& options);
+
+/// An ordering is named or given, and not left to the library.
+inline bool has_ordering(const Options& options) {
+  const auto* named = std::get_if<Ordering>(&options.ordering);
+  return named == nullptr || *named != Ordering::automatic;
+}
 
 inline bool has_null_space(const Options& options) {
   return !std::holds_alternative<std::monostate>(options.null_space);

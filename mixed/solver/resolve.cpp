@@ -144,7 +144,9 @@ Route resolve_route(const MatrixTraits& a, const Options& options) {
   // The error in X would depend on that of the null space, which is not known.
   if (has_null_space(options) && options.accuracy == Accuracy::forward)
     throw OptionError("accuracy", " forward cannot bound the error of a solve with a null space");
-  return {.family = family, .method = method, .storage = choose_storage(a, method, family)};
+  check_ordering(a, options, family, method);
+  const Storage storage = has_ordering(options) ? Storage::sparse : choose_storage(a, method, family);
+  return {.family = family, .method = method, .storage = storage};
 }
 
 Resolved resolve(const MatrixFacts& a, const Options& options, const std::optional<Placement>& settled) {

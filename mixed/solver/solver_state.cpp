@@ -234,6 +234,7 @@ void SolverState<T>::iterate_instead(const Csr<T>& a, Hold hold, const Error& fa
   Options options = options_;
   options.krylov.preconditioner = Preconditioner::automatic;
   options.expected_rhs = 1;
+  options.ordering = Ordering::automatic;
   why_iterated_ = text("iterated in place of factoring ({})", failure.what());
   iterate_on(a, hold, options);
 }

@@ -47,6 +47,9 @@ TEST(FailureOverMpi, RefusesWhatTheEnginesCannotDo) {
     EXPECT_TRUE(refused("null_space is not an option", [&] { make({.null_space = View<const double>()}); }));
     EXPECT_TRUE(refused("lu and cholesky, and not qr", [&] { make({.method = Method::qr}); }));
     EXPECT_TRUE(refused("rcond is only for the method qr", [&] { make({.rcond = 0.1}); }));
+    EXPECT_TRUE(refused("ordering is not an option", [&] { make({.ordering = Ordering::amd}); }));
+    EXPECT_TRUE(refused("progress is not an option",
+                        [&] { make({.progress = [](Activity, double) { return true; }}); }));
     EXPECT_TRUE(refused("must be square", [&] { AnySolver<double>(layout, uniform<double>(30, 20), {}); }));
     EXPECT_TRUE(refused("tolerance", [&] { make({.tolerance = am_last() ? -1 : 1}); }));
     EXPECT_TRUE(
