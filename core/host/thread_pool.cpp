@@ -49,6 +49,32 @@ struct Job {
 
 thread_local const Job* current_job = nullptr;
 
+/// Runs task k, and returns what it threw.
+std::exception_ptr attempt(const Job& job, Index k) noexcept {
+  const Job* outer = std::exchange(current_job, &job);
+  std::exception_ptr thrown;
+  try {
+    (*job.task)(k);
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  current_job = outer;
+  return thrown;
+}
+
+/// `attempt` on another thread, with the arithmetic and the monitor of the job's caller for that time.
+std::exception_ptr attempt_as_caller(const Job& job, Index k) noexcept {
+  std::fenv_t own_arithmetic;
+  std::fegetenv(&own_arithmetic);
+  Monitor* own_monitor = Monitor::current();
+  std::fesetenv(&job.arithmetic);
+  Monitor::adopt(job.monitor);
+  std::exception_ptr thrown = attempt(job, k);
+  Monitor::adopt(own_monitor);
+  std::fesetenv(&own_arithmetic);
+  return thrown;
+}
+
 /// Moves the calling thread off `core`. OpenBLAS's threads spin for a while after each call. Their cores then
 /// look busy, and Linux may wake a thread on its waker's core and leave it there.
 void move_off(int core) {
@@ -68,7 +94,7 @@ class ThreadPool {
     hire();
     *link_to(nullptr) = &job;
     ++posted_;
-    const int woken = static_cast<int>(std::min<Index>(job.count - 1, sleeping_));
+    const int woken = static_cast<int>(std::min<Index>(job.count - 1, std::min(sleeping_, most_busy_)));
     lock.unlock();
     for (int k = 0; k < woken; ++k) work_posted_.notify_one();
     changed_.notify_all();
@@ -81,6 +107,8 @@ class ThreadPool {
 
  private:
   using Lock = std::unique_lock<std::mutex>;
+  /// What a thread is to the job whose task it runs. A helper waits for an enclosing job of its own.
+  enum class Role : std::uint8_t { caller, helper, worker };
 
   Job** link_to(const Job* job) {
     Job** link = &oldest_;
@@ -101,27 +129,21 @@ class ThreadPool {
   void join(Job& job, Lock& lock) {
     while (job.has_tasks() || job.running > 0) {
       if (Job* found = find(&job)) {
-        run_task(*found, lock);
-      } else if (!watch(lock) && changed_.wait_for(lock, Monitor::interval) == std::cv_status::timeout) {
-        lock.unlock();
-        Monitor::poll();
-        lock.lock();
+        run_task(*found, found == &job ? Role::caller : Role::helper, lock);
+      } else if (!watch(lock)) {
+        // The wait is limited so that `watch` can poll the monitor.
+        changed_.wait_for(lock, Monitor::interval);
       }
     }
   }
 
-  void run_task(Job& job, Lock& lock) {
+  void run_task(Job& job, Role role, Lock& lock) {
     const Index k = job.started++;
     ++job.running;
     lock.unlock();
-    const Job* outer = std::exchange(current_job, &job);
-    std::exception_ptr thrown;
-    try {
-      (*job.task)(k);
-    } catch (...) {
-      thrown = std::current_exception();
-    }
-    current_job = outer;
+    // Moving may wait for a busy core, so the mutex must not be held.
+    if (role == Role::worker && job.parent == nullptr) move_off(job.callers_core);
+    std::exception_ptr thrown = role == Role::caller ? attempt(job, k) : attempt_as_caller(job, k);
     lock.lock();
     if (thrown != nullptr && (job.thrown == nullptr || k < job.thrown_by)) {
       job.thrown = std::move(thrown);
@@ -133,11 +155,12 @@ class ThreadPool {
   }
 
   /// Waits a moment without sleeping, since parallel loops come in runs and waking takes longer than many of
-  /// them. Returns whether a job has begun or ended meanwhile.
+  /// them. It also polls this thread's monitor. Returns whether a job has begun or ended meanwhile.
   bool watch(Lock& lock) {
     constexpr std::chrono::microseconds moment{100};
     const unsigned seen = posted_;
     lock.unlock();
+    Monitor::poll();
     const auto end = std::chrono::steady_clock::now() + moment;
     while (posted_ == seen && std::chrono::steady_clock::now() < end) std::this_thread::yield();
     lock.lock();
@@ -156,10 +179,7 @@ class ThreadPool {
         continue;
       }
       ++busy_;
-      if (job->parent == nullptr) move_off(job->callers_core);
-      std::fesetenv(&job->arithmetic);
-      Monitor::adopt(job->monitor);
-      run_task(*job, lock);
+      run_task(*job, Role::worker, lock);
       --busy_;
     }
   }
@@ -170,7 +190,7 @@ class ThreadPool {
     sigset_t all;
     sigset_t callers;
     sigfillset(&all);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&all, fault);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
     try {
       for (; workers_ < most_busy_; ++workers_) std::thread([this] { serve(); }).detach();
