@@ -10,6 +10,8 @@ thread_local Monitor* current_monitor = nullptr;
 
 }  // namespace
 
+std::atomic<bool> Monitor::is_always_due = false;
+
 Monitor::Monitor(const ProgressCallback& callback)
     : callback_(&callback),
       outer_(std::exchange(current_monitor, callback ? this : nullptr)),
@@ -25,6 +27,16 @@ void Monitor::begin(Activity activity) {
   if (current_monitor == nullptr) return;
   current_monitor->activity_ = activity;
   current_monitor->done_ = 0;
+  current_monitor->share_per_multiplication_ = 0;
+}
+
+void Monitor::expect(double multiplications) {
+  if (current_monitor != nullptr)
+    current_monitor->share_per_multiplication_ = 1 / std::max(1.0, multiplications);
+}
+
+void Monitor::count(double multiplications) {
+  if (current_monitor != nullptr) advance(multiplications * current_monitor->share_per_multiplication_);
 }
 
 void Monitor::advance(double share) {
@@ -35,16 +47,21 @@ void Monitor::advance(double share) {
 
 void Monitor::checkpoint() {
   poll();
-  const Monitor* monitor = current_monitor;
-  if (monitor == nullptr || !monitor->is_stopped_) return;
-  if (monitor->thrown_ != nullptr) std::rethrow_exception(monitor->thrown_);
+  throw_if_stopped();
+}
+
+bool Monitor::is_stopped() { return current_monitor != nullptr && current_monitor->is_stopped_; }
+
+void Monitor::throw_if_stopped() {
+  if (!is_stopped()) return;
+  if (current_monitor->thrown_ != nullptr) std::rethrow_exception(current_monitor->thrown_);
   throw Error(ErrorCode::interrupted, "stopped by the progress callback");
 }
 
 void Monitor::poll() noexcept {
   Monitor* monitor = current_monitor;
   if (monitor == nullptr || monitor->owner_ != std::this_thread::get_id() || monitor->is_stopped_) return;
-  if (std::chrono::steady_clock::now() < monitor->due_) return;
+  if (!is_always_due && std::chrono::steady_clock::now() < monitor->due_) return;
   // The callback may itself call the library, which must not call it back.
   current_monitor = nullptr;
   try {

@@ -27,11 +27,24 @@ class FELSIC_EXPORT Monitor {
   static void begin(Activity activity);
   /// Adds this share of the activity to what is done, and then calls `checkpoint`.
   static void advance(double share);
+  /// Says how many multiplications the present activity takes in all, so that `count` can advance it.
+  static void expect(double multiplications);
+  /// `advance` for so many multiplications. It adds nothing unless some are expected.
+  static void count(double multiplications);
   /// Throws if the work should stop: `ErrorCode::interrupted`, or what the callback threw. Long work calls
   /// this, on any thread, a few times a second at least.
   static void checkpoint();
   /// Runs the callback if it is due. It never throws, so a thread may call it while its tasks are running.
   static void poll() noexcept;
+
+  /// Whether the callback has asked to stop. An exception is then the callback's, and no cause for a
+  /// fallback.
+  static bool is_stopped();
+  /// `checkpoint` that does not run the callback, for the end of the work.
+  static void throw_if_stopped();
+
+  /// Tests set this, to have the callback run at every checkpoint.
+  static std::atomic<bool> is_always_due;
 
   // With these a thread of the pool works under the monitor of the thread that it serves.
   static Monitor* current();
@@ -44,6 +57,7 @@ class FELSIC_EXPORT Monitor {
   std::chrono::steady_clock::time_point due_;
   Activity activity_ = Activity::analysis;
   std::atomic<double> done_ = 0;
+  double share_per_multiplication_ = 0;
   /// Once this is set, `thrown_` no longer changes.
   std::atomic<bool> is_stopped_ = false;
   std::exception_ptr thrown_;

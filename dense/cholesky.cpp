@@ -6,6 +6,7 @@
 // Panels are factored recursively (Gustavson, 1997).
 #include "dense/cholesky.hpp"
 
+#include "core/progress.hpp"
 #include "dense/triangle.hpp"
 
 namespace felsic::detail {
@@ -48,6 +49,7 @@ Index factor_cholesky(Product<T>& product, Block<T> a, Index widest_block, Buffe
   const Index block = smaller(widest_block, a.rows);
   product.reserve(a.layout(), block);
   for (const Range current : Blocks(a.rows, block)) {
+    Monitor::checkpoint();
     const Range rest{current.end, a.rows};
     factor_staged(product, a({current.begin, a.rows}, current), pivots.from(current.begin), staging);
     product.subtract_lower(a(rest, rest), a(rest, current));

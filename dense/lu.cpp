@@ -10,6 +10,7 @@
 #include <bit>
 #include <numeric>
 
+#include "core/progress.hpp"
 #include "dense/triangle.hpp"
 
 namespace felsic::detail {
@@ -110,6 +111,7 @@ void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stagin
   product.reserve({a.rows, current.size()}, current.size());
   factor(current);
   while (current.size() > 0) {
+    Monitor::checkpoint();
     const Range next = panel_from<T>(current.end, steps, tuning);
     const Range far{next.end, a.columns};
     if (Product<T>* lookahead = lookahead_product(product, a.rows, next, far)) {

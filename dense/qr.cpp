@@ -3,6 +3,7 @@
 // C -= V Tᴴ Vᴴ C is made of matrix products. Panels are factored recursively (Elmroth and Gustavson, 2000).
 #include "dense/qr.hpp"
 
+#include "core/progress.hpp"
 #include "dense/triangle.hpp"
 
 namespace felsic::detail {
@@ -46,6 +47,7 @@ template <class T>
 void Householder<T>::factor(Product<T>& product, Block<T> a, T* tau) {
   begin(a.columns_in({0, smaller(a.rows, a.columns)}), a.columns);
   for (const Range current : Blocks(reflectors_.columns, triangles_.rows)) {
+    Monitor::checkpoint();
     const Range rows{current.begin, a.rows};
     factor_recursively(product, a(rows, current), tau + current.begin);
     form_block(product, current, tau);

@@ -2,6 +2,7 @@
 
 #include "core/host/host_loops.hpp"
 #include "dense/host/install.hpp"
+#include "dense/host/long_calls.hpp"
 #include "dense/host/openblas.hpp"
 
 namespace felsic::detail::host {
@@ -35,7 +36,28 @@ CBLAS_TRANSPOSE cblas(Op op) {
 template <class T>
 struct OpenBlas final : Blas<T> {
   void gemm(Stream& stream, T alpha, Operand<T> a, Operand<T> b, T beta, Block<T> c) const override {
-    if (!c.empty()) run_on_host(stream, [=] { multiply(alpha, a, b, beta, c); });
+    if (c.empty()) return;
+    const Index depth = a.block.columns;
+    const double work = gemm_multiplications(c.rows, c.columns, depth);
+    const auto product_of = [&](Range rows, Range columns, Range inner, T scale) {
+      gemm(stream, alpha, {a.block(rows, inner), a.conjugated}, {b.block(inner, columns), b.conjugated},
+           scale, c(rows, columns));
+    };
+    const Range rows{0, c.rows};
+    const Range columns{0, c.columns};
+    if (should_halve<T>(depth, work)) {
+      const auto [first, second] = halves_of(depth);
+      product_of(rows, columns, first, beta);
+      product_of(rows, columns, second, T(1));
+    } else if (should_halve<T>(larger(c.rows, c.columns), work)) {
+      const bool is_tall = c.rows > c.columns;
+      const auto [first, second] = halves_of(larger(c.rows, c.columns));
+      for (const Range half : {first, second})
+        product_of(is_tall ? half : rows, is_tall ? columns : half, {0, depth}, beta);
+    } else {
+      run_on_host(stream, [=] { multiply(alpha, a, b, beta, c); });
+      Monitor::count(work);
+    }
   }
 
   void hemm(Stream& stream, Side side, Uplo uplo, T alpha, In<T> a, In<T> b, T beta,
@@ -49,12 +71,32 @@ struct OpenBlas final : Blas<T> {
 
   void herk(Stream& stream, Uplo uplo, Op op, Real<T> alpha, In<T> a, Real<T> beta,
             Block<T> c) const override {
-    run_on_host(stream, [=] {
-      for_precision<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk)(
-          CblasColMajor, cblas(uplo), cblas<T>(op), narrow(c.rows),
-          narrow(op == Op::none ? a.columns : a.rows), alpha, a.data, narrow(a.ld()), beta, c.data,
-          narrow(c.ld()));
-    });
+    const Index depth = op == Op::none ? a.columns : a.rows;
+    const double work = herk_multiplications(c.rows, depth);
+    const auto part_of_a = [&](Range outer, Range inner) {
+      return op == Op::none ? a(outer, inner) : a(inner, outer);
+    };
+    if (should_halve<T>(depth, work)) {
+      const auto [first, second] = halves_of(depth);
+      herk(stream, uplo, op, alpha, part_of_a({0, c.rows}, first), beta, c);
+      herk(stream, uplo, op, alpha, part_of_a({0, c.rows}, second), 1, c);
+    } else if (should_halve<T>(c.rows, work)) {
+      const auto [first, second] = halves_of(c.rows);
+      for (const Range half : {first, second})
+        herk(stream, uplo, op, alpha, part_of_a(half, {0, depth}), beta, c(half, half));
+      const auto [rows, columns] = uplo == Uplo::lower ? std::pair(second, first) : std::pair(first, second);
+      const In<T> left = part_of_a(rows, {0, depth});
+      const In<T> right = part_of_a(columns, {0, depth});
+      gemm(stream, T(alpha), op == Op::none ? Operand<T>(left) : adjoint(left),
+           op == Op::none ? adjoint(right) : Operand<T>(right), T(beta), c(rows, columns));
+    } else {
+      run_on_host(stream, [=] {
+        for_precision<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk)(
+            CblasColMajor, cblas(uplo), cblas<T>(op), narrow(c.rows), narrow(depth), alpha, a.data,
+            narrow(a.ld()), beta, c.data, narrow(c.ld()));
+      });
+      Monitor::count(work);
+    }
   }
 
   void her2k(Stream& stream, Uplo uplo, Op op, T alpha, In<T> a, In<T> b, Real<T> beta,

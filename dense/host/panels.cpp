@@ -3,7 +3,9 @@
 
 #include "core/host/host_stream.hpp"
 #include "dense/host/install.hpp"
+#include "dense/host/long_calls.hpp"
 #include "dense/host/openblas.hpp"
+#include "dense/products/product.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): LAPACK's names
 extern "C" {
@@ -22,6 +24,31 @@ namespace {
 template <class T>
 struct LapackCholesky final : CholeskyPanel<T> {
   void factor(Stream& stream, Block<T> a, Pivots pivots) const override {
+    factor_square(stream, a.rows_in({0, a.columns}), pivots);
+    solve_below(stream, a);
+  }
+
+ private:
+  /// L21 = A21 L11⁻ᴴ, in a tall panel.
+  static void solve_below(Stream& stream, Block<T> a) {
+    const Triangle<T> l = lower(a.rows_in({0, a.columns}));
+    kernels<Substitution<T>>(stream).solve(stream, l.conjugate(),
+                                           a.rows_in({a.columns, a.rows}).transposed());
+  }
+
+  static void factor_square(Stream& stream, Block<T> a, Pivots pivots) {
+    if (!should_halve<T>(a.columns, cholesky_multiplications(a.columns)))
+      return call_potrf(stream, a, pivots);
+    const auto [first, second] = halves_of(a.columns);
+    factor_square(stream, a(first, first), pivots);
+    // As potrf does, it stops at a pivot that is not positive.
+    if (download(stream, pivots.first_zero) != 0) return;
+    solve_below(stream, a.columns_in(first));
+    Product<T>(stream).subtract_lower(a(second, second), a(second, first));
+    factor_square(stream, a(second, second), pivots.from(second.begin));
+  }
+
+  static void call_potrf(Stream& stream, Block<T> a, Pivots pivots) {
     const blasint order = narrow(a.columns);
     const blasint ld = narrow(a.ld());
     run_on_host(stream, [=] {
@@ -35,9 +62,7 @@ struct LapackCholesky final : CholeskyPanel<T> {
       if (info > 0 && *pivots.first_zero == 0)
         *pivots.first_zero = info - 1 + static_cast<int>(pivots.first_number);
     });
-    const Triangle<T> l = lower(a.rows_in({0, a.columns}));
-    kernels<Substitution<T>>(stream).solve(stream, l.conjugate(),
-                                           a.rows_in({a.columns, a.rows}).transposed());
+    Monitor::count(cholesky_multiplications(a.columns));
   }
 };
 

@@ -1,11 +1,13 @@
 // LU panels and row interchanges on the CPU. A panel goes to LAPACK's getrf, or to plain loops if it is not
 // pivoted.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
 #include "core/host/host_loops.hpp"
 #include "dense/host/install.hpp"
+#include "dense/host/long_calls.hpp"
 #include "dense/host/openblas.hpp"
 #include "dense/host/small.hpp"
 
@@ -49,8 +51,11 @@ int first_lost_pivot(Block<T> factors) {
 
 template <class T>
 struct OpenBlasPivoting final : Pivoting<T> {
-  [[nodiscard]] Index panel_width(Stream& /*stream*/, Index /*rows*/, bool pivoting) const override {
-    return pivoting ? unlimited : 8;
+  [[nodiscard]] Index panel_width(Stream& /*stream*/, Index rows, bool pivoting) const override {
+    if (!pivoting) return 8;
+    if (!should_halve<T>(rows, lu_multiplications(rows, rows))) return unlimited;
+    // A panel of width w takes up to rows w² / 2 multiplications.
+    return larger<Index>(1, static_cast<Index>(std::sqrt(2 * longest_call<T>() / static_cast<double>(rows))));
   }
 
   void factor_panel(Stream& stream, Block<T> a, Range columns, Pivots pivots) const override {
@@ -73,6 +78,7 @@ struct OpenBlasPivoting final : Pivoting<T> {
       apply(lower.columns_in({0, columns.begin}), own.swaps(width), false);
       apply(lower.columns_in({columns.end, a.columns}), own.swaps(width), false);
     });
+    Monitor::count(lu_multiplications(a.rows - columns.begin, columns.size()));
   }
 
   void swap_rows(Stream& stream, Block<T> a, Swaps swaps, bool backwards) const override {

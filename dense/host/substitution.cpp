@@ -4,6 +4,7 @@
 
 #include "core/host/host_loops.hpp"
 #include "dense/host/install.hpp"
+#include "dense/host/long_calls.hpp"
 #include "dense/host/openblas.hpp"
 
 namespace felsic::detail::host {
@@ -90,11 +91,30 @@ struct HostSubstitution final : Substitution<T> {
     if (b.empty()) return;
     // A size that the BLAS cannot take is refused before any work is queued.
     narrow(larger(triangle.block.ld(), b.ld()));
+    const double work = trsm_multiplications(b.rows, b.columns);
+    if (b.columns > few_columns && should_halve<T>(b.rows, work)) return solve_by_halves(stream, triangle, b);
+    if (should_halve<T>(b.columns, work)) {
+      const auto [left, right] = halves_of(b.columns);
+      for (const Range half : {left, right}) solve(stream, triangle, b.columns_in(half));
+      return;
+    }
     const bool by_columns = !triangle.block.by_rows() && !b.by_rows() && !triangle.conjugated;
     run_on_host(stream, [=] {
       if (b.columns > few_columns) return call_trsm(triangle, b);
       by_columns ? solve_recursively(triangle, b) : call_trsv(triangle, b);
     });
+    Monitor::count(work);
+  }
+
+ private:
+  /// For a lower triangle, X1 = T11⁻¹ B1 and X2 = T22⁻¹ (B2 - T21 X1).
+  void solve_by_halves(Stream& stream, const Triangle<T>& t, Block<T> b) const {
+    auto [first, second] = halves_of(b.rows);
+    if (!t.is_lower) std::swap(first, second);
+    solve(stream, t(first), b.rows_in(first));
+    kernels<Blas<T>>(stream).gemm(stream, T(-1), {t.block(second, first), t.conjugated}, b.rows_in(first),
+                                  T(1), b.rows_in(second));
+    solve(stream, t(second), b.rows_in(second));
   }
 };
 

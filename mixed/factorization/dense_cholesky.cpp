@@ -1,5 +1,7 @@
 // A = L Lᴴ, by dense/cholesky.hpp.
+#include "core/progress.hpp"
 #include "dense/cholesky.hpp"
+#include "dense/operation_counts.hpp"
 #include "dense/triangle.hpp"
 #include "mixed/factorization/demoted_vectors.hpp"
 #include "mixed/factorization/dense.hpp"
@@ -24,6 +26,7 @@ class DenseCholesky final : public Factorization<High> {
     l_ = memory_.aligned(a_->block.rows, a_->block.columns);
     kernels<Conversion<Low>>(*stream_).demote_matrix(*stream_, *a_, l_);
     if (is_shifted_) shift_diagonal();
+    Monitor::expect(cholesky_multiplications(l_.rows));
     const Index minor =
         factor_cholesky(*product_, l_, stream_->backend().tuning.mixed_cholesky_block, staging_);
     if (minor == 0) return std::nullopt;

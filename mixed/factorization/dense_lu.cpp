@@ -1,5 +1,7 @@
 // P A = L U with partial pivoting, by dense/lu.hpp.
+#include "core/progress.hpp"
 #include "dense/lu.hpp"
+#include "dense/operation_counts.hpp"
 #include "mixed/factorization/demoted_vectors.hpp"
 #include "mixed/factorization/dense.hpp"
 
@@ -30,6 +32,7 @@ class DenseLu final : public Factorization<High> {
     int* pivots = pivots_.array(n + 1);
     stream.fill_zero(pivots + n, sizeof(int));
     kernels<Conversion<Low>>(stream).demote_matrix(stream, *a_, lu_);
+    Monitor::expect(lu_multiplications(n, n));
     factor_lu(*product_, lu_, {.numbers = pivots, .first_number = 1, .first_zero = pivots + n}, staging_);
 
     const std::vector<int> found = download(stream, pivots, n + 1);

@@ -1,7 +1,9 @@
 // M = Q R for a tall M, by dense/qr.hpp. The factors solve with the augmented matrix [I M; Mᴴ 0] (Björck,
 // 1967).
+#include "core/progress.hpp"
 #include "dense/augmented_solve.hpp"
 #include "dense/condition.hpp"
+#include "dense/operation_counts.hpp"
 #include "mixed/factorization/demoted_vectors.hpp"
 #include "mixed/factorization/dense.hpp"
 #include "mixed/factorization/dense_outline.hpp"
@@ -27,6 +29,7 @@ class DenseQr final : public Factorization<High> {
     qr_ = memory_.aligned(m_->block.rows, m_->block.columns);
     kernels<Conversion<Low>>(*stream_).demote_matrix(*stream_, *m_, qr_);
     product_->reserve(qr_.layout(), stream_->backend().tuning.qr_block);
+    Monitor::expect(qr_multiplications(qr_.rows, qr_.columns));
     q_.factor(*product_, qr_, tau_.array(qr_.columns));
     if (const Index zero = survey_.first_zero_on_diagonal(qr_); zero != 0) {
       return Breakdown{.status = Status::singular,

@@ -1,5 +1,6 @@
 #include "mixed/krylov/inner_iteration.hpp"
 
+#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "mixed/krylov/operator_call.hpp"
 #include "mixed/krylov/projections.hpp"
@@ -155,6 +156,7 @@ class InnerIterationIn final : public InnerIteration<T> {
   }
 
   Sums<Low> multiply(const Low* x, Low* y, const Low* against) {
+    Monitor::checkpoint();
     if (matrix_ && (!left_.is_active() || projects_seldom_)) {
       matrix_->multiply(x, y, against, space_.slot());
       return against != nullptr ? space_.last_sums() : Sums<Low>{};

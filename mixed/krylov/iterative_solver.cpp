@@ -1,5 +1,6 @@
 #include "mixed/krylov/iterative_solver.hpp"
 
+#include "core/progress.hpp"
 #include "core/require.hpp"
 #include "core/stopwatch.hpp"
 #include "mixed/krylov/outer_loop.hpp"
@@ -197,6 +198,7 @@ Report IterativeSolver<T>::solve(View<const T> b, View<T> x, Op op, std::string_
     if (!options_.use_guess || is_zero) queue_.stream().fill_zero(answer, n * sizeof(T));
     if (is_zero) continue;
     merge_column(report, loop.solve(block_of(right_sides).column(j).data, exponents[j].highest, answer));
+    Monitor::advance(1 / static_cast<double>(b.columns()));
   }
   if (null_space_) null_space_->explain_failure(block_of(right_sides), op, report);
   report.ill_conditioned = report.status == Status::singular;

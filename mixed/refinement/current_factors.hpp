@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
 #include "mixed/refinement/deflated_factors.hpp"
 
@@ -33,13 +34,14 @@ class CurrentFactors {
     is_current_ = false;
   }
 
-  /// If this throws for lack of memory, the attempt stays, and can be factored again.
+  /// If this throws for lack of memory or an interruption, the attempt stays, and can be factored again.
   void factor() {
     const Stopwatch watch;
     factorization_ = nullptr;
     info_.reset();
     breakdown_ = system_->prepare(attempt_);
     if (!breakdown_) {
+      Monitor::begin(Activity::factorization);
       factorization_ = &system_->make_factorization(attempt_);
       factorization_->set_pivoting(attempt_.pivoting);
       if (deflation_ != nullptr) factorization_ = &deflation_->around(*factorization_, attempt_.precision);

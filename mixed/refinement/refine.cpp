@@ -7,6 +7,8 @@
 // has the whole scheme. Each decision is a rule in a file of its own beside this one.
 #include "mixed/refinement/refine.hpp"
 
+#include "core/progress.hpp"
+
 namespace felsic::detail {
 
 template <class T>
@@ -73,6 +75,7 @@ void Refinement<T>::iterate(Stage stage) {
   Corrector<T>& corrector = correctors_.of(stage.corrector);
   corrector.begin(situation_);
   for (;;) {
+    Monitor::checkpoint();
     progress_.enforce_limits(criterion(stage), corrector.is_exhausted());
     if (!progress_.any(Phase::running)) return examine_stalled_test(stage);
     corrector.correct(*work_, factors_->factorization(), progress_);  // x += dx ≈ A⁻¹ r
@@ -119,6 +122,7 @@ Outcome Refinement<T>::ensure_factors() {
     work_->forget_matrix();
     factors_->factor();
     singularity_ = {factors_->attempt().precision, factors_->info().condition};
+    Monitor::begin(Activity::refinement);
   }
   const std::optional<Breakdown>& breakdown = factors_->breakdown();
   return breakdown ? outcome_of(*breakdown) : Outcome{};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/progress.hpp"
+
 namespace felsic::detail {
 namespace {
 
@@ -120,6 +122,7 @@ Report RefiningSolver<T>::solve(In<T> b, Block<T> x, Op op) {
     if (factors_.breakdown() || system_->order() == 0) break;
     solve_batch({b.columns_in(batch), std::span(exponents).subspan(batch.begin, batch.size()), op},
                 x.columns_in(batch), report);
+    Monitor::advance(static_cast<double>(batch.size()) / static_cast<double>(b.columns));
   }
 
   const std::optional<Breakdown>& breakdown = factors_.breakdown();

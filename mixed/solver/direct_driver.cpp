@@ -1,5 +1,6 @@
 #include "mixed/solver/direct_driver.hpp"
 
+#include "core/progress.hpp"
 #include "mixed/solver/least_squares.hpp"
 
 namespace felsic::detail {
@@ -56,6 +57,7 @@ Report DirectDriver<T>::solve(View<const T> b, View<T> x, Op op) {
   Report report = augmented_ ? solve_least_squares<Element>(queue_.stream(), system(), *solver_, sides,
                                                             block_of(answer), op, most_steps_)
                              : solver_->solve(sides, block_of(answer), op);
+  Monitor::throw_if_stopped();
   copy<T>(queue_, answer, x);
   return report;
 }

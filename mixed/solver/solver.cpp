@@ -1,4 +1,5 @@
 // The public calls. Each hands its work to `SolverState`.
+#include "core/progress.hpp"
 #include "dense/arguments.hpp"
 #include "mixed/solver/exhaustion.hpp"
 #include "mixed/solver/option_checks.hpp"
@@ -9,6 +10,17 @@ namespace felsic {
 using namespace detail;
 
 namespace {
+
+/// Runs one of the solver's calls under the caller's `progress`.
+template <class Work>
+void watched(const ProgressCallback& progress, const Work& work) {
+  reporting_exhaustion([&] {
+    const Monitor monitor(progress);
+    work();
+    // A thread that waits for its tasks runs the callback but cannot throw, and no checkpoint need follow.
+    Monitor::throw_if_stopped();
+  });
+}
 
 template <class T, class Stored>
 Solution<T> solve_once(const Stored& a, MatrixForm form, View<const T> b, Options& options) {
@@ -61,7 +73,7 @@ Solver<T>::Solver(Index order, Operator<T> a, const Options& options) : Solver(o
 
 template <DoubleScalar T>
 void Solver<T>::load(Index order, Operator<T> a) {
-  reporting_exhaustion([&] { state_->load(order, std::move(a)); });
+  watched(state_->progress(), [&] { state_->load(order, std::move(a)); });
 }
 
 template <DoubleScalar T>
@@ -73,32 +85,37 @@ Solver<T>::~Solver() = default;
 
 template <DoubleScalar T>
 Report Solver<T>::solve(View<const T> b, View<T> x, Op op) {
-  return reporting_exhaustion([&] { return state_->solve(b, x, op); });
+  Report report;
+  watched(state_->progress(), [&] {
+    Monitor::begin(Activity::refinement);
+    report = state_->solve(b, x, op);
+  });
+  return report;
 }
 
 template <DoubleScalar T>
 void Solver<T>::make_consistent(View<T> b, Op op) {
-  reporting_exhaustion([&] { state_->make_consistent(b, op); });
+  watched(state_->progress(), [&] { state_->make_consistent(b, op); });
 }
 
 template <DoubleScalar T>
 void Solver<T>::refactor(View<const T> a, Hold hold) {
-  reporting_exhaustion([&] { state_->load(a, false, hold); });
+  watched(state_->progress(), [&] { state_->load(a, false, hold); });
 }
 
 template <DoubleScalar T>
 void Solver<T>::refactor(Matrix<T>&& a) {
-  reporting_exhaustion([&] { state_->load(std::move(a)); });
+  watched(state_->progress(), [&] { state_->load(std::move(a)); });
 }
 
 template <DoubleScalar T>
 void Solver<T>::refactor(ByRows<T> a, Hold hold) {
-  reporting_exhaustion([&] { state_->load(a.transpose, true, hold); });
+  watched(state_->progress(), [&] { state_->load(a.transpose, true, hold); });
 }
 
 template <DoubleScalar T>
 void Solver<T>::refactor(const Csr<T>& a, Hold hold) {
-  reporting_exhaustion([&] { state_->load(a, hold); });
+  watched(state_->progress(), [&] { state_->load(a, hold); });
 }
 
 template <DoubleScalar T>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/progress.hpp"
 #include "dense/arguments.hpp"
 #include "mixed/solver/exhaustion.hpp"
 #include "mixed/solver/from_triangle.hpp"
@@ -225,8 +226,8 @@ void SolverState<T>::iterate_on(const Csr<T>& a, Hold hold, const Options& optio
 
 template <DoubleScalar T>
 bool SolverState<T>::may_iterate_after(const Error& failure) const {
-  return failure.code() == ErrorCode::out_of_memory && traits_.form == MatrixForm::sparse &&
-         may_iterate_instead(traits_, options_);
+  return failure.code() == ErrorCode::out_of_memory && !Monitor::is_stopped() &&
+         traits_.form == MatrixForm::sparse && may_iterate_instead(traits_, options_);
 }
 
 template <DoubleScalar T>
@@ -288,6 +289,7 @@ Report SolverState<T>::solve_by_driver(View<const T> b, View<T> x, Op op) {
       direct_.reset();
     }
   }
+  Monitor::begin(Activity::refinement);
   Report report = krylov_->solve(b, x, op, why_iterated_);
   stand_in_failed_ = !why_iterated_.empty() && !report.solved();
   return report;

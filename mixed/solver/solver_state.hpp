@@ -20,6 +20,7 @@ class SolverState {
   Report solve(View<const T> b, View<T> x, Op op);
   void make_consistent(View<T> b, Op op);
 
+  [[nodiscard]] const ProgressCallback& progress() const { return options_.progress; }
   [[nodiscard]] Index rows() const { return traits_.rows; }
   [[nodiscard]] Device device() const { return placement().queue.device(); }
 

@@ -11,8 +11,10 @@
 
 #include <ranges>
 
+#include "core/progress.hpp"
 #include "dense/cholesky.hpp"
 #include "dense/lu.hpp"
+#include "dense/operation_counts.hpp"
 #include "dense/triangle.hpp"
 
 namespace felsic::detail {
@@ -60,6 +62,24 @@ std::vector<int> fronts_of_pivots(const AssemblyTree& tree) {
 Front with_padding(Front front) {
   front.contribution_rows = static_cast<int>(padded(front.contribution_rows));
   return front;
+}
+
+/// Eliminating a front's pivots is factoring all of it but its contribution block.
+double multiplications_in(const Front& front, FrontKind kind) {
+  const double in_one_triangle = cholesky_multiplications(front.pivots + front.contribution_rows) -
+                                 cholesky_multiplications(front.contribution_rows);
+  return stores_one_triangle(kind) ? in_one_triangle : 2 * in_one_triangle;
+}
+
+/// The CPU takes seconds to touch the pages of large factors for the first time, so it does that in pieces.
+template <class T>
+void clear_factors(Stream& stream, T* factors, Index elements) {
+  constexpr Index piece_bytes = 1 << 27;
+  for (const Range piece :
+       Blocks(elements, stream.backend().is_gpu() ? elements : piece_bytes / Index{sizeof(T)})) {
+    stream.fill_zero(factors + piece.begin, piece.size() * sizeof(T));
+    Monitor::checkpoint();
+  }
 }
 
 }  // namespace
@@ -153,7 +173,10 @@ FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shif
     stream.fill_zero(records.row_swaps + order_, sizeof(int));
   }
   stream.fill_zero(records.outcome, sizeof(FrontOutcome));
-  stream.fill_zero(fronts_.factors, plan_.factor_elements * sizeof(T));
+  double multiplications = 0;
+  for (const Front& front : plan_.fronts) multiplications += multiplications_in(front, kind());
+  Monitor::expect(multiplications);
+  clear_factors(stream, fronts_.factors, plan_.factor_elements);
   assembly.scatter(stream, a,
                    {pivot_index_of_row_.data(), pivot_index_of_column_.data(), front_of_pivot_.data()},
                    fronts_);
@@ -164,13 +187,17 @@ FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shif
     assembly.assemble(stream, fronts_, factoring_.of(stage.all()));
     direct_kernels<NarrowFactoring<T>>(stream).factor(stream, fronts_, factoring_.of(stage.narrow), records,
                                                       heavy_from);
+    double uncounted = 0;
     for (Index k = stage.wide.fronts.begin; k < stage.narrow.fronts.end; ++k) {
       const Front& front = plan_.fronts[plan_.factoring.fronts[k]];
       const bool wide = k < stage.wide.fronts.end;
       if (const Index minor = wide ? factor_wide(with_padding(front), records) : 0; minor != 0)
         return {.not_positive = front.first + minor};
       if (wide || is_heavy(front, heavy_from)) schur_update(with_padding(front));
+      // The CPU's dense kernels count their own work.
+      if (!wide || stream.backend().has_own_kernels()) uncounted += multiplications_in(front, kind());
     }
+    Monitor::count(uncounted);
   }
   if (has_pivoting(kind())) pivoted_order_.upload(order_of_rows(download(stream, records.row_swaps, order_)));
   return download(stream, records.outcome);
@@ -286,6 +313,7 @@ template <class T>
 void Multifrontal<T>::sweep_stage(const Sweep<T>& sweep, const Schedule::Stage& stage) {
   Stream& stream = *stream_;
   const auto& narrow = direct_kernels<NarrowSolving<T>>(stream);
+  Monitor::checkpoint();
   Product<T> plain(stream);
   const auto for_each_wide = [&](const auto& work) {
     for (Index k = stage.wide.fronts.begin; k < stage.wide.fronts.end; ++k)

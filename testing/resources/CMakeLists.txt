@@ -11,6 +11,7 @@ felsic_link_suitesparse(felsic_test_memory suitesparseconfig)
 # A process of its own, in which nothing of CUDA has started yet.
 felsic_add_test(full_gpu attempt.cpp full_gpu_test.cpp)
 felsic_add_test(threads threads_test.cpp)
+felsic_add_test(interruption interruption_test.cpp long_calls_test.cpp ../sparse/problems.cpp)
 # The tests on a GPU watch the free memory of the whole card, so they run apart and alone.
 if(FELSIC_HAS_CUDA)
   add_test(NAME gpu_memory COMMAND felsic_test_memory --gtest_brief=1)
