@@ -28,7 +28,8 @@ enum {
   FELSIC_NOT_SUPPORTED = -2,  ///< Such as an option that the chosen method cannot use.
   FELSIC_OUT_OF_MEMORY = -3,
   FELSIC_DEVICE_ERROR = -4,
-  FELSIC_INTERNAL_ERROR = -5
+  FELSIC_INTERNAL_ERROR = -5,
+  FELSIC_INTERRUPTED = -6  ///< The options' `progress` asked to stop.
 };
 
 // No two kinds of choice share a value, so that one in the wrong place is refused.
@@ -55,6 +56,14 @@ enum { FELSIC_BACKWARD = 900, FELSIC_FORWARD };
 enum { FELSIC_NO_TRANSPOSE = 1000, FELSIC_TRANSPOSE, FELSIC_ADJOINT };
 /// `FELSIC_FP16X3` forms a large product from three FP16 products on tensor cores, to about FP32's accuracy.
 enum { FELSIC_FP16X3 = 1100, FELSIC_FP32, FELSIC_FP64 };
+/// Orderings: approximate minimum degree, nested dissection, and the unknowns' own numbering.
+enum { FELSIC_AMD = 1200, FELSIC_DISSECTION, FELSIC_NATURAL };
+enum { FELSIC_ANALYSIS = 1300, FELSIC_FACTORIZATION, FELSIC_REFINEMENT };
+
+/// Gets what the solver is doing, such as `FELSIC_ANALYSIS`, about the share of it that is done, and the
+/// options' `progress_data`. Returns 0 to go on, and anything else to stop. It must not use the solver that
+/// calls it.
+typedef int (*felsic_progress)(int activity, double done, void* data);
 
 /// Describes the caller's arrays. Begin with `felsic_dense` or `felsic_sparse`.
 typedef struct felsic_matrix {
@@ -103,6 +112,16 @@ typedef struct felsic_options {
   double rcond;
   int32_t best_if_singular;  ///< Nonzero: after `FELSIC_SINGULAR`, X is the best that was found, and not NaN.
   int32_t reserved;          ///< Always 0. It fills what would be padding.
+  /// For the sparse LU and Cholesky, such as `FELSIC_AMD`. It stays 0 if a `permutation` is given.
+  int32_t ordering;
+  int32_t permutation_base;  ///< Whether `permutation` counts from 0 or from 1.
+  /// An ordering of the caller's own, on the CPU: the rows in the order of their elimination. `felsic_create`
+  /// copies it.
+  const int32_t* permutation;
+  int64_t permutation_length;
+  /// Called about ten times a second during a long create, refactor or solve, on the caller's thread.
+  felsic_progress progress;
+  void* progress_data;
 } felsic_options;
 
 /// What a solve did. A figure that it did not measure is NaN. The strings are never null, and last until the
@@ -130,8 +149,9 @@ typedef struct felsic_report {
   const char* reanalysis;     ///< Why the last refactor of a sparse matrix could not keep the analysis.
   int64_t factor_entries;     ///< The number of entries in sparse factors; otherwise 0.
   int32_t arithmetic;         ///< How the products were formed, such as `FELSIC_FP32`.
-  int32_t reserved;  ///< Always 0. It fills what would be padding, so that a new member changes `size`.
-  int64_t rank;      ///< A's numerical rank, which only QR finds; otherwise -1.
+  int32_t reserved;      ///< Always 0. It fills what would be padding, so that a new member changes `size`.
+  int64_t rank;          ///< A's numerical rank, which only QR finds; otherwise -1.
+  const char* ordering;  ///< Of sparse factors, such as "amd", "dissection" or "given".
 } felsic_report;
 
 /// One thread uses a solver at a time. Different solvers are independent.

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "core/orderings.hpp"
 #include "core/require.hpp"
 
 namespace felsic::c {
@@ -53,6 +54,13 @@ constexpr Choices<Op, 3> ops{FELSIC_NO_TRANSPOSE,
 constexpr Choices<Arithmetic, 3> arithmetics{FELSIC_FP16X3,
                                              "an arithmetic, such as FELSIC_FP32",
                                              {Arithmetic::fp16x3, Arithmetic::fp32, Arithmetic::fp64}};
+constexpr Choices<Ordering, 3> orderings{FELSIC_AMD,
+                                         "FELSIC_AMD, FELSIC_DISSECTION or FELSIC_NATURAL",
+                                         {Ordering::amd, Ordering::dissection, Ordering::natural}};
+constexpr Choices<Activity, 3> activities{
+    FELSIC_ANALYSIS,
+    "an activity, such as FELSIC_ANALYSIS",
+    {Activity::analysis, Activity::factorization, Activity::refinement}};
 constexpr Choices<bool, 2> on_gpu{FELSIC_CPU, "FELSIC_CPU or FELSIC_GPU", {false, true}};
 constexpr Choices<Uplo, 4> triangles{FELSIC_SYMMETRIC_LOWER,
                                      "a triangle, such as FELSIC_SYMMETRIC_LOWER",
@@ -101,6 +109,31 @@ IterationOptions iteration_options(const felsic_options& given) {
   return options;
 }
 
+OrderingChoice ordering_of(const felsic_options& given, std::optional<Index> rows) {
+  const Index length = given.permutation_length;
+  const Index base = given.permutation_base;
+  require(base == 0 || base == 1, "options.permutation_base is {}, and must be 0 or 1", base);
+  require(length >= 0, "options.permutation_length is {}, and must be 0 or more", length);
+  if (given.permutation == nullptr) {
+    require(length == 0, "options.permutation is null");
+    return orderings.read(given.ordering, "options.ordering", Ordering::automatic);
+  }
+  require(given.ordering == FELSIC_DEFAULT, "options.ordering and options.permutation are both given");
+  require(length == rows.value_or(length), "options.permutation_length is {}, and A has {} rows", length,
+          rows.value_or(0));
+  std::vector<Index> permutation(given.permutation, given.permutation + length);
+  if (rows) detail::check_permutation(permutation, *rows, base);
+  for (Index& row : permutation) row -= base;
+  return permutation;
+}
+
+ProgressCallback progress_of(const felsic_options& given) {
+  if (given.progress == nullptr) return {};
+  return [progress = given.progress, data = given.progress_data](Activity activity, double done) {
+    return progress(activities.constant_of(activity), done, data) == 0;
+  };
+}
+
 }  // namespace
 
 Arrays read_matrix(const felsic_matrix* given, std::string_view name) {
@@ -126,7 +159,7 @@ Arrays read_matrix(const felsic_matrix* given, std::string_view name) {
           a.scalar == FELSIC_REAL || a.triangle >= FELSIC_HERMITIAN_LOWER};
 }
 
-Options read_options(const felsic_options* given) {
+Options read_options(const felsic_options* given, std::optional<Index> rows) {
   if (given == nullptr) return {};
   const felsic_options known = read_struct(given, first_options_size, "options");
   Options options{.precision = precisions.read(known.precision, "options.precision", Precision::automatic),
@@ -136,7 +169,9 @@ Options read_options(const felsic_options* given) {
                   .max_iterations = unless_zero(known.max_iterations),
                   .krylov = iteration_options(known),
                   .rcond = unless_zero(known.rcond),
-                  .best_if_singular = known.best_if_singular != 0};
+                  .best_if_singular = known.best_if_singular != 0,
+                  .ordering = ordering_of(known, rows),
+                  .progress = progress_of(known)};
   require(known.reserved == 0, "options.reserved is {}, and must be 0", known.reserved);
   if (known.null_space != nullptr) {
     const Arrays columns = read_matrix(known.null_space, "options.null_space");
@@ -195,7 +230,8 @@ void write_report(const Report& report, felsic_report* to) {
       .factor_entries = report.factor_entries.value_or(0),
       .arithmetic = arithmetics.constant_of(report.arithmetic),
       .reserved = 0,
-      .rank = report.rank.value_or(-1)};
+      .rank = report.rank.value_or(-1),
+      .ordering = report.ordering.c_str()};
   std::memset(to, 0, known.size);
   std::memcpy(to, &known, std::min(known.size, sizeof known));
 }

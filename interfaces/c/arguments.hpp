@@ -38,8 +38,9 @@ struct Arrays : felsic_matrix {
 };
 
 FELSIC_EXPORT Arrays read_matrix(const felsic_matrix* given, std::string_view name);
-/// A null pointer gives the defaults. Whether the options suit each other is left to the solver.
-FELSIC_EXPORT Options read_options(const felsic_options* given);
+/// A null pointer gives the defaults. Whether the options suit each other is left to the solver. With
+/// A's `rows`, a permutation is checked here, so that a message counts from the caller's base.
+FELSIC_EXPORT Options read_options(const felsic_options* given, std::optional<Index> rows = std::nullopt);
 FELSIC_EXPORT Op read_op(int op);
 
 /// The status is `FELSIC_OK` only if `check(report)` would pass.

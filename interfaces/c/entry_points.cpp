@@ -77,7 +77,7 @@ int felsic_create(felsic_solver** solver, const felsic_matrix* a, const felsic_o
   return guarded([&] {
     solver_at(solver) = nullptr;
     const c::Arrays arrays = c::read_matrix(a, "a");
-    const Options chosen = c::read_options(options);
+    const Options chosen = c::read_options(options, arrays.rows);
     const auto make = arrays.scalar == FELSIC_REAL ? make_solver<double> : make_solver<std::complex<double>>;
     *solver = new felsic_solver{.solver = make(arrays, chosen), .queue = chosen.queue};
     return FELSIC_OK;

@@ -11,7 +11,7 @@ module felsic
   integer(c_int), parameter, public :: &
     felsic_ok = 0, felsic_singular = 1, felsic_not_positive_definite = 2, felsic_not_converged = 3, &
     felsic_ill_conditioned = 4, felsic_invalid_argument = -1, felsic_not_supported = -2, &
-    felsic_out_of_memory = -3, felsic_device_error = -4, felsic_internal_error = -5, &
+    felsic_out_of_memory = -3, felsic_device_error = -4, felsic_internal_error = -5, felsic_interrupted = -6, &
     felsic_default = 0, &
     felsic_dense_format = 100, felsic_csr = 101, felsic_csc = 102, &
     felsic_real = 200, felsic_complex = 201, &
@@ -26,7 +26,20 @@ module felsic
     felsic_ic0 = 804, &
     felsic_backward = 900, felsic_forward = 901, &
     felsic_no_transpose = 1000, felsic_transpose = 1001, felsic_adjoint = 1002, &
-    felsic_fp16x3 = 1100, felsic_fp32 = 1101, felsic_fp64 = 1102
+    felsic_fp16x3 = 1100, felsic_fp32 = 1101, felsic_fp64 = 1102, &
+    felsic_amd = 1200, felsic_dissection = 1201, felsic_natural = 1202, &
+    felsic_analysis = 1300, felsic_factorization = 1301, felsic_refinement = 1302
+
+  ! The function whose c_funloc is the option progress. It returns 0 to go on, and anything else to stop.
+  public :: felsic_progress
+  abstract interface
+    integer(c_int) function felsic_progress(activity, done, data) bind(c)
+      import
+      integer(c_int), value :: activity
+      real(c_double), value :: done
+      type(c_ptr), value :: data
+    end function
+  end interface
 
   ! The module fills in each type's size.
   type, bind(c), public :: felsic_matrix
@@ -50,7 +63,13 @@ module felsic
     ! The address of a felsic_matrix. The argument null_space of felsic_create sets it.
     type(c_ptr) :: null_space = c_null_ptr
     real(c_double) :: rcond = 0
-    integer(c_int32_t) :: best_if_singular = 0, reserved = 0
+    integer(c_int32_t) :: best_if_singular = 0, reserved = 0, ordering = 0
+    ! The argument permutation of felsic_create sets these three.
+    integer(c_int32_t) :: permutation_base = 1
+    type(c_ptr) :: permutation = c_null_ptr
+    integer(c_int64_t) :: permutation_length = 0
+    type(c_funptr) :: progress = c_null_funptr
+    type(c_ptr) :: progress_data = c_null_ptr
   end type
 
   ! The function felsic_string turns the report's C strings into Fortran's.
@@ -65,6 +84,7 @@ module felsic
     integer(c_int64_t) :: factor_entries
     integer(c_int32_t) :: arithmetic = 0, reserved = 0
     integer(c_int64_t) :: rank = -1
+    type(c_ptr) :: ordering = c_null_ptr
   end type
 
   type, public :: felsic_solver
@@ -152,18 +172,28 @@ module felsic
 
 contains
 
-  ! A solver that already holds a matrix is destroyed first.
-  integer function felsic_create(solver, a, options, null_space) result(status)
+  ! A solver that already holds a matrix is destroyed first. A permutation lists the rows, from 1, in the order of
+  ! their elimination.
+  integer function felsic_create(solver, a, options, null_space, permutation) result(status)
     type(felsic_solver), intent(inout) :: solver
     type(felsic_matrix) :: a
     type(felsic_options), intent(in), optional :: options
     type(felsic_matrix), optional :: null_space
+    integer(c_int32_t), intent(in), optional :: permutation(:)
     type(felsic_options) :: chosen
     type(felsic_matrix), target :: columns
+    integer(c_int32_t), allocatable, target :: rows(:)
     if (present(options)) chosen = options
     if (present(null_space)) then
       columns = sized(null_space)
       chosen%null_space = c_loc(columns)
+    end if
+    if (present(permutation)) then
+      ! The copy is contiguous, and its spare element gives even an empty permutation an address.
+      rows = [permutation, 0_c_int32_t]
+      chosen%permutation_base = 1
+      chosen%permutation = c_loc(rows)
+      chosen%permutation_length = size(permutation, kind=c_int64_t)
     end if
     chosen%size = c_sizeof(chosen)
     call felsic_destroy(solver)

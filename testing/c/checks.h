@@ -16,8 +16,10 @@ extern int failure_count;
 void* test_copy_to_gpu(const void* from, size_t bytes);
 void test_copy_from_gpu(void* to, const void* from, size_t bytes);
 void* test_cuda_stream(void);
+void test_call_progress_always(int is_on);
 
 /// Solves with the arrays in one place and the solver in another, each `FELSIC_CPU` or `FELSIC_GPU`.
 void test_solves(int arrays_at, int solver_at);
 void test_batches(int location);
 void test_refusals(void);
+void test_ordering_and_progress(void);

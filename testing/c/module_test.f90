@@ -15,7 +15,12 @@ program module_test
       type(c_ptr), value :: to, from
       integer(c_size_t), value :: bytes
     end subroutine
+    subroutine test_call_progress_always(is_on) bind(c)
+      import
+      integer(c_int), value :: is_on
+    end subroutine
   end interface
+  procedure(felsic_progress) :: stop_at_activity
 
   integer, parameter :: dp = c_double
   complex(dp), parameter :: twist = (0.6_dp, 0.8_dp)
@@ -35,6 +40,8 @@ program module_test
   call test_choices()
   call test_failures()
   call test_null_space()
+  call test_orderings()
+  call test_progress()
   call get_environment_variable("FELSIC_TEST_GPU", gpu)
   if (gpu == "1") call test_gpu()
   call felsic_destroy(solver)
@@ -208,6 +215,43 @@ contains
     call check(index(felsic_version(), ".") > 0, "the version")
   end subroutine
 
+  subroutine test_orderings()
+    type(felsic_matrix) :: sparse
+    integer(c_int32_t) :: strided(5) = [3, 0, 1, 0, 2]
+    sparse = felsic_sparse(felsic_csc, offsets, indices, values)
+    call succeeds(felsic_create(solver, sparse, permutation=strided(::2)))
+    call solves(a, "a permutation")
+    call check(felsic_string(report%ordering) == "given", "the name of a permutation")
+    call succeeds(felsic_create(solver, sparse, felsic_options(ordering=felsic_natural)))
+    call solves(a, "the natural ordering")
+    call check(felsic_string(report%ordering) == "natural", "the name of the natural ordering")
+    call succeeds(felsic_create(solver, sparse, felsic_options(ordering=felsic_amd)))
+    call succeeds(felsic_create(solver, sparse, felsic_options(ordering=felsic_dissection)))
+    call fails(felsic_create(solver, sparse, permutation=[1, 0, 2]), felsic_invalid_argument, &
+               "ordering[2] is 0, and must be from 1 to 3")
+    call fails(felsic_create(solver, sparse, permutation=[3, 1, 3]), felsic_invalid_argument, &
+               "ordering[3] is 3, and so is ordering[1]")
+    call fails(felsic_create(solver, sparse, permutation=strided(:0)), felsic_invalid_argument, "length is 0")
+    call fails(felsic_create(solver, felsic_dense(a), permutation=[1, 2, 3]), felsic_not_supported, "not dense")
+  end subroutine
+
+  subroutine test_progress()
+    integer(c_int), target, volatile :: stops_at
+    type(felsic_options) :: options
+    real(dp) :: x(3)
+    options = felsic_options(progress=c_funloc(stop_at_activity), progress_data=c_loc(stops_at))
+    call test_call_progress_always(1)
+    stops_at = felsic_factorization
+    call fails(felsic_create(solver, felsic_dense(a), options), felsic_interrupted, "progress")
+    stops_at = felsic_refinement
+    call succeeds(felsic_create(solver, felsic_dense(a), options))
+    call fails(felsic_solve(solver, wanted(:, 1), x), felsic_interrupted, "progress")
+    stops_at = felsic_analysis
+    call solves(a, "a solve after an interruption")
+    call felsic_destroy(solver)
+    call test_call_progress_always(0)
+  end subroutine
+
   subroutine test_gpu()
     real(dp), target :: columns(3, 2)
     type(felsic_matrix) :: matrix, both
@@ -225,3 +269,15 @@ contains
   end subroutine
 
 end program
+
+integer(c_int) function stop_at_activity(activity, done, data) bind(c)
+  use, intrinsic :: iso_c_binding
+  implicit none
+  integer(c_int), value :: activity
+  real(c_double), value :: done
+  type(c_ptr), value :: data
+  integer(c_int), pointer :: stops_at
+  if (done < 0 .or. done > 1) error stop "the share is out of range"
+  call c_f_pointer(data, stops_at)
+  stop_at_activity = merge(1, 0, activity == stops_at)
+end function
