@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/orderings.hpp"
 #include "felsic/options.hpp"
 
 namespace felsic::names {
@@ -36,6 +37,22 @@ inline Table<Method> methods() {
   Table<Method> table;
   for (const MethodInfo& method : felsic::methods()) table.push_back({method.name, method.value});
   return table;
+}
+
+inline Table<Ordering> orderings() {
+  Table<Ordering> table;
+  for (const detail::OrderingInfo& ordering : detail::all_orderings)
+    table.push_back({ordering.name, ordering.value});
+  return table;
+}
+
+inline std::string_view of(Activity activity) {
+  switch (activity) {
+    case Activity::analysis: return "analysis";
+    case Activity::factorization: return "factorization";
+    case Activity::refinement: break;
+  }
+  return "refinement";
 }
 
 /// `Preconditioner::own` is left out, because a caller chooses it by giving an operator and not by name.

@@ -178,6 +178,7 @@ SolveRequest request_over_mpi(const SolveArguments& arguments) {
   require(arguments.device != "gpu", "felsic-mpi uses CPUs; felsic solve --device gpu uses a GPU");
   require(!arguments.triangle && !arguments.null_space,
           "felsic-mpi has no --triangle or --null-space; felsic solve has");
+  require(arguments.ordering == "auto", "felsic-mpi has no --ordering, since MUMPS chooses it");
   SolveRequest request = request_for(arguments);
   // The distributed solvers would refuse these too, but only after the ranks had read A.
   const Route route = request.route_for({.rows = 1, .columns = 1, .entries = 1});

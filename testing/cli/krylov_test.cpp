@@ -62,6 +62,37 @@ TEST_F(SolveSparse, AnInconsistentSideCanBeMadeConsistent) {
   expect_failure("felsic solve L F --make-consistent", 2, "--null-space");
 }
 
+TEST_F(SolveSparse, TheOrderingIsANameOrAFile) {
+  save("A", real_coordinate + "3 3 7\n1 1 4\n2 2 4\n3 3 4\n1 2 1\n2 1 1\n1 3 1\n3 1 1\n");
+  save("O", "2\n3\n1\n");
+  save("M", "%%MatrixMarket matrix array integer general\n3 1\n2\n3\n1\n");
+  expect_members(report_of("A"), R"({"storage": "dense"})");
+  expect_members(report_of("A --ordering natural"), R"({"storage": "sparse", "ordering": "natural"})");
+  for (const std::string source : {"O", "M", "- <O"})
+    expect_members(report_of("A --ordering " + source), R"({"storage": "sparse", "ordering": "given"})");
+  expect_failure("felsic solve A --ordering metis", 2,
+                 "neither a file nor one of auto, amd, dissection, natural");
+  expect_failure("felsic solve A --ordering O --method cg", 2,
+                 "--ordering is only for the methods lu and cholesky");
+  expect_failure("felsic solve A --ordering amd --storage dense", 2, "--ordering is only for sparse storage");
+  expect_failure("felsic solve A --ordering O -o O", 2, "the ordering");
+  expect_failure("felsic solve - --ordering - <A", 2, "standard input is named twice");
+}
+
+TEST_F(SolveSparse, AFaultyPermutationIsNamedWithItsFile) {
+  save("A", real_coordinate + "3 3 3\n1 1 4\n2 2 4\n3 3 4\n");
+  const auto expect_refused = [](const std::string& contents, std::string_view cause) {
+    save("O", contents);
+    expect_failure("felsic solve A --ordering O", 2, cause);
+  };
+  expect_refused("2\n0\n1\n", "O: ordering[2] is 0, and must be an integer from 1 to 3");
+  expect_refused("2\n1.5\n1\n", "O: ordering[2] is 1.5");
+  expect_refused("2\n3\n1e300\n", "O: ordering[3] is 1e+300");
+  expect_refused("2\n3\n2\n", "O: ordering[3] is 2, and so is ordering[1]");
+  expect_refused("1 1\n2 2\n3 3\n", "O: the ordering is 3 x 2, and must be a column of 3 integers");
+  expect_refused(real_array + "2 1\n1\n2\n", "O: the ordering is 2 x 1");
+}
+
 TEST_F(SolveSparse, BothReportsGiveTheRank) {
   save("A", real_array + "3 2\n1\n0\n0\n1\n1e-6\n0\n");
   expect_members(report_of("A"), R"({"rank": 2})");

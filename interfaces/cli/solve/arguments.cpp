@@ -1,6 +1,9 @@
 #include "interfaces/cli/solve/arguments.hpp"
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <vector>
 
 #include "interfaces/cli/common/commands.hpp"
@@ -27,7 +30,15 @@ void add_count(CLI::App& parser, const char* flag, std::optional<Index>& count, 
   parser.add_option(flag, count, help)->transform(in_decimal());
 }
 
+bool is_ordering_name(const std::string& word) {
+  return std::ranges::count(words_of(names::orderings()), word) > 0;
+}
+
 }  // namespace
+
+std::optional<std::string> SolveArguments::ordering_file() const {
+  return is_ordering_name(ordering) ? std::nullopt : std::optional(ordering);
+}
 
 void declare_solver_options(CLI::App& parser, SolveArguments& arguments) {
   add_choice(parser, "--device", arguments.device, {"auto", "cpu", "gpu"},
@@ -88,6 +99,17 @@ void declare(CLI::App& parser, SolveArguments& arguments) {
   parser.add_option(
       "--rcond", arguments.rcond,
       "For qr: directions in which A is smaller than this share of its size count as outside its rank");
+  const std::string orderings = fmt::format("{}", fmt::join(words_of(names::orderings()), ", "));
+  parser
+      .add_option("--ordering", arguments.ordering,
+                  "For sparse lu and cholesky: " + orderings +
+                      ", or a file that lists the rows, from 1, in the order of their elimination")
+      ->type_name("NAME|FILE")
+      ->capture_default_str()
+      ->check([orderings](const std::string& word) {
+        const bool is_known = is_ordering_name(word) || word == "-" || CLI::ExistingPath(word).empty();
+        return is_known ? "" : fmt::format("{} is neither a file nor one of {}", word, orderings);
+      });
 }
 
 }  // namespace felsic::cli

@@ -30,11 +30,16 @@ struct SolveArguments {
   std::string method = "auto";
   std::string preconditioner = "auto";
   std::string accuracy = "backward";
+  /// A name, or else a file.
+  std::string ordering = "auto";
   std::optional<double> tolerance;
   std::optional<Index> max_iterations;
   std::optional<Index> restart;
   std::optional<Index> shadow_dimension;
   std::optional<Index> block_size;
+
+  /// Empty if `ordering` is a name.
+  [[nodiscard]] std::optional<std::string> ordering_file() const;
 };
 
 void declare(CLI::App& parser, SolveArguments& arguments);

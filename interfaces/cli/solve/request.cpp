@@ -20,7 +20,7 @@ Choice value_named(const names::Table<Choice>& table, std::string_view name) {
 }
 
 /// The library's options whose flags are spelt differently.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> flags{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> flags{
     {{"preconditioner", "--precond"},
      {"use_guess", "--guess"},
      {"restart", "--restart"},
@@ -28,6 +28,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 8> flags{
      {"block_size", "--block-size"},
      {"null_space", "--null-space"},
      {"rcond", "--rcond"},
+     {"ordering", "--ordering"},
      {"accuracy", "--accuracy"}}};
 
 /// Calls `choose_route`. A refusal names an option at its start, or as the one that asks for a method, and
@@ -62,8 +63,10 @@ Options options_of(const SolveArguments& arguments) {
                              .use_guess = arguments.guess.has_value()},
                   .rcond = arguments.rcond};
   if (arguments.triangle) options.triangle = value_named(names::triangles(), *arguments.triangle);
-  // The file is read later. To choose a route, the library need only know that there is one.
+  // These files are read later. To choose a route, the library need only know that there is one.
   if (arguments.null_space) options.null_space = View<const double>();
+  options.ordering =
+      arguments.ordering_file() ? Ordering::natural : value_named(names::orderings(), arguments.ordering);
   // "auto" is the flag's default, so it must not count as a request for a Krylov method.
   if (arguments.preconditioner != "auto")
     options.krylov.preconditioner = value_named(names::preconditioners(), arguments.preconditioner);
@@ -99,8 +102,10 @@ SolveRequest request_for(const SolveArguments& arguments) {
                        .make_consistent = arguments.make_consistent};
   if (arguments.storage != "auto")
     request.form = arguments.storage == "dense" ? MatrixForm::dense : MatrixForm::sparse;
-  // A matrix of order 1 suits every method, so whatever is refused for it is a fault of the flags alone.
-  const Route route = request.route_for({.rows = 1, .columns = 1, .entries = 1});
+  // A coordinate file of order 1 suits every method, so whatever is refused for it is a fault of the flags
+  // alone.
+  const Route route =
+      request.route_for({.format = detail::FileFormat::coordinate, .rows = 1, .columns = 1, .entries = 1});
   require(request.form != MatrixForm::dense || route.storage == Storage::dense,
           "{} asks for a Krylov method, which needs sparse storage, not --storage dense",
           krylov_flag(request.options));

@@ -43,6 +43,7 @@ SolveOutcome solve_files(SystemFiles& files, Stored (MatrixReader::*read)(), Sol
   auto guess = files.guess ? files.guess->dense<T>() : Matrix<T>();
   const auto null_space = files.null_space ? files.null_space->dense<T>() : Matrix<T>();
   if (files.null_space) request.options.null_space = View<const T>(null_space);
+  if (files.permutation) request.options.ordering = std::move(*files.permutation);
   const Stored a = (files.a.*read)();
   if (const auto triangle = request.options.triangle; !files.b)
     b = triangle ? default_rhs<T>(whole_of(a, *triangle), request.op) : default_rhs<T>(a, request.op);
@@ -54,7 +55,7 @@ SolveOutcome solve_files(SystemFiles& files, Stored (MatrixReader::*read)(), Sol
                        .default_rhs = !files.b,
                        .bound_wanted = request.options.accuracy == Accuracy::forward,
                        .read_seconds = reading.seconds()};
-  progress.emplace("Solving");
+  request.options.progress = progress.emplace("Solving").solver_callback();
   const Solution<T> solution = solve_system<T>(a, b, std::move(guess), request, files.route);
   outcome.report = solution.report;
   if (files.x && solution.report.solved()) {

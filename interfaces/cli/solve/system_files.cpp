@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <vector>
 
+#include "core/orderings.hpp"
 #include "core/require.hpp"
 #include "interfaces/cli/common/printing.hpp"
 
@@ -21,6 +23,29 @@ Route route_of(const detail::MatrixReader& a, const SolveRequest& request) {
   }
 }
 
+/// The file counts from 1, and the result from 0.
+std::vector<Index> read_permutation(const std::string& name, Index rows) {
+  detail::MatrixReader file(input_path(name), rows);
+  require(file.header().rows == rows && file.header().columns == 1 && !file.is_complex(),
+          "{}: the ordering is {} x {}, and must be a column of {} integers", file.path(), file.header().rows,
+          file.header().columns, rows);
+  const Matrix<double> numbers = file.dense<double>();
+  try {
+    std::vector<Index> permutation(rows);
+    for (Index k = 0; k < rows; ++k) {
+      require(
+          numbers[k] >= 1 && numbers[k] <= static_cast<double>(rows) && numbers[k] == std::floor(numbers[k]),
+          "ordering[{}] is {}, and must be an integer from 1 to {}", k + 1, numbers[k], rows);
+      permutation[k] = static_cast<Index>(numbers[k]);
+    }
+    detail::check_permutation(permutation, rows, 1);
+    for (Index& row : permutation) --row;
+    return permutation;
+  } catch (const Error& error) {
+    throw Error(error.code(), file.path() + ": " + error.what());
+  }
+}
+
 }  // namespace
 
 void require_inputs_kept(const SolveArguments& arguments, const StandardStreams& streams) {
@@ -31,14 +56,15 @@ void require_inputs_kept(const SolveArguments& arguments, const StandardStreams&
     require_apart(output, {"A", arguments.a}, streams);
     if (arguments.b) require_apart(output, {"B", *arguments.b}, streams);
     if (arguments.null_space) require_apart(output, {"the null space", *arguments.null_space}, streams);
+    if (const auto file = arguments.ordering_file()) require_apart(output, {"the ordering", *file}, streams);
     if (arguments.guess) require_apart_or_replaced(output, {"the guess", *arguments.guess}, streams);
   }
 }
 
 SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& request)
     : a(input_path(arguments.a)), route(route_of(a, request)) {
-  const std::array<std::optional<std::string>, 4> inputs{arguments.a, arguments.b, arguments.guess,
-                                                         arguments.null_space};
+  const std::array<std::optional<std::string>, 5> inputs{arguments.a, arguments.b, arguments.guess,
+                                                         arguments.null_space, arguments.ordering};
   require(std::ranges::count(inputs, "-") <= 1, "standard input is named twice, and can give only one file");
   // Such a file has said what its other triangle is, and --triangle would replace that.
   const bool is_mirrored_otherwise = a.header().symmetry == detail::Symmetry::skew_symmetric ||
@@ -65,6 +91,7 @@ SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& re
     require(header.rows == unknowns, "{}: the null space is {} x {}, but needs the {} rows of {}",
             null_space->path(), header.rows, header.columns, unknowns, a.path());
   }
+  if (const auto file = arguments.ordering_file()) permutation = read_permutation(*file, a.header().rows);
   if (arguments.out) x.emplace(*arguments.out);
 }
 

@@ -9,8 +9,8 @@
 
 namespace felsic::cli {
 
-/// Refuses arguments with which X or the report would be written over A, B or the null space. X may replace
-/// the guess.
+/// Refuses arguments with which X or the report would be written over A, B, the null space or the ordering. X
+/// may replace the guess.
 void require_inputs_kept(const SolveArguments& arguments, const StandardStreams& streams = {});
 
 /// The open files of `felsic solve`.
@@ -30,6 +30,8 @@ struct SystemFiles {
   std::optional<detail::MatrixReader> b;
   std::optional<detail::MatrixReader> guess;
   std::optional<detail::MatrixReader> null_space;
+  /// From 0, if --ordering names a file. It is read at once, since it is small beside A.
+  std::optional<std::vector<Index>> permutation;
   std::optional<Output> x;
 };
 
