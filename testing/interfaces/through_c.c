@@ -24,6 +24,9 @@ static const Named names[] = {{"lu", FELSIC_LU},
                               {"block-jacobi", FELSIC_BLOCK_JACOBI},
                               {"ilu0", FELSIC_ILU0},
                               {"ic0", FELSIC_IC0},
+                              {"amd", FELSIC_AMD},
+                              {"dissection", FELSIC_DISSECTION},
+                              {"natural", FELSIC_NATURAL},
                               {"mixed", FELSIC_MIXED},
                               {"double", FELSIC_DOUBLE},
                               {"backward", FELSIC_BACKWARD},
@@ -105,6 +108,7 @@ static felsic_options read_options(void) {
   options.shadow_dimension = number("shadow_dimension");
   options.block_size = number("block_size");
   options.rcond = strtod(text("rcond"), NULL);
+  options.ordering = constant("ordering");
   options.use_guess = *text("guess") != '\0';
   return options;
 }

@@ -33,6 +33,7 @@ Options options_of(const Arguments& arguments) {
     if (key == "shadow_dimension") options.krylov.shadow_dimension = std::stoi(value);
     if (key == "block_size") options.krylov.block_size = std::stoi(value);
     if (key == "triangle") options.triangle = value_named(names::triangles(), value);
+    if (key == "ordering") options.ordering = value_named(names::orderings(), value);
     if (key == "rcond") options.rcond = std::stod(value);
     if (key == "guess") options.krylov.use_guess = true;
   }

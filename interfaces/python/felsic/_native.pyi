@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
+
+_Watcher: TypeAlias = Callable[[str, float], bool] | None
 
 class SparseArrays:
     def __init__(
@@ -18,21 +20,35 @@ class Report:
 
 class RealSolver:
     def __init__(
-        self, a: Any, by_rows: bool, borrow: bool, settings: dict[str, Any], /
+        self,
+        a: Any,
+        by_rows: bool,
+        borrow: bool,
+        settings: dict[str, Any],
+        watcher: _Watcher,
+        /,
     ) -> None: ...
     @property
     def is_on_gpu(self) -> bool: ...
-    def refactor(self, a: Any, by_rows: bool, borrow: bool, /) -> None: ...
+    def refactor(
+        self, a: Any, by_rows: bool, borrow: bool, watcher: _Watcher, /
+    ) -> None: ...
     def solve(
         self,
         b: Any,
         x: Any,
         op: str,
         functions: tuple[Callable[..., Any] | None, ...],
+        watcher: _Watcher,
         /,
     ) -> Report: ...
     def make_consistent(
-        self, b: Any, op: str, functions: tuple[Callable[..., Any] | None, ...], /
+        self,
+        b: Any,
+        op: str,
+        functions: tuple[Callable[..., Any] | None, ...],
+        watcher: _Watcher,
+        /,
     ) -> None: ...
 
 ComplexSolver = RealSolver

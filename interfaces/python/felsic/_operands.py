@@ -194,6 +194,16 @@ def null_space_columns(given: Any) -> Any:
     return arrays.copied(array, dtype)
 
 
+def permutation_of(given: Any) -> Any:
+    """A NumPy copy in 64-bit integers. The library checks that it is a permutation."""
+    array = arrays.on_host(arrays.array_of(given))
+    if array.ndim != 1 or (array.size > 0 and array.dtype.kind not in "iu"):
+        raise TypeError(
+            f"ordering holds {array.dtype} in the shape {array.shape}, and must be a name or a vector of integers"
+        )
+    return np.array(array, dtype=np.int64)
+
+
 def preconditioner_products(given: Any, borrow: bool) -> Products:
     """The products of a preconditioner. There are none if it is a name, or not given."""
     if given is None or isinstance(given, str):

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Any, Literal, TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._arrays import CPU
-from ._operands import null_space_columns
+from ._operands import null_space_columns, permutation_of
+from ._progress import ProgressCallback, Watcher
 
 
 class Options(TypedDict, total=False):
@@ -31,6 +33,10 @@ class Options(TypedDict, total=False):
     #: A vector, or a matrix whose columns span the null space of a singular, square A.
     #: x is then the solution of least norm.
     null_space: Any
+    #: By default a long call shows a line on standard error, if that is a terminal. False
+    #: shows none. A function gets "analysis", "factorization" or "refinement" and the share
+    #: of it that is done, and returns False to stop, which raises InterruptedError.
+    progress: bool | ProgressCallback | None
 
     # For the direct methods.
     accuracy: Literal["backward", "forward"]
@@ -39,6 +45,9 @@ class Options(TypedDict, total=False):
     #: For QR: directions in which A is smaller than this share of its size count as
     #: outside its rank.
     rcond: float | None
+    #: For the sparse LU and Cholesky: "auto", "amd", "dissection" or "natural"; or integers
+    #: from 0 that list the rows in the order of their elimination.
+    ordering: str | ArrayLike | None
 
     # For the Krylov methods.
     #: A name, such as "auto", "none", "jacobi" or "ilu0"; or a function,
@@ -55,7 +64,7 @@ class Options(TypedDict, total=False):
 
 
 #: The options whose values are names, which the library looks up.
-NAMED = ("precision", "method", "accuracy", "preconditioner", "triangle")
+NAMED = ("precision", "method", "accuracy", "preconditioner", "triangle", "ordering")
 
 
 def device_number(name: object) -> int:
@@ -84,6 +93,13 @@ def translated(options: Options) -> dict[str, Any]:
             continue
         if key == "callback":
             settings[key] = True
+        elif key == "progress":
+            if not (isinstance(value, bool | np.bool_) or callable(value)):
+                raise TypeError(
+                    f"progress is {value!r}, and must be True, False or a function"
+                )
+        elif key == "ordering" and not isinstance(value, str):
+            settings[key] = permutation_of(value)
         elif key == "preconditioner" and not isinstance(value, str):
             settings["own_preconditioner"] = True
         elif key in NAMED:
@@ -100,6 +116,12 @@ def translated(options: Options) -> dict[str, Any]:
         else:
             settings[key] = max(-(2**63), min(operator.index(value), 2**63 - 1))
     return settings
+
+
+def watcher_for(options: Options) -> Watcher:
+    progress = options.get("progress")
+    # A `callback` is likely to print, and the line would garble that.
+    return Watcher(options.get("callback") is None if progress is None else progress)
 
 
 def native_callback(options: Options) -> Callable[[int, float], bool] | None:

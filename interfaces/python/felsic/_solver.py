@@ -16,7 +16,7 @@ from . import _gradients as gradients
 from . import _native, _sparse_sides
 from ._loans import Loan
 from ._operands import Matrix, preconditioner_products, with_any_adjoint
-from ._options import Options, native_callback, translated
+from ._options import Options, native_callback, translated, watcher_for
 from ._report import IllConditionedWarning, Report, Seconds, Solution, SolveError
 from ._rounding import rounded
 
@@ -121,6 +121,7 @@ class Solver(LinearOperator):  # type: ignore[misc]
         )
         self._loan: Callable[[], Loan | None] = no_loan
         self._callback = native_callback(options)
+        self._watcher = watcher_for(options)
         self._lock = threading.RLock()
         self._busy = False
         self._native: _native.RealSolver | None = None
@@ -138,16 +139,15 @@ class Solver(LinearOperator):  # type: ignore[misc]
         data, by_rows, owner = a.exported(borrow, iterated)
         lends = owner is not None
         kind = (a.dtype, a.device, a.form)
+        make = _native.ComplexSolver if a.dtype.kind == "c" else _native.RealSolver
         try:
-            if self._native is not None and kind == self._kind:
-                self._native.refactor(data, by_rows, lends)
-            else:
-                # The library refactors only a matrix of the same kind as the first.
-                self._native = None
-                make = (
-                    _native.ComplexSolver if a.dtype.kind == "c" else _native.RealSolver
-                )
-                self._native = make(data, by_rows, lends, self._settings)
+            with self._occupied(), self._watcher as watching:
+                if self._native is not None and kind == self._kind:
+                    self._native.refactor(data, by_rows, lends, watching)
+                else:
+                    # The library refactors only a matrix of the same kind as the first.
+                    self._native = None
+                    self._native = make(data, by_rows, lends, self._settings, watching)
         finally:
             # The library may still refer to the old A until now.
             self._borrowed = owner
@@ -211,7 +211,7 @@ class Solver(LinearOperator):  # type: ignore[misc]
     def _require_idle(self) -> None:
         if self._busy:
             raise RuntimeError(
-                "a solver cannot be used from its own callback or operator"
+                "a solver cannot be used from its own callback or operator, or a signal handler that interrupts it"
             )
 
     def _checked(
@@ -262,8 +262,10 @@ class Solver(LinearOperator):  # type: ignore[misc]
         require_sides(b, self._sizes(op)[0])
         in_parts = arrays.type_of(b).kind == "c" and self.dtype.kind != "c"
         columns = arrays.copied(self._columns(b, in_parts), self.dtype)
-        with self._occupied():
-            self._native.make_consistent(arrays.exported(columns), op, functions)
+        with self._occupied(), self._watcher as watching:
+            self._native.make_consistent(
+                arrays.exported(columns), op, functions, watching
+            )
         return (from_parts(columns) if in_parts else columns).reshape(b.shape)
 
     def _sizes(self, op: Op) -> tuple[int, int]:
@@ -295,9 +297,10 @@ class Solver(LinearOperator):  # type: ignore[misc]
         x = arrays.empty(b, (unknowns, columns.shape[1]), self.dtype)
         if reads_guess:
             x[...] = 0 if guess is None else guess
-        report = self._native.solve(
-            arrays.exported(columns), arrays.exported(x), op, functions
-        )
+        with self._watcher as watching:
+            report = self._native.solve(
+                arrays.exported(columns), arrays.exported(x), op, functions, watching
+            )
         if in_parts:
             x = from_parts(x)
             if report.forward_error_bound is not None:

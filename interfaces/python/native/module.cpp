@@ -15,6 +15,7 @@ nb::object exception_for(ErrorCode code) {
   if (code == ErrorCode::bad_file) return own("FileError");
   if (code == ErrorCode::device) return own("DeviceError");
   if (code == ErrorCode::out_of_memory) return nb::borrow(PyExc_MemoryError);
+  if (code == ErrorCode::interrupted) return nb::borrow(PyExc_InterruptedError);
   return nb::borrow(code == ErrorCode::io ? PyExc_OSError : PyExc_ValueError);
 }
 

@@ -60,6 +60,8 @@ auto calling(const nb::handle& slot) {
 class Hooks {
  public:
   Callables callables;
+  /// The `_progress.Watcher` of the present call, or None if nothing is to watch it.
+  nb::handle watcher;
 
   template <class T>
   [[nodiscard]] Operator<T> matrix() const {
@@ -85,10 +87,27 @@ class Hooks {
            nb::cast<bool>(sleeping_at_exit([&] { return callables.callback(iteration, residual); }));
   }
 
+  /// Runs Python's signal handlers, so that Ctrl-C stops the call, and then the watcher.
+  [[nodiscard]] bool on_progress(Activity activity, double done) const {
+    if (watcher.is_none()) return true;
+    const WithGil acquire;
+    return sleeping_at_exit([&] {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      return nb::cast<bool>(watcher(names::of(activity), done));
+    });
+  }
+
  private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point last_check_;
 };
+
+/// A name, or a vector of 64-bit integers on the CPU.
+OrderingChoice ordering_of(nb::handle given) {
+  if (nb::isinstance<nb::str>(given)) return value_named(names::orderings(), "ordering", given);
+  const View<const Index> rows = view_of<const Index>(nb::cast<Readable>(given));
+  return std::vector<Index>(rows.data(), rows.data() + rows.rows());
+}
 
 /// Translates the dictionary that `_options.translated` makes. The result refers to `hooks`, and to the
 /// dictionary's null space.
@@ -115,6 +134,8 @@ Options options_of(const nb::dict& given, Hooks& hooks) {
     const auto columns = nb::cast<Readable>(given["null_space"]);
     in_double(columns.dtype(), [&]<class Element> { options.null_space = view_of<const Element>(columns); });
   }
+  if (given.contains("ordering")) options.ordering = ordering_of(given["ordering"]);
+  options.progress = [&hooks](Activity activity, double done) { return hooks.on_progress(activity, done); };
   IterationOptions& krylov = options.krylov;
   take_named("preconditioner", krylov.preconditioner, names::preconditioners());
   take("restart", krylov.restart);
@@ -155,7 +176,8 @@ nb::dict dict_of(const Fields& fields) {
 template <class T>
 class BoundSolver {
  public:
-  BoundSolver(const AnyMatrix& a, bool by_rows, bool borrow, const nb::dict& given) {
+  BoundSolver(const AnyMatrix& a, bool by_rows, bool borrow, const nb::dict& given, nb::handle watcher) {
+    hooks_.watcher = watcher;
     Options options = options_of<T>(given, hooks_);
     if (given.contains("device")) options.device = device_numbered(nb::cast<int>(given["device"]));
     const WithoutGil release;
@@ -170,7 +192,8 @@ class BoundSolver {
   BoundSolver& operator=(const BoundSolver&) = delete;
   ~BoundSolver() = default;
 
-  void refactor(const AnyMatrix& a, bool by_rows, bool borrow) {
+  void refactor(const AnyMatrix& a, bool by_rows, bool borrow, nb::handle watcher) {
+    hooks_.watcher = watcher;
     const WithoutGil release;
     if (std::holds_alternative<Index>(a))
       solver_->refactor(hooks_.matrix<T>());
@@ -179,15 +202,18 @@ class BoundSolver {
   }
 
   /// `functions` has the members of `Callables`, in their order.
-  Report solve(const Readable& b, const Writable& x, nb::handle op, const nb::tuple& functions) {
+  Report solve(const Readable& b, const Writable& x, nb::handle op, const nb::tuple& functions,
+               nb::handle watcher) {
     take_functions(functions);
+    hooks_.watcher = watcher;
     const Op chosen = op_named(op);
     const WithoutGil release;
     return solver_->solve(view_of<const T>(b), view_of<T>(x), chosen);
   }
 
-  void make_consistent(const Writable& b, nb::handle op, const nb::tuple& functions) {
+  void make_consistent(const Writable& b, nb::handle op, const nb::tuple& functions, nb::handle watcher) {
     take_functions(functions);
+    hooks_.watcher = watcher;
     const Op chosen = op_named(op);
     const WithoutGil release;
     solver_->make_consistent(view_of<T>(b), chosen);
@@ -219,11 +245,13 @@ class BoundSolver {
 template <class T>
 void bind_solver(nb::module_& module, const char* name) {
   nb::class_<BoundSolver<T>>(module, name)
-      .def(nb::init<const AnyMatrix&, bool, bool, const nb::dict&>())
+      .def(nb::init<const AnyMatrix&, bool, bool, const nb::dict&, nb::handle>(), nb::arg(), nb::arg(),
+           nb::arg(), nb::arg(), nb::arg().none())
       .def_prop_ro("is_on_gpu", &BoundSolver<T>::is_on_gpu)
-      .def("refactor", &BoundSolver<T>::refactor)
-      .def("make_consistent", &BoundSolver<T>::make_consistent)
-      .def("solve", &BoundSolver<T>::solve);
+      .def("refactor", &BoundSolver<T>::refactor, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("make_consistent", &BoundSolver<T>::make_consistent, nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none())
+      .def("solve", &BoundSolver<T>::solve, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace
