@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(felsic_bench
+  application_matrices.cpp
   batched_cases.cpp batched_solve_case.cpp copy_case.cpp direct_case.cpp factor_cases.cpp krylov_peer.cpp library_calls.cpp main.cpp
   normal_equations.cpp output.cpp peer.cpp solve_cases.cpp sparse_cases.cpp sparse_matrices.cpp sparse_system.cpp variant.cpp)
 set_target_properties(felsic_bench PROPERTIES OUTPUT_NAME felsic-bench)
@@ -9,7 +10,8 @@ target_link_libraries(felsic_bench PRIVATE felsic_reference felsic_magma CLI11::
 target_compile_definitions(felsic_bench PRIVATE FELSIC_HAS_CUSOLVER=$<BOOL:${FELSIC_HAS_CUDA}>)
 # All that is timed happens in the libraries, and CLI11 is slow to optimize.
 target_compile_options(felsic_bench PRIVATE -O1)
-set_source_files_properties(normal_equations.cpp sparse_matrices.cpp sparse_system.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(application_matrices.cpp normal_equations.cpp sparse_matrices.cpp sparse_system.cpp
+                            PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(library_calls.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 find_package(Eigen3 3.4 QUIET NO_MODULE)
@@ -37,6 +39,18 @@ if(FELSIC_HAS_CUDA)
   target_sources(felsic_bench PRIVATE cuda/cublas.cpp cuda/cusolver.cpp cuda/cusolver_refinement.cpp cuda/cusparse.cpp)
   target_link_libraries(felsic_bench PRIVATE CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::cudart)
 endif()
+
+set(FELSIC_CUDSS "" CACHE PATH "The folder that holds cuDSS's include/ and lib/, to make it the benchmark's peer")
+if(FELSIC_CUDSS)
+  find_library(cudss_library NAMES cudss libcudss.so.1 PATHS ${FELSIC_CUDSS} PATH_SUFFIXES lib lib64 NO_DEFAULT_PATH NO_CACHE)
+  if(NOT FELSIC_HAS_CUDA OR NOT cudss_library OR NOT EXISTS ${FELSIC_CUDSS}/include/cudss.h)
+    message(FATAL_ERROR "Felsic: FELSIC_CUDSS needs a build with CUDA, and include/cudss.h and lib/libcudss.so.1 in ${FELSIC_CUDSS}")
+  endif()
+  target_sources(felsic_bench PRIVATE cudss/cudss_peer.cpp)
+  target_include_directories(felsic_bench SYSTEM PRIVATE ${FELSIC_CUDSS}/include)
+  target_link_libraries(felsic_bench PRIVATE ${cudss_library} ${CMAKE_DL_LIBS})
+endif()
+target_compile_definitions(felsic_bench PRIVATE FELSIC_HAS_CUDSS=$<BOOL:${FELSIC_CUDSS}>)
 
 # Checks the error, the steps and the precision in each row, and no time.
 add_test(NAME bench COMMAND felsic_bench lu getrf -n 200 --device cpu --precision mixed --runs 1
@@ -88,6 +102,14 @@ foreach(matrix poisson steady-convection poisson-2d)
                                                --precision mixed --runs 1)
   set_tests_properties(bench-direct-${matrix} PROPERTIES PASS_REGULAR_EXPRESSION
                        "${refined}$<$<BOOL:${FELSIC_GPL}>:.*e-1[56] +- +double>")
+endforeach()
+# The counts pin each generator's structure, and Cholesky needs a matrix that is symmetric and positive definite.
+foreach(row "elasticity;882 rows, 51984 entries;cholesky" "tetrahedra;216 rows;cholesky" "network;36 rows;lu"
+            "helmholtz;216 rows, 1296 entries;lu" "control;648 rows, 3456 entries;lu" "stokes;95 rows, 492 entries;lu")
+  list(POP_FRONT row matrix size method)
+  add_test(NAME bench-direct-${matrix} COMMAND felsic_bench direct --matrix ${matrix} -n 6 --device cpu --runs 1)
+  set_tests_properties(bench-direct-${matrix} PROPERTIES PASS_REGULAR_EXPRESSION
+                       "${size}[^\n]*\n[^\n]*e-1[5-7] [^\n]*Felsic[^\n]* ${method} by")
 endforeach()
 
 add_test(NAME bench-batched COMMAND felsic_bench batched-gesv batched-geadd -n 7 --count 90 --device cpu --runs 1)

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Usage: all.sh FELSIC_BENCH FOLDER dense|others|cpu...
+# Usage: all.sh FELSIC_BENCH FOLDER dense|others|direct|cpu...
 #
 # Repeats the measurements of docs/performance.md, each into a JSON file in the folder.
-# `dense` and `others` need a GPU with 80 GB.
+# All but `cpu` need a GPU with 80 GB. `direct` has a peer if the build was given FELSIC_CUDSS.
 set -euo pipefail
 bench=$1 folder=$2
 mkdir -p "$folder"
@@ -35,20 +35,26 @@ dense() {
 }
 
 others() {
-  local device=gpu matrix
+  local device=gpu
   measure copy copy
   measure copy-complex copy --type z
   measure batched batched-gesv -n 3,8,16,17,32,33,64,100,128,256
   measure batched-solve batched-solve -n 8,16,17,32,33,48,64,100,128,256 --runs 11
   measure batched-geadd batched-geadd
-  for matrix in poisson steady-convection; do measure "direct-$matrix" direct --matrix "$matrix" -n 64,100 --no-peer; done
-  measure direct-poisson-2d direct --matrix poisson-2d -n 1000 --no-peer
   measure cg cg -n 100,215,256 --runs 1
   measure cg-jacobi cg --matrix diffusion --precond jacobi --runs 1
   measure bicgstab bicgstab -n 200 --runs 1
   measure gmres gmres -n 160 --runs 1
   measure spmv spmv
   measure spmv-power-law spmv --matrix power-law -n 160
+}
+
+direct() {
+  local device=gpu problem
+  for problem in poisson:64,100 poisson-2d:1000,1500 elasticity:50 tetrahedra:60 steady-convection:64,80,100 \
+    network:707 helmholtz:64 control:48 stokes:600; do
+    measure "direct-${problem%:*}" direct --matrix "${problem%:*}" -n "${problem#*:}"
+  done
 }
 
 cpu() {
@@ -64,6 +70,7 @@ for group in "${@:3}"; do
   case $group in
     dense) dense ;;
     others) others ;;
+    direct) direct ;;
     cpu) cpu ;;
     *) echo "there is no group $group" >&2 && exit 2 ;;
   esac

@@ -28,7 +28,7 @@ Comparison compare_spmv(const Settings& settings, Index side);
 /// The number of matrices in a batched case.
 Index batch_count(const Settings& settings, Index n);
 
-/// The size of a sparse case is the side of a cube of unknowns.
+/// The size of a sparse case is the side of a cube or a square of points.
 enum class Family : std::uint8_t { dense, batched, sparse };
 
 struct Case {

@@ -64,6 +64,17 @@ std::optional<double> speedup(const Comparison& comparison, const Result& result
   return least;
 }
 
+/// Over the fastest baseline's one shot, if both have one.
+std::optional<double> one_shot_speedup(const Comparison& comparison, const Result& result) {
+  std::optional<double> least;
+  for (const Result& other : comparison.results) {
+    if (!other.baseline || !other.one_shot || !result.one_shot) continue;
+    const double ratio = other.one_shot->median / result.one_shot->median;
+    least = std::min(ratio, least.value_or(ratio));
+  }
+  return least;
+}
+
 template <class T>
 std::string cell(fmt::format_string<const T&> format, const std::optional<T>& value) {
   return value ? fmt::format(format, *value) : "-";
@@ -86,7 +97,7 @@ std::string contender(const Result& result) {
 
 template <class... Cells>
 void print_row(const Cells&... cells) {
-  fmt::print("{:>9} {:>6} {:>8} {:>9} {:>8} {:>5} {:>7} {:>8} {:>8} {:>8} {:>8}  {}\n", cells...);
+  fmt::print("{:>9} {:>6} {:>8} {:>9} {:>8} {:>8} {:>5} {:>7} {:>8} {:>8} {:>8} {:>8}  {}\n", cells...);
 }
 
 template <class T>
@@ -109,6 +120,7 @@ Json as_json(const Comparison& comparison, const Result& result) {
           {"speedup", or_null(speedup(comparison, result))},
           {"gigabytes_per_second", or_null(gigabytes_per_second(result))},
           {"one_shot_seconds", result.one_shot ? as_json(*result.one_shot) : Json()},
+          {"one_shot_speedup", or_null(one_shot_speedup(comparison, result))},
           {"backward_error", or_null(result.backward_error)},
           {"steps", or_null(result.steps)},
           {"relative_residual", or_null(result.relative_residual)},
@@ -132,8 +144,8 @@ void print_table_header(const Settings& settings) {
       "For a Krylov method the error is the true |b - Ax| / |b|. Felsic's time includes its set-up and\n"
       "allocation; that of the peer made of library calls does not.\n"
       "For direct the time leaves out the analysis, and one-shot is the first solve with it.\n\n");
-  print_row("median", "spread", "speed-up", "one-shot", "error", "steps", "factors", "memory", "analyse",
-            "factor", "refine", "contender");
+  print_row("median", "spread", "speed-up", "one-shot", "speed-up", "error", "steps", "factors", "memory",
+            "analyse", "factor", "refine", "contender");
 }
 
 void print_table_rows(const Entry& entry) {
@@ -148,6 +160,7 @@ void print_table_rows(const Entry& entry) {
               fmt::format("{:.1f}%", 100 * (time.slowest - time.fastest) / time.median),
               cell("{:.2f}", speedup(comparison, result)),
               result.one_shot ? milliseconds(result.one_shot->median) : "-",
+              cell("{:.2f}", one_shot_speedup(comparison, result)),
               cell("{:.1e}", result.iterations ? result.relative_residual : result.backward_error),
               cell("{}", result.iterations ? result.iterations : result.steps), result.precision,
               fmt::format("{:.3f}", static_cast<double>(result.peak_bytes) / comparison.input_bytes),

@@ -2,41 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
-#include "core/host/parallel.hpp"
 #include "core/require.hpp"
-#include "core/room.hpp"
 #include "matrices/generators/random_sequence.hpp"
+#include "testing/bench/application_matrices.hpp"
+#include "testing/bench/from_rows.hpp"
 
 namespace felsic::bench {
 namespace {
 
 using detail::RandomSequence;
-
-/// `fill(i, length, indices, values)` writes row i, in rising order of column.
-template <class Length, class Fill>
-Csr<double> from_rows(Index n, const Length& length, const Fill& fill) {
-  constexpr Index row_cost = 16;
-  Matrix<int> offsets(n + 1, 1);
-  detail::parallel_for(n, row_cost, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) offsets[i + 1] = static_cast<int>(length(i));
-  });
-  Index entries = 0;
-  for (Index i = 1; i <= n; ++i) {
-    entries += offsets[i];
-    offsets[i] = static_cast<int>(entries);
-  }
-  detail::require(entries <= most_entries, "{} entries are more than the limit of {}", entries, most_entries);
-  detail::require_room(static_cast<double>(entries) * (sizeof(int) + sizeof(double)), "the matrix");
-  auto indices = Matrix<int>::uninitialized(entries, 1);
-  auto values = Matrix<double>::uninitialized(entries, 1);
-  detail::parallel_for(n, row_cost, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i)
-      fill(i, offsets[i + 1] - offsets[i], &indices[offsets[i]], &values[offsets[i]]);
-  });
-  return {n, n, std::move(offsets), std::move(indices), std::move(values)};
-}
 
 using Point = std::array<int, 3>;
 
@@ -102,9 +77,6 @@ Csr<double> convection_diffusion(int side) {
 }
 
 Csr<double> poisson_2d(Index side) {
-  constexpr Index longest_side = 20'000;
-  detail::require(side <= longest_side, "-n is the side of a square here, and can be at most {}",
-                  longest_side);
   const auto for_each_entry = [side](Index i, const auto& visit) {
     if (i >= side) visit(i - side, -1);
     if (i % side > 0) visit(i - 1, -1);
@@ -144,12 +116,30 @@ Csr<double> power_law(Index n, std::uint64_t seed) {
   });
 }
 
+/// Refuses a side at which even the 5-point or 7-point stencil would have more than `most_entries`.
+void check_side(std::string_view kind, Index side) {
+  const bool is_planar = kind == "poisson-2d" || kind == "network" || kind == "stokes";
+  const Index longest_side = is_planar ? 20'000 : 674;
+  detail::require(side <= longest_side, "-n is the side of a {} here, and can be at most {}",
+                  is_planar ? "square" : "cube", longest_side);
+}
+
 }  // namespace
 
+Csr<std::complex<double>> complex_sparse_matrix(std::string_view kind, Index side) {
+  check_side(kind, side);
+  return helmholtz(static_cast<int>(side));
+}
+
 Csr<double> sparse_matrix(std::string_view kind, Index side, std::uint64_t seed) {
+  detail::require(!is_complex_kind(kind), "--matrix {} is complex, and only for direct", kind);
+  check_side(kind, side);
   if (kind == "poisson-2d") return poisson_2d(side);
-  constexpr Index longest_side = 674;  // 7 side³ ≤ most_entries
-  detail::require(side <= longest_side, "-n is the side of a cube here, and can be at most {}", longest_side);
+  if (kind == "elasticity") return elasticity(side, seed);
+  if (kind == "tetrahedra") return tetrahedra(side, seed);
+  if (kind == "network") return network(side, seed);
+  if (kind == "control") return control(side, seed);
+  if (kind == "stokes") return stokes(side);
   if (kind == "power-law") return power_law(side * side * side, seed);
   if (kind == "diffusion") return diffusion(side, seed);
   if (kind == "convection-diffusion") return convection_diffusion(side);
