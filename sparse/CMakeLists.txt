@@ -4,11 +4,12 @@ target_sources(felsic PRIVATE
   krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/idr.cpp krylov/minres.cpp
   precond/factory.cpp
 
-  ordering/graph.cpp ordering/matching.cpp ordering/ordering.cpp
-  ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp ordering/dissection/dissection.cpp
-  ordering/dissection/improvement.cpp ordering/dissection/parts.cpp ordering/dissection/separator.cpp
-  symbolic/assembly_tree.cpp symbolic/column_counts.cpp symbolic/elimination.cpp symbolic/row_lists.cpp
-  ordering/matching_cycles.cpp ordering/matching_paths.cpp
+  ordering/graph.cpp ordering/matching.cpp ordering/matching_cycles.cpp ordering/matching_paths.cpp ordering/ordering.cpp
+  ordering/dissection/blocks.cpp ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp
+  ordering/dissection/dissection.cpp ordering/dissection/improvement.cpp ordering/dissection/parts.cpp
+  ordering/dissection/separator.cpp
+  symbolic/assembly_tree.cpp symbolic/column_counts.cpp symbolic/elimination.cpp symbolic/leaf_merging.cpp
+  symbolic/row_lists.cpp
   multifrontal/multifrontal.cpp multifrontal/schedule.cpp
   multifrontal/host/factoring.cpp multifrontal/host/kernels.cpp multifrontal/host/solving.cpp
   rank/null_space.cpp rank/tall_lu.cpp rank/weighted_factors.cpp

@@ -1,5 +1,5 @@
-// Parallel loops whose pieces depend on the size of the work alone, so that results which depend on the pieces
-// are the same on any number of threads.
+// Parallel loops whose pieces depend on the size of the work alone, so that results which depend on the
+// pieces are the same on any number of threads.
 #pragma once
 
 #include <algorithm>

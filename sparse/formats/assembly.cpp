@@ -122,8 +122,18 @@ Place place_of_entry(Stream& stream, const Pattern& a, Index entry) {
 template <DoubleScalar T>
 int finite_exponent(Stream& stream, const Csr<T>& a) {
   if (a.entries() == 0) return 0;
-  const int highest =
-      Survey<DeviceScalar<T>>(stream).exponents(block_of(a.values())).front().highest_or_zero();
+  // The host's threads share a block by columns, so the values are surveyed as many columns and a remainder.
+  const Index height = stream.backend().is_gpu() ? a.entries() : smaller<Index>(a.entries(), 1 << 16);
+  const Index rest = a.entries() % height;
+  const auto* first = rows_of(a).values;
+  Survey<DeviceScalar<T>> survey(stream);
+  ExponentRange all;
+  for (const auto& part : {column_major(first, height, a.entries() / height, height),
+                           column_major(first + a.entries() - rest, rest, 1, height)}) {
+    if (part.empty()) continue;
+    for (const ExponentRange& range : survey.exponents(part)) all.merge(range);
+  }
+  const int highest = all.highest_or_zero();
   if (highest == exponent_of_non_finite<double>) {
     const auto values = download(stream, rows_of(a).values, a.entries());
     const auto bad =

@@ -26,8 +26,8 @@ constexpr Index few_columns = 4;
 constexpr Index sweep_columns = 64;
 
 /// The relative indices of extend-add; see `DeviceTree::places`.
-Array<int> places_in_parents(const AssemblyTree& tree) {
-  Array<int> places(tree.rows.size());
+RawVector<int> places_in_parents(const AssemblyTree& tree) {
+  RawVector<int> places(tree.rows.size());
   Chunks(static_cast<int>(tree.nodes.size()), std::ssize(tree.rows)).each_item([&](int front) {
     const AssemblyTree::Node& node = tree.nodes[front];
     if (node.parent == no_parent) return;

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "core/host/counting_sort.hpp"
 #include "felsic/sparse.hpp"
 
 namespace felsic::detail {
@@ -33,7 +34,7 @@ bool is_large(const Front& front) { return larger(front.pivots, front.contributi
 Index choose_wide(const AssemblyTree& tree, std::span<int> stage, const Tuning& tuning) {
   const auto pivots_of = [&](int front) { return tree.nodes[front].pivots; };
   // The fronts with the most pivots start first, so that the small ones fill idle processors at the end.
-  std::ranges::stable_sort(stage, std::greater(), pivots_of);
+  sort_falling(stage, pivots_of);
   const auto too_large = [&](int f) {
     return pivots_of(f) + tree.nodes[f].contribution_rows > tuning.front_order;
   };
@@ -79,6 +80,8 @@ Schedule by_levels(const AssemblyTree& tree, Index group_elements, Index tile_si
   }
   Schedule schedule;
   schedule.tile_size = static_cast<int>(tile_size);
+  schedule.fronts.reserve(count);
+  schedule.tiles.reserve(count + (tree.row_order.size() + tree.rows.size()) / tile_size);
   std::vector<int> order = identity_order(count);
   for (int begin = 0, end = 0; begin < count; begin = end) {
     Index elements = contribution_size(tree.nodes[end++].contribution_rows);
@@ -86,7 +89,7 @@ Schedule by_levels(const AssemblyTree& tree, Index group_elements, Index tile_si
            (elements += contribution_size(tree.nodes[end].contribution_rows)) <= group_elements)
       ++end;
     std::span<int> group = std::span(order).subspan(begin, end - begin);
-    std::ranges::stable_sort(group, std::greater(), [&](int f) { return depths[f]; });
+    sort_falling(group, [&](int f) { return depths[f]; });
     while (!group.empty()) {
       const auto next =
           std::ranges::find_if(group, [&](int f) { return depths[f] != depths[group.front()]; });
@@ -147,15 +150,21 @@ Index place_contributions(std::vector<Front>& fronts, const AssemblyTree& tree, 
   }
   std::vector<Bundle> bundles;
   std::map<std::pair<int, int>, int> numbers;
+  std::vector<std::pair<std::pair<int, int>, int>> latest(schedule.stages.size(), {{-1, -1}, 0});
   std::vector<int> bundle_of(fronts.size());
   for (std::size_t f = 0; f < fronts.size(); ++f) {
     const int parent = tree.nodes[f].parent;
     const std::pair life{stage_of[f], parent == no_parent ? stage_of[f] : stage_of[parent]};
-    const auto [entry, is_new] = numbers.try_emplace(life, static_cast<int>(bundles.size()));
-    if (is_new) bundles.push_back({.stages = {life.first, life.second + 1}});
-    bundle_of[f] = entry->second;
+    // Nearly every front's parent is in the next stage, and then the map need not be searched again.
+    auto& [last_life, bundle] = latest[life.first];
+    if (last_life != life) {
+      const auto [entry, is_new] = numbers.try_emplace(life, static_cast<int>(bundles.size()));
+      if (is_new) bundles.push_back({.stages = {life.first, life.second + 1}});
+      latest[life.first] = *entry;
+    }
+    bundle_of[f] = bundle;
     fronts[f].contribution =
-        place(bundles[entry->second].size, contribution_size(fronts[f].contribution_rows, panel_width),
+        place(bundles[bundle].size, contribution_size(fronts[f].contribution_rows, panel_width),
               is_large(fronts[f]));
   }
   const Index room = pack(bundles, std::ssize(schedule.stages));
@@ -169,9 +178,23 @@ Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning)
     : kind(kind),
       panel_width(static_cast<int>(
           stores_one_triangle(kind) ? smaller(larger(tuning.update_panel, tuning.front_order), most_entries)
-                                    : most_entries)),
-      factoring(by_levels(tree, tuning.front_group, tuning.factor_tile, tuning)),
-      solving(by_levels(tree, unlimited, tuning.solve_tile, tuning)) {
+                                    : most_entries)) {
+  const std::array<std::function<void()>, 3> parts{
+      [&] { factoring = by_levels(tree, tuning.front_group, tuning.factor_tile, tuning); },
+      [&] { solving = by_levels(tree, unlimited, tuning.solve_tile, tuning); },
+      [&] { lay_out_factors(tree); }};
+  // On a small tree the parts take less time than waking a thread.
+  constexpr std::size_t fronts_for_tasks = 4096;
+  if (tree.nodes.size() >= fronts_for_tasks) {
+    run_tasks(parts.size(), [&](Index k) { parts[k](); });
+  } else {
+    for (const auto& part : parts) part();
+  }
+  contribution_elements = place_contributions(fronts, tree, factoring, panel_width);
+}
+
+void Plan::lay_out_factors(const AssemblyTree& tree) {
+  fronts.reserve(tree.nodes.size());
   for (const AssemblyTree::Node& node : tree.nodes) {
     Front front{.first = node.first,
                 .pivots = node.pivots,
@@ -187,7 +210,6 @@ Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning)
     if (const int parent = tree.nodes[f].parent; parent != no_parent)
       fronts[f].next_sibling = std::exchange(fronts[parent].first_child, f);
   }
-  contribution_elements = place_contributions(fronts, tree, factoring, panel_width);
 }
 
 }  // namespace felsic::detail

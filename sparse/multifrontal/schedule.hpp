@@ -51,6 +51,9 @@ struct FELSIC_EXPORT Plan {
   Index contribution_elements = 0;
   /// The largest padded order of any F11 or contribution block, which sizes the workspace of products.
   Index largest_block_order = 0;
+
+ private:
+  void lay_out_factors(const AssemblyTree& tree);
 };
 
 }  // namespace felsic::detail

@@ -33,7 +33,8 @@ std::vector<int> inverse_of(std::span<const int> order) {
   return inverse;
 }
 
-// A node's neighbours are its row of B, and then the entries of its column that have no mirror image in that row.
+// A node's neighbours are its row of B, and then the entries of its column that have no mirror image in that
+// row.
 Graph graph_of(const Pattern& a, std::span<const int> matched) {
   require(a.entries <= most_entries / 2, "A has {} entries, and the direct solver's limit is {}", a.entries,
           most_entries / 2);
@@ -46,7 +47,7 @@ Graph graph_of(const Pattern& a, std::span<const int> matched) {
   };
   std::vector<std::vector<std::pair<int, int>>> unmirrored(chunks.count());
   std::vector<int> extra(a.rows);
-  Graph graph{.offsets = Array<int>(a.rows + 1), .neighbours = {}};
+  Graph graph{.offsets = RawVector<int>(a.rows + 1), .neighbours = {}};
   chunks.each([&](int chunk, int begin, int end) {
     for (int i = begin; i < end; ++i) {
       int length = 0;
@@ -63,7 +64,8 @@ Graph graph_of(const Pattern& a, std::span<const int> matched) {
   for (int i = 0; i < a.rows; ++i) graph.offsets[i + 1] += graph.offsets[i] + extra[i];
   graph.neighbours.resize(graph.offsets.back());
   run_tasks(chunks.count(), [&](Index chunk) {
-    for (const auto& [j, i] : unmirrored[chunk]) graph.neighbours[graph.offsets[j + 1] - std::atomic_ref(extra[j])--] = i;
+    for (const auto& [j, i] : unmirrored[chunk])
+      graph.neighbours[graph.offsets[j + 1] - std::atomic_ref(extra[j])--] = i;
   });
   // Sorting hides the order in which the threads came, and spares AMD a copy of the graph.
   chunks.each_item([&](int i) {

@@ -5,16 +5,16 @@
 #include <vector>
 
 #include "core/export.hpp"
-#include "core/host/array.hpp"
 #include "core/host/chunks.hpp"
+#include "core/host/raw_vector.hpp"
 #include "sparse/operands.hpp"
 
 namespace felsic::detail {
 
 /// The adjacency graph of a symmetric pattern, without its diagonal, on the host. Neighbours are sorted.
 struct Graph {
-  Array<int> offsets;
-  Array<int> neighbours;
+  RawVector<int> offsets;
+  RawVector<int> neighbours;
 
   [[nodiscard]] int nodes() const { return static_cast<int>(offsets.size()) - 1; }
   [[nodiscard]] int degree(int node) const { return offsets[node + 1] - offsets[node]; }
@@ -23,7 +23,9 @@ struct Graph {
   }
   [[nodiscard]] Chunks chunks() const { return {nodes(), nodes() + std::ssize(neighbours)}; }
   /// A node with more neighbours than this is dense, and is ordered last. The rule is AMD's.
-  [[nodiscard]] int most_sparse_degree() const { return static_cast<int>(std::max(16.0, 10 * std::sqrt(nodes()))); }
+  [[nodiscard]] int most_sparse_degree() const {
+    return static_cast<int>(std::max(16.0, 10 * std::sqrt(nodes())));
+  }
 };
 
 /// The graph of B + Bᵀ, where column i of B is column `matched[i]` of A.

@@ -35,7 +35,8 @@ bool is_irregular(const Graph& graph) {
 }  // namespace
 
 NodeOrder order_by(const Graph& graph, const OrderingChoice& choice) {
-  if (const auto* given = std::get_if<std::vector<Index>>(&choice)) return {"given", {given->begin(), given->end()}};
+  if (const auto* given = std::get_if<std::vector<Index>>(&choice))
+    return {"given", {given->begin(), given->end()}};
   const Ordering named = std::get<Ordering>(choice);
   if (named == Ordering::dissection) return nested_dissection(graph);
   if (named == Ordering::natural) return {"natural", identity_order(graph.nodes())};
@@ -50,7 +51,8 @@ Ordering first_ordering(const Graph& graph) {
   // wider than a 3-D mesh's says nothing.
   const double width = middle_level_set(graph);
   const bool is_like_a_mesh = width <= std::pow(edges, 2.0 / 3);
-  return is_like_a_mesh && is_worth_dissecting(10 * std::pow(width, 3), edges) ? Ordering::dissection : Ordering::amd;
+  return is_like_a_mesh && is_worth_dissecting(10 * std::pow(width, 3), edges) ? Ordering::dissection
+                                                                               : Ordering::amd;
 }
 
 bool deserves_second_ordering(const Graph& graph, Ordering first, double flops) {

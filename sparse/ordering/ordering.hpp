@@ -1,6 +1,6 @@
 // The choice of a fill-reducing ordering. Approximate minimum degree (Amestoy, Davis and Duff, 1996) is quick
-// on one thread, and best for networks and circuits. Nested dissection runs on many, and leaves much less fill
-// on large meshes.
+// on one thread, and best for networks and circuits. Nested dissection runs on many, and leaves much less
+// fill on large meshes.
 #pragma once
 
 #include "core/export.hpp"

@@ -27,8 +27,21 @@ std::vector<int> minimum_degree_before_halo(const Graph& graph, int own) {
   const int n = graph.nodes();
   const int edges = graph.offsets[n];
   const int room = edges + edges / 2 + 2 * n;
-  enum : std::uint8_t { starts, lengths, sizes, next, last, heads, elements, degrees, marks, sets, buckets, lists };
-  Array<int> memory(std::size_t{lists} * (n + 1) + room);
+  enum : std::uint8_t {
+    starts,
+    lengths,
+    sizes,
+    next,
+    last,
+    heads,
+    elements,
+    degrees,
+    marks,
+    sets,
+    buckets,
+    lists
+  };
+  RawVector<int> memory(std::size_t{lists} * (n + 1) + room);
   const auto array = [&](int which) { return memory.data() + Index{which} * (n + 1); };
   for (int node = 0; node < n; ++node) {
     array(starts)[node] = graph.offsets[node];
@@ -36,7 +49,9 @@ std::vector<int> minimum_degree_before_halo(const Graph& graph, int own) {
     array(sets)[node] = node < own ? 0 : 1;
   }
   std::ranges::copy(graph.neighbours, array(lists));
-  camd_2(n, array(starts), array(lists), array(lengths), room, edges, array(sizes), array(next), array(last), array(heads), array(elements), array(degrees), array(marks), nullptr, nullptr, array(sets), array(buckets));
+  camd_2(n, array(starts), array(lists), array(lengths), room, edges, array(sizes), array(next), array(last),
+         array(heads), array(elements), array(degrees), array(marks), nullptr, nullptr, array(sets),
+         array(buckets));
   std::vector<int> order(own);
   std::copy_if(array(last), array(last) + n, order.begin(), [&](int node) { return node < own; });
   return order;

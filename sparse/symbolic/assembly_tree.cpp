@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/host/counting_sort.hpp"
+#include "sparse/symbolic/leaf_merging.hpp"
 #include "sparse/symbolic/row_lists.hpp"
 
 namespace felsic::detail {
@@ -18,10 +20,10 @@ namespace {
 
 /// Columns of L that share a front. A supernode is stored at the pivot index of its last column.
 struct Supernode {
-  int pivots = 1;
-  int contribution_rows = 0;
+  int pivots;
+  int contribution_rows;
   /// A later pivot index whose supernode has absorbed this one, or `no_parent`.
-  int merged_into = no_parent;
+  int merged_into;
 };
 
 /// Whether the explicit zeros of merging a child into its parent cost less than the extend-add of its
@@ -45,10 +47,10 @@ int last_pivot_of(std::span<const Supernode> supernodes, int pivot_index) {
 
 /// Supernode amalgamation: merges first where that adds no zeros, and then where `merging_pays`. On return,
 /// `merged_into` leads directly to the last pivot index of each supernode.
-std::vector<Supernode> amalgamate(const Elimination& elimination) {
+RawVector<Supernode> amalgamate(const Elimination& elimination) {
   const int columns = static_cast<int>(elimination.parents.size());
-  std::vector<Supernode> all(columns);
-  for (int j = 0; j < columns; ++j) all[j].contribution_rows = elimination.counts[j] - 1;
+  RawVector<Supernode> all(columns);
+  Chunks(columns, columns).each_item([&](int j) { all[j] = {1, elimination.counts[j] - 1, no_parent}; });
   const auto merge_where = [&](const auto& wanted) {
     for (int j = 0; j < columns; ++j) {
       if (all[j].merged_into != no_parent || elimination.parents[j] == no_parent) continue;
@@ -69,7 +71,7 @@ std::vector<Supernode> amalgamate(const Elimination& elimination) {
 }
 
 /// The nodes of a forest in postorder, with the siblings whose subtrees weigh most first. Each parent must
-/// have a higher number than its children, and weights must be positive.
+/// have a higher number than its children.
 std::vector<int> postorder(std::span<const int> parents, std::span<const Index> weights) {
   const int nodes = static_cast<int>(parents.size());
   std::vector<Index> totals(weights.begin(), weights.end());
@@ -79,9 +81,17 @@ std::vector<int> postorder(std::span<const int> parents, std::span<const Index> 
     totals[parents[node]] += totals[node];
     sizes[parents[node]] += sizes[node];
   }
-  // Since weights are positive, this order also puts each parent before its children.
+  // The nodes are grouped by parent, the roots and then the last parent first, so each comes before its
+  // children.
+  const auto family_of = [&](int node) { return parents[node] == no_parent ? nodes : parents[node]; };
   std::vector<int> heaviest_first = identity_order(nodes);
-  std::ranges::stable_sort(heaviest_first, std::greater(), [&](int node) { return totals[node]; });
+  sort_falling(heaviest_first, family_of);
+  for (auto begin = heaviest_first.begin(); begin != heaviest_first.end();) {
+    const auto end =
+        std::find_if(begin, heaviest_first.end(), [&](int node) { return parents[node] != parents[*begin]; });
+    std::ranges::sort(begin, end, {}, [&](int node) { return std::pair(-totals[node], node); });
+    begin = end;
+  }
   std::vector<int> order(nodes);
   std::vector<int> next_below(nodes);
   int next_tree = 0;
@@ -96,7 +106,7 @@ std::vector<int> postorder(std::span<const int> parents, std::span<const Index> 
 
 /// Makes a front of each supernode, numbers them in postorder, and fills in `nodes` and `row_order`.
 void number_fronts(AssemblyTree& tree, const Elimination& elimination) {
-  const std::vector<Supernode> supernodes = amalgamate(elimination);
+  const RawVector<Supernode> supernodes = amalgamate(elimination);
   std::vector<int> last_pivots;
   std::vector<int> number_of(supernodes.size());
   for (int j = 0; j < std::ssize(supernodes); ++j) {
@@ -106,17 +116,21 @@ void number_fronts(AssemblyTree& tree, const Elimination& elimination) {
   const auto supernode_of = [&](int pivot_index) {
     return number_of[last_pivot_of(supernodes, pivot_index)];
   };
-  std::vector<int> parents;
-  std::vector<Index> weights;
-  for (const int j : last_pivots) {
-    parents.push_back(elimination.parents[j] == no_parent ? no_parent : supernode_of(elimination.parents[j]));
-    weights.push_back(Index{supernodes[j].pivots} * (supernodes[j].pivots + supernodes[j].contribution_rows));
-  }
+  const int count = static_cast<int>(last_pivots.size());
+  RawVector<int> parents(count);
+  RawVector<Index> weights(count);
+  Chunks(count, 4 * Index{count}).each_item([&](int k) {
+    const int j = last_pivots[k];
+    parents[k] = elimination.parents[j] == no_parent ? no_parent : supernode_of(elimination.parents[j]);
+    weights[k] = Index{supernodes[j].pivots} * (supernodes[j].pivots + supernodes[j].contribution_rows);
+  });
 
   // Taking the heaviest subtree first keeps few contribution blocks waiting for their parents.
   const std::vector<int> order = postorder(parents, weights);
   const std::vector<int> front_of = inverse_of(order);
   std::vector<int> next_pivot;
+  next_pivot.reserve(count);
+  tree.nodes.reserve(count);
   AssemblyTree::Node node;
   for (const int k : order) {
     node = {.first = node.first + node.pivots,
@@ -142,6 +156,7 @@ AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const Or
   tree.ordering = elimination.ordering;
   number_fronts(tree, elimination);
   list_rows(tree, graph);
+  merge_leaves(tree);
   tree.column_order.resize(a.rows);
   Chunks(a.rows, a.rows).each_item([&](int k) { tree.column_order[k] = matched[tree.row_order[k]]; });
   for (const AssemblyTree::Node& node : tree.nodes) {

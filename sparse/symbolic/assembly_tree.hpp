@@ -25,7 +25,7 @@ struct AssemblyTree {
   std::vector<int> column_order;
   std::vector<Node> nodes;
   /// The pivot indices of the contribution blocks' rows, rising within each front.
-  Array<int> rows;
+  RawVector<int> rows;
 
   /// The entries of a Cholesky factor, with the explicit zeros of amalgamation, and the flops to compute it.
   /// LU has about twice as many of both.
@@ -38,6 +38,7 @@ struct AssemblyTree {
 };
 
 /// Orders and analyses a square A on the host, in which row i has its pivot in column `matched[i]`.
-FELSIC_EXPORT AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const OrderingChoice& ordering);
+FELSIC_EXPORT AssemblyTree build_tree(const Pattern& a, std::span<const int> matched,
+                                      const OrderingChoice& ordering);
 
 }  // namespace felsic::detail

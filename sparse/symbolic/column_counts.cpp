@@ -1,9 +1,9 @@
-// The column counts of a Cholesky factor L (Gilbert, Ng and Peyton, "An efficient algorithm to compute row and
-// column counts for sparse Cholesky factorization", 1994).
+// The column counts of a Cholesky factor L (Gilbert, Ng and Peyton, "An efficient algorithm to compute row
+// and column counts for sparse Cholesky factorization", 1994).
 //
 // Row i of L is its row subtree: the union of the paths from the entries of row i of A up to i. Put 1 at each
-// such entry, -1 at its least common ancestor with the entry before, and -1 at the parent of i. The sum over the
-// subtree of j is then 1 if L has the entry (i, j), and otherwise 0.
+// such entry, -1 at its least common ancestor with the entry before, and -1 at the parent of i. The sum over
+// the subtree of j is then 1 if L has the entry (i, j), and otherwise 0.
 //
 // Threads take chunks of the columns. A row's first entry in a chunk is joined to its last in earlier chunks
 // afterwards. The rows that a column meets are its ancestors, so a chunk keeps its records by depth.
@@ -20,10 +20,19 @@ namespace {
 class ColumnCounter {
  public:
   ColumnCounter(const Graph& graph, std::span<const int> order, std::span<const int> parents)
-      : graph_(&graph), order_(order), parents_(parents), pivot_index_of_(inverse_of(order)), depths_(order.size()), subtree_begins_(identity_order(graph.nodes())), above_(parents.begin(), parents.end()), weights_(order.size()) {
-    for (int j = graph.nodes() - 1; j >= 0; --j) depths_[j] = parents[j] == no_parent ? 0 : depths_[parents[j]] + 1;
+      : graph_(&graph),
+        order_(order),
+        parents_(parents),
+        pivot_index_of_(inverse_of(order)),
+        depths_(order.size()),
+        subtree_begins_(identity_order(graph.nodes())),
+        above_(parents.begin(), parents.end()),
+        weights_(order.size()) {
+    for (int j = graph.nodes() - 1; j >= 0; --j)
+      depths_[j] = parents[j] == no_parent ? 0 : depths_[parents[j]] + 1;
     for (int j = 0; j < graph.nodes(); ++j) {
-      if (parents[j] != no_parent) subtree_begins_[parents[j]] = std::min(subtree_begins_[parents[j]], subtree_begins_[j]);
+      if (parents[j] != no_parent)
+        subtree_begins_[parents[j]] = std::min(subtree_begins_[parents[j]], subtree_begins_[j]);
     }
   }
 
@@ -81,7 +90,8 @@ class ColumnCounter {
       }
     }
     for (int i = parents_[end - 1]; i != no_parent; i = parents_[i]) {
-      if (previous[depths_[i]] >= subtree_begins_[i]) border.last_entries.push_back({i, previous[depths_[i]]});
+      if (previous[depths_[i]] >= subtree_begins_[i])
+        border.last_entries.push_back({i, previous[depths_[i]]});
       if (later_weights[depths_[i]] != 0) border.weights.emplace_back(i, later_weights[depths_[i]]);
     }
     for (int i = begin; i != no_parent && begin > 0; i = parents_[i]) border.path.push_back(i);
@@ -104,7 +114,8 @@ class ColumnCounter {
     for (const Entry entry : border.first_entries) {
       const int before = last_entries[entry.row];
       if (before == none) continue;
-      --weights_[*std::ranges::partition_point(border.path, [&](int i) { return i < entry.column || subtree_begins_[i] > before; })];
+      --weights_[*std::ranges::partition_point(
+          border.path, [&](int i) { return i < entry.column || subtree_begins_[i] > before; })];
     }
     for (const Entry entry : border.last_entries) last_entries[entry.row] = entry.column;
     for (const auto& [column, weight] : border.weights) weights_[column] += weight;
@@ -114,7 +125,7 @@ class ColumnCounter {
   std::span<const int> order_;
   std::span<const int> parents_;
   std::vector<int> pivot_index_of_;
-  Array<int> depths_;
+  RawVector<int> depths_;
   /// The first descendant of each column.
   std::vector<int> subtree_begins_;
   /// An ancestor of each column, no later than the first that has not been passed.

@@ -16,10 +16,10 @@ namespace {
 
 /// Liu's algorithm. Each entry (i, j) of A with j < i makes i the parent of the root of j's subtree so far.
 /// `ancestors` shortens the walks to those roots, by path compression.
-Array<int> elimination_tree(const Graph& graph, const NodeOrder& ordering) {
+RawVector<int> elimination_tree(const Graph& graph, const NodeOrder& ordering) {
   const std::vector<int> pivot_index_of = inverse_of(ordering.order);
-  Array<int> parents(graph.nodes());
-  Array<int> ancestors(graph.nodes());
+  RawVector<int> parents(graph.nodes());
+  RawVector<int> ancestors(graph.nodes());
   const auto add_rows = [&](Range rows) {
     Monitor::checkpoint();
     for (int i = static_cast<int>(rows.begin); i < rows.end; ++i) {
@@ -32,19 +32,20 @@ Array<int> elimination_tree(const Graph& graph, const NodeOrder& ordering) {
     }
   };
   if (ordering.stages.empty()) add_rows({0, graph.nodes()});
-  for (const std::vector<Range>& stage : ordering.stages) run_tasks(std::ssize(stage), [&](Index k) { add_rows(stage[k]); });
+  for (const std::vector<Range>& stage : ordering.stages)
+    run_tasks(std::ssize(stage), [&](Index k) { add_rows(stage[k]); });
   return parents;
 }
 
 /// The new number of each node of a forest in a postorder that keeps siblings in their order.
-Array<int> numbers_in_postorder(std::span<const int> parents) {
+RawVector<int> numbers_in_postorder(std::span<const int> parents) {
   const int nodes = static_cast<int>(parents.size());
   std::vector<int> sizes(nodes, 1);
   for (int node = 0; node < nodes; ++node) {
     if (parents[node] != no_parent) sizes[parents[node]] += sizes[node];
   }
   // A node's size gives way to the end of the numbers that are left for its children.
-  Array<int> numbers(nodes);
+  RawVector<int> numbers(nodes);
   int end_for_roots = nodes;
   for (int node = nodes - 1; node >= 0; --node) {
     int& end = parents[node] == no_parent ? end_for_roots : sizes[parents[node]];
@@ -57,9 +58,10 @@ Array<int> numbers_in_postorder(std::span<const int> parents) {
 /// Analyses an ordering, after renumbering it in postorder, which does not change the fill.
 Elimination eliminate(const Graph& graph, const NodeOrder& ordering) {
   const int n = graph.nodes();
-  const Array<int> parents = elimination_tree(graph, ordering);
-  const Array<int> numbers = numbers_in_postorder(parents);
-  Elimination result{.ordering = ordering.name, .order = std::vector<int>(n), .parents = std::vector<int>(n), .counts = {}};
+  const RawVector<int> parents = elimination_tree(graph, ordering);
+  const RawVector<int> numbers = numbers_in_postorder(parents);
+  Elimination result{
+      .ordering = ordering.name, .order = std::vector<int>(n), .parents = std::vector<int>(n), .counts = {}};
   Chunks(n, n).each_item([&](int j) {
     result.order[numbers[j]] = ordering.order[j];
     result.parents[numbers[j]] = parents[j] == no_parent ? no_parent : numbers[parents[j]];
@@ -76,7 +78,8 @@ Elimination plan_elimination(const Graph& graph, const OrderingChoice& choice) {
   const Ordering first = first_ordering(graph);
   Elimination elimination = eliminate(graph, order_by(graph, first));
   if (!deserves_second_ordering(graph, first, elimination.flops)) return elimination;
-  Elimination second = eliminate(graph, order_by(graph, first == Ordering::amd ? Ordering::dissection : Ordering::amd));
+  Elimination second =
+      eliminate(graph, order_by(graph, first == Ordering::amd ? Ordering::dissection : Ordering::amd));
   return std::move(second.flops < elimination.flops ? second : elimination);
 }
 

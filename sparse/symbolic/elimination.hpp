@@ -24,7 +24,8 @@ struct Elimination {
   double flops = 0;
 };
 
-/// `Ordering::automatic` tries the second ordering only if the first leaves doubt, and keeps the one with fewer flops.
+/// `Ordering::automatic` tries the second ordering only if the first leaves doubt, and keeps the one with
+/// fewer flops.
 FELSIC_EXPORT Elimination plan_elimination(const Graph& graph,
                                            const OrderingChoice& choice = Ordering::automatic);
 

@@ -29,7 +29,8 @@ class RowSet {
   void move_to(int* rows) {
     std::ranges::sort(used_);
     for (const int k : used_) {
-      for (std::uint64_t& word = words_[k]; word != 0; word &= word - 1) *rows++ = k * bits + std::countr_zero(word);
+      for (std::uint64_t& word = words_[k]; word != 0; word &= word - 1)
+        *rows++ = k * bits + std::countr_zero(word);
     }
     used_.clear();
   }
@@ -41,8 +42,9 @@ class RowSet {
   std::vector<int> used_;
 };
 
-/// Lists of fronts in postorder, in stages. A front's children are earlier in its list, or in an earlier stage.
-/// The first stage has runs of whole subtrees of about `size` pivots, and the others the fronts above by height.
+/// Lists of fronts in postorder, in stages. A front's children are earlier in its list, or in an earlier
+/// stage. The first stage has runs of whole subtrees of about `size` pivots, and the others the fronts above
+/// by height.
 std::vector<std::vector<std::vector<int>>> stages_of(const AssemblyTree& tree, int size) {
   const int count = static_cast<int>(tree.nodes.size());
   std::vector<int> pivots_below(count);
@@ -80,7 +82,8 @@ void list_rows(AssemblyTree& tree, const Graph& graph) {
   std::vector<int> first_children(tree.nodes.size(), no_parent);
   std::vector<int> next_siblings(tree.nodes.size());
   for (int f = 0; f < std::ssize(tree.nodes); ++f) {
-    if (tree.nodes[f].parent != no_parent) next_siblings[f] = std::exchange(first_children[tree.nodes[f].parent], f);
+    if (tree.nodes[f].parent != no_parent)
+      next_siblings[f] = std::exchange(first_children[tree.nodes[f].parent], f);
   }
   const auto list = [&](int front, RowSet& rows) {
     const AssemblyTree::Node& node = tree.nodes[front];

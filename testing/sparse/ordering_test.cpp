@@ -7,6 +7,7 @@
 
 #include "core/random.hpp"
 #include "sparse/formats/assembly.hpp"
+#include "sparse/ordering/dissection/blocks.hpp"
 #include "sparse/symbolic/assembly_tree.hpp"
 #include "testing/sparse/problems.hpp"
 
@@ -34,7 +35,8 @@ Entries random_links(int nodes, int links, double bias) {
 Entries with_blocks(const Entries& a, int size) {
   Entries blocks{.rows = size * a.rows, .columns = size * a.rows, .list = {}};
   for (const Entry& entry : a.list) {
-    for (int k = 0; k < size * size; ++k) blocks.list.push_back({size * entry.row + k / size, size * entry.column + k % size, 1});
+    for (int k = 0; k < size * size; ++k)
+      blocks.list.push_back({size * entry.row + k / size, size * entry.column + k % size, 1});
   }
   return blocks;
 }
@@ -89,7 +91,8 @@ std::vector<std::vector<int>> filled_columns(const detail::Graph& graph, const s
     }
     std::ranges::sort(column);
     column.erase(std::unique(column.begin(), column.end()), column.end());
-    if (!column.empty()) columns[column[0]].insert(columns[column[0]].end(), column.begin() + 1, column.end());
+    if (!column.empty())
+      columns[column[0]].insert(columns[column[0]].end(), column.begin() + 1, column.end());
   }
   return columns;
 }
@@ -124,7 +127,8 @@ TEST(Dissection, GivesAPermutationWhoseTreeAndCountsAreThoseOfTheFilledPattern) 
       const auto columns = filled_columns(graph, plan.order);
       for (int j = 0; j < a.rows; ++j) {
         ASSERT_EQ(plan.counts[j], 1 + std::ssize(columns[j])) << a.rows << " " << j;
-        ASSERT_EQ(plan.parents[j], columns[j].empty() ? detail::no_parent : columns[j][0]) << a.rows << " " << j;
+        ASSERT_EQ(plan.parents[j], columns[j].empty() ? detail::no_parent : columns[j][0])
+            << a.rows << " " << j;
       }
     }
   }
@@ -132,11 +136,24 @@ TEST(Dissection, GivesAPermutationWhoseTreeAndCountsAreThoseOfTheFilledPattern) 
 
 TEST(AssemblyTree, ListsTheRowsOfTheFilledPattern) {
   for (const Entries& a : varied_graphs()) {
-    const auto tree = detail::build_tree(detail::rows_of(as_csr<double>(a, Device::cpu())), identity_order(a.rows), Ordering::automatic);
+    const auto tree = detail::build_tree(detail::rows_of(as_csr<double>(a, Device::cpu())),
+                                         identity_order(a.rows), Ordering::automatic);
     const auto columns = filled_columns(graph_of(a), tree.row_order);
-    for (int f = 0; f < std::ssize(tree.nodes); ++f)
-      ASSERT_TRUE(std::ranges::equal(tree.rows_of(f), columns[tree.nodes[f].first + tree.nodes[f].pivots - 1])) << a.rows << " " << f;
+    for (int f = 0; f < std::ssize(tree.nodes); ++f) {
+      const int end = tree.nodes[f].first + tree.nodes[f].pivots;
+      std::set<int> rows;
+      for (int j = tree.nodes[f].first; j < end; ++j)
+        rows.insert(std::ranges::lower_bound(columns[j], end), columns[j].end());
+      ASSERT_TRUE(std::ranges::equal(tree.rows_of(f), rows)) << a.rows << " " << f;
+    }
   }
+}
+
+TEST(AssemblyTree, MergesTheManyLeavesOfOneFront) {
+  const Entries star = with_dense_first_row(isolated(5000));
+  const auto tree = detail::build_tree(detail::rows_of(as_csr<double>(star, Device::cpu())),
+                                       identity_order(star.rows), Ordering::automatic);
+  EXPECT_LT(std::ssize(tree.nodes), star.rows / 10);
 }
 
 TEST(Dissection, IsTheSameOnAnyNumberOfThreads) {
@@ -156,9 +173,11 @@ TEST(Dissection, IsTheSameOnAnyNumberOfThreads) {
 // George's dissection of a k × k grid of nine-point stencils takes 829/42 k³ flops as k grows.
 TEST(Dissection, MatchesTheGeometricOneOnAPlaneAndBeatsMinimumDegreeOnACube) {
   constexpr double side = 140;
-  EXPECT_LT(plan_elimination(graph_of(permuted(with_diagonal_edges(side))), Ordering::dissection).flops, 829.0 / 42 * std::pow(side, 3));
+  EXPECT_LT(plan_elimination(graph_of(permuted(with_diagonal_edges(side))), Ordering::dissection).flops,
+            829.0 / 42 * std::pow(side, 3));
   const auto cube = graph_of(permuted(on_grid({.points = {24, 24, 24}})));
-  EXPECT_LT(plan_elimination(cube, Ordering::dissection).flops, 0.6 * plan_elimination(cube, Ordering::amd).flops);
+  EXPECT_LT(plan_elimination(cube, Ordering::dissection).flops,
+            0.6 * plan_elimination(cube, Ordering::amd).flops);
 }
 
 TEST(Dissection, IsUnmovedByBlocksOfUnknownsAndByADenseRow) {
@@ -168,6 +187,14 @@ TEST(Dissection, IsUnmovedByBlocksOfUnknownsAndByADenseRow) {
     return static_cast<double>(std::reduce(counts.begin(), counts.end()));
   };
   EXPECT_NEAR(entries_of(with_blocks(mesh, 3)) / entries_of(mesh), 9, 1);
+  // Couplings that cancel leave no two unknowns indistinguishable.
+  Entries ragged = with_blocks(mesh, 3);
+  std::erase_if(ragged.list, [](const Entry& e) {
+    return detail::random_bits(e.row + e.column, std::abs(e.row - e.column)) % 5 == 0;
+  });
+  EXPECT_EQ(detail::block_size_of(graph_of(ragged)), 3);
+  EXPECT_EQ(detail::block_size_of(graph_of(mesh)), 1);
+  EXPECT_NEAR(entries_of(ragged) / entries_of(mesh), 9, 1);
   const Entries bordered = with_dense_first_row(side_by_side(isolated(1), mesh));
   EXPECT_EQ(entries_of(bordered), entries_of(mesh) + bordered.rows);
 }

@@ -1,6 +1,6 @@
 // One level of coarsening: heavy-edge clustering, and then contraction. Both work on chunks of nodes in
-// parallel. A chunk clusters only its own nodes, and leaves those that prefer another chunk's to a serial pass,
-// so the result does not depend on timing.
+// parallel. A chunk clusters only its own nodes, and leaves those that prefer another chunk's to a serial
+// pass, so the result does not depend on timing.
 #include "sparse/ordering/dissection/coarsening.hpp"
 
 #include <array>
@@ -132,14 +132,14 @@ class Clustering {
   const WeightedGraph* graph_;
   int heaviest_;
   std::uint32_t salt_;
-  Array<int> leaders_;
+  RawVector<int> leaders_;
   /// The members of a cluster form a list that begins at its leader, which also holds their weight.
-  Array<int> next_;
-  Array<int> weights_;
+  RawVector<int> next_;
+  RawVector<int> weights_;
 };
 
-/// Writes lists of neighbours one after another, adding up the weights of repeated edges. It finds a repeat by
-/// a hash table of positions, which needs no clearing since a position before the present list is stale.
+/// Writes lists of neighbours one after another, adding up the weights of repeated edges. It finds a repeat
+/// by a hash table of positions, which needs no clearing since a position before the present list is stale.
 class ListWriter {
  public:
   ListWriter(WeightedGraph& graph, int position)
@@ -188,7 +188,7 @@ class ListWriter {
 CoarseLevel coarsen(const WeightedGraph& fine, int heaviest, std::uint32_t seed) {
   const Clustering clusters(fine, heaviest, seed);
   const Chunks chunks = fine.chunks();
-  CoarseLevel coarse{.graph = {}, .cluster_of = Array<int>(fine.nodes())};
+  CoarseLevel coarse{.graph = {}, .cluster_of = RawVector<int>(fine.nodes())};
   const auto edges_of = [&](int leader) {
     int edges = 1;
     clusters.each_member(leader, [&](int member) { edges += fine.degree(member); });

@@ -10,7 +10,7 @@ namespace felsic::detail {
 struct CoarseLevel {
   WeightedGraph graph;
   /// The cluster of each node of the finer graph.
-  Array<int> cluster_of;
+  RawVector<int> cluster_of;
 };
 
 /// Merges a few strongly connected neighbours at a time, into clusters that weigh at most `heaviest`.

@@ -1,5 +1,5 @@
-// Graph compression (Ashcraft, 1995). Two nodes are indistinguishable if they are neighbours and have the same
-// other neighbours, as the unknowns at one point of a mesh do. Some best order keeps them together.
+// Graph compression (Ashcraft, 1995). Two nodes are indistinguishable if they are neighbours and have the
+// same other neighbours, as the unknowns at one point of a mesh do. Some best order keeps them together.
 #include "sparse/ordering/dissection/compression.hpp"
 
 #include <cstdint>
@@ -19,8 +19,8 @@ bool are_indistinguishable(const Graph& graph, int a, int b) {
 }
 
 /// For each node, the first that is indistinguishable from it, or `dense`.
-Array<int> find_leaders(const Graph& graph, const Chunks& chunks) {
-  Array<std::uint32_t> hashes(graph.nodes());
+RawVector<int> find_leaders(const Graph& graph, const Chunks& chunks) {
+  RawVector<std::uint32_t> hashes(graph.nodes());
   chunks.each_item([&](int node) {
     const auto mixed = [](std::uint32_t k) {
       k *= 0x9e3779b1U;
@@ -30,7 +30,7 @@ Array<int> find_leaders(const Graph& graph, const Chunks& chunks) {
     for (const int other : graph.of(node)) hash += mixed(other);
     hashes[node] = hash;
   });
-  Array<int> leaders(graph.nodes());
+  RawVector<int> leaders(graph.nodes());
   const int most = graph.most_sparse_degree();
   chunks.each_item([&](int node) {
     leaders[node] = graph.degree(node) > most ? CompressedGraph::dense : node;
@@ -48,7 +48,7 @@ Array<int> find_leaders(const Graph& graph, const Chunks& chunks) {
 
 CompressedGraph compress(const Graph& graph) {
   const Chunks chunks = graph.chunks();
-  const Array<int> leaders = find_leaders(graph, chunks);
+  const RawVector<int> leaders = find_leaders(graph, chunks);
   const auto starts = chunks.prefix_sums([&](int begin, int end) {
     GraphSize size;
     for (int node = begin; node < end; ++node) {
@@ -57,11 +57,12 @@ CompressedGraph compress(const Graph& graph) {
     }
     return size;
   });
-  CompressedGraph result{.graph = unwritten_graph(starts.back()), .node_of = Array<int>(graph.nodes())};
-  Array<int>& node_of = result.node_of;
+  CompressedGraph result{.graph = unwritten_graph(starts.back()), .node_of = RawVector<int>(graph.nodes())};
+  RawVector<int>& node_of = result.node_of;
   chunks.each([&](int chunk, int begin, int end) {
     int next = starts[chunk].nodes;
-    for (int node = begin; node < end; ++node) node_of[node] = leaders[node] == node ? next++ : CompressedGraph::dense;
+    for (int node = begin; node < end; ++node)
+      node_of[node] = leaders[node] == node ? next++ : CompressedGraph::dense;
   });
   chunks.each([&](int chunk, int begin, int end) {
     int position = starts[chunk].edges;

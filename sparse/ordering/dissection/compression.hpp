@@ -11,7 +11,7 @@ struct CompressedGraph {
 
   WeightedGraph graph;
   /// For each original node: the node that stands for it, or `dense`.
-  Array<int> node_of;
+  RawVector<int> node_of;
 };
 
 CompressedGraph compress(const Graph& graph);

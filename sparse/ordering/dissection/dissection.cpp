@@ -6,8 +6,10 @@
 #include <cmath>
 #include <mutex>
 #include <numeric>
+#include <utility>
 
 #include "core/progress.hpp"
+#include "sparse/ordering/dissection/blocks.hpp"
 #include "sparse/ordering/dissection/compression.hpp"
 #include "sparse/ordering/dissection/parts.hpp"
 #include "sparse/suitesparse/adapter.hpp"
@@ -35,7 +37,7 @@ class Dissection {
   }
 
   /// The position of each node in the order.
-  [[nodiscard]] const Array<int>& positions() const { return positions_; }
+  [[nodiscard]] const RawVector<int>& positions() const { return positions_; }
   /// The positions of the separators and the leaves, by their depth.
   [[nodiscard]] const auto& levels() const { return levels_; }
 
@@ -61,7 +63,8 @@ class Dissection {
   }
 
   /// Orders a part's separator and returns its sides, or else orders it all as a leaf.
-  std::optional<std::array<Part, 2>> bisect(const WeightedGraph& graph, std::span<const int> labels, Place& place) {
+  std::optional<std::array<Part, 2>> bisect(const WeightedGraph& graph, std::span<const int> labels,
+                                            Place& place) {
     const int nodes = graph.nodes();
     const bool is_leaf = nodes <= leaf_nodes_ || place.depth == most_depth ||
                          (place.has_little_fill && nodes <= whole_->nodes() / leaves_for_threads);
@@ -98,23 +101,22 @@ class Dissection {
   }
 
   const WeightedGraph* whole_;
-  Array<int> positions_;
+  RawVector<int> positions_;
   int leaf_nodes_;
   std::mutex mutex_;
   std::array<std::vector<Range>, most_depth + 1> levels_;
 };
 
-}  // namespace
-
-NodeOrder nested_dissection(const Graph& graph) {
+NodeOrder dissection_of(const Graph& graph) {
   const CompressedGraph compressed = compress(graph);
   const Dissection dissection(compressed.graph);
-  const Array<int>& positions = dissection.positions();
+  const RawVector<int>& positions = dissection.positions();
 
   // Each compressed node gives way to its members, and the dense nodes come last.
   const int nodes = compressed.graph.nodes();
   std::vector<int> next(nodes + 1);
-  compressed.graph.chunks().each_item([&](int node) { next[positions[node]] = compressed.graph.weights[node]; });
+  compressed.graph.chunks().each_item(
+      [&](int node) { next[positions[node]] = compressed.graph.weights[node]; });
   std::exclusive_scan(next.begin(), next.end(), next.begin(), 0);
   NodeOrder result{.name = "dissection", .order = std::vector<int>(graph.nodes())};
   for (int depth = most_depth; depth >= 0; --depth) {
@@ -126,6 +128,20 @@ NodeOrder nested_dissection(const Graph& graph) {
   for (int node = 0; node < graph.nodes(); ++node) {
     const int stand_in = compressed.node_of[node];
     result.order[next[stand_in == CompressedGraph::dense ? nodes : positions[stand_in]]++] = node;
+  }
+  return result;
+}
+
+}  // namespace
+
+NodeOrder nested_dissection(const Graph& graph) {
+  const int size = block_size_of(graph);
+  if (size == 1) return dissection_of(graph);
+  NodeOrder result = dissection_of(graph_of_blocks(graph, size));
+  const std::vector<int> blocks = std::exchange(result.order, std::vector<int>(graph.nodes()));
+  for (int k = 0; k < graph.nodes(); ++k) result.order[k] = blocks[k / size] * size + k % size;
+  for (std::vector<Range>& stage : result.stages) {
+    for (Range& range : stage) range = {range.begin * size, range.end * size};
   }
   return result;
 }

@@ -11,8 +11,8 @@
 namespace felsic::detail {
 namespace {
 
-/// Nodes by gain, in buckets. The last in is the first out, which makes a pass follow up its own moves. A node
-/// whose gain rises is pushed again, and its older entries are skipped by the caller.
+/// Nodes by gain, in buckets. The last in is the first out, which makes a pass follow up its own moves. A
+/// node whose gain rises is pushed again, and its older entries are skipped by the caller.
 class GainQueue {
  public:
   explicit GainQueue(double mean_weight) : scale_(static_cast<float>(buckets_per_weight / mean_weight)) {}
@@ -140,7 +140,7 @@ class LocalSearch {
   const WeightedGraph* graph_;
   Separator* separator_;
   /// Valid for the nodes of the separator.
-  Array<int> gains_;
+  RawVector<int> gains_;
   GainQueue queue_;
   std::vector<int> moved_;
 };

@@ -1,7 +1,8 @@
 // Two searches for a vertex separator. The multilevel method (Karypis and Kumar, 1998) coarsens the graph,
-// separates the coarsest, and improves the separator at each level on the way back. The other takes the middle
-// level set of a breadth-first search from the rim (George and Liu, 1978). It is several times quicker, and on
-// a grid it finds the diagonal planes, which are smaller than those along the axes and which coarsening blurs.
+// separates the coarsest, and improves the separator at each level on the way back. The other takes the
+// middle level set of a breadth-first search from the rim (George and Liu, 1978). It is several times
+// quicker, and on a grid it finds the diagonal planes, which are smaller than those along the axes and which
+// coarsening blurs.
 #include "sparse/ordering/dissection/separator.hpp"
 
 #include <utility>
@@ -15,7 +16,7 @@ namespace {
 
 /// The last node of a breadth-first search, which lies at the rim of its component.
 int farthest_from(const WeightedGraph& graph, int root) {
-  Array<int> queue(graph.nodes() + 1);
+  RawVector<int> queue(graph.nodes() + 1);
   std::vector<std::uint8_t> marks(graph.nodes(), 1);
   std::uint8_t* is_new = marks.data();
   int* order = queue.data();
@@ -34,10 +35,10 @@ int farthest_from(const WeightedGraph& graph, int root) {
 /// Grows side 0 breadth first from a node, and then through other components, until it is as heavy as side 1.
 /// Its neighbours are the separator.
 Separator grown_from(const WeightedGraph& graph, int root) {
-  Separator s{.sides = Array<std::uint8_t>(graph.nodes(), 1), .nodes = {}, .weights = {}};
+  Separator s{.sides = RawVector<std::uint8_t>(graph.nodes(), 1), .nodes = {}, .weights = {}};
   std::uint8_t* sides = s.sides.data();
   const int* weights = graph.weights.data();
-  Array<int> order(graph.nodes());
+  RawVector<int> order(graph.nodes());
   int* queue = order.data();
   int next = 0;
   int end = 0;
@@ -80,12 +81,13 @@ Separator best_of(const WeightedGraph& graph, int tries, const Make& make) {
   } else {
     for (int k = 0; k < tries; ++k) attempt(k);
   }
-  return std::move(*std::ranges::min_element(found, {}, [](const Separator& s) { return cost_of(s.weights); }));
+  return std::move(
+      *std::ranges::min_element(found, {}, [](const Separator& s) { return cost_of(s.weights); }));
 }
 
-Separator projected(const Separator& coarse, const Array<int>& cluster_of) {
+Separator projected(const Separator& coarse, const RawVector<int>& cluster_of) {
   const int nodes = static_cast<int>(cluster_of.size());
-  Separator s{.sides = Array<std::uint8_t>(nodes), .nodes = {}, .weights = coarse.weights};
+  Separator s{.sides = RawVector<std::uint8_t>(nodes), .nodes = {}, .weights = coarse.weights};
   const Chunks chunks(nodes, nodes);
   std::vector<std::vector<int>> found(chunks.count());
   chunks.each([&](int chunk, int begin, int end) {
@@ -115,8 +117,8 @@ Separator by_growing(const WeightedGraph& graph, std::uint64_t seed) {
   });
 }
 
-/// Once the graph has at most `fork_at` nodes, the rest is tried several times. The coarse levels decide where
-/// the separator lies, and cost little.
+/// Once the graph has at most `fork_at` nodes, the rest is tried several times. The coarse levels decide
+/// where the separator lies, and cost little.
 Separator multilevel(const WeightedGraph& graph, int fork_at, std::uint64_t seed) {
   constexpr int coarsest_nodes = 50;
   constexpr int hierarchies = 3;
@@ -129,8 +131,10 @@ Separator multilevel(const WeightedGraph& graph, int fork_at, std::uint64_t seed
     const int heaviest = 2 * (graph.total_weight / coarsest_nodes + 1);
     const CoarseLevel coarse = coarsen(graph, heaviest, static_cast<std::uint32_t>(seed));
     if (coarse.graph.nodes() < most_kept * graph.nodes()) {
-      Separator s = improved(graph, projected(multilevel(coarse.graph, fork_at, scrambled(seed)), coarse.cluster_of));
-      // The coarse levels of a graph with long-range edges are nearly complete, and have no separator to show.
+      Separator s =
+          improved(graph, projected(multilevel(coarse.graph, fork_at, scrambled(seed)), coarse.cluster_of));
+      // The coarse levels of a graph with long-range edges are nearly complete, and have no separator to
+      // show.
       if (!is_poor(s, graph.total_weight)) return s;
       Separator direct = by_growing(graph, seed);
       return std::move(cost_of(direct.weights) < cost_of(s.weights) ? direct : s);

@@ -14,7 +14,7 @@ inline constexpr std::uint8_t in_separator = 2;
 /// A vertex separator: no edge joins the two sides.
 struct Separator {
   /// The side of each node, or `in_separator`.
-  Array<std::uint8_t> sides;
+  RawVector<std::uint8_t> sides;
   /// The nodes of the separator itself.
   std::vector<int> nodes;
   /// Of the sides, and then of the separator.

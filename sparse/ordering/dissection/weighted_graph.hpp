@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "core/host/array.hpp"
 #include "core/host/chunks.hpp"
+#include "core/host/raw_vector.hpp"
 
 namespace felsic::detail {
 
@@ -15,11 +15,11 @@ struct WeightedGraph {
     int end;
   };
 
-  Array<List> lists;
-  Array<int> neighbours;
+  RawVector<List> lists;
+  RawVector<int> neighbours;
   /// Empty if they are all 1.
-  Array<int> edge_weights;
-  Array<int> weights;
+  RawVector<int> edge_weights;
+  RawVector<int> weights;
   int total_weight = 0;
 
   [[nodiscard]] int nodes() const { return static_cast<int>(lists.size()); }
@@ -59,10 +59,10 @@ struct GraphSize {
 
 /// A graph of this size whose arrays are not filled.
 inline WeightedGraph unwritten_graph(const GraphSize& size) {
-  return {.lists = Array<WeightedGraph::List>(size.nodes),
-          .neighbours = Array<int>(size.edges),
+  return {.lists = RawVector<WeightedGraph::List>(size.nodes),
+          .neighbours = RawVector<int>(size.edges),
           .edge_weights = {},
-          .weights = Array<int>(size.nodes),
+          .weights = RawVector<int>(size.nodes),
           .total_weight = size.weight};
 }
 

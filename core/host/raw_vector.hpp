@@ -21,6 +21,6 @@ struct UninitializedAllocator : std::allocator<T> {
 /// A vector on the host whose new elements are left uninitialized. Its pages are then first touched by the
 /// threads that fill it, and those that are never filled cost nothing.
 template <class T>
-using Array = std::vector<T, UninitializedAllocator<T>>;
+using RawVector = std::vector<T, UninitializedAllocator<T>>;
 
 }  // namespace felsic::detail
