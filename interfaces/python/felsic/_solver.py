@@ -1,11 +1,10 @@
 """`Solver`, and the functions that use one once."""
 
-import contextlib
 import math
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Literal, NoReturn
 
 from scipy.sparse.linalg import LinearOperator
@@ -141,7 +140,8 @@ class Solver(LinearOperator):  # type: ignore[misc]
         kind = (a.dtype, a.device, a.form)
         make = _native.ComplexSolver if a.dtype.kind == "c" else _native.RealSolver
         try:
-            with self._occupied(), self._watcher as watching:
+            self._busy = True
+            with self._watcher as watching:
                 if self._native is not None and kind == self._kind:
                     self._native.refactor(data, by_rows, lends, watching)
                 else:
@@ -149,6 +149,7 @@ class Solver(LinearOperator):  # type: ignore[misc]
                     self._native = None
                     self._native = make(data, by_rows, lends, self._settings, watching)
         finally:
+            self._busy = False
             # The library may still refer to the old A until now.
             self._borrowed = owner
         if not borrow and a.device == arrays.CPU and self._native.is_on_gpu:
@@ -244,15 +245,10 @@ class Solver(LinearOperator):  # type: ignore[misc]
 
     def _exclusively(self, b: Any, op: Op, guess: Any, functions: Functions) -> Answer:
         """Solves, and refuses a solve from within. The caller holds the lock."""
-        with self._occupied():
-            return self._solve(b, op, guess, functions)
-
-    @contextlib.contextmanager
-    def _occupied(self) -> Iterator[None]:
         self._require_idle()
-        self._busy = True
         try:
-            yield
+            self._busy = True
+            return self._solve(b, op, guess, functions)
         finally:
             self._busy = False
 
@@ -262,10 +258,15 @@ class Solver(LinearOperator):  # type: ignore[misc]
         require_sides(b, self._sizes(op)[0])
         in_parts = arrays.type_of(b).kind == "c" and self.dtype.kind != "c"
         columns = arrays.copied(self._columns(b, in_parts), self.dtype)
-        with self._occupied(), self._watcher as watching:
-            self._native.make_consistent(
-                arrays.exported(columns), op, functions, watching
-            )
+        self._require_idle()
+        try:
+            self._busy = True
+            with self._watcher as watching:
+                self._native.make_consistent(
+                    arrays.exported(columns), op, functions, watching
+                )
+        finally:
+            self._busy = False
         return (from_parts(columns) if in_parts else columns).reshape(b.shape)
 
     def _sizes(self, op: Op) -> tuple[int, int]:
