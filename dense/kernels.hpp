@@ -43,10 +43,14 @@ struct Blas : Kernels<Blas<T>> {
   virtual void trmv(Stream& stream, Uplo uplo, Op op, Diag diag, In<T> a, Block<T> x) const = 0;
 };
 
+/// How many shapes of product a factorization has. With many, as in a sparse one, loading the fastest kernel
+/// for each would take longer than all the products.
+enum class Shapes : std::uint8_t { few, many };
+
 struct HalfBlas : Kernels<HalfBlas> {
   /// C += scalars[0] A B in single precision. `scalars` is on the device, and scalars[1] is 1.
-  virtual void add_product(Stream& stream, const float* scalars, In<Half> a, In<Half> b,
-                           Block<float> c) const = 0;
+  virtual void add_product(Stream& stream, const float* scalars, In<Half> a, In<Half> b, Block<float> c,
+                           Shapes shapes) const = 0;
 };
 
 template <class T>

@@ -75,36 +75,11 @@ struct CudaBlas final : Blas<T> {
   }
 };
 
-struct TensorCoreBlas final : HalfBlas {
-  void add_product(Stream& stream, const float* scalars, In<Half> a, In<Half> b,
-                   Block<float> c) const override {
-    // cuBLAS's fast kernels need sizes that are multiples of 8, so ragged edges get calls of their own.
-    for (const Range rows : Blocks(c.rows, larger<Index>(8, c.rows / 8 * 8))) {
-      for (const Range columns : Blocks(c.columns, larger<Index>(8, c.columns / 8 * 8))) {
-        add_whole(stream, scalars, a.rows_in(rows), b.columns_in(columns), c(rows, columns));
-      }
-    }
-  }
-
- private:
-  static void add_whole(Stream& stream, const float* scalars, In<Half> a, In<Half> b, Block<float> c) {
-    const CurrentGpu current(cuda(stream).gpu().index);
-    cublasHandle_t handle = cuda(stream).cublas();
-    cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
-    const cublasStatus_t status =
-        cublasGemmEx_64(handle, reading<Half>(a), reading<Half>(b), c.rows, c.columns, a.columns, scalars,
-                        a.data, CUDA_R_16F, a.ld(), b.data, CUDA_R_16F, b.ld(), scalars + 1, c.data,
-                        CUDA_R_32F, c.ld(), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
-    cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST);
-    check_cublas(status, "multiplying on tensor cores");
-  }
-};
-
 }  // namespace
 
 void install_blas(DenseKernels& table) {
   install_in_each_precision<CudaBlas>(table);
-  install<TensorCoreBlas>(table);
+  install_half_blas(table);
 }
 
 }  // namespace felsic::detail::gpu

@@ -5,6 +5,7 @@
 namespace felsic::detail::gpu {
 
 void install_blas(DenseKernels& table);
+void install_half_blas(DenseKernels& table);
 void install_substitution(DenseKernels& table);
 void install_pivoting(DenseKernels& table);
 void install_cholesky(DenseKernels& table);

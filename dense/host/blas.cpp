@@ -137,8 +137,8 @@ struct OpenBlas final : Blas<T> {
 
 /// Emulates the tensor cores, so that the split products can be tested without them.
 struct EmulatedHalfBlas final : HalfBlas {
-  void add_product(Stream& stream, const float* scalars, In<Half> a, In<Half> b,
-                   Block<float> c) const override {
+  void add_product(Stream& stream, const float* scalars, In<Half> a, In<Half> b, Block<float> c,
+                   Shapes /*shapes*/) const override {
     run_on_host(stream, [=] {
       const auto widen = [](In<Half> from, std::vector<float>& storage) {
         storage.resize(from.rows * from.columns);

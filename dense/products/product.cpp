@@ -112,7 +112,8 @@ void SplitProduct<T>::subtract_pieces(Block<T> c, Range rows, Range columns, con
   const Range real_rows{parts<T> * rows.begin, parts<T> * rows.end};
   Stream& stream = this->stream();
   kernels<HalfBlas>(stream).add_product(stream, scalars_.data(), pieces.left.rows_in(real_rows),
-                                        pieces.right.columns_in(columns), real_c(real_rows, columns));
+                                        pieces.right.columns_in(columns), real_c(real_rows, columns),
+                                        shapes_);
 }
 
 template <class T>

@@ -64,8 +64,13 @@ inline constexpr Index most_split_depth = 2048;
 template <class T>
 class FELSIC_EXPORT SplitProduct final : public Product<T> {
  public:
-  explicit SplitProduct(Stream& stream)
-      : Product<T>(stream), pieces_(stream), exponents_(stream), scales_(stream), scalars_(stream) {}
+  explicit SplitProduct(Stream& stream, Shapes shapes = Shapes::few)
+      : Product<T>(stream),
+        shapes_(shapes),
+        pieces_(stream),
+        exponents_(stream),
+        scales_(stream),
+        scalars_(stream) {}
 
   void reserve(Layout c, Index depth) override;
   void subtract(Block<T> c, Operand<T> a, Operand<T> b) override;
@@ -74,7 +79,7 @@ class FELSIC_EXPORT SplitProduct final : public Product<T> {
 
  protected:
   std::unique_ptr<Product<T>> another(Stream& stream) const override {
-    return std::make_unique<SplitProduct>(stream);
+    return std::make_unique<SplitProduct>(stream, shapes_);
   }
 
  private:
@@ -88,6 +93,7 @@ class FELSIC_EXPORT SplitProduct final : public Product<T> {
   /// Updates C(rows, columns) from operands that are already split. C must be stored by columns.
   void subtract_pieces(Block<T> c, Range rows, Range columns, const Pieces& pieces);
 
+  Shapes shapes_;
   /// The FP16 pieces of both operands. They share one buffer, since either may be the larger.
   Buffer<Half> pieces_;
   Buffer<int> exponents_;
@@ -113,9 +119,9 @@ class GaussProduct final : public Product<Complex<double>> {
 /// The product that the mixed solvers factor with. It trades a little accuracy for speed, which iterative
 /// refinement wins back. `arithmetic` must be one that T can be multiplied in.
 template <class T>
-std::unique_ptr<Product<T>> make_product(Stream& stream, Arithmetic arithmetic) {
+std::unique_ptr<Product<T>> make_product(Stream& stream, Arithmetic arithmetic, Shapes shapes = Shapes::few) {
   if constexpr (std::is_same_v<T, Single<T>>) {
-    if (arithmetic == Arithmetic::fp16x3) return std::make_unique<SplitProduct<T>>(stream);
+    if (arithmetic == Arithmetic::fp16x3) return std::make_unique<SplitProduct<T>>(stream, shapes);
   } else if constexpr (is_complex<T>) {
     return std::make_unique<GaussProduct>(stream);
   }

@@ -137,7 +137,7 @@ Multifrontal<T>::Multifrontal(Stream& stream, const AssemblyTree& tree, Plan pla
       row_swaps_(stream),
       pivoted_order_(stream),
       outcome_(stream),
-      product_(make_product<T>(stream, products)),
+      product_(make_product<T>(stream, products, Shapes::many)),
       staging_(stream),
       x_(stream),
       passed_(stream) {
