@@ -12,6 +12,7 @@ target_sources(felsic PRIVATE
   symbolic/row_lists.cpp
   multifrontal/multifrontal.cpp multifrontal/schedule.cpp
   multifrontal/host/factoring.cpp multifrontal/host/kernels.cpp multifrontal/host/solving.cpp
+  rank/dense_rows.cpp rank/split_factors.cpp
   rank/null_space.cpp rank/tall_lu.cpp rank/weighted_factors.cpp
   suitesparse/orderings.cpp)
 

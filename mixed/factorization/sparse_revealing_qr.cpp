@@ -7,6 +7,7 @@
 
 #include "mixed/factorization/guarded_qr.hpp"
 #include "mixed/factorization/sparse.hpp"
+#include "sparse/rank/dense_rows.hpp"
 #include "sparse/rank/null_space.hpp"
 #include "sparse/rank/weighted_factors.hpp"
 
@@ -63,40 +64,14 @@ class SparseRevealingQr final : public Factorization<T> {
         request_(request),
         most_missed_(most_missed) {}
 
+  // Setting dense rows aside only saves time and memory, so it is given up if anything goes wrong with it.
   std::optional<Breakdown> factor() override {
     rows_ = transpose_->columns;
-    const double noise = rounding_noise(rows_);
-    const Revealed<T> found = find_rank();
-    const Balance& balance = found.balance;
-    info_ = {.entries = 0,
-             .condition = found.kept.condition,
-             .rank = found.kept.rank,
-             .weight_ratio = std::exp2(balance.weight_span()),
-             .doubtful_rows = found.doubtful_rows};
-    if (!std::isfinite(found.kept.condition)) return beyond_range();
-    shifts_ = outline_->exponents(Lines::columns);
-    std::ranges::transform(balance.columns, shifts_, shifts_.begin(), std::minus());
-    null_space_.reset();
-    if (found.kept.rank < transpose_->rows)
-      null_space_.emplace(found.r, within_reach(balance.columns, SparseNullSpace<T>::reach), noise);
-    kept_ = null_space_ ? null_space_->kept_columns() : found.r.order;
-
-    const SparseColumns<T> m =
-        scaled_columns(*transpose_, kept_, outline_->exponents(Lines::rows), balance.columns);
-    const bool by_lu = balance.weight_span() > harmless_weight_span && !request_.advice.has_stalled();
-    factors_ = by_lu ? factor_weighted(m, rank_tolerance(rows_)) : suitesparse::factor_qr(m.transposed());
-    info_.entries = factors_->entries + (null_space_ ? null_space_->entries() : 0);
-    if (factors_->singular) return beyond_range();
-    const auto condition_under = [&](std::span<const int> weights) {
-      return weighted_condition<T>(*stream_, weights, std::ssize(kept_),
-                                   [&](Block<T> top, Block<T> bottom) { solve_kept(top.data, bottom.data); });
-    };
-    info_.condition = std::fmin(condition_under(balance.weights), found.choice.condition_bound);
-    info_.is_near_cut = !request_.rcond && is_near_cut(*info_.condition, found.kept.cut);
-    // Plain QR's errors are not in proportion to the rows, so their weights excuse nothing.
-    if (request_.advice.has_stalled())
-      info_.is_near_cut |= is_near_cut(condition_under(std::vector<int>(rows_, 0)), found.kept.cut);
-    return std::isfinite(*info_.condition) ? std::nullopt : std::optional(beyond_range());
+    dense_rows_ = request_.advice.has_stalled() ? std::vector<int>() : find_dense_rows(*transpose_);
+    std::optional<Breakdown> breakdown = reveal_and_factor();
+    if (!breakdown || dense_rows_.empty()) return breakdown;
+    dense_rows_.clear();
+    return reveal_and_factor();
   }
 
   void solve(Op /*op*/, In<T> r, Block<T> dx) override {
@@ -125,6 +100,59 @@ class SparseRevealingQr final : public Factorization<T> {
   [[nodiscard]] FactorInfo info() const override { return info_; }
 
  private:
+  std::optional<Breakdown> reveal_and_factor() {
+    const double noise = rounding_noise(rows_);
+    const Revealed<T> found = find_rank();
+    const Balance& balance = found.balance;
+    info_ = {.entries = 0,
+             .condition = found.kept.condition,
+             .rank = found.kept.rank,
+             .weight_ratio = std::exp2(balance.weight_span()),
+             .doubtful_rows = found.doubtful_rows};
+    if (!std::isfinite(found.kept.condition)) return beyond_range();
+    shifts_ = outline_->exponents(Lines::columns);
+    std::ranges::transform(balance.columns, shifts_, shifts_.begin(), std::minus());
+    null_space_.reset();
+    if (found.kept.rank < transpose_->rows)
+      null_space_.emplace(found.r, within_reach(balance.columns, SparseNullSpace<T>::reach), noise);
+    kept_ = null_space_ ? null_space_->kept_columns() : found.r.order;
+
+    factors_ = factor_kept(balance);
+    info_.entries = factors_->entries + (null_space_ ? null_space_->entries() : 0);
+    if (factors_->singular) return beyond_range();
+    const auto condition_under = [&](std::span<const int> weights) {
+      return weighted_condition<T>(*stream_, weights, std::ssize(kept_),
+                                   [&](Block<T> top, Block<T> bottom) { solve_kept(top.data, bottom.data); });
+    };
+    info_.condition = std::fmin(condition_under(balance.weights), found.choice.condition_bound);
+    info_.is_near_cut = !request_.rcond && is_near_cut(*info_.condition, found.kept.cut);
+    // Plain QR's errors are not in proportion to the rows, so their weights excuse nothing.
+    if (request_.advice.has_stalled())
+      info_.is_near_cut |= is_near_cut(condition_under(std::vector<int>(rows_, 0)), found.kept.cut);
+    return std::isfinite(*info_.condition) ? std::nullopt : std::optional(beyond_range());
+  }
+
+  [[nodiscard]] std::unique_ptr<suitesparse::Factors<T>> factor_kept(const Balance& balance) const {
+    const SparseColumns<T> m =
+        scaled_columns(*transpose_, kept_, outline_->exponents(Lines::rows), balance.columns);
+    const auto factor_sparse = [&](const SparseColumns<T>& part) {
+      const bool by_lu =
+          weight_span_in(part, balance) > harmless_weight_span && !request_.advice.has_stalled();
+      return by_lu ? factor_weighted(part, rank_tolerance(rows_)) : suitesparse::factor_qr(part.transposed());
+    };
+    if (dense_rows_.empty()) return factor_sparse(m);
+    return factor_split<T>(m.transposed(),
+                           {dense_rows_, rounding_noise(rows_), balance.weights, factor_sparse});
+  }
+
+  /// That of the balance, without the dense rows.
+  [[nodiscard]] int weight_span_in(const SparseColumns<T>& part, const Balance& balance) const {
+    if (dense_rows_.empty() || part.indices.empty()) return balance.weight_span();
+    const auto [lightest, heaviest] =
+        std::ranges::minmax(part.indices, {}, [&](int i) { return balance.weights[i]; });
+    return balance.weights[heaviest] - balance.weights[lightest];
+  }
+
   [[nodiscard]] SparseColumns<T> balanced(const Balance& balance) const {
     std::vector<int> all(transpose_->rows);
     std::iota(all.begin(), all.end(), 0);
@@ -163,13 +191,10 @@ class SparseRevealingQr final : public Factorization<T> {
     const SparseColumns<T> e = balanced(balance);
     Revealed<T> found{std::move(balance)};
     for (std::vector<int> barred;;) {
-      found.r = suitesparse::factor_trapezoid(e, barred, tolerance);
-      const SparseTriangle<T>& r = found.r.r11;
-      const SingularEstimate inverse = estimate_by_powers<T>(*stream_, r.order(), [&](Block<T> v) {
-        r.solve_adjoint(v.data);
-        r.solve(v.data);
-      });
-      found.kept = {.rank = r.order(),
+      found.r = dense_rows_.empty() ? suitesparse::factor_trapezoid(e, barred, tolerance)
+                                    : factor_split_trapezoid(e, dense_rows_, barred, tolerance);
+      const SingularEstimate inverse = inverse_norm(e, found.r);
+      found.kept = {.rank = found.r.rank(),
                     .condition = inverse.value,
                     .weight_span = found.balance.weight_span(),
                     .cut = tolerance};
@@ -177,6 +202,27 @@ class SparseRevealingQr final : public Factorization<T> {
       if (!has_missed || std::ssize(barred) == most_missed_) return found;
       barred.push_back(found.r.order[inverse.largest_at]);
     }
+  }
+
+  /// Of the columns of E that its R keeps.
+  [[nodiscard]] SingularEstimate inverse_norm(const SparseColumns<T>& e, const SparseTrapezoid<T>& r) const {
+    if (dense_rows_.empty()) {
+      return estimate_by_powers<T>(*stream_, r.rank(), [&](Block<T> v) {
+        r.r11.solve_adjoint(v.data);
+        r.r11.solve(v.data);
+      });
+    }
+    SparseColumns<T> kept{.rows = e.rows};
+    for (int k = 0; k < r.rank(); ++k) kept.append(e[r.order[k]]);
+    const auto factors =
+        factor_split<T>(kept.transposed(), {.dense_rows = dense_rows_, .noise = rounding_noise(rows_)});
+    if (factors->singular) return {std::numeric_limits<double>::infinity(), 0};
+    return estimate_by_powers<T>(*stream_, r.rank(), [&](Block<T> v) {
+      std::vector<T> both(rows_, T(0));
+      both.insert(both.end(), v.data, v.data + v.rows);
+      factors->solve(false, both.data());
+      std::copy(both.begin() + rows_, both.end(), v.data);
+    });
   }
 
   /// Between the system's scales of the columns and the balance's.
@@ -207,6 +253,8 @@ class SparseRevealingQr final : public Factorization<T> {
   RankRequest request_;
   Index most_missed_;
   Index rows_ = 0;
+  /// Those that are brought in by updating.
+  std::vector<int> dense_rows_;
   /// The balance's exponents of the columns, less the system's.
   std::vector<int> shifts_;
   std::vector<int> kept_;

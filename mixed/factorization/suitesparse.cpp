@@ -4,6 +4,7 @@
 #include "mixed/factorization/guarded_qr.hpp"
 #include "mixed/factorization/sparse.hpp"
 #include "mixed/factorization/sparse_outline.hpp"
+#include "sparse/rank/dense_rows.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 
 namespace felsic::detail {
@@ -63,7 +64,13 @@ class SuiteSparseQr final : public SuiteSparseFactorization<T> {
   SuiteSparseQr(Stream& stream, const ScaledRows<T>& transpose) : stream_(&stream), transpose_(&transpose) {}
 
   std::optional<Breakdown> factor() override {
-    if (!this->factor_scaled(*transpose_, suitesparse::factor_qr<T>)) {
+    const std::vector<int> dense_rows = find_dense_rows(*transpose_);
+    const auto factor_values = [&](const SparseRows<T>& transpose) {
+      if (dense_rows.empty()) return suitesparse::factor_qr(transpose);
+      return factor_split<T>(transpose,
+                             {.dense_rows = dense_rows, .noise = rounding_noise(transpose.columns)});
+    };
+    if (!this->factor_scaled(*transpose_, factor_values)) {
       return Breakdown{.status = Status::singular,
                        .reason = "the matrix is rank-deficient: an element of R's diagonal is zero"};
     }

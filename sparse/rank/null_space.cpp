@@ -7,6 +7,7 @@
 #include <queue>
 
 #include "sparse/rank/accumulator.hpp"
+#include "sparse/rank/dense_rows.hpp"
 #include "sparse/rank/tall_lu.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 
@@ -59,7 +60,10 @@ SparseNullSpace<T>::SparseNullSpace(const SparseTrapezoid<T>& r, std::vector<int
   for (int& scale : scales_) scale -= middle;
   TallLu<T> lu = factor_tall(null_vectors(r, scales_, noise), noise, std::span(r.order).subspan(r.rank()));
   basis_ = std::move(lu.l);
-  gram_ = suitesparse::factor_trapezoid(basis_, {}, 0);
+  if (const std::vector<int> dense_rows = find_dense_rows(basis_.transposed()); !dense_rows.empty())
+    split_ = factor_split<T>(basis_.transposed(), {.dense_rows = dense_rows, .noise = noise});
+  if (split_ && split_->singular) split_.reset();
+  if (!split_) gram_ = suitesparse::factor_trapezoid(basis_, {}, 0);
   std::ranges::sort(lu.pivot_rows);
   kept_ = r.order;
   std::erase_if(kept_, [&](int j) { return std::ranges::binary_search(lu.pivot_rows, j); });
@@ -74,15 +78,28 @@ void SparseNullSpace<T>::project(T* v, int sign) const {
   const auto scale = [&](int direction) {
     for (int j = 0; j < basis_.rows; ++j) v[j] = times_power_of_two(v[j], direction * scales_[j]);
   };
-  std::vector<T> parts(gram_.rank());
   scale(sign);
   for (int pass = 0; pass < passes; ++pass) {
-    for (int k = 0; k < gram_.rank(); ++k) parts[k] = basis_.dot(gram_.order[k], v);
-    gram_.r11.solve_adjoint(parts.data());
-    gram_.r11.solve(parts.data());
-    for (int k = 0; k < gram_.rank(); ++k) basis_.subtract(gram_.order[k], parts[k], v);
+    const std::vector<T> parts = parts_of(v);
+    for (int k = 0; k < std::ssize(parts); ++k) basis_.subtract(split_ ? k : gram_.order[k], parts[k], v);
   }
   scale(-sign);
+}
+
+template <class T>
+std::vector<T> SparseNullSpace<T>::parts_of(const T* v) const {
+  if (split_) {
+    // With (0, g) on the right, the augmented system's solution ends in -(Nᴴ N)⁻¹ g.
+    std::vector<T> both(basis_.rows, T(0));
+    for (int k = 0; k < basis_.columns(); ++k) both.push_back(-basis_.dot(k, v));
+    split_->solve(false, both.data());
+    return {both.begin() + basis_.rows, both.end()};
+  }
+  std::vector<T> parts(gram_.rank());
+  for (int k = 0; k < gram_.rank(); ++k) parts[k] = basis_.dot(gram_.order[k], v);
+  gram_.r11.solve_adjoint(parts.data());
+  gram_.r11.solve(parts.data());
+  return parts;
 }
 
 template class SparseNullSpace<double>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sparse/rank/columns.hpp"
+#include "sparse/suitesparse/adapter.hpp"
 
 namespace felsic::detail {
 
@@ -18,7 +19,7 @@ class SparseNullSpace {
   /// so that a solution which uses no others is not much longer than the one of least norm.
   [[nodiscard]] const std::vector<int>& kept_columns() const { return kept_; }
   [[nodiscard]] Index entries() const {
-    return std::ssize(basis_.values) + std::ssize(gram_.r11.above.values);
+    return std::ssize(basis_.values) + (split_ ? split_->entries : std::ssize(gram_.r11.above.values));
   }
 
   /// Removes the null space's part, as it is in M's own coordinates, from unknowns of the scaled matrix.
@@ -28,12 +29,16 @@ class SparseNullSpace {
 
  private:
   void project(T* v, int sign) const;
+  /// The coefficients of v's projection on the basis, in the order of its factors.
+  [[nodiscard]] std::vector<T> parts_of(const T* v) const;
 
   std::vector<int> scales_;
   /// Well-conditioned, and in M's own coordinates.
   SparseColumns<T> basis_;
   /// The R of the basis.
   SparseTrapezoid<T> gram_;
+  /// In its place, if many null vectors share a few columns, which are then dense rows of the basis.
+  std::unique_ptr<suitesparse::Factors<T>> split_;
   std::vector<int> kept_;
 };
 
