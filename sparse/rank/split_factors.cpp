@@ -37,7 +37,7 @@ template <class T>
 std::vector<RowRotation<T>> rotate_apart(std::vector<std::vector<T>>& rows, double noise) {
   const auto size = [](T element) { return taxicab(element); };
   std::vector<RowRotation<T>> rotations;
-  if (rows.size() == 1) return rotations;
+  if (rows.size() == 1 || rows.front().empty()) return rotations;
   std::vector<std::vector<double>> terms;
   for (const std::vector<T>& row : rows)
     std::ranges::transform(row, terms.emplace_back(row.size()).begin(), size);

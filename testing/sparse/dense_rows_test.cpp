@@ -180,6 +180,11 @@ TEST_P(DenseRows, SupplyRankThatNoSparsePivotShowsToBeMissing) {
   expect_solution<double>(device(), a, image_of(a, integers(path_nodes)), integers(path_nodes), path_nodes);
 }
 
+TEST_P(DenseRows, MayBeStoredZeros) {
+  const Entries a = times(0, with_sum(with_sum(path_differences())));
+  expect_solution<double>(device(), a, integers(a.rows), Numbers(path_nodes), 0);
+}
+
 TEST_P(DenseRows, AreDenseColumnsInAWideMatrix) {
   const Entries a = with_row(with_sum(path_differences()), [](int j) { return Number(j % 5, j % 3); });
   expect_least_norm<Number>(device(), adjoint_of(a), path_nodes, 1e-9);
