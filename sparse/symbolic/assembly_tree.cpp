@@ -151,14 +151,19 @@ void number_fronts(AssemblyTree& tree, const Elimination& elimination) {
 
 AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const OrderingChoice& ordering) {
   const Graph graph = graph_of(a, matched);
-  const Elimination elimination = plan_elimination(graph, ordering);
+  return build_tree(graph, plan_elimination(graph, ordering), matched);
+}
+
+AssemblyTree build_tree(const Graph& graph, const Elimination& elimination, std::span<const int> matched) {
   AssemblyTree tree;
   tree.ordering = elimination.ordering;
   number_fronts(tree, elimination);
   list_rows(tree, graph);
   merge_leaves(tree);
-  tree.column_order.resize(a.rows);
-  Chunks(a.rows, a.rows).each_item([&](int k) { tree.column_order[k] = matched[tree.row_order[k]]; });
+  tree.column_order.resize(graph.nodes());
+  Chunks(graph.nodes(), graph.nodes()).each_item([&](int k) {
+    tree.column_order[k] = matched[tree.row_order[k]];
+  });
   for (const AssemblyTree::Node& node : tree.nodes) {
     const double pivots = node.pivots;
     tree.entries += Index{node.pivots} * (node.pivots + 1) / 2 + Index{node.pivots} * node.contribution_rows;

@@ -40,5 +40,7 @@ struct AssemblyTree {
 /// Orders and analyses a square A on the host, in which row i has its pivot in column `matched[i]`.
 FELSIC_EXPORT AssemblyTree build_tree(const Pattern& a, std::span<const int> matched,
                                       const OrderingChoice& ordering);
+/// The same, from A's `graph_of` and an elimination of that.
+AssemblyTree build_tree(const Graph& graph, const Elimination& elimination, std::span<const int> matched);
 
 }  // namespace felsic::detail
