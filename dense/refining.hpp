@@ -7,6 +7,15 @@
 namespace felsic::detail {
 namespace refining {
 
+/// `times_power_of_two`, in one product where the power is a normal number. The kernels that use it do not
+/// vectorize, and on a sparse matrix with little fill they would take as long as the solves.
+template <class T>
+FELSIC_INLINE T rescaled(T x, int exponent) {
+  constexpr int reach = std::numeric_limits<double>::max_exponent - 2;
+  return -reach <= exponent && exponent <= reach ? x * power_of_two(exponent)
+                                                 : times_power_of_two(x, exponent);
+}
+
 /// The projection of a residual on the change that the last step made to it, for Anderson acceleration.
 template <class T>
 struct Projection {
@@ -38,7 +47,10 @@ struct RefiningOver final : Refining<T> {
                           Largest* norms) const override {
     const auto add = [=] FELSIC_SHARED(Largest & total, Index i, Index j, T value) {
       const double size = to(i, j) = modulus(value);
-      total.merge({.scaled = size, .callers = times_power_of_two(size, -s.exponent(i, j))});
+      const Largest one{.scaled = size, .callers = refining::rescaled(size, -s.exponent(i, j))};
+      // A new maximum is rare, so this branch is quicker than a chain of comparisons that wait for each
+      // other.
+      if (!(one.scaled <= total.scaled && one.callers <= total.callers)) total.merge(one);
     };
     Loops::template reduce_columns<Largest>(stream, a.layout(), Operand<T>(a), add, KeepIn<Largest>{norms});
   }
@@ -73,7 +85,7 @@ struct RefiningOver final : Refining<T> {
         FELSIC_SHARED(Index i, Index j) { return x_low.empty() ? dx(i, j) : dx(i, j) + x_low(i, j); };
     const auto add = [=] FELSIC_SHARED(Index i, Index j, T term) {
       const int exponent = stored.begin <= i && i < stored.end ? s.exponent(i, j) : 0;
-      const T high = times_power_of_two(times_power_of_two(x(i, j) + term, -exponent), exponent);
+      const T high = refining::rescaled(refining::rescaled(x(i, j) + term, -exponent), exponent);
       if (!x_low.empty()) x_low(i, j) = (x(i, j) - high) + term;
       x(i, j) = high;
     };

@@ -7,6 +7,34 @@
 
 namespace felsic::detail {
 
+/// How many columns of residuals a device's loops take in one pass over A.
+template <class Loops>
+inline constexpr int residual_columns = 1;
+
+/// The two steps of a `reduce_rows` that forms the residuals of so many columns.
+template <class T, int Columns>
+struct ResidualRows {
+  ScaledRows<T> a;
+  ResidualBlocks<T> blocks;
+
+  FELSIC_INLINE void operator()(RowSums<T, Columns>& sums, Index i, int k) const {
+    const T value = a.entry(i, k);
+    for (int j = 0; j < Columns; ++j) {
+      const T x = blocks.x.data[a.indices[k] + j * blocks.x.column_step];
+      sums.subtract(j, value, x);
+      // A real x is its own modulus but for the sign, which spares a scattered load.
+      sums.moduli[j] +=
+          modest_modulus(value) * std::fabs(is_complex<T> ? blocks.x_moduli(a.indices[k], j) : real_part(x));
+    }
+  }
+  FELSIC_INLINE void operator()(Index i, const RowSums<T, Columns>& sums) const { sums.finish(blocks, i); }
+
+  template <class Loops>
+  void run(Stream& stream) const {
+    Loops::template reduce_rows<RowSums<T, Columns>>(stream, a, *this, *this);
+  }
+};
+
 template <class T, class Loops>
 struct EntriesOver final : Entries<T> {
   void spread(Stream& stream, SparseRows<T> a, Pattern pattern, T* values, Index* stranger) const override {
@@ -38,16 +66,12 @@ struct EntriesOver final : Entries<T> {
   }
 
   void residual(Stream& stream, ScaledRows<T> a, const ResidualBlocks<T>& all) const override {
-    for (Index j = 0; j < all.x.columns; ++j) {
-      const ResidualBlocks<T> one = all.columns_in({j, j + 1});
-      const auto add = [=] FELSIC_SHARED(RowSums<T, 1> & sums, Index i, int k) {
-        const T value = a.entry(i, k);
-        sums.subtract(0, value, one.x.data[a.indices[k]]);
-        sums.moduli[0] += modest_modulus(value) * std::fabs(one.x_moduli.data[a.indices[k]]);
-      };
-      const auto finish = [=] FELSIC_SHARED(Index i, const RowSums<T, 1>& sums) { sums.finish(one, i); };
-      Loops::template reduce_rows<RowSums<T, 1>>(stream, a, add, finish);
-    }
+    constexpr int together = residual_columns<Loops>;
+    Index j = 0;
+    for (; j + together <= all.x.columns; j += together)
+      ResidualRows<T, together>{a, all.columns_in({j, j + together})}.template run<Loops>(stream);
+    for (; j < all.x.columns; ++j)
+      ResidualRows<T, 1>{a, all.columns_in({j, j + 1})}.template run<Loops>(stream);
   }
 };
 

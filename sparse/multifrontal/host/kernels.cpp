@@ -5,6 +5,10 @@
 
 namespace felsic::detail {
 
+// The first solve has a right-hand side and the null-vector test, and short rows cost mostly their branches.
+template <>
+inline constexpr int residual_columns<HostRows> = 2;
+
 const DirectKernels& direct_table(const Stream& stream) {
   return table_for<DirectKernels>(stream, "felsic_direct_kernels", [](DirectKernels& table) {
     install_in_double<EntriesOver, HostRows>(table);
