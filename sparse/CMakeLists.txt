@@ -13,6 +13,8 @@ target_sources(felsic PRIVATE
   multifrontal/multifrontal.cpp multifrontal/schedule.cpp
   multifrontal/host/factoring.cpp multifrontal/host/kernels.cpp multifrontal/host/solving.cpp
   rank/dense_rows.cpp rank/split_factors.cpp
+  ordering/block_triangular.cpp strategy/blocks.cpp strategy/strategy.cpp
+  simplicial/band_lu.cpp simplicial/cholesky.cpp simplicial/lu.cpp
   rank/null_space.cpp rank/tall_lu.cpp rank/weighted_factors.cpp
   suitesparse/orderings.cpp)
 

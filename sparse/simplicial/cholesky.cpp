@@ -1,0 +1,113 @@
+// Up-looking sparse Cholesky, in the form A = L D Lᴴ that takes no roots (Liu, 1986; Davis, "Algorithm 849: a
+// concise sparse Cholesky factorization package", 2005). Row k is a sparse triangular solve with the rows
+// before it:
+//
+//     y L(:k, :k)ᴴ = A(k, :k),    L(k, :k) = y D⁻¹,    D(k) = A(k, k) - y L(k, :k)ᴴ.
+//
+// The pattern of y is the row subtree: the paths in the elimination tree from the entries of A's row up to k.
+#include "sparse/simplicial/cholesky.hpp"
+
+#include <limits>
+#include <utility>
+
+namespace felsic::detail {
+
+template <class T>
+SimplicialCholesky<T>::SimplicialCholesky(Stream& stream, const SimplicialOrder& order)
+    : ordering_(order.ordering),
+      order_(order.row_order.data()),
+      pivot_index_of_(inverse_of(order.row_order)),
+      parents_(order.parents.data()),
+      starts_(order.counts.size() + 1),
+      indices_(stream),
+      values_(stream),
+      reciprocals_(order.counts.size()) {
+  for (int j = 0; j < size(); ++j) starts_[j + 1] = starts_[j] + order.counts[j] - 1;
+}
+
+template <class T>
+SimplicialCholesky<T>::SimplicialCholesky(Stream& stream, NarrowBand band)
+    : ordering_("natural"),
+      starts_(Index{band.order} + 1),
+      indices_(stream),
+      values_(stream),
+      reciprocals_(band.order) {
+  for (int j = 0; j < size(); ++j) starts_[j + 1] = starts_[j] + smaller(band.lower, size() - 1 - j);
+}
+
+template <class T>
+auto SimplicialCholesky<T>::factor(const ScaledRows<Double<T>>& a, double shift) -> std::optional<Failure> {
+  const int n = size();
+  int* const indices = indices_.array(starts_.back());
+  T* const values = values_.array(starts_.back());
+  lengths_.assign(n, 0);
+  std::vector<T> y(n, T(0));
+  std::vector<int> last_row_of(n);
+  // The row subtree grows down from the end, children first. A path is first collected at the front.
+  const auto subtree = std::make_unique_for_overwrite<int[]>(n);
+  double least_pivot = std::numeric_limits<double>::infinity();
+
+  for (int k = 0; k < n; ++k) {
+    checkpoint_at(k);
+    if (order_ != nullptr) prefetch_rows(a, order_, k, pivot_index_of_.data());
+    const int row = order_ != nullptr ? order_[k] : k;
+    int top = n;
+    last_row_of[k] = k;
+    for (int e = a.offsets[row]; e < a.offsets[row + 1]; ++e) {
+      int j = order_ != nullptr ? pivot_index_of_[a.indices[e]] : a.indices[e];
+      if (j > k) continue;
+      y[j] = static_cast<T>(a.entry(row, e));
+      int length = 0;
+      for (; last_row_of[j] != k; j = parents_ != nullptr ? parents_[j] : j + 1) {
+        subtree[length++] = j;
+        last_row_of[j] = k;
+      }
+      while (length > 0) subtree[--top] = subtree[--length];
+    }
+
+    Real<T> pivot = real_part(std::exchange(y[k], T(0))) + static_cast<Real<T>>(shift);
+    for (; top < n; ++top) {
+      const int j = subtree[top];
+      const T known = std::exchange(y[j], T(0));
+      column(j).template subtract_from<true>(y.data(), known);
+      const T multiplier = known * reciprocals_[j];
+      pivot -= real_part(known * conjugate(multiplier));
+      const Index end = starts_[j] + lengths_[j]++;
+      indices[end] = k;
+      values[end] = multiplier;
+    }
+    least_pivot = smaller<double>(least_pivot, std::fabs(pivot));
+    // A subnormal pivot has no reciprocal, and beside a diagonal of about 1 it is zero but for rounding.
+    if (!(pivot >= std::numeric_limits<Real<T>>::min())) return Failure{row, least_pivot};
+    reciprocals_[k] = 1 / pivot;
+  }
+  return std::nullopt;
+}
+
+template <class T>
+template <bool Conjugated, class X>
+void SimplicialCholesky<T>::substitute(X* x) const {
+  for (int j = 0; j < size(); ++j) column(j).template subtract_from<Conjugated>(x, x[j]);
+  for (int j = size() - 1; j >= 0; --j)
+    x[j] = column(j).template minus_dot<!Conjugated>(times(x[j], reciprocals_[j]), x);
+}
+
+// The transpose of a Hermitian matrix is its conjugate.
+template <class T>
+void SimplicialCholesky<T>::solve(bool transposed, Block<T> x) const {
+  with_lanes(x,
+             [&](auto* lanes) { transposed ? substitute<is_complex<T>>(lanes) : substitute<false>(lanes); });
+}
+
+template <class T>
+PivotList<Double<T>> SimplicialCholesky<T>::pivots() const {
+  PivotList<Double<T>> list;
+  list.values.reserve(size());
+  for (const double inverse : reciprocals_) list.values.emplace_back(1 / inverse);
+  return list;
+}
+
+#define FELSIC_INSTANTIATE(T) template class SimplicialCholesky<T>;
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

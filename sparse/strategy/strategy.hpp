@@ -1,0 +1,93 @@
+// How a square sparse matrix is to be factored, as its structure decides: in a band, one row at a time, in
+// fronts, or in stages of its block triangular form.
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "core/export.hpp"
+#include "sparse/strategy/submatrix.hpp"
+#include "sparse/symbolic/assembly_tree.hpp"
+
+namespace felsic::detail {
+
+/// Below this order, even a full block takes about as long row by row as its own tree and its fronts would.
+inline constexpr int least_large_block = 128;
+
+/// Every entry (i, j) has -lower ≤ j - i ≤ upper.
+struct NarrowBand {
+  int order = 0;
+  int lower = 0;
+  int upper = 0;
+
+  /// With the room for the exchanges of partial pivoting.
+  [[nodiscard]] Index entries_of_lu() const { return Index{order} * (lower + 2 * upper + 1); }
+};
+
+/// An order of elimination for factors that are computed one row at a time, with no supernodes.
+struct SimplicialOrder {
+  std::string_view ordering;
+  /// The row and the column of A for each pivot index.
+  std::vector<int> row_order;
+  std::vector<int> column_order;
+  /// The first pivot index of each diagonal block, and then the order. No entry lies right of a block.
+  std::vector<int> block_starts;
+  /// As in `Elimination`, for Cholesky. They are empty if there is more than one block.
+  std::vector<int> parents{};
+  std::vector<int> counts{};
+
+  /// As in `AssemblyTree`, for the diagonal blocks together.
+  Index entries = 0;
+  double flops = 0;
+  /// The entries of A left of the blocks.
+  Index couplings = 0;
+  /// The blocks are single entries, and their chains of dependence are short enough for level scheduling.
+  bool is_shallow_triangle = false;
+};
+
+/// Consecutive blocks of the block triangular form that are factored together.
+struct BlockStage {
+  /// Its place in the orders of `BlockStages`.
+  Range range;
+  /// A's entries in its rows and columns.
+  Submatrix matrix;
+  /// How to factor that matrix.
+  std::variant<SimplicialOrder, AssemblyTree> strategy;
+};
+
+/// For a reducible matrix in which some blocks need fronts. The stages make it block lower triangular.
+struct BlockStages {
+  std::vector<int> row_order;
+  std::vector<int> column_order;
+  std::vector<BlockStage> stages;
+  /// The entries of the permuted A left of the stages' matrices.
+  Submatrix couplings;
+};
+
+using Strategy = std::variant<NarrowBand, SimplicialOrder, AssemblyTree, BlockStages>;
+
+/// What the choice depends on, besides the matrix.
+struct StrategyGoal {
+  /// The factors are Cholesky's, for which the matching is the diagonal.
+  bool is_hermitian = false;
+  /// Fronts are used wherever they do not cause ruinous fill, as a GPU needs. Every large block gets them.
+  bool prefers_fronts = false;
+};
+
+/// For a square A on the host, in which row i has its pivot in column `matched[i]`. Only an automatic
+/// ordering gives anything but a tree.
+FELSIC_EXPORT Strategy choose_strategy(const Pattern& a, std::span<const int> matched,
+                                       const OrderingChoice& ordering, StrategyGoal goal);
+
+/// Whether the strategy has only the diagonal blocks factored, which Cholesky cannot do.
+bool is_by_blocks(const Strategy& strategy);
+
+/// `plan_elimination` with the automatic ordering. Unless fronts are preferred, a modest graph first gets
+/// minimum degree whatever it looks like, since on a network or a chemical plant that may well need no
+/// fronts.
+Elimination plan_automatically(const Graph& graph, bool prefers_fronts);
+
+/// Whether the columns of the factors are too short for fronts to repay their overhead.
+FELSIC_EXPORT bool has_little_fill(const Elimination& elimination);
+
+}  // namespace felsic::detail
