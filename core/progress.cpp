@@ -31,7 +31,8 @@ void Monitor::begin(Activity activity) {
 }
 
 void Monitor::expect(double multiplications) {
-  if (current_monitor != nullptr)
+  // The parts of a factorization by stages do not overrule the figure for the whole.
+  if (current_monitor != nullptr && current_monitor->share_per_multiplication_ == 0)
     current_monitor->share_per_multiplication_ = 1 / std::max(1.0, multiplications);
 }
 

@@ -5,6 +5,8 @@ target_sources(felsic PRIVATE
   factorization/dense.cpp factorization/dense_cholesky.cpp factorization/dense_lu.cpp factorization/dense_qr.cpp
   factorization/factorization.cpp factorization/multifrontal.cpp factorization/on_host.cpp
   factorization/square_qr.cpp factorization/suitesparse.cpp
+  factorization/by_stages.cpp factorization/level_scheduled.cpp factorization/planned.cpp
+  factorization/simplicial.cpp
 
   null_space/null_space.cpp null_space/subspace.cpp refinement/deflated_factors.cpp
 

@@ -75,6 +75,14 @@ double least_pivot_of(std::span<const T> diagonal) {
   return least;
 }
 
+/// For a sparse Cholesky that has failed in this row of A.
+inline Breakdown pivot_not_positive(Index row, double least_pivot, const WorkingPrecision& precision) {
+  return {Status::not_positive_definite,
+          text("the matrix is not positive definite{}: the pivot of row {} is not positive",
+               in_precision(precision), row + 1),
+          cause_by_pivots(least_pivot, precision)};
+}
+
 /// `info` is that of LAPACK's potrf.
 inline Breakdown minor_not_positive(Index info, const WorkingPrecision& precision) {
   return {Status::not_positive_definite,

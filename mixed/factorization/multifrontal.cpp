@@ -27,11 +27,7 @@ class MultifrontalFactorization final : public Factorization<High> {
     perturbed_pivots_ = outcome.perturbed_pivots;
     if (outcome.not_positive == 0) return std::nullopt;
     const int row = download(*stream_, fronts_.row_order() + outcome.not_positive - 1);
-    return Breakdown{
-        .status = Status::not_positive_definite,
-        .reason = text("the matrix is not positive definite{}: the pivot of row {} is not positive",
-                       in_precision(precision_of<Low>), row + 1),
-        .cause = cause_by_pivots(least_pivot_of<High>(fronts_.diagonal()), precision_of<Low>)};
+    return pivot_not_positive(row, least_pivot_of<High>(fronts_.diagonal()), precision_of<Low>);
   }
 
   void solve(Op op, In<High> r, Block<High> dx) override {

@@ -1,6 +1,7 @@
-// Serves a system on a GPU with factors on the host: those of SuiteSparse, and those that do not fit.
-#include "core/buffer.hpp"
+// Serves a system on a GPU with factors on the host: those of SuiteSparse, those that do not fit, and those
+// that are made one row at a time.
 #include "mixed/factorization/sparse.hpp"
+#include "mixed/factorization/sparse_copies.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -15,16 +16,8 @@ class FactorizationOnHost final : public Factorization<T> {
   void advise(QrAdvice advice) override { factorization_->advise(advice); }
 
   std::optional<Breakdown> factor() override {
-    Stream& stream = *stream_;
-    const ScaledRows<T>& a = *a_;
-    const auto offsets = download(stream, a.offsets, a.rows + 1);
-    const auto indices = download(stream, a.indices, a.entries);
-    const auto values = download(stream, a.values, a.entries);
-    const auto of_rows = download(stream, a.row_exponents, a.rows);
-    const auto of_columns = download(stream, a.column_exponents, a.columns);
-    copy_ = {{{a.rows, a.columns, a.entries, offsets.data(), indices.data()}, values.data()},
-             of_rows.data(),
-             of_columns.data()};
+    const DownloadedRows<T> a(*stream_, *a_);
+    copy_ = a.view();
     auto breakdown = factorization_->factor();
     copy_ = {};
     return breakdown;

@@ -37,8 +37,8 @@ void DirectDriver<T>::load(View<const T> a, bool by_rows, Hold hold) {
 }
 
 template <DoubleScalar T>
-void DirectDriver<T>::load(const Csr<T>& a, std::optional<SymbolicFactorization> first) {
-  sparse_->load(a, std::move(first));
+void DirectDriver<T>::load(const Csr<T>& a, Hold hold, std::optional<SymbolicFactorization> first) {
+  sparse_->load(a, hold, std::move(first));
   if (null_space_) null_space_->check(sparse_->matrix());
 }
 

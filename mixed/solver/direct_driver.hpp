@@ -20,7 +20,7 @@ class DirectDriver {
   /// With `by_rows` the view is of the transpose.
   void load(View<const T> a, bool by_rows, Hold hold);
   /// `first` is A's analysis, if there is one yet. A must be finite.
-  void load(const Csr<T>& a, std::optional<SymbolicFactorization> first);
+  void load(const Csr<T>& a, Hold hold, std::optional<SymbolicFactorization> first);
   /// Keeps a dense matrix if it is on the queue's device, where the system can borrow it. Returns what it
   /// keeps.
   View<const T> own(Matrix<T> a);

@@ -102,6 +102,7 @@ Placement place_host_matrix(const MatrixFacts& a, const Route& route, const Opti
     return on_cpu("an operator works on the CPU unless a device is named");
   if (is_sparse_qr(route)) return on_cpu("sparse QR runs on the CPU");
   if (!gpu_pays(a, route)) return on_cpu("the matrix is too small to gain from a GPU");
+  if (a.cost && !a.cost->bytes) return on_cpu("factors with so little fill gain nothing from a GPU");
   try {
     const Device gpu = Device::gpu();
     const double needed = bytes_on(gpu, a, route, options);

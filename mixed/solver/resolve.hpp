@@ -49,6 +49,11 @@ struct Resolved {
 /// needs no analysis of A.
 Route resolve_route(const MatrixTraits& a, const Options& options);
 
+/// The device that the options name, by itself or by its queue.
+inline std::optional<Device> named_device(const Options& options) {
+  return options.queue ? options.queue->device() : options.device;
+}
+
 /// Throws as `resolve_route` does. A solver that has its placement already passes it, and stays there.
 FELSIC_EXPORT Resolved resolve(const MatrixFacts& a, const Options& options,
                                const std::optional<Placement>& settled = std::nullopt);

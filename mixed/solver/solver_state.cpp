@@ -141,7 +141,7 @@ void SolverState<T>::load(const Csr<T>& given, Hold hold) {
   } else {
     // Factors give the better answer, so every matrix gets its try at them.
     drop_stand_in();
-    if (const std::optional<Error> shortage = try_factors(a, route)) {
+    if (const std::optional<Error> shortage = try_factors(a, hold, route)) {
       // The iteration may fit on a device where the factors did not.
       if (is_first) placement_.reset();
       iterate_instead(a, hold, *shortage);
@@ -170,14 +170,16 @@ void SolverState<T>::load(Index order, Operator<T> a) {
 // lives, and only then handed to a system. A later one goes straight to the system, which keeps what it can
 // of its analysis.
 template <DoubleScalar T>
-void SolverState<T>::factor_sparse(const Csr<T>& a, const Route& route) {
+void SolverState<T>::factor_sparse(const Csr<T>& a, Hold hold, const Route& route) {
   MatrixFacts facts{traits_, a.memory_location(), sizeof(T)};
   const Stopwatch at_home;
   const Queue queue = queue_at(facts.home);
   finite_exponent(queue.stream(), a);
   std::optional<SymbolicFactorization> first;
-  if (!direct_ && route.method != Method::qr)
-    first = analyse(queue.stream(), a, route.method, options_.ordering);
+  if (!direct_ && route.method != Method::qr) {
+    const Device bound_for = placement_ ? device() : named_device(options_).value_or(facts.home);
+    first = analyse(queue.stream(), a, {route.method, &options_.ordering, bound_for.is_gpu()});
+  }
   analyse_seconds_ = at_home.seconds();
 
   if (!placement_) {
@@ -187,16 +189,16 @@ void SolverState<T>::factor_sparse(const Csr<T>& a, const Route& route) {
     require_within_reach(a.values(), "A");
   }
   const Stopwatch loading;
-  direct_driver(route).load(a, std::move(first));
+  direct_driver(route).load(a, hold, std::move(first));
   analyse_seconds_ += loading.seconds();
   facts.cost = direct_->sparse_system().cost();
   direct_->factor(settle(facts, options_));
 }
 
 template <DoubleScalar T>
-std::optional<Error> SolverState<T>::try_factors(const Csr<T>& a, const Route& route) {
+std::optional<Error> SolverState<T>::try_factors(const Csr<T>& a, Hold hold, const Route& route) {
   try {
-    reporting_exhaustion([&] { factor_sparse(a, route); });
+    reporting_exhaustion([&] { factor_sparse(a, hold, route); });
     return std::nullopt;
   } catch (const Error& failure) {
     if (!may_iterate_after(failure)) throw;
@@ -278,7 +280,8 @@ Report SolverState<T>::solve(View<const T> b, View<T> x, Op op) {
 template <DoubleScalar T>
 Report SolverState<T>::solve_by_driver(View<const T> b, View<T> x, Op op) {
   // The iteration that stood in for factors has failed, and memory may have come free since.
-  if (stand_in_failed_ && !try_factors(krylov_->matrix(), resolve_route(traits_, options_))) drop_stand_in();
+  if (stand_in_failed_ && !try_factors(krylov_->matrix(), Hold::copy, resolve_route(traits_, options_)))
+    drop_stand_in();
   if (direct_) {
     try {
       return reporting_exhaustion([&] { return direct_->solve(b, x, op); });

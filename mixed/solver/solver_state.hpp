@@ -31,9 +31,9 @@ class SolverState {
   WorkingPrecision settle(const MatrixFacts& a, const Options& options);
   DirectDriver<T>& direct_driver(const Route& route);
   [[nodiscard]] Csr<T> made_sparse(View<const T> a, bool by_rows) const;
-  void factor_sparse(const Csr<T>& a, const Route& route);
+  void factor_sparse(const Csr<T>& a, Hold hold, const Route& route);
   /// Returns the lack of memory that kept the factors from being made, if an iteration may stand in for them.
-  std::optional<Error> try_factors(const Csr<T>& a, const Route& route);
+  std::optional<Error> try_factors(const Csr<T>& a, Hold hold, const Route& route);
   void drop_stand_in();
   void iterate_on(const Csr<T>& a, Hold hold, const Options& options);
   KrylovDriver<T>& krylov_driver(const Options& options);

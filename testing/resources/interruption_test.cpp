@@ -113,8 +113,10 @@ TEST_P(Interruption, LeavesAFallbackToBeTriedAgain) {
 }
 
 TEST_P(Interruption, LeavesASparseSolverIntact) {
-  for (const Grid& grid : {Grid{.points = {9, 9, 1}}, {.points = {9, 9, 1}, .drift = 1}})
-    stop_everywhere(as_csr<double>(on_grid(grid), device()));
+  for (const Grid& grid : {Grid{.points = {9, 9, 1}}, {.points = {9, 9, 1}, .drift = 1}}) {
+    for (const Ordering ordering : {Ordering::amd, Ordering::automatic})
+      stop_everywhere(as_csr<double>(on_grid(grid), device()), {.ordering = ordering});
+  }
 }
 
 TEST_P(Interruption, LeavesAKrylovSolverIntact) {

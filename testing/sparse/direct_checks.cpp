@@ -1,5 +1,7 @@
 #include "testing/sparse/direct_checks.hpp"
 
+#include <random>
+
 #include "testing/support/matrices.hpp"
 
 namespace felsic::test {
@@ -31,6 +33,51 @@ Entries cliques(int count, int leaf, int separator, bool skewed) {
       a.list.insert(a.list.end(),
                     {{i, j, values(i, j)}, {j, i, skewed ? values(j, i) : std::conj(values(i, j))}});
     }
+  }
+  return a;
+}
+
+Entries banded(int order, int lower, int upper) {
+  Entries a{order, order, {}};
+  for (int i = 0; i < order; ++i) {
+    for (int j = std::max(i - lower, 0); j <= std::min(i + upper, order - 1); ++j)
+      a.list.push_back({i, j, 0});
+  }
+  a = with_random_values(std::move(a));
+  for (int i = 0; i < order; ++i) a.list.push_back({i, i, 2.0 * (1 + lower + upper)});
+  return a;
+}
+
+Entries triangle(int order) {
+  std::minstd_rand random;
+  Entries a = diagonal(std::vector(order, 3.3));
+  for (int i = 1; i < order; ++i) {
+    for (const double value : {0.7, -0.3, 0.9})
+      a.list.push_back({i, static_cast<int>(random() % i), {value, 0.1}});
+  }
+  return a;
+}
+
+Entries block_triangle(const std::vector<Entries>& blocks) {
+  std::minstd_rand random;
+  Entries a;
+  for (const Entries& block : blocks) {
+    const int first = a.rows;
+    a.columns = a.rows += block.rows;
+    for (const auto& [row, column, value] : block.list)
+      a.list.push_back({first + row, first + column, value});
+    for (int i = first; first > 0 && i < a.rows; ++i)
+      a.list.push_back({i, static_cast<int>(random() % first), {0.03, -0.01}});
+  }
+  return a;
+}
+
+Entries shuffled(Entries a) {
+  std::minstd_rand random;
+  for (int Entry::* index : {&Entry::row, &Entry::column}) {
+    std::vector<int> numbers(a.rows);
+    for (int k = 0; k < a.rows; ++k) std::swap(numbers[k] = k, numbers[random() % (k + 1)]);
+    for (Entry& entry : a.list) entry.*index = numbers[entry.*index];
   }
   return a;
 }

@@ -17,9 +17,11 @@ FELSIC_ON_EVERY_DEVICE(DirectFailure);
 
 TEST_P(DirectFailure, NamesAStructurallySingularMatrix) {
   const auto expect_named = [&](const Entries& a, const std::string& cause) {
-    const Report report = report_on(a, mixed_on(device()));
-    EXPECT_EQ(report.status, Status::singular);
-    EXPECT_EQ(report.reason, "the matrix is structurally singular: " + cause);
+    for (const Ordering ordering : with_and_without_fronts) {
+      const Report report = report_on(a, ordered_by(ordering, mixed_on(device())));
+      EXPECT_EQ(report.status, Status::singular);
+      EXPECT_EQ(report.reason, "the matrix is structurally singular: " + cause);
+    }
   };
   expect_named({2, 2, {}}, "row 1 is zero");
   expect_named({2, 2, {{0, 0, 1}, {1, 0, 1}, {1, 1, 0}}}, "column 2 is zero");
@@ -37,9 +39,10 @@ TEST_P(DirectFailure, NeverPassesASingularMatrixUnflagged) {
   for (const Precision precision : both_precisions) {
     for (const double factor : {0, 1}) {
       const auto b = reference_product<double>(factor, a, x, 0, x);
-      const Report report =
-          solve(as_csr<double>(a, device()), b, {.device = device(), .precision = precision}).report;
-      EXPECT_TRUE(report.ill_conditioned);
+      for (const Ordering ordering : with_and_without_fronts) {
+        const Options options = ordered_by(ordering, {.device = device(), .precision = precision});
+        EXPECT_TRUE(solve(as_csr<double>(a, device()), b, options).report.ill_conditioned);
+      }
     }
   }
   const Report exactly = report_on({2, 2, {{0, 0, 1}, {0, 1, 2}, {1, 0, 2}, {1, 1, 4}}}, mixed_on(device()));
@@ -55,12 +58,15 @@ TEST_P(DirectFailure, FlagsAnAnswerThatAChainLeavesWithoutARightDigit) {
     const Vector<double> last_unit(order);
     last_unit[order - 1] = 1;
     for (const Precision precision : both_precisions) {
-      Solver<double> solver(as_csr<double>(a, device()), {.device = device(), .precision = precision});
-      const Vector<double> found(order);
-      EXPECT_TRUE(solver.solve(reference_product<double>(1, a, x, 0, x), found).ill_conditioned) << order;
-      const Report graded = solver.solve(last_unit, found);
-      EXPECT_TRUE(graded.solved() && !graded.ill_conditioned) << order;
-      EXPECT_NEAR(found[0] / std::pow(growth, order - 1), 1, 1e-13);
+      for (const Ordering ordering : with_and_without_fronts) {
+        Solver<double> solver(as_csr<double>(a, device()),
+                              ordered_by(ordering, {.device = device(), .precision = precision}));
+        const Vector<double> found(order);
+        EXPECT_TRUE(solver.solve(reference_product<double>(1, a, x, 0, x), found).ill_conditioned) << order;
+        const Report graded = solver.solve(last_unit, found);
+        EXPECT_TRUE(graded.solved() && !graded.ill_conditioned) << order;
+        EXPECT_NEAR(found[0] / std::pow(growth, order - 1), 1, 1e-13);
+      }
     }
   }
 }
@@ -68,8 +74,10 @@ TEST_P(DirectFailure, FlagsAnAnswerThatAChainLeavesWithoutARightDigit) {
 TEST_P(DirectFailure, CholeskyRefusesWhatItCannotFactor) {
   const Options options = mixed_on(device(), Method::cholesky);
   for (const Entries& a :
-       {on_grid({.shift = -1}), times(-1, on_grid()), on_grid({.points = {8, 8, 8}, .shift = -0.7})})
-    EXPECT_EQ(report_on(a, options).status, Status::not_positive_definite);
+       {on_grid({.shift = -1}), times(-1, on_grid()), on_grid({.points = {8, 8, 8}, .shift = -0.7})}) {
+    for (const Ordering ordering : with_and_without_fronts)
+      EXPECT_EQ(report_on(a, ordered_by(ordering, options)).status, Status::not_positive_definite);
+  }
   EXPECT_TRUE(throws(ErrorCode::invalid_argument, "row 2, column 1",
                      [&] { (void)report_on({2, 2, {{0, 0, 1}, {1, 0, 0.5}, {1, 1, 1}}}, options); }));
   EXPECT_TRUE(

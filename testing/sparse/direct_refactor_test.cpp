@@ -14,8 +14,8 @@ Entries with_entry(Entries a, Entry entry) {
 
 class Refactor : public DeviceTest {
  protected:
-  Solver<double> solver_for(const Entries& a) {
-    return Solver<double>(as_csr<double>(a, device()), mixed_on(device()));
+  Solver<double> solver_for(const Entries& a, Ordering ordering = Ordering::amd) {
+    return Solver<double>(as_csr<double>(a, device()), ordered_by(ordering, mixed_on(device())));
   }
 
   /// Returns why it analysed again.
@@ -36,53 +36,65 @@ class Refactor : public DeviceTest {
 FELSIC_ON_EVERY_DEVICE(Refactor);
 
 TEST_P(Refactor, KeepsTheAnalysisForNewValuesOfAnySize) {
-  for (const double drift : {0, 1}) {
-    Solver<double> solver = solver_for(on_grid({.drift = drift}));
-    for (const double factor : {1.0, 3.0, 1e-100, 1e200}) {
-      EXPECT_EQ(expect_refactored(solver, times(factor, on_grid({.drift = 2 * drift, .shift = 0.3})),
-                                  drift == 0 ? Method::cholesky : Method::lu),
-                "");
+  for (const Ordering ordering : with_and_without_fronts) {
+    for (const double drift : {0, 1}) {
+      Solver<double> solver = solver_for(on_grid({.drift = drift}), ordering);
+      for (const double factor : {1.0, 3.0, 1e-100, 1e200}) {
+        EXPECT_EQ(expect_refactored(solver, times(factor, on_grid({.drift = 2 * drift, .shift = 0.3})),
+                                    drift == 0 ? Method::cholesky : Method::lu),
+                  "");
+      }
     }
   }
 }
 
 TEST_P(Refactor, TakesNewComplexValues) {
-  using T = std::complex<double>;
-  Solver<T> solver(as_csr<T>(on_grid({.drift = 1}), device()), mixed_on(device()));
-  Entries a = on_grid({.drift = 2});
-  for (Entry& entry : a.list) entry.value *= T(1, entry.row % 3);
-  solver.refactor(as_csr<T>(a, device()));
-  const Report report = expect_answers(solver, a);
-  EXPECT_TRUE(has_sound_factors(report, Method::lu, Precision::mixed));
-  EXPECT_EQ(report.reanalysis, "");
+  for (const Ordering ordering : with_and_without_fronts) {
+    using T = std::complex<double>;
+    Solver<T> solver(as_csr<T>(on_grid({.drift = 1}), device()), ordered_by(ordering, mixed_on(device())));
+    Entries a = on_grid({.drift = 2});
+    for (Entry& entry : a.list) entry.value *= T(1, entry.row % 3);
+    solver.refactor(as_csr<T>(a, device()));
+    const Report report = expect_answers(solver, a);
+    EXPECT_TRUE(has_sound_factors(report, Method::lu, Precision::mixed));
+    EXPECT_EQ(report.reanalysis, "");
+  }
 }
 
 TEST_P(Refactor, KeepsExplicitZerosAndTakesASubsetOfThePattern) {
-  const Entries a = on_grid({.drift = 1});
-  Solver<double> solver = solver_for(with_entry(a, {3, 200, 0}));
-  EXPECT_EQ(expect_refactored(solver, a, Method::lu), "");
-  EXPECT_EQ(expect_refactored(solver, with_entry(a, {3, 200, 0.5}), Method::lu), "");
-  EXPECT_EQ(expect_refactored(solver, diagonal(std::vector(a.rows, 3.0)), Method::cholesky), "");
+  for (const Ordering ordering : with_and_without_fronts) {
+    const Entries a = on_grid({.drift = 1});
+    Solver<double> solver = solver_for(with_entry(a, {3, 200, 0}), ordering);
+    EXPECT_EQ(expect_refactored(solver, a, Method::lu), "");
+    EXPECT_EQ(expect_refactored(solver, with_entry(a, {3, 200, 0.5}), Method::lu), "");
+    EXPECT_EQ(expect_refactored(solver, diagonal(std::vector(a.rows, 3.0)), Method::cholesky), "");
+  }
 }
 
 TEST_P(Refactor, AnalysesAgainForANewEntryAndSaysSo) {
-  const Entries a = on_grid();
-  Solver<double> solver = solver_for(a);
-  EXPECT_EQ(expect_refactored(solver, with_entry(a, {3, 200, 0.5}), Method::lu),
-            "the entry in row 4, column 201 is new");
+  for (const Ordering ordering : with_and_without_fronts) {
+    const Entries a = on_grid();
+    Solver<double> solver = solver_for(a, ordering);
+    EXPECT_EQ(expect_refactored(solver, with_entry(a, {3, 200, 0.5}), Method::lu),
+              "the entry in row 4, column 201 is new");
+  }
 }
 
 TEST_P(Refactor, GoesFromCholeskyToLuInTheSameTree) {
-  Solver<double> solver = solver_for(on_grid());
-  EXPECT_EQ(expect_refactored(solver, on_grid({.drift = 1}), Method::lu), "");
+  for (const Ordering ordering : with_and_without_fronts) {
+    Solver<double> solver = solver_for(on_grid(), ordering);
+    EXPECT_EQ(expect_refactored(solver, on_grid({.drift = 1}), Method::lu), "");
+  }
 }
 
 TEST_P(Refactor, RenewsAMatchingWhosePivotsHaveVanished) {
-  Entries a = on_grid({.points = {12, 10, 1}, .drift = 1});
-  Solver<double> solver = solver_for(a);
-  for (Entry& entry : a.list)
-    entry.value = entry.column == (entry.row ^ 1) ? 5.1 : entry.column == entry.row ? 0 : 0.7;
-  EXPECT_EQ(expect_refactored(solver, a, Method::lu), "the new values need other pivots");
+  for (const Ordering ordering : with_and_without_fronts) {
+    Entries a = on_grid({.points = {12, 10, 1}, .drift = 1});
+    Solver<double> solver = solver_for(a, ordering);
+    for (Entry& entry : a.list)
+      entry.value = entry.column == (entry.row ^ 1) ? 5.1 : entry.column == entry.row ? 0 : 0.7;
+    EXPECT_EQ(expect_refactored(solver, a, Method::lu), "the new values need other pivots");
+  }
 }
 
 TEST_P(Refactor, RenewsAStaleMatchingBeforeItFallsBack) {
@@ -101,23 +113,26 @@ TEST_P(Refactor, RenewsAStaleMatchingBeforeItFallsBack) {
 }
 
 TEST_P(Refactor, WorksAfterEachKindOfFailure) {
-  const Entries a = on_grid({.points = {6, 5, 1}});
-  const auto b = uniform<double>(a.rows, 1);
-  const Vector<double> x(a.rows);
-  for (const Method method : {Method::lu, Method::cholesky}) {
-    Solver<double> solver(as_csr<double>(times(0, a), device()), mixed_on(device(), method));
-    EXPECT_FALSE(solver.solve(b, x).solved());
-    expect_refactored(solver, a, method);
+  for (const Ordering ordering : with_and_without_fronts) {
+    const Entries a = on_grid({.points = {6, 5, 1}});
+    const auto b = uniform<double>(a.rows, 1);
+    const Vector<double> x(a.rows);
+    for (const Method method : {Method::lu, Method::cholesky}) {
+      Solver<double> solver(as_csr<double>(times(0, a), device()),
+                            ordered_by(ordering, mixed_on(device(), method)));
+      EXPECT_FALSE(solver.solve(b, x).solved());
+      expect_refactored(solver, a, method);
 
-    solver.refactor(as_csr<double>(
-        method == Method::lu ? times(0, a) : on_grid({.points = {6, 5, 1}, .shift = -2}), device()));
-    EXPECT_FALSE(solver.solve(b, x).solved());
-    EXPECT_EQ(expect_refactored(solver, a, method), "");
+      solver.refactor(as_csr<double>(
+          method == Method::lu ? times(0, a) : on_grid({.points = {6, 5, 1}, .shift = -2}), device()));
+      EXPECT_FALSE(solver.solve(b, x).solved());
+      EXPECT_EQ(expect_refactored(solver, a, method), "");
 
-    EXPECT_TRUE(throws(ErrorCode::invalid_argument, "NaN",
-                       [&] { solver.refactor(as_csr<double>(with_entry(a, {2, 2, NAN}), device())); }));
-    EXPECT_TRUE(throws(ErrorCode::invalid_argument, "no matrix", [&] { (void)solver.solve(b, x); }));
-    EXPECT_EQ(expect_refactored(solver, a, method), "");
+      EXPECT_TRUE(throws(ErrorCode::invalid_argument, "NaN",
+                         [&] { solver.refactor(as_csr<double>(with_entry(a, {2, 2, NAN}), device())); }));
+      EXPECT_TRUE(throws(ErrorCode::invalid_argument, "no matrix", [&] { (void)solver.solve(b, x); }));
+      EXPECT_EQ(expect_refactored(solver, a, method), "");
+    }
   }
 }
 
@@ -127,6 +142,19 @@ TEST_P(Refactor, ReturnsToItsOwnFactorsAfterTheLastResort) {
   EXPECT_NE(expect_answers(solver, a).engine, "felsic");
   for (Entry& entry : a.list) entry.value *= entry.row == entry.column ? 3 : 1;
   EXPECT_EQ(expect_refactored(solver, a, Method::lu), "");
+}
+
+TEST_P(Refactor, NeitherWritesToBorrowedValuesNorReadsThemAfterwards) {
+  const Entries a = on_grid({.drift = 1});
+  const Csr<double> owner = as_csr<double>(a, device());
+  const Matrix<double> values = owner.values().to(device());
+  const Csr<double> lent(a.rows, a.rows, owner.offsets(), owner.indices(), View<const double>(values));
+  Solver<double> solver(lent, mixed_on(device()), Hold::borrow);
+  EXPECT_TRUE(expect_answers(solver, a).solved());
+  const Matrix<double> other = uniform<double>(values.rows(), 1);
+  copy<double>(Queue(device()), other, values);
+  EXPECT_EQ(expect_refactored(solver, times(3, a), Method::lu), "");
+  EXPECT_TRUE(same_bits<double>(values.to(Device::cpu()), other));
 }
 
 TEST_P(Refactor, RefusesAnotherSizeOrStorage) {

@@ -11,14 +11,17 @@ namespace {
 
 using detail::unlimited;
 
-/// In four precisions.
+/// In four precisions, in fronts, and on the CPU also as the structure suggests.
 void expect_sound(const Entries& a, Method method, Device device, Index columns = 1,
                   std::span<const Op> ops = all_ops) {
   in_double_precisions([&]<class T> {
     for (const Precision precision : both_precisions) {
-      Solver<T> solver(as_csr<T>(a, device), {.device = device, .precision = precision});
-      for (const Op op : ops)
-        EXPECT_TRUE(has_sound_factors(expect_answers(solver, a, op, columns), method, precision));
+      for (const Ordering ordering : std::span(with_and_without_fronts).first(device.is_gpu() ? 1 : 2)) {
+        Solver<T> solver(as_csr<T>(a, device),
+                         ordered_by(ordering, {.device = device, .precision = precision}));
+        for (const Op op : ops)
+          EXPECT_TRUE(has_sound_factors(expect_answers(solver, a, op, columns), method, precision));
+      }
     }
   });
 }
@@ -57,8 +60,10 @@ TEST_P(Direct, KeepsToADiagonalThatConvectionOutweighs) {
   Entries a = on_grid({.points = {40, 40, 1}});
   for (Entry& entry : a.list)
     entry.value = entry.row == entry.column ? 4.1 : entry.row > entry.column ? -11 : 9;
-  Solver<double> solver(as_csr<double>(a, device()), mixed_on(device()));
-  EXPECT_TRUE(has_sound_factors(expect_answers(solver, a), Method::lu, Precision::mixed));
+  for (const Ordering ordering : with_and_without_fronts) {
+    Solver<double> solver(as_csr<double>(a, device()), ordered_by(ordering, mixed_on(device())));
+    EXPECT_TRUE(has_sound_factors(expect_answers(solver, a), Method::lu, Precision::mixed));
+  }
 }
 
 TEST_P(Direct, SolvesForestsChainsAndTinyMatrices) {
@@ -109,8 +114,10 @@ TEST_P(Direct, ScalingDoesNoHarm) {
   }
   Entries graded = on_grid({.drift = 1});
   for (Entry& entry : graded.list) entry.value *= std::ldexp(1, 20 * (entry.row % 9));
-  Solver<double> solver(as_csr<double>(graded, device()), mixed_on(device()));
-  EXPECT_TRUE(took_fast_path(expect_answers(solver, graded)));
+  for (const Ordering ordering : with_and_without_fronts) {
+    Solver<double> solver(as_csr<double>(graded, device()), ordered_by(ordering, mixed_on(device())));
+    EXPECT_TRUE(took_fast_path(expect_answers(solver, graded)));
+  }
 }
 
 TEST_P(Direct, ReachesForwardAccuracy) {
@@ -119,7 +126,7 @@ TEST_P(Direct, ReachesForwardAccuracy) {
   for (Entry& entry : a.list) entry.value = entry.row == entry.column ? 4 : -1 - entry.row % 2 * 0.25;
   const auto integers = small_integers<double>(a.rows, 1);
   const auto b = reference_product<double>(1, a, integers, 0, integers);
-  Options options = mixed_on(device());
+  Options options = in_fronts(mixed_on(device()));
   options.accuracy = Accuracy::forward;
   const auto [x, report] = solve(as_csr<double>(times(3, a), device()), b, options);
   EXPECT_TRUE(has_sound_factors(report, Method::lu, Precision::mixed));
@@ -136,12 +143,15 @@ TEST_P(Direct, ReachesForwardAccuracy) {
 TEST_P(Direct, ResultsRepeatBitForBit) {
   const auto a = as_csr<double>(with_random_values(on_grid({.points = {7, 7, 7}})), device());
   const auto b = uniform<double>(a.rows(), 3);
-  const auto first = solve(a, b, mixed_on(device()));
-  for_each_schedule([&] {
-    const auto again = solve(a, b, mixed_on(device()));
-    EXPECT_TRUE(same_bits<double>(again.x, first.x));
-    EXPECT_EQ(again.report.history, first.report.history);
-  });
+  for (const Ordering ordering : with_and_without_fronts) {
+    const Options options = ordered_by(ordering, mixed_on(device()));
+    const auto first = solve(a, b, options);
+    for_each_schedule([&] {
+      const auto again = solve(a, b, options);
+      EXPECT_TRUE(same_bits<double>(again.x, first.x));
+      EXPECT_EQ(again.report.history, first.report.history);
+    });
+  }
 }
 
 TEST_P(Direct, GoesOnInDoubleWhereSingleIsNotEnough) {
@@ -149,17 +159,19 @@ TEST_P(Direct, GoesOnInDoubleWhereSingleIsNotEnough) {
   Entries a{.rows = 400, .columns = 400, .list = {}};
   for (int i = 0; i < a.rows; ++i)
     a.list.insert(a.list.end(), {{i, i, 1 + 1e-12 * (1 + i * i % 997)}, {i, i ^ 1, 1}});
-  Solver<double> solver(as_csr<double>(a, device()), mixed_on(device(), Method::lu));
-  const Report report = expect_answers(solver, a);
-  EXPECT_EQ(report.factor_precision, FactorPrecision::double_precision);
-  EXPECT_NE(report.fallback, "");
-  EXPECT_EQ(report.engine, "felsic");
+  for (const Ordering ordering : with_and_without_fronts) {
+    Solver<double> solver(as_csr<double>(a, device()), ordered_by(ordering, mixed_on(device(), Method::lu)));
+    const Report report = expect_answers(solver, a);
+    EXPECT_EQ(report.factor_precision, FactorPrecision::double_precision);
+    EXPECT_NE(report.fallback, "");
+    EXPECT_EQ(report.engine, "felsic");
+  }
 }
 
 TEST_P(Direct, EndsWithSuiteSparseWherePivotingWithinFrontsIsNotEnough) {
   const Entries a = shooting(400);
   in_double_precisions([&]<class T> {
-    Solver<T> solver(as_csr<T>(a, device()), mixed_on(device()));
+    Solver<T> solver(as_csr<T>(a, device()), in_fronts(mixed_on(device())));
     for (const Op op : all_ops) {
       const Report report = expect_answers(solver, a, op);
       EXPECT_EQ(report.engine, detail::suitesparse::lu_name());
@@ -241,7 +253,7 @@ TEST_P(DirectLarge, SolvesThousandsOfTinyFrontsInOneLevel) {
       in_double_precisions([&]<class T> {
         const auto b = uniform<T>(a.rows, 1);
         const auto [x, report] =
-            solve(as_csr<T>(a, device()), b, {.device = device(), .precision = precision});
+            solve(as_csr<T>(a, device()), b, in_fronts({.device = device(), .precision = precision}));
         EXPECT_TRUE(has_sound_factors(report, drift == 0 ? Method::cholesky : Method::lu, precision));
         EXPECT_LE(true_residual<T>(a, x, b), 1e-14);
       });

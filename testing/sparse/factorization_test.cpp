@@ -42,7 +42,8 @@ template <DoubleScalar T>
 struct Factored {
   using Element = detail::DeviceScalar<T>;
 
-  Factored(const Entries& a, Device device, Storage storage, const Attempt& attempt)
+  Factored(const Entries& a, Device device, Storage storage, const Attempt& attempt,
+           const OrderingChoice& ordering)
       : queue(device),
         dense(as_dense<T>(a).to(device)),
         sparse(as_csr<T>(a, device)),
@@ -55,9 +56,10 @@ struct Factored {
     } else if (attempt.engine == Engine::suitesparse_lu) {
       factors = detail::make_on_host<Element>(stream, sparse_view, detail::make_suitesparse_lu<Element>);
     } else {
-      const auto tree = detail::analyse(stream, sparse, attempt.method, Ordering::automatic).tree;
-      detail::Plan plan(*tree, detail::front_kind(attempt.method), device.backend().tuning);
-      factors = detail::make_multifrontal(stream, *tree, std::move(plan), attempt.precision, sparse_view);
+      // A strategy that was chosen for the CPU must serve on any device.
+      strategy = detail::analyse(stream, sparse, {attempt.method, &ordering}).strategy;
+      factors =
+          detail::FactorPlan(*strategy, attempt.method, device).make(stream, attempt.precision, sparse_view);
     }
   }
 
@@ -67,14 +69,16 @@ struct Factored {
   Vector<int> no_scales;
   detail::ScaledMatrix<Element> dense_view;
   detail::ScaledRows<Element> sparse_view;
+  std::shared_ptr<const detail::Strategy> strategy;
   std::unique_ptr<detail::Factorization<Element>> factors;
 };
 
 template <DoubleScalar T>
-void expect_contract(const Entries& a, Device device, Storage storage, const Attempt& attempt) {
+void expect_contract(const Entries& a, Device device, Storage storage, const Attempt& attempt,
+                     Ordering ordering = Ordering::amd) {
   SCOPED_TRACE(
       detail::text("{} {} in {}", name(storage), name(attempt.method), name(attempt.precision.stored)));
-  const Factored<T> factored(a, device, storage, attempt);
+  const Factored<T> factored(a, device, storage, attempt, ordering);
   auto& factors = *factored.factors;
   ASSERT_FALSE(factors.factor().has_value());
   EXPECT_EQ(factors.info().entries.has_value(), storage == Storage::sparse);
@@ -123,6 +127,30 @@ TEST_P(Factorizations, SolveBothWaysAndShowTheirPivots) {
     for (const auto& precision : detail::working_precisions) {
       for (const Storage storage : {Storage::dense, Storage::sparse})
         expect_contract<T>(definite, device(), storage, {Method::cholesky, precision});
+    }
+  });
+}
+
+TEST_P(Factorizations, ThoseThatUseStructureKeepTheSameContract) {
+  const Entries general = on_grid({.points = {7, 5, 1}, .drift = 1, .shift = 1});
+  // In a band the swap needs an exchange of columns, and elsewhere the matching undoes it.
+  const auto swapped = [](Entries a) {
+    for (Entry& entry : a.list) entry.row ^= entry.row < 2 ? 1 : 0;
+    return a;
+  };
+  const Entries coupled =
+      block_triangle({diagonal({2, -3}), times(1.0 / 510, banded(128, 127, 127)), banded(5, 1, 1)});
+  in_double_precisions([&]<class T> {
+    for (const auto& precision : detail::working_precisions) {
+      for (const Entries& a : {banded(30, 1, 1), banded(30, 3, 2), triangle(40), general, coupled}) {
+        for (const Entries& variant : {a, swapped(a)})
+          expect_contract<T>(variant, device(), Storage::sparse, {Method::lu, precision},
+                             Ordering::automatic);
+      }
+      for (const int width : {1, 2, 7}) {
+        expect_contract<T>(on_grid({.points = {width, 9, 1}, .shift = 1}), device(), Storage::sparse,
+                           {Method::cholesky, precision}, Ordering::automatic);
+      }
     }
   });
 }

@@ -64,9 +64,11 @@ class HardSystems : public DeviceTest {
       SCOPED_TRACE(precision == Precision::mixed ? "mixed" : "double");
       Solver<double> dense(as_dense<double>(a), options);
       check(dense);
-      SCOPED_TRACE("sparse");
-      Solver<double> sparse(as_csr<double>(a, device()), options);
-      check(sparse);
+      for (const Ordering ordering : with_and_without_fronts) {
+        SCOPED_TRACE(ordering == Ordering::automatic ? "sparse" : "sparse, in fronts");
+        Solver<double> sparse(as_csr<double>(a, device()), ordered_by(ordering, options));
+        check(sparse);
+      }
     }
   }
 };

@@ -4,8 +4,8 @@
 
 #include "core/progress.hpp"
 #include "core/room.hpp"
+#include "core/symmetry.hpp"
 #include "dense/equilibration.hpp"
-#include "mixed/factorization/sparse.hpp"
 #include "sparse/multifrontal/kernels.hpp"
 
 namespace felsic::detail {
@@ -18,11 +18,28 @@ std::vector<T> download_diagonal(Stream& stream, const SparseRows<T>& a) {
   return download(stream, memory.data(), a.rows);
 }
 
+/// Whether a few rows, evenly spaced, show that an A on the host is not Hermitian. They do for most such
+/// matrices, which spares the search for every entry's mirror image.
+template <class T>
+bool is_plainly_asymmetric(const SparseRows<T>& a) {
+  constexpr int samples = 64;
+  for (Index i = 0; i < a.rows; i += a.rows / samples + 1) {
+    for (int k = a.offsets[i]; k < smaller<Index>(a.offsets[i + 1], Index{a.offsets[i]} + samples); ++k) {
+      const int j = a.indices[k];
+      if (!mirrors(a.values[k], a.at(j, i), [&] { return DiagonalPair<T>{a.at(i, i), a.at(j, j)}; }))
+        return true;
+    }
+  }
+  return false;
+}
+
 /// Leaves A's diagonal in `diagonal`, if the choice is Cholesky.
 template <DoubleScalar T>
 SquareMethod choose_method(Stream& stream, const Csr<T>& a, Method wanted,
                            std::vector<DeviceScalar<T>>& diagonal) {
   const auto asymmetry = [&]() -> std::optional<std::string> {
+    if (wanted != Method::cholesky && !stream.backend().is_gpu() && is_plainly_asymmetric(rows_of(a)))
+      return "";
     const auto entry = find_asymmetry(stream, rows_of(a));
     if (!entry) return std::nullopt;
     // Only a refusal prints the place, and finding it takes another download.
@@ -46,21 +63,25 @@ Matching symmetric_matching(const std::vector<T>& diagonal) {
   return matching;
 }
 
-bool has_pivots(const AssemblyTree& tree, std::span<const int> matched) {
-  return std::ranges::equal(tree.row_order, tree.column_order, [&](int i, int j) { return matched[i] == j; });
+/// Band LU finds its own pivots, and takes only the scales from the matching.
+bool suits(const SymbolicFactorization& earlier, const SymbolicFactorization& renewed) {
+  if (!earlier.strategy) return false;
+  if (std::holds_alternative<NarrowBand>(*earlier.strategy)) return true;
+  if (info(renewed.method).needs_hermitian && is_by_blocks(*earlier.strategy)) return false;
+  return earlier.matching.columns == renewed.matching.columns;
 }
 
 }  // namespace
 
 FactorCost SymbolicFactorization::cost() const {
-  if (!tree) return {};
-  const int triangles = stores_one_triangle(front_kind(method)) ? 1 : 2;
-  return {.entries = triangles * tree->entries, .flops = triangles * tree->flops};
+  if (!strategy) return {};
+  const FactorSize size = predicted_size(*strategy, method);
+  return {.entries = size.entries, .flops = size.flops};
 }
 
 template <DoubleScalar T>
-SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, Method wanted, const OrderingChoice& ordering,
-                              std::shared_ptr<const AssemblyTree> known, Preference preference) {
+SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisRequest& request,
+                              const SymbolicFactorization& earlier) {
   // These cover the graph, the matching and the orderings' workspace.
   constexpr double bytes_per_row = 200;
   constexpr double bytes_per_entry = 40;
@@ -76,17 +97,18 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, Method wanted, co
   };
 
   std::vector<DeviceScalar<T>> diagonal;
-  SquareMethod chosen = choose_method(stream, a, wanted, diagonal);
+  SquareMethod chosen = choose_method(stream, a, request.method, diagonal);
 
   SymbolicFactorization analysis;
   analysis.method = chosen.method;
   analysis.defect = std::move(chosen.defect);
-  analysis.matching =
-      info(chosen.method).needs_hermitian ? symmetric_matching(diagonal) : match(on_host(), preference);
-  const bool keeps_tree = analysis.defect || (known && has_pivots(*known, analysis.matching.columns));
-  analysis.tree =
-      keeps_tree ? std::move(known)
-                 : std::make_shared<AssemblyTree>(build_tree(on_host(), analysis.matching.columns, ordering));
+  const StrategyGoal goal{.is_hermitian = info(chosen.method).needs_hermitian,
+                          .prefers_fronts = request.is_for_gpu};
+  analysis.matching = goal.is_hermitian ? symmetric_matching(diagonal) : match(on_host(), request.preference);
+  analysis.strategy = analysis.defect || suits(earlier, analysis)
+                          ? earlier.strategy
+                          : std::make_shared<Strategy>(choose_strategy(on_host(), analysis.matching.columns,
+                                                                       *request.ordering, goal));
   return analysis;
 }
 
@@ -99,15 +121,14 @@ bool may_be_definite(Stream& stream, const Csr<T>& a, Method wanted) {
 template <class T>
 FactorCost cost_keeping_plan(SymbolicFactorization& analysis, Index entries_of_a) {
   FactorCost cost = analysis.cost();
+  if (!analysis.strategy || !has_fronts(*analysis.strategy)) return cost;
   cost.bytes = [&analysis, entries_of_a](Device gpu, const WorkingPrecision& precision) {
     // Besides the factors there are A, its transpose, and the vectors of refinement.
     constexpr double vectors = 24;
-    const AssemblyTree& tree = *analysis.tree;
-    const Tuning& tuning = gpu.backend().tuning;
-    const Plan& plan = analysis.plan.emplace(tree, front_kind(analysis.method), tuning);
+    const FactorPlan& plan = analysis.plan.emplace(*analysis.strategy, analysis.method, gpu);
     const double a_bytes = static_cast<double>(entries_of_a) * (sizeof(T) + sizeof(int));
-    return multifrontal_bytes<T>(tree, plan, precision, tuning) + 2 * a_bytes +
-           vectors * static_cast<double>(tree.row_order.size() * sizeof(T));
+    return plan.bytes<T>(precision) + 2 * a_bytes +
+           vectors * static_cast<double>(analysis.matching.columns.size() * sizeof(T));
   };
   return cost;
 }

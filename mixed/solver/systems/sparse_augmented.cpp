@@ -15,7 +15,7 @@ class SparseAugmentedSystem final : public SparseSystem<T> {
   SparseAugmentedSystem(Stream& stream, const Options& options)
       : Base(stream), wanted_(options.precision), rcond_(options.rcond), augmentation_(stream) {}
 
-  void load(const Matrix& a, std::optional<SymbolicFactorization> /*first*/) override {
+  void load(const Matrix& a, Hold /*hold*/, std::optional<SymbolicFactorization> /*first*/) override {
     const bool wide = a.rows() < a.columns();
     augmentation_.resize(a.rows(), a.columns());
     // The copy is made outside the stream, in which the caller may still be writing A.

@@ -21,10 +21,10 @@ class SparseSquareSystem final : public SparseSystem<T> {
       : Base(stream),
         wanted_(options.method),
         ordering_(options.ordering),
-        may_leave_gpu_(!options.device && !options.queue),
+        may_leave_gpu_(!named_device(options)),
         matched_(stream) {}
 
-  void load(const Matrix& a, std::optional<SymbolicFactorization> first) override {
+  void load(const Matrix& a, Hold hold, std::optional<SymbolicFactorization> first) override {
     transpose_.reset();
     reanalysis_.clear();
     is_refactored_ = !first;
@@ -36,9 +36,10 @@ class SparseSquareSystem final : public SparseSystem<T> {
       slot_.clear();
       // The copy is made outside the stream, in which the caller may still be writing A.
       stream().synchronize();
-      matrix_ = std::make_unique<Matrix>(a.to(device()));
+      borrows_values_ = hold == Hold::borrow && a.memory_location() == device();
+      matrix_ = std::make_unique<Matrix>(borrows_values_ ? with_own_pattern(a) : a.to(device()));
       if (!first && !was_intact) reanalysis_ = "the last analysis failed";
-      adopt(first ? std::move(*first) : analyse(stream(), *matrix_, wanted_, ordering_));
+      adopt(first ? std::move(*first) : analyse(stream(), *matrix_, request(wanted_)));
     }
     is_intact_ = true;
   }
@@ -92,7 +93,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
                          make_on_host<T>(stream(), for_qr_, [](Stream& host, const ScaledRows<T>& m) {
                            return make_suitesparse_qr(host, m);
                          }));
-      return make_fronts(attempt);
+      return make_own_factors(attempt);
     });
   }
 
@@ -110,7 +111,9 @@ class SparseSquareSystem final : public SparseSystem<T> {
     }
     if (attempt.pivoting == PivotStrategy::strict) {
       report.remedy =
-          text("pivoting within the fronts was not enough, so {} factored it on the CPU", report.engine);
+          text("{} was not enough, so {} factored it on the CPU",
+               has_fronts(*analysis_.strategy) ? "pivoting within the fronts" : "the first LU's pivoting",
+               report.engine);
       return;
     }
     const auto add = [&](const std::string& remedy) {
@@ -122,10 +125,22 @@ class SparseSquareSystem final : public SparseSystem<T> {
   }
 
  private:
+  /// By the next `load` the caller's arrays may hold another pattern, which is then compared with this one.
+  [[nodiscard]] Matrix with_own_pattern(const Matrix& a) const {
+    return {Trusted{},  a.columns(),           a.offsets().to(device()), a.indices().to(device()),
+            a.values(), a.tiles().to(device())};
+  }
+
   /// Puts A's values in the analysed pattern. Returns false, with the reason noted, if that lacks one of its
   /// entries.
   bool copy_values(const Matrix& given) {
     const Matrix a = given.memory_location() == device() ? given : given.to(device());
+    if (borrows_values_) {
+      *matrix_ =
+          with_values<PublicScalar<T>>(*matrix_, new_column<PublicScalar<T>>(stream(), scaled_.entries));
+      scaled_.values = rows_of(*matrix_).values;
+      borrows_values_ = false;
+    }
     // The values are the system's own, so they can be written.
     T* values = const_cast<T*>(scaled_.values);
     stream().fill_zero(values, scaled_.entries * sizeof(T));
@@ -173,17 +188,20 @@ class SparseSquareSystem final : public SparseSystem<T> {
     for_qr_ = this->scaled_transpose();
   }
 
+  [[nodiscard]] AnalysisRequest request(Method method, Preference preference = Preference::diagonal) const {
+    return {method, &ordering_, device().is_gpu(), preference};
+  }
+
   void reanalyse(Method method, Preference preference = Preference::diagonal) {
-    SymbolicFactorization renewed =
-        analyse(stream(), *matrix_, method, ordering_, analysis_.tree, preference);
-    if (renewed.tree != analysis_.tree && is_refactored_ && reanalysis_.empty())
+    SymbolicFactorization renewed = analyse(stream(), *matrix_, request(method, preference), analysis_);
+    if (renewed.strategy != analysis_.strategy && is_refactored_ && reanalysis_.empty())
       reanalysis_ = "the new values need other pivots";
     adopt(std::move(renewed));
   }
 
   void adopt(SymbolicFactorization analysis) {
     is_intact_ = false;
-    if (analysis.tree != analysis_.tree) slot_.clear();
+    if (analysis.strategy != analysis_.strategy) slot_.clear();
     analysis_ = std::move(analysis);
     has_inexact_matching_ = analysis_.matching.provisional;
     apply_scales();
@@ -196,37 +214,25 @@ class SparseSquareSystem final : public SparseSystem<T> {
   }
 
   /// Throws before it allocates, if the factors fit nowhere.
-  std::unique_ptr<Factorization<T>> make_fronts(const Attempt& attempt) {
-    const AssemblyTree& tree = *analysis_.tree;
+  std::unique_ptr<Factorization<T>> make_own_factors(const Attempt& attempt) {
     why_on_host_.clear();
-    std::optional<Plan> made = std::exchange(analysis_.plan, std::nullopt);
-    Plan plan = made ? std::move(*made) : Plan(tree, front_kind(attempt.method), stream().backend().tuning);
-    std::string shortage = shortage_on(device(), plan, attempt.precision);
-    if (shortage.empty())
-      return make_multifrontal<T>(stream(), tree, std::move(plan), attempt.precision, scaled_);
+    std::optional<FactorPlan> made = std::exchange(analysis_.plan, std::nullopt);
+    FactorPlan plan = made ? std::move(*made) : FactorPlan(*analysis_.strategy, attempt.method, device());
+    const std::string shortage = plan.shortage<T>(attempt.precision);
+    if (shortage.empty()) {
+      why_on_host_ = plan.why_partly_on_host();
+      return plan.make(stream(), attempt.precision, scaled_);
+    }
     if (!device().is_gpu() || !may_leave_gpu_)
       throw Error(ErrorCode::out_of_memory, "out of memory: " + shortage);
 
-    plan = Plan(tree, front_kind(attempt.method), Device::cpu().backend().tuning);
-    if (const std::string on_host = shortage_on(Device::cpu(), plan, attempt.precision); !on_host.empty())
+    plan = FactorPlan(*analysis_.strategy, attempt.method, Device::cpu());
+    if (const std::string on_host = plan.shortage<T>(attempt.precision); !on_host.empty())
       throw Error(ErrorCode::out_of_memory, text("out of memory: {}; {}", shortage, on_host));
     why_on_host_ = shortage + ", so they are on the CPU";
     return make_on_host<T>(stream(), scaled_, [&](Stream& host, const ScaledRows<T>& a) {
-      return make_multifrontal<T>(host, tree, std::move(plan), attempt.precision, a);
+      return plan.make(host, attempt.precision, a);
     });
-  }
-
-  /// Why the factors do not fit there; empty if they do.
-  [[nodiscard]] std::string shortage_on(Device place, const Plan& plan,
-                                        const WorkingPrecision& precision) const {
-    // Asking for the free memory takes longer than a factorization of this many bytes.
-    constexpr double modest_bytes = 1 << 20;
-    const double needed = multifrontal_bytes<T>(*analysis_.tree, plan, precision, place.backend().tuning);
-    if (needed <= modest_bytes) return "";
-    const auto available = static_cast<double>(place.available_memory());
-    if (needed <= available) return "";
-    return text("the factors in {} precision need {}, and the {} has {} free", name(precision.stored),
-                format_bytes(needed), place.name(), format_bytes(available));
   }
 
   Method wanted_;
@@ -237,6 +243,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   Buffer<int> matched_;
   /// The matrix, its analysis and its scales agree.
   bool is_intact_ = false;
+  bool borrows_values_ = false;
   bool is_refactored_ = false;
   /// The matching is the diagonal, taken because it is good enough, or is that of earlier values.
   bool has_inexact_matching_ = false;

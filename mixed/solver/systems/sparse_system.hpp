@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+
 #include "dense/equilibration.hpp"
+#include "felsic/solve.hpp"
 #include "mixed/factorization/sparse.hpp"
 #include "mixed/refinement/system.hpp"
 #include "mixed/solver/systems/sparse_analysis.hpp"
@@ -8,8 +11,8 @@
 
 namespace felsic::detail {
 
-/// What the systems of a sparse matrix share. Each holds its own copy of A, and every residual is in
-/// double-double, since a sparse product is bound by memory either way.
+/// What the systems of a sparse matrix share. Each holds its own copy of A, or at least of its pattern, and
+/// every residual is in double-double, since a sparse product is bound by memory either way.
 template <class T>
 class SparseSystem : public System<T> {
  public:
@@ -18,7 +21,7 @@ class SparseSystem : public System<T> {
   explicit SparseSystem(Stream& stream) : stream_(&stream), exponents_(stream), extremes_(stream) {}
 
   /// Takes a finite A, on the host or on the system's device. `first` is its analysis, if there is one yet.
-  virtual void load(const Matrix& a, std::optional<SymbolicFactorization> first) = 0;
+  virtual void load(const Matrix& a, Hold hold, std::optional<SymbolicFactorization> first) = 0;
   /// The system's copy of A, or of its transpose if A is wide.
   [[nodiscard]] const Matrix& matrix() const { return *matrix_; }
   /// Empty if the system has no analysis of its own.
@@ -34,7 +37,8 @@ class SparseSystem : public System<T> {
   void scale(std::span<const int> exponents) {
     const int* both = exponents_.upload(exponents);
     scaled_ = {rows_of(*matrix_), both, both + matrix_->rows()};
-    update_extremes(nullptr);
+    underflows_ = false;
+    if (device().is_gpu() || may_underflow(exponent_bound(exponents))) update_extremes(nullptr);
   }
 
   /// Surveys the scaled entries, and notes whether one underflows. `matched` may be null.
@@ -67,6 +71,14 @@ class SparseSystem : public System<T> {
   FactorizationSlot<T> slot_;
 
  private:
+  /// No scaled entry that is not zero has a lower exponent. These passes vectorize, as a survey does not.
+  [[nodiscard]] Index exponent_bound(std::span<const int> exponents) const {
+    if (scaled_.entries == 0) return 0;
+    return Index{Survey<T>(stream()).exponents(column_at(scaled_.values, scaled_.entries)).front().lowest} +
+           std::ranges::min(exponents.first(scaled_.rows)) +
+           std::ranges::min(exponents.subspan(scaled_.rows));
+  }
+
   Buffer<int> exponents_;
   Buffer<ScaledExtremes> extremes_;
 };
