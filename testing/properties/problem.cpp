@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "testing/properties/oracle.hpp"
+#include "testing/properties/structure.hpp"
 #include "testing/support/algebra.hpp"
 #include "testing/support/matrices.hpp"
 
@@ -25,6 +26,7 @@ class Maker {
   Problem make(Op op) && {
     problem_.op = op;
     Matrix<Z> tall = draw_tall();
+    if (mould_.structured) impose_structure(dice_, tall, !hermitian_form(), problem_);
     if (hermitian_form()) tall = made_hermitian(tall);
     const bool turned = mould_.rows == mould_.columns ? dice_.chance(0.5) : mould_.rows < mould_.columns;
     problem_.a = applied<Z>(turned ? Op::transpose : Op::none, tall);

@@ -18,6 +18,8 @@ struct Mould {
   /// Of A. Whichever way it is used, it is tall as often as wide.
   Index rows = 0;
   Index columns = 0;
+  /// A square A gets one of the patterns of structure.hpp.
+  bool structured = false;
 };
 
 /// op(A) X = B.

@@ -65,6 +65,11 @@ TEST_P(Properties, SingularGrowingAndDecayingSystemsAreSolvedOrRefused) {
   run_cases({.device = device(), .largest = 150, .hard = true}, GetParam() == DeviceKind::cpu ? 1000 : 200);
 }
 
+TEST_P(Properties, TriangularBandedAndReducibleSystemsHaveTrueReports) {
+  run_cases({.device = device(), .largest = 200, .structured = true},
+            GetParam() == DeviceKind::cpu ? 1000 : 200);
+}
+
 // Each is one of about 100,000: a tolerance that rounding seems to meet, a correction that scales hide, or
 // iterates that go round in a cycle.
 TEST_P(Properties, RareCasesHaveTrueReports) {

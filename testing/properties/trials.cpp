@@ -49,6 +49,9 @@ class Trial {
     const bool by_qr = options.method == Method::qr || mould_.rows != mould_.columns;
     if (sparse && by_qr && !detail::suitesparse::has_qr()) sparse = false;
     dice_.noted("method", name(options.method));
+    // Small matrices get fronts on the CPU only from a named ordering.
+    if (sparse && !by_qr && !mould_.structured && dice_.noted("in fronts", dice_.aside(19).chance(0.5)))
+      options.ordering = Ordering::amd;
     if (dice_.noted("forward", dice_.chance(0.3))) options.accuracy = Accuracy::forward;
     if (dice_.chance(0.08)) options.tolerance = dice_.noted("tolerance", dice_.one_of({1e-6, 1e-12, 1e-16}));
     if (dice_.chance(0.05)) options.max_iterations = dice_.noted("max_iterations", dice_.from(1, 6));
@@ -288,9 +291,20 @@ Finding run_hard_trial(Dice& dice, const Setting& setting) {
   return finding;
 }
 
+Finding run_structured_trial(Dice& dice, const Setting& setting) {
+  Mould mould = draw_mould(dice, dice.noted("Hermitian", dice.chance(0.2)) ? Form::hermitian : Form::square,
+                           false, setting.largest);
+  mould.structured = true;
+  Finding finding = mould.complex ? Trial<Z>(dice, setting, mould).direct(true)
+                                  : Trial<double>(dice, setting, mould).direct(true);
+  finding.solver = "sparse " + finding.solver;
+  return finding;
+}
+
 }  // namespace
 
 Finding run_trial(Dice& dice, const Setting& setting) {
+  if (setting.structured) return run_structured_trial(dice, setting);
   if (setting.hard) return run_hard_trial(dice, setting);
   using Family = std::string_view;
   const Family family =

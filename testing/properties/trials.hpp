@@ -14,6 +14,8 @@ struct Setting {
   bool verbose = false;
   /// Draw only the problems of hard_problem.hpp, for the direct solvers.
   bool hard = false;
+  /// Draw only the patterns of structure.hpp, for the sparse direct solver.
+  bool structured = false;
 };
 
 /// The seed chooses the family too. `dice` then holds the record of the case.
