@@ -15,16 +15,6 @@ namespace {
 
 using detail::text;
 
-void print(std::string_view name, View<const Z> a) {
-  std::cout << name << " = [\n";
-  for (Index i = 0; i < a.rows(); ++i) {
-    for (Index j = 0; j < a.columns(); ++j)
-      std::cout << text(" {}{},", a(i, j).real(), a(i, j).imag() == 0 ? "" : text("{:+}j", a(i, j).imag()));
-    std::cout << '\n';
-  }
-  std::cout << "]\n";
-}
-
 std::string summary(const Report& report) {
   return text("{} \"{}\" by {} in {}, ill_conditioned {}, fallback \"{}\", {} steps and {} of GMRES",
               name(report.status), report.reason, name(report.method), name(report.factor_precision),
@@ -302,6 +292,16 @@ Finding run_structured_trial(Dice& dice, const Setting& setting) {
 }
 
 }  // namespace
+
+void print(std::string_view name, View<const Z> a) {
+  std::cout << name << " = [\n";
+  for (Index i = 0; i < a.rows(); ++i) {
+    for (Index j = 0; j < a.columns(); ++j)
+      std::cout << text(" {}{},", a(i, j).real(), a(i, j).imag() == 0 ? "" : text("{:+}j", a(i, j).imag()));
+    std::cout << '\n';
+  }
+  std::cout << "]\n";
+}
 
 Finding run_trial(Dice& dice, const Setting& setting) {
   if (setting.structured) return run_structured_trial(dice, setting);

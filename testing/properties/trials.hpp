@@ -18,6 +18,9 @@ struct Setting {
   bool structured = false;
 };
 
+/// With every digit, for `Setting::verbose`.
+void print(std::string_view name, View<const Z> a);
+
 /// The seed chooses the family too. `dice` then holds the record of the case.
 Finding run_trial(Dice& dice, const Setting& setting);
 
