@@ -109,12 +109,15 @@ inline constexpr double singular_within = 256 * unit_roundoff;
 /// The null-vector test is passed when its random z, of size 1, has shrunk to this. A random z has a far
 /// larger part than that in any null space.
 inline constexpr double cleared_size = 1e-6;
-/// Only if the matrix is far from singular does z fall so far in its first step, or so far below
-/// `cleared_size`. Such a verdict needs no confirmation.
+/// Only if the matrix is far from singular does z fall so far below `cleared_size`, and such a verdict needs
+/// no confirmation. A first step that falls so far is steep.
 inline constexpr double decisive_fall = 1e-4;
 /// About one random draw in 400 clears a matrix that only rounding keeps from being singular, so a close
 /// verdict must hold for this many.
 inline constexpr int confirming_draws = 3;
+/// In the last precision about one singular matrix in 10⁵ is cleared by a steep first step, when the rounding
+/// of its factors happens to match that of its entries. A second draw makes that 400 times rarer.
+inline constexpr int draws_after_steep_fall = 2;
 
 // Singular systems
 

@@ -23,8 +23,8 @@ class NullVectorTest {
 
   /// Takes ‖z‖∞, first of the draw and then after each step.
   void record(double size) {
-    const double yardstick = sizes_.count() == 1 ? sizes_.last() : threshold::cleared_size;
-    is_decisive_ |= size <= threshold::decisive_fall * yardstick;
+    fell_steeply_ |= sizes_.count() == 1 && size <= threshold::decisive_fall * sizes_.last();
+    is_decisive_ |= size <= threshold::decisive_fall * threshold::cleared_size;
     sizes_.record(size);
     if (size <= threshold::cleared_size)
       phase_ = Phase::finished;
@@ -38,12 +38,15 @@ class NullVectorTest {
 
   /// `finished` clears the matrix.
   [[nodiscard]] Phase phase() const { return phase_; }
-  /// z fell so fast or so far that the draw cannot have been lucky.
+  /// z fell so fast in its first step that luck is unlikely.
+  [[nodiscard]] bool fell_steeply() const { return fell_steeply_; }
+  /// z fell so far that the draw cannot have been lucky.
   [[nodiscard]] bool is_decisive() const { return is_decisive_; }
 
  private:
   Phase phase_;
   ContractionMonitor sizes_;
+  bool fell_steeply_ = false;
   bool is_decisive_ = false;
 };
 

@@ -28,8 +28,9 @@ void SingularityVerdict::review_factors(BatchProgress& progress) {
 // Factors in a lower precision cannot by themselves shrink z if the matrix is nearly singular, so their
 // verdict is never luck.
 int SingularityVerdict::draws_needed(const NullVectorTest& first) const {
-  const bool may_be_luck = !first.is_decisive() && (is_last_precision_ || needs_krylov_);
-  return may_be_luck ? threshold::confirming_draws : 1;
+  if (first.is_decisive() || !(is_last_precision_ || needs_krylov_)) return 1;
+  if (!first.fell_steeply()) return threshold::confirming_draws;
+  return is_last_precision_ ? threshold::draws_after_steep_fall : 1;
 }
 
 bool is_stalled_but_stable(const BatchProgress& progress, Index order) {

@@ -19,10 +19,11 @@ TEST(Singularity, TheVerdictOnOneDraw) {
     std::vector<double> sizes;
     Phase phase;
     bool is_decisive;
+    bool fell_steeply = false;
   };
   for (const Row& row : Table<Row>{{"cleared", {1, 1e-3, 1e-6}, finished, false},
                                    {"not yet", {1, 1e-3, 1.1e-6}, running, false},
-                                   {"a steep first fall", {1, 1e-4}, running, true},
+                                   {"a steep first fall", {1, 1e-4}, running, false, true},
                                    {"a less steep one", {1, 1.1e-4}, running, false},
                                    {"far below the mark", {1, 1e-2, 0.9e-10}, finished, true},
                                    {"not so far", {1, 1e-2, 1.1e-10}, finished, false},
@@ -33,6 +34,7 @@ TEST(Singularity, TheVerdictOnOneDraw) {
     const NullVectorTest test = test_after(row.sizes);
     EXPECT_EQ(test.phase(), row.phase) << row.what;
     EXPECT_EQ(test.is_decisive(), row.is_decisive) << row.what;
+    EXPECT_EQ(test.fell_steeply(), row.fell_steeply) << row.what;
   }
   EXPECT_EQ(NullVectorTest::noise, 256 * u * 1e-6);
 }
@@ -74,6 +76,7 @@ TEST(Singularity, AVerdictThatMayBeLuckIsConfirmed) {
     verdict.review_factors(progress);
     EXPECT_EQ(verdict.needs_krylov(), row.needed_krylov);
     EXPECT_EQ(verdict.draws_needed(test_after({1, 1e-2, row.is_decisive ? 0 : 1e-6})), row.draws);
+    EXPECT_EQ(verdict.draws_needed(test_after({1, 1e-7})), row.precision.is_last() ? 2 : 1);
   }
 }
 
