@@ -105,8 +105,10 @@ FELSIC_INLINE double denominator(const BackwardErrorContext& context, Index i, I
   if (context.row_sums.empty()) return d;
   if (b != 0 && exponent_of(b) - context.b_scaling.exponent(i, j) >= negligible_exponent) return d;
   const double t = normwise_terms(context, i, j);
-  const bool vanishes =
-      d <= threshold::vanishing_terms_multiple * static_cast<double>(context.order) * unit_roundoff * t;
+  const double most_terms =
+      d < threshold::faint_terms * context.x_norms[j].scaled ? threshold::faint_terms_margin * d : d;
+  const bool vanishes = most_terms <= threshold::vanishing_terms_multiple *
+                                          static_cast<double>(context.order) * unit_roundoff * t;
   return vanishes ? d + t : d;
 }
 
@@ -120,8 +122,9 @@ FELSIC_INLINE ColumnMeasures row_measures(const BackwardErrorContext& context, I
   // b.
   const double hidden = hidden_by_underflow(context, j, terms);
   const bool shows = hidden != 0 && times_power_of_two(hidden, to_callers) > unit_roundoff * unit_roundoff;
-  // A row of zeros has no products that could underflow.
-  const bool is_zero_row = d == 0 && !context.row_sums.empty() && context.row_sums(i, 0) == 0;
+  // A row of zeros has no products that could underflow, unless it is the scaling that has left it empty.
+  const bool is_zero_row =
+      d == 0 && !context.underflows && !context.row_sums.empty() && context.row_sums(i, 0) == 0;
   if (!is_zero_row) r += shows ? hidden : hidden_by_underflow(context, j, d);
   // No residual exceeds its terms, so the error is at most 1. An infinite d would hide any residual, and
   // fails. So does an infinite x, which no d shows in the unknown of a zero column.

@@ -31,6 +31,10 @@ inline constexpr double terms_near_underflow = 0x1p-900;
 /// A row with a negligible b is judged normwise if its terms are below this multiple of n u ‖row‖₁ ‖x‖∞. The
 /// rule and the figure are those of Arioli, Demmel and Duff (1989).
 inline constexpr double vanishing_terms_multiple = 1000;
+/// Terms below this share of ‖x‖∞ may come from complex elements whose squares underflow. `modest_modulus` is
+/// low by up to √2 for those, which must not excuse their row.
+inline constexpr double faint_terms = 0x1p-450;
+inline constexpr double faint_terms_margin = 1.5;
 /// The accuracy that the unknown of a tiny column must reach in least squares: √u, or half of the digits.
 inline constexpr double half_the_digits = 0x1p-26;
 /// A row of an augmented system may have an error this many times the normwise one. Rows of ordinary data
@@ -149,6 +153,8 @@ inline constexpr int digit_draws = 8;
 /// Units that are more than this many powers of two apart could make that component the largest of the
 /// caller's x.
 inline constexpr int widest_excused_units = 2 * 53;
+/// Steps that gain 50 bits each take an error through all of double's range in so many.
+inline constexpr int most_dying_steps = 40;
 /// Under shifted factors, corrections of this share of x leave the null vectors of a few steps well below
 /// `one_digit`.
 inline constexpr double shifted_correction = 1e-3;

@@ -23,6 +23,26 @@ std::vector<double> relative_corrections(Workspace<T>& work, Factorization<T>& f
   return shares;
 }
 
+/// Whether steps with the factors remove an error e, in every component. Each multiplies e by I - M⁻¹ A. A
+/// part that stays shows once the larger ones have gone, though their rounding hides it in a correction of x.
+template <class T>
+bool error_dies_out(Workspace<T>& work, Factorization<T>& factors, Index column) {
+  const auto& v = work.vectors();
+  const Block<T> e = v.dx.column(column);
+  const Block<T> step = v.r.column(column);
+  ContractionMonitor sizes;
+  while (sizes.count() < threshold::most_dying_steps) {
+    work.multiply(e, step);
+    // What no longer has a residual was not hidden in one.
+    if (work.norms(step).front().largest < threshold::terms_near_underflow) break;
+    sizes.record(work.norms(e).front().largest);
+    if (!sizes.has_contracted() && !sizes.is_excused()) return false;
+    factors.solve(work.map().op(), step, step);
+    kernels<Auxiliary<T>>(work.stream()).combine(work.stream(), 1, step, 1, e);
+  }
+  return true;
+}
+
 }  // namespace
 
 bool corrections_show_digits(Witness witness, double first, double second, Index order) {
@@ -36,19 +56,20 @@ bool answers_are_of_use(Workspace<T>& work, Factorization<T>& factors, Witness w
                         const BatchProgress& progress, const StoppingCriterion& criterion) {
   const std::vector<double> scaled_residuals = work.row_scaled_residuals();
   std::vector<Index> unsatisfied;
-  bool has_excused_rows = false;
+  const auto has_excused_row = [&](Index j) {
+    return progress.columns()[j].best().componentwise > acceptable_error(criterion.order);
+  };
   for (Index j = 0; j < work.test_column(); ++j) {
     const ColumnMeasures& best = progress.columns()[j].best();
     if (criterion.meets_tolerance(best) || (best.relative_residual() <= threshold::satisfying_residual &&
                                             scaled_residuals[j] <= threshold::satisfying_scaled_residual))
       continue;
     if (!(best.backward <= acceptable_error(criterion.order))) return false;
-    has_excused_rows |= best.componentwise > acceptable_error(criterion.order);
     unsatisfied.push_back(j);
   }
   if (unsatisfied.empty()) return true;
   if (witness == Witness::none) return false;
-  if (has_excused_rows) {
+  if (std::ranges::any_of(unsatisfied, has_excused_row)) {
     const ExponentRange units = work.x_scales(work.vectors().scratch);
     if (units.highest - units.lowest > threshold::widest_excused_units) return false;
   }
@@ -63,7 +84,9 @@ bool answers_are_of_use(Workspace<T>& work, Factorization<T>& factors, Witness w
   const std::vector<double> first = relative_corrections(work, factors);
   const std::vector<double> second = relative_corrections(work, factors);
   return std::ranges::all_of(unsatisfied, [&](Index j) {
-    return corrections_show_digits(witness, first[j], second[j], criterion.order);
+    // The residual of an excused row may be all that shows of a large error, so it must yield to the factors.
+    return corrections_show_digits(witness, first[j], second[j], criterion.order) &&
+           (witness != Witness::inverse || !has_excused_row(j) || error_dies_out(work, factors, j));
   });
 }
 

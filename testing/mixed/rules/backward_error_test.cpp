@@ -45,6 +45,19 @@ TEST(BackwardError, IsNormwiseWhereBIsNegligibleAndTheTermsVanish) {
   }
 }
 
+TEST(BackwardError, TermsThatMayBeUnderstatedAreExcusedOnlyWithAMargin) {
+  const OneRow row{.sums = {0x1p-500, 0x1p-500}};
+  constexpr double vanishing = 1000 * 4 * u * 0x1p-499;
+  EXPECT_EQ(backward::denominator(row.context(), 0, 0, 0, 0.7 * vanishing), 0.7 * vanishing);
+  EXPECT_GT(backward::denominator(row.context(), 0, 0, 0, 0.6 * vanishing), 0x1p-499);
+}
+
+TEST(BackwardError, ARowThatTheScalingHasEmptiedIsNoRowOfZeros) {
+  const OneRow row{.sums = {0, 0}};
+  EXPECT_EQ(backward::row_measures(row.context(false), 0, 0, 0, 0, 0, 0).backward, 0);
+  EXPECT_EQ(backward::row_measures(row.context(true), 0, 0, 0, 0, 0, 0).backward, 1);
+}
+
 TEST(BackwardError, AllowsForUnderflow) {
   struct Row {
     double x;
