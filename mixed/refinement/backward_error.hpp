@@ -185,7 +185,7 @@ struct AugmentedMeasures {
   HalfNorms bottom;
   Grading grading;
   ColumnMeasures squares;
-  /// The componentwise error of the rows in which b is not zero, whose terms cannot vanish.
+  /// The componentwise error of the caller's equations, but for those whose terms may be mere noise.
   double rowwise = 0;
   /// If the rank is not full, `bottom` has the residual without the cut directions, and this is the whole.
   double uncut_residual = 0;
@@ -209,8 +209,9 @@ struct AugmentedMeasures {
   }
 
   /// A normwise error overlooks light rows and tiny columns. Factors in a lower precision must get those
-  /// right too, or give way. The last factors get one more step, which is all that they need. They cannot be
-  /// held to a componentwise error, since that stays large wherever an element of x should be exactly zero.
+  /// right too, or give way. No factors can be held to a componentwise error, since that stays large wherever
+  /// an element of x should be exactly zero. So a large one earns one more step, which is all that the last
+  /// factors need.
   [[nodiscard]] FELSIC_INLINE ColumnMeasures total(bool least_norm,
                                                    FactorQuality factors = FactorQuality::last) const {
     double error = normwise(least_norm);
@@ -219,10 +220,10 @@ struct AugmentedMeasures {
     if (factors == FactorQuality::provisional) {
       if (!least_norm) error = worse(error, grading.error(error, top.terms));
       error = worse(error, rowwise / threshold::row_error_margin);
-    } else if (factors == FactorQuality::last_and_sensitive ||
-               componentwise > threshold::row_error_margin * threshold::converged_error) {
-      error = worse(error, threshold::unfinished_error);
     }
+    if (factors == FactorQuality::last_and_sensitive ||
+        componentwise > threshold::row_error_margin * threshold::converged_error)
+      error = worse(error, threshold::unfinished_error);
     return {error, squares.residual_squares, squares.b_squares};
   }
 };
@@ -256,8 +257,8 @@ FELSIC_INLINE AugmentedMeasures augmented_row_measures(const ResidualBlocks<T>& 
     row.grading.scales = {.lowest = exponent, .highest = exponent};
     if (sizes.unknown != 0) row.grading.x_exponent = exponent_of(sizes.unknown) + exponent;
   }
-  if (b != 0) row.rowwise = row.grading.augmented;
   if (const bool holds_b = on_top != shape.least_norm; holds_b) {
+    if (b != 0 || row.grading.augmented <= threshold::resolved_row_error) row.rowwise = row.grading.augmented;
     const int to_callers = -exponent - context.b_exponents[j];
     // Far from a solution, the two parts of that sum may cancel to less than the rounding of either.
     const double r =

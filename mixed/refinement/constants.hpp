@@ -40,6 +40,9 @@ inline constexpr double half_the_digits = 0x1p-26;
 /// A row of an augmented system may have an error this many times the normwise one. Rows of ordinary data
 /// differ that much in size, and should cost no further step.
 inline constexpr double row_error_margin = 128;
+/// Where b is zero a row's terms may be noise in unknowns that should be zero, and its error is then about 1.
+/// Terms that cancel to this share are not noise, so their row is held to `row_error_margin` too.
+inline constexpr double resolved_row_error = 0x1p-16;
 /// An error that is acceptable and yet not converged, so that the iterate gets one more step.
 inline constexpr double unfinished_error = (converged_error + least_acceptable_multiple * unit_roundoff) / 2;
 /// A backward stable least-squares x may be wrong by u κ². Up to this κ for each column that is not worth a

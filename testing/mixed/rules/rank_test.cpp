@@ -163,6 +163,7 @@ TEST(RankRules, LightRowsAndTinyColumnsKeepRefinementGoing) {
   for (const Row& row : Table<Row>{{"converged", FactorQuality::last, 256 * u, 1, u},
                                    {"one more step", FactorQuality::last, 257 * u, 0, 3 * u},
                                    {"a sensitive matrix", FactorQuality::last_and_sensitive, 0, 0, 3 * u},
+                                   {"likewise in single", FactorQuality::provisional, 257 * u, 0, 3 * u},
                                    {"provisional factors", FactorQuality::provisional, 1, 1024 * u, 8 * u}}) {
     const backward::AugmentedMeasures measures{
         .top = {u, 1, 1},
