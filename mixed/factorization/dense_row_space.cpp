@@ -50,7 +50,8 @@ class BalancedQr {
       kept_ = {.rank = qr_.rank(),
                .condition = inverse.value,
                .weight_span = balance_.weight_span(),
-               .cut = tolerance};
+               .cut = tolerance,
+               .spread = balance_.spread};
       if (!hides_null_vector(tolerance) || std::ssize(barred) == most_barred_columns) break;
       barred.push_back(qr_.order()[inverse.largest_at]);
     }

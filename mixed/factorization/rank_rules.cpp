@@ -98,7 +98,10 @@ Balance balance_after(const Outline& m, std::span<const int> columns, LightRows 
   Balance balance{
       .rows = m.exponents(Lines::rows), .columns = {}, .weights = weights_under(m, columns, light)};
   std::ranges::transform(balance.rows, balance.weights, balance.rows.begin(), std::minus());
-  balance.columns = towards_one(m.ranges(Lines::columns, balance.rows));
+  const std::vector<ExponentRange> ranges = m.ranges(Lines::columns, balance.rows);
+  balance.columns = towards_one(ranges);
+  for (const ExponentRange& column : ranges)
+    balance.spread += column.all_zero() ? 0 : column.highest - column.lowest;
   return balance;
 }
 
@@ -201,7 +204,9 @@ Balance callers_balance(const Outline& m) {
 
 // Rows can seem weighted because a column in large units has zeros. Their small entries are then data and not
 // rounding, which shows in that the columns' scales alone do as well. Sorting such rows does no harm, but the
-// basis of a deficient matrix would mix those entries with the large ones.
+// basis of a deficient matrix would mix those entries with the large ones. Conversely a column can seem to be
+// in small units because it lies in light rows. Either mistake leaves tiny entries in E, from which the basis
+// gets few digits, so a deficient matrix takes the balance with the more even entries.
 BalanceChoice choose_balance(std::span<const KeptPart> kept, Index columns) {
   const std::size_t last = kept.size() - 1;
   const KeptPart& rows_first = kept.front();
@@ -210,8 +215,10 @@ BalanceChoice choose_balance(std::span<const KeptPart> kept, Index columns) {
     return BalanceChoice{k, kept[k].weight_span >= noisy_weight_span};
   };
   if (improves_on(columns_first, rows_first)) return taking(last);
-  if (improves_on(rows_first, columns_first) || columns_first.weight_span >= drowning_weight_span)
-    return taking(0);
+  if (improves_on(rows_first, columns_first)) return taking(0);
+  if (columns_first.rank < columns && std::abs(rows_first.spread - columns_first.spread) > unweighted_span)
+    return taking(rows_first.spread < columns_first.spread ? 0 : last);
+  if (columns_first.weight_span >= drowning_weight_span) return taking(0);
   if (columns_first.rank < columns) return taking(last);
   if (rows_first.weight_span < larger(drowning_weight_span, columns_first.weight_span + noisy_weight_span))
     return taking(0);

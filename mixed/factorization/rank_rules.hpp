@@ -49,6 +49,8 @@ struct Balance {
   std::vector<int> columns;
   /// The highest is 0.
   std::vector<int> weights;
+  /// The powers of two between the largest entry and the smallest nonzero one, summed over E's columns.
+  Index spread = 0;
 
   /// The powers of two between the heaviest row and the lightest.
   [[nodiscard]] FELSIC_EXPORT int weight_span() const;
@@ -82,6 +84,8 @@ struct KeptPart {
   int weight_span = 0;
   /// The `rank_cut` that was applied.
   double cut = 0;
+  /// That of the balance.
+  Index spread = 0;
 };
 
 struct BalanceChoice {

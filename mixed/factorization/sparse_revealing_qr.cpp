@@ -197,7 +197,8 @@ class SparseRevealingQr final : public Factorization<T> {
       found.kept = {.rank = found.r.rank(),
                     .condition = inverse.value,
                     .weight_span = found.balance.weight_span(),
-                    .cut = tolerance};
+                    .cut = tolerance,
+                    .spread = found.balance.spread};
       const bool has_missed = std::isfinite(inverse.value) && inverse.value * tolerance >= 1;
       if (!has_missed || std::ssize(barred) == most_missed_) return found;
       barred.push_back(found.r.order[inverse.largest_at]);

@@ -92,6 +92,9 @@ TEST(RankRules, TheBalanceThatShowsMostIsChosen) {
                                    {"a far lower condition", {{3, 1025, 60}, {3, 1, 50}}, 1, true},
                                    {"weights either way", {{3, 1024, 90}, {3, 1, 40}}, 0, true},
                                    {"units, in a deficient matrix", {{2, 1, 90}, {2, 1, 39}}, 1, true},
+                                   {"more even by rows", {{2, 1, 90, 0, 10}, {2, 1, 0, 0, 19}}, 0, true},
+                                   {"hardly so", {{2, 1, 90, 0, 10}, {2, 1, 0, 0, 18}}, 1, false},
+                                   {"more even by columns", {{2, 1, 90, 0, 19}, {2, 1, 40, 0, 10}}, 1, true},
                                    {"units, at full rank", {{3, 1, 40}, {3, 5, 0}}, 0, false, 5},
                                    {"too slight to tell", {{3, 1, 39}, {3, 5, 0}}, 0, true}}) {
     const BalanceChoice choice = choose_balance(row.kept, 3);
