@@ -74,12 +74,12 @@ class SparseRevealingQr final : public Factorization<T> {
     return reveal_and_factor();
   }
 
-  void solve(Op /*op*/, In<T> r, Block<T> dx) override {
+  void solve(Op op, In<T> r, Block<T> dx) override {
     std::vector<T> kept(kept_.size());
     for (Index j = 0; j < r.columns; ++j) {
       std::memmove(&dx(0, j), &r(0, j), r.rows * sizeof(T));
       T* bottom = &dx(0, j) + rows_;
-      take_kept(bottom, kept);
+      take_kept(bottom, kept, op == Op::none ? rounding_noise(rows_) : 0);
       solve_kept(&dx(0, j), kept.data());
       put_kept(kept, bottom);
       if (null_space_) null_space_->project_unknowns(bottom);
@@ -91,7 +91,7 @@ class SparseRevealingQr final : public Factorization<T> {
     std::vector<T> kept(kept_.size());
     for (Index j = 0; j < g.columns; ++j) {
       std::memmove(&result(0, j), &g(0, j), g.rows * sizeof(T));
-      take_kept(&result(0, j), kept);
+      take_kept(&result(0, j), kept, 0);
       put_kept(kept, &result(0, j));
       shift(&result(0, j), -1);
     }
@@ -230,10 +230,23 @@ class SparseRevealingQr final : public Factorization<T> {
   void shift(T* v, int sign) const {
     for (std::size_t j = 0; j < shifts_.size(); ++j) v[j] = times_power_of_two(v[j], sign * shifts_[j]);
   }
+  /// g = P g, unless that changes it by at most `noise` times its size. In least squares g is Mᴴ r, which P
+  /// leaves as it is. P's rounding would spread the heavy rows' terms to the columns of the light ones.
+  void project_image(std::span<T> g, double noise) const {
+    std::vector<T> projected(g.begin(), g.end());
+    null_space_->project_image(projected.data());
+    double size = 0;
+    double change = 0;
+    for (std::size_t j = 0; j < g.size(); ++j) {
+      size = worse(size, taxicab(g[j]));
+      change = worse(change, taxicab(projected[j] - g[j]));
+    }
+    if (!(change <= noise * size)) std::ranges::copy(projected, g.begin());
+  }
   /// The elements of P g for the kept columns, in the balance's scales. g is overwritten.
-  void take_kept(T* g, std::vector<T>& kept) const {
+  void take_kept(T* g, std::vector<T>& kept, double noise) const {
     shift(g, 1);
-    if (null_space_) null_space_->project_image(g);
+    if (null_space_) project_image({g, shifts_.size()}, noise);
     std::ranges::transform(kept_, kept.begin(), [&](int j) { return g[j]; });
   }
   void put_kept(const std::vector<T>& kept, T* v) const {

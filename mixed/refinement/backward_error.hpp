@@ -203,7 +203,10 @@ struct AugmentedMeasures {
   /// equilibrated, so ‖Mᴴ‖ ≥ 1, and ‖r‖ can stand in for terms of Mᴴ r that vanish.
   [[nodiscard]] FELSIC_INLINE double normwise(bool least_norm) const {
     const double terms = worse(bottom.terms, threshold::projection_roundings * uncut_residual);
-    double second = error_ratio(bottom.residual, least_norm ? terms : worse(terms, top.unknown));
+    // The cut directions are taken out obliquely, which can magnify a residual that had none.
+    const double g =
+        uncut_residual > 0 && uncut_residual < bottom.residual ? uncut_residual : bottom.residual;
+    double second = error_ratio(g, least_norm ? terms : worse(terms, top.unknown));
     if (!least_norm) second = smaller(second, error_ratio(top.unknown, top.terms));
     return worse(error_ratio(top.residual, top.terms), second);
   }

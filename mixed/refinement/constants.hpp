@@ -52,7 +52,11 @@ inline constexpr double insensitive_condition_per_column = 256;
 /// between the u that the rounding of an iterate leaves and the u² of the sum's own error, so that it splits
 /// neither.
 inline constexpr double double_double_noise = 0x1p-76;
-/// Terms below this share of a sum are safely under that level. Above it the sum keeps six of their digits.
+/// If every sum is at most this share of its terms, all count as rounding. The factors know a sum's own error
+/// only as a share of the largest sum, so below this they would take it for data.
+inline constexpr double spent_sums = unit_roundoff / 16;
+/// Terms below this share of a sum are safely under `double_double_noise`. Above it the sum keeps six of
+/// their digits.
 inline constexpr double swamped_share = 0x1p-86;
 /// Taking the cut directions out of a residual rounds it by up to this multiple of u times its size.
 inline constexpr double projection_roundings = 16;

@@ -67,10 +67,12 @@ class Augmentation {
     has_last_factors_ = attempt.precision.is_last();
     return *(factors_ = &factors);
   }
+  /// The condition number leaves the weights out, but the error of a first x grows with their square.
   [[nodiscard]] FactorQuality factor_quality() const {
     if (!has_last_factors_) return FactorQuality::provisional;
     const double most = threshold::insensitive_condition_per_column * static_cast<double>(bottom_.size());
-    return factors_->info().condition <= most ? FactorQuality::last : FactorQuality::last_and_sensitive;
+    return factors_->info().condition <= most && !is_weighted() ? FactorQuality::last
+                                                                : FactorQuality::last_and_sensitive;
   }
 
   Block<const T> kept_residuals(In<T> r) {
@@ -95,9 +97,17 @@ class Augmentation {
     const std::vector<Norms> of_bottom = survey.norms(terms.rows_in(bottom_));
     for (Index j = 0; j < g.columns; ++j) {
       const double residual = error_ratio(of_bottom[j].largest, of_top[j].largest);
-      if (heavy_residuals_swamp_sums(factors_->info().weight_ratio, residual))
+      if (!heavy_residuals_swamp_sums(factors_->info().weight_ratio, residual)) continue;
+      if (largest_share(g.column(j), &terms(bottom_.begin, j)) <= threshold::spent_sums)
+        kernels<Elementwise<T>>(*stream_).fill(*stream_, g.column(j), T(0));
+      else
         rearranging<T>(*stream_).flush(*stream_, g.column(j), &terms(bottom_.begin, j), level);
     }
+  }
+  double largest_share(In<T> sums, const double* terms) {
+    const Block<T> shares = tail_.aligned(sums.rows, 1);
+    kernels<Refining<T>>(*stream_).weigh(*stream_, sums, 1, terms, -1, shares);
+    return Survey<T>(*stream_).norms(shares).front().largest;
   }
 
   Stream* stream_;
