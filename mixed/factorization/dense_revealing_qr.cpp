@@ -55,8 +55,9 @@ class DenseRevealingQr final : public Factorization<T> {
                               [&](Block<T> top, Block<T> bottom) { qr_.solve(top, bottom); });
     info_.condition =
         std::fmin(in_systems_scales ? space.kept.condition : found, space.choice.condition_bound);
-    info_.is_near_cut = in_systems_scales ? is_near_cut(found, space.kept.cut)
-                                          : !request_.rcond && is_near_cut(*info_.condition, space.kept.cut);
+    info_.is_near_cut =
+        !in_systems_scales && !request_.rcond && is_near_cut(*info_.condition, space.kept.cut);
+    info_.may_lose_small_entries = in_systems_scales && is_near_cut(found, space.kept.cut);
     return std::isfinite(*info_.condition) ? std::nullopt : std::optional(beyond_range());
   }
 

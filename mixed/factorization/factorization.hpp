@@ -30,6 +30,8 @@ struct FactorInfo {
   double weight_ratio = 1;
   /// QR has kept a direction that is little above the default cut, and so may be rounding or drowned by it.
   bool is_near_cut = false;
+  /// The pivots were chosen in scales in which the light rows' small entries are no larger than the rounding.
+  bool may_lose_small_entries = false;
   /// By `are_scales_wild`.
   bool has_wild_scales = false;
   /// The advice that QR has followed, and what it leaves for a right-hand side to settle.

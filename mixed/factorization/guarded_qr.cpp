@@ -47,9 +47,9 @@ class GuardedQr final : public Factorization<T> {
     if (is_plain_) info.rank = columns_;
     // Heavy rows that differ only in tiny entries look dependent in a balance. Any scales that show a lower
     // condition number prove it.
-    if (info.is_near_cut && sound_condition_) {
+    if ((info.is_near_cut || info.may_lose_small_entries) && sound_condition_) {
       info.condition = std::fmin(info.condition.value_or(0), *sound_condition_);
-      info.is_near_cut = false;
+      info.is_near_cut = info.may_lose_small_entries = false;
     }
     info.has_wild_scales = has_wild_scales_;
     info.advice = advice_;

@@ -77,7 +77,14 @@ Assessment assess(const Evidence<T>& evidence) {
                    .singular = situation.singular};
   const Outcome::Kind kind = found.outcome.kind;
   const bool will_be_replaced = !situation.precision.is_last() && kind != success && kind != out_of_steps;
-  if (will_be_replaced || evidence.work.map().is_augmented()) return found;
+  if (will_be_replaced) return found;
+  if (evidence.work.map().is_augmented()) {
+    const FactorInfo& info = evidence.factors.info();
+    if (info.weight_ratio > 1 &&
+        (evidence.work.map().equation == Equation::least_norm || info.advice.has_stalled()))
+      found.next_correction = next_correction(evidence.work, evidence.factors.factorization());
+    return found;
+  }
 
   if (!found.flagged && kind == answer_stalled && is_inconsistent(evidence))
     return {.outcome = {singular},

@@ -29,6 +29,8 @@ struct Assessment {
   bool of_use = true;
   /// The answers are those of an earlier attempt, and this one has only cleared the matrix.
   bool is_earlier = false;
+  /// Of x, by `next_correction`. It is measured only for the least norm with weighted factors.
+  double next_correction = 0;
 };
 
 /// Every answer is backward stable in the last precision, with no row excused.

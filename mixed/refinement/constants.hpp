@@ -62,11 +62,14 @@ inline constexpr double swamped_share = 0x1p-86;
 inline constexpr double projection_roundings = 16;
 /// From this condition number the rounding of x can change the fit M x by a tenth of b.
 inline constexpr double useless_condition = 0.1 / unit_roundoff;
+/// However well-conditioned M is, a correction of this share of x is no evidence against its factors. The
+/// rounding of a heavy row's residual leaves about that much.
+inline constexpr double settled_correction = 0x1p-36;
 /// Rounding x leaves a relative residual of about this, even where the heavy rows can be satisfied exactly.
 inline constexpr double rounding_residual = 64 * unit_roundoff;
-/// A light row's terms of Mᴴ r shrink with the square of its weight, and those of a correction by u² more. Up
-/// to this ratio of weights they stay far from underflow.
-inline constexpr double widest_provable_weights = 0x1p300;
+/// Beyond a ratio of 1 / u², an entry of a heavy row can be lost even to double-double and still outweigh a
+/// light row. No correction then shows what that entry does to x.
+inline constexpr double widest_provable_weights = 1 / (unit_roundoff * unit_roundoff);
 
 // Correctors
 

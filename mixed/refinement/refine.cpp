@@ -8,6 +8,7 @@
 #include "mixed/refinement/refine.hpp"
 
 #include "core/progress.hpp"
+#include "mixed/refinement/least_squares_verdict.hpp"
 
 namespace felsic::detail {
 
@@ -93,7 +94,7 @@ void Refinement<T>::measure_step(Stage stage) {
   work_->update_backward_errors(answers);                                        // ω = max |r| / d
   work_->subtract_low_parts(answers);
   StepMeasures step = work_->measures(answers, progress_.test().phase() == Phase::running);
-  if (forward_) step.forward_errors = forward_->finish_step(answers);  // ‖dx‖ / ‖x‖
+  if (situation_.forward) step.forward_errors = forward_->finish_step(answers);  // ‖dx‖ / ‖x‖
   for (const Range improved : progress_.record(step, criterion(stage))) work_->keep(improved);
 }
 
@@ -133,7 +134,7 @@ template <class T>
 std::vector<Stage> Refinement<T>::begin_attempt(const RightHandSides<T>& sides) {
   situation_ = {.right_hand_sides = sides.b.columns,
                 .exact_residual_columns = work_->stream().backend().tuning.exact_residual_columns,
-                .forward = forward_.has_value(),
+                .forward = forward_ && !further_steps_add_noise(factors_->info(), system_->map_for(sides.op)),
                 .has_tolerance = tolerance_.has_value(),
                 .precision = factors_->attempt().precision,
                 .has_condition = factors_->info().condition.has_value(),
@@ -216,7 +217,7 @@ template <class T>
 StoppingCriterion Refinement<T>::criterion(Stage stage) const {
   return {.order = system_->order(),
           .tolerance = tolerance_,
-          .forward = forward_.has_value(),
+          .forward = situation_.forward,
           .negligible_corrections = negligible_corrections_needed(
               stage, work_->map().is_augmented(), forward_ && forward_->is_noisy(), situation_.precision),
           .small_components = situation_.small_components,

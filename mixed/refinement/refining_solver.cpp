@@ -114,6 +114,7 @@ Report RefiningSolver<T>::solve(In<T> b, Block<T> x, Op op) {
   refinement_.factor();
 
   has_earlier_answers_ = false;
+  next_correction_ = 0;
   Report report;
   report.status = Status::solved;
   report.backward_error = report.relative_residual = 0;
@@ -153,6 +154,7 @@ void RefiningSolver<T>::solve_batch(const RightHandSides<T>& sides, Block<T> x, 
   add_batch(report, refinement_.progress(), refinement_.assessment(),
             {.order = system_->order(), .tolerance = tolerance_}, factors_.attempt());
   if (refinement_.assessment().is_earlier) has_earlier_answers_ = true;
+  next_correction_ = worse(next_correction_, refinement_.assessment().next_correction);
 }
 
 template class RefiningSolver<double>;

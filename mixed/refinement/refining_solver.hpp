@@ -23,6 +23,8 @@ class FELSIC_EXPORT RefiningSolver {
 
   /// If a fallback has run out of memory, there are no factors, and the next solve tries to make them again.
   [[nodiscard]] const CurrentFactors<T>& factors() const { return factors_; }
+  /// The largest `Assessment::next_correction` of the last solve.
+  [[nodiscard]] double next_correction() const { return next_correction_; }
 
  private:
   void solve_batch(const RightHandSides<T>& sides, Block<T> x, Report& report);
@@ -33,6 +35,7 @@ class FELSIC_EXPORT RefiningSolver {
   bool best_if_singular_;
   /// Some batch of the present solve has `Assessment::is_earlier`.
   bool has_earlier_answers_ = false;
+  double next_correction_ = 0;
   Survey<T> survey_;
   CurrentFactors<T> factors_;
   Workspace<T> work_;

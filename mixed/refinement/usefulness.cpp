@@ -90,7 +90,17 @@ bool answers_are_of_use(Workspace<T>& work, Factorization<T>& factors, Witness w
   });
 }
 
-#define FELSIC_INSTANTIATE(T) template decltype(answers_are_of_use<T>) answers_are_of_use<T>;
+template <class T>
+double next_correction(Workspace<T>& work, Factorization<T>& factors) {
+  work.return_to_best();
+  double largest = 0;
+  for (const double share : relative_corrections(work, factors)) largest = worse(largest, share);
+  return largest;
+}
+
+#define FELSIC_INSTANTIATE(T)                                     \
+  template decltype(answers_are_of_use<T>) answers_are_of_use<T>; \
+  template decltype(next_correction<T>) next_correction<T>;
 FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
 
 }  // namespace felsic::detail

@@ -28,4 +28,9 @@ template <class T>
 bool answers_are_of_use(Workspace<T>& work, Factorization<T>& factors, Witness witness,
                         const BatchProgress& progress, const StoppingCriterion& criterion);
 
+/// The largest ‖dx‖∞ / ‖x‖∞ of one more step from each best x, in the caller's coordinates. It leaves only
+/// the best iterates intact.
+template <class T>
+double next_correction(Workspace<T>& work, Factorization<T>& factors);
+
 }  // namespace felsic::detail

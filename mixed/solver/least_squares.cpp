@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "dense/equilibration.hpp"
+#include "mixed/refinement/least_squares_verdict.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -67,9 +68,17 @@ bool fits_noise(Stream& stream, const FaintColumns& faint, In<T> b, In<T> x, dou
                              [](bool large, bool genuine) { return !large || genuine; });
 }
 
-bool has_stalled(const Report& report, Index order, std::optional<Index> most_steps) {
-  return report.status == Status::not_converged && report.backward_error > acceptable_error(order) &&
-         report.iterations < most_steps.value_or(unlimited);
+bool has_stalled(const Report& report, Index order) {
+  return report.status == Status::not_converged && report.backward_error > acceptable_error(order);
+}
+
+/// Whether the factors can hide an error from the corrections that belies the report.
+bool is_unproven(const FactorInfo& factors, Equation equation, const Report& report) {
+  // Lost entries can leave the unknown of a tiny column wrong. The least norm has no such unknown.
+  if (equation == Equation::least_squares) return factors.may_lose_small_entries;
+  // For the least norm, M's weights are the units of x. The pivoted factors drop what is small in a heavy
+  // row, and corrections then cannot see an error in the unknown of a light one.
+  return report.forward_error_bound && factors.weight_ratio > 1 / threshold::singular_within;
 }
 
 }  // namespace
@@ -100,19 +109,26 @@ Report solve_least_squares(Stream& stream, const System<T>& system, RefiningSolv
                              system.map_for(op).equation == Equation::least_squares &&
                              has_weights_of<T>(stream, b, found.doubtful_rows);
   solve_with(advice);
-  if (factors.attempt().precision.is_last() && has_stalled(report, system.order(), most_steps)) {
+  const auto doubt = [&] {
+    return report.solved() ? std::fmin(solver.next_correction(), 1.0)
+                           : std::numeric_limits<double>::infinity();
+  };
+  const auto is_settled = [&] { return has_settled(doubt(), factors.info().condition.value_or(0)); };
+  if (factors.attempt().precision.is_last() && report.iterations < most_steps.value_or(unlimited) &&
+      (report.solved() ? !is_settled() : has_stalled(report, system.order()))) {
+    QrAdvice best = advice;
+    double least_doubt = doubt();
     for (const QrRemedy remedy : {QrRemedy::none, QrRemedy::keeps_remainders, QrRemedy::in_systems_scales}) {
-      if (remedy != advice.remedy && !report.solved()) solve_with({advice.trusts_light_rows, remedy});
+      if (remedy == advice.remedy || is_settled()) continue;
+      solve_with({advice.trusts_light_rows, remedy});
+      if (doubt() >= least_doubt && !is_settled()) continue;
+      best.remedy = remedy;
+      least_doubt = doubt();
     }
-    if (!report.solved()) solve_with(advice);
+    solve_with(best);
   }
-  // For the least norm, M's weights are the units of x. The pivoted factors drop what is small in a heavy
-  // row, and corrections then cannot see an error in the unknown of a light one.
-  const bool is_unproven = report.forward_error_bound &&
-                           system.map_for(op).equation == Equation::least_norm &&
-                           factors.info().weight_ratio > 1 / threshold::singular_within;
-  if (is_unproven ||
-      (report.solved() && fits_noise<T>(stream, found.faint, b, x, report.relative_residual.value_or(0)))) {
+  if (report.solved() && (!is_settled() || is_unproven(factors.info(), system.map_for(op).equation, report) ||
+                          fits_noise<T>(stream, found.faint, b, x, report.relative_residual.value_or(0)))) {
     report.ill_conditioned = true;
     report.forward_error_bound.reset();
   }

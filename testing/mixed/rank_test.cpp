@@ -234,6 +234,34 @@ TEST_P(Rank, HeavyRowsMayRepeatAndDisagree) {
   }
 }
 
+// The rows are multiples of h = (3, 5, 7) and of l = (1, -1, 2), and x = h + l. The heavy ones disagree.
+TEST_P(Rank, DependentHeavyRowsLeaveTheLightOnesTheirDigits) {
+  for (const double w : {0x1p12, 0x1p15, 0x1p30, 0x1p45}) {
+    const auto a = Dense::from_rows({{3 * w, 5 * w, 7 * w}, {1, -1, 2}, {9 * w, 15 * w, 21 * w}});
+    expect_everywhere(a, Dense::from_rows({{125 * w}, {18}, {275 * w}}), Dense::from_rows({{4}, {4}, {9}}), 2,
+                      1e-12);
+  }
+}
+
+// The second column lies in a light row, and so seems to be in small units. x is the sum of the first two
+// rows without their weights.
+TEST_P(Rank, TheLeastNormSeesALightRowThatOwnsAColumn) {
+  constexpr double w = 0x1p-40;
+  const auto a = Dense::from_rows({{4, 0, -3}, {-4 * w, w, (3 + 0x1p-10) * w}, {12, 0, -9}});
+  const auto x = Dense::from_rows({{0}, {1}, {0x1p-10}});
+  expect_everywhere(a, product<double>(a, x), x, 2, 1e-12);
+}
+
+// The first two columns differ only in entries far below their others. Were they taken for parallel, the
+// third unknown would be enormous.
+TEST_P(Rank, TheLeastNormKeepsTheSmallEntriesOfHeavyColumns) {
+  const auto a = Dense::from_rows({{1, 0x1p60, 0}, {0x3p-86, 0x1p-29, 0x1p-187}});
+  const auto x = Dense::from_rows({{1}, {0x1p-60}, {0}});
+  const Solution<double> found = solve_padded<double>(a, product<double>(a, x), {.device = device()});
+  ASSERT_TRUE(found.report.solved()) << found.report.reason;
+  EXPECT_LE(relative_distance(found.x, x), 1e-12);
+}
+
 // An intercept and dummies for two of three groups, whose means are 1, 3 and 4. The four rows of one group
 // are light, and they alone determine a direction: the intercept, or their own dummy.
 TEST_P(Rank, AFewLightRowsMayDetermineADirection) {

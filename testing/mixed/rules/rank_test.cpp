@@ -131,7 +131,7 @@ TEST(RankRules, AnAnswerIsJudgedByWhatWasKept) {
                    true,
                    false},
                   {"too heavy",
-                   {.condition = 1, .rank = 3, .weight_ratio = 0x1p301},
+                   {.condition = 1, .rank = 3, .weight_ratio = 0x1p107},
                    0,
                    Status::solved,
                    false,
@@ -179,6 +179,29 @@ TEST(RankRules, LightRowsAndTinyColumnsKeepRefinementGoing) {
   const backward::AugmentedMeasures cut{
       .top = {0, 1, 1}, .bottom = {32 * u, 1, 1}, .grading = {}, .squares = {}, .uncut_residual = 1};
   EXPECT_EQ(cut.normwise(true), 2 * u);
+  const backward::AugmentedMeasures magnified{
+      .top = {0, 1, 1}, .bottom = {32 * u, 1, 1}, .grading = {}, .squares = {}, .uncut_residual = u};
+  EXPECT_EQ(magnified.normwise(true), u);
+}
+
+TEST(RankRules, ACorrectionMayBeAsLargeAsTheConditionNumberExplains) {
+  for (const auto& [condition, most] : {std::pair{1.0, 0x1p-36}, {0x1p20, 0x1p-25}, {1e20, 0.1}}) {
+    EXPECT_TRUE(has_settled(most, condition)) << condition;
+    EXPECT_FALSE(has_settled(1.01 * most, condition)) << condition;
+  }
+  EXPECT_FALSE(has_settled(not_a_number, 1));
+}
+
+TEST(RankRules, OnlyDeficientLeastSquaresWithHeavyWeightsForgoesForwardAccuracy) {
+  using enum Equation;
+  for (const auto& [equation, rank, weights, forgoes] : {std::tuple{least_squares, 2, 0x1p27, true},
+                                                         {least_squares, 2, 0x1p26, false},
+                                                         {least_squares, 3, 0x1p27, false},
+                                                         {least_norm, 2, 0x1p27, false}}) {
+    EXPECT_EQ(further_steps_add_noise({.rank = rank, .weight_ratio = weights},
+                                      {.equation = equation, .b_rows = {}, .x_rows = {0, 3}}),
+              forgoes);
+  }
 }
 
 }  // namespace
