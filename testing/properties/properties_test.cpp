@@ -5,6 +5,7 @@
 #include <iostream>
 #include <map>
 #include <numeric>
+#include <vector>
 
 #include "testing/properties/trials.hpp"
 #include "testing/support/devices.hpp"
@@ -83,6 +84,34 @@ TEST_P(Properties, RareCasesHaveTrueReports) {
   }
   EXPECT_EQ(next_draws, 5290807972772778127U)
       << "the generator has changed, so these seeds no longer give their cases";
+}
+
+TEST_P(Properties, FarApartScalesGiveNoFalseSuccess) {
+  struct Row {
+    const char* what;
+    std::vector<Index> seeds;
+    /// A part of each case's record.
+    const char* sign;
+    bool hard = false;
+  };
+  for (const Row& row : std::initializer_list<Row>{
+           {"the least norm drops a small entry of a heavy row", {2066616, 4105342, 6011539}, "A wild"},
+           {"or a remainder that is data", {3041912, 6070254}, "A dependent"},
+           {"a deficient matrix has two balances", {5060661, 6035237, 6095607}, "wide false"},
+           {"dependent heavy rows disagree", {55594, 2029525, 3198914}, "A dependent columns"},
+           {"single precision neglects a light row with a zero in b",
+            {3163243, 4070008, 4098549, 5167459},
+            "mixed true"},
+           {"an excused row hides an error", {4151865, 5041794, 6131482}, "A wild"},
+           {"the first draw of z is lucky", {5058757}, "A Laplacian", true}}) {
+    for (const Index seed : row.seeds) {
+      Dice dice(seed);
+      const Finding finding =
+          run_trial(dice, {.device = device(), .largest = row.hard ? 150 : 100, .hard = row.hard});
+      EXPECT_FALSE(finding.is_fault()) << row.what << ", seed " << seed << ": " << finding.why;
+      EXPECT_NE(dice.record().find(row.sign), std::string::npos) << seed << " no longer gives its case";
+    }
+  }
 }
 
 // The corrections of these are tiny though X is wrong: GMRES has lost one by cancellation, or the units of x
