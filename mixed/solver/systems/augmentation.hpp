@@ -98,7 +98,9 @@ class Augmentation {
     for (Index j = 0; j < g.columns; ++j) {
       const double residual = error_ratio(of_bottom[j].largest, of_top[j].largest);
       if (!heavy_residuals_swamp_sums(factors_->info().weight_ratio, residual)) continue;
-      if (largest_share(g.column(j), &terms(bottom_.begin, j)) <= threshold::spent_sums)
+      // A close fit may yet get a forward bound, which needs its sums to the last digit.
+      if (residual > threshold::satisfying_residual &&
+          largest_share(g.column(j), &terms(bottom_.begin, j)) <= threshold::spent_sums)
         kernels<Elementwise<T>>(*stream_).fill(*stream_, g.column(j), T(0));
       else
         rearranging<T>(*stream_).flush(*stream_, g.column(j), &terms(bottom_.begin, j), level);
