@@ -29,7 +29,7 @@ struct Assessment {
   bool of_use = true;
   /// The answers are those of an earlier attempt, and this one has only cleared the matrix.
   bool is_earlier = false;
-  /// Of x, by `next_correction`. It is measured only for the least norm with weighted factors.
+  /// Of x, by `next_correction`. It is measured only with weighted QR, for the least norm or after a stall.
   double next_correction = 0;
 };
 

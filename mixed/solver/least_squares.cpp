@@ -72,7 +72,7 @@ bool has_stalled(const Report& report, Index order) {
   return report.status == Status::not_converged && report.backward_error > acceptable_error(order);
 }
 
-/// Whether the factors can hide an error from the corrections that belies the report.
+/// Whether the report could be wrong by an error that no correction shows.
 bool is_unproven(const FactorInfo& factors, Equation equation, const Report& report) {
   // Lost entries can leave the unknown of a tiny column wrong. The least norm has no such unknown.
   if (equation == Equation::least_squares) return factors.may_lose_small_entries;
