@@ -233,6 +233,7 @@ class SparseRevealingQr final : public Factorization<T> {
   /// g = P g, unless that changes it by at most `noise` times its size. In least squares g is Mᴴ r, which P
   /// leaves as it is. P's rounding would spread the heavy rows' terms to the columns of the light ones.
   void project_image(std::span<T> g, double noise) const {
+    if (!null_space_) return;
     std::vector<T> projected(g.begin(), g.end());
     null_space_->project_image(projected.data());
     double size = 0;
@@ -246,7 +247,7 @@ class SparseRevealingQr final : public Factorization<T> {
   /// The elements of P g for the kept columns, in the balance's scales. g is overwritten.
   void take_kept(T* g, std::vector<T>& kept, double noise) const {
     shift(g, 1);
-    if (null_space_) project_image({g, shifts_.size()}, noise);
+    project_image({g, shifts_.size()}, noise);
     std::ranges::transform(kept_, kept.begin(), [&](int j) { return g[j]; });
   }
   void put_kept(const std::vector<T>& kept, T* v) const {

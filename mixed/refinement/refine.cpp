@@ -94,7 +94,7 @@ void Refinement<T>::measure_step(Stage stage) {
   work_->update_backward_errors(answers);                                        // ω = max |r| / d
   work_->subtract_low_parts(answers);
   StepMeasures step = work_->measures(answers, progress_.test().phase() == Phase::running);
-  if (situation_.forward) step.forward_errors = forward_->finish_step(answers);  // ‖dx‖ / ‖x‖
+  if (forward_ && situation_.forward) step.forward_errors = forward_->finish_step(answers);  // ‖dx‖ / ‖x‖
   for (const Range improved : progress_.record(step, criterion(stage))) work_->keep(improved);
 }
 
