@@ -36,7 +36,7 @@ class SimplicialLu {
   std::optional<Index> factor(const ScaledRows<Double<T>>& a);
   /// X = A⁻¹ X or A⁻ᵀ X, for an X that suits `with_lanes`. X's rows must be permuted by `row_order` on entry,
   /// and are permuted by `column_order` on return. A transposed solve exchanges the two orders.
-  void solve(bool transposed, Block<T> x) const;
+  void solve(bool transposed, Block<T> vectors) const;
   [[nodiscard]] PivotList<Double<T>> pivots() const;
 
   /// The row of A that has its pivot in each column of `column_order`.

@@ -41,6 +41,17 @@ Work by_solver(const Options& given = {}, Op op = Op::none) {
   };
 }
 
+/// For sparse factors whose first transposed solve allocates more. Only the plain solve after it is judged.
+void both_ways(const Problem& problem, Caller& caller) {
+  const Options options = mixed(caller);
+  const Matrix<double> unjudged(caller.b().rows(), caller.b().columns());
+  without_bad_alloc([&] {
+    if (!caller.solver) caller.solver.emplace(*problem.sparse, options);
+    (void)caller.solver->solve(caller.b(), unjudged, Op::transpose);
+    caller.report = caller.solver->solve(caller.b(), caller.x());
+  });
+}
+
 /// From a matrix that lives on the device, which is then chosen without being named.
 void by_solve(const Problem& problem, Caller& caller) {
   const auto sparse = problem.sparse ? std::optional(problem.sparse->to(caller.device)) : std::nullopt;
@@ -140,13 +151,23 @@ std::vector<Driver> dense_drivers(const Stock& stock) {
 std::vector<Driver> sparse_drivers(const Stock& stock) {
   Entries wider = on_grid(stock.sizes.factored);
   wider.list.push_back({0, wider.columns - 1, 0.4});
+  Entries triangle = on_grid(stock.sizes.factored);
+  std::erase_if(triangle.list, [](const Entry& entry) { return entry.column > entry.row; });
+  Entries reducible = block_diagonal(130, 128);
+  reducible.list.push_back({129, 0, 0.4});
+  const Options in_fronts{.ordering = Ordering::amd};
   const std::string last_resort = "double " + std::string(detail::suitesparse::lu_name());
   std::vector<Driver> drivers{
       {"sparse solve", stock.drifting_grid, by_solve, in_double},
       {"sparse Cholesky", stock.grid, by_solver(), in_single},
       {"sparse LU, transposed", stock.grid, by_solver({.method = Method::lu}, Op::transpose), in_single},
+      {"sparse Cholesky in fronts", stock.grid, by_solver(in_fronts), in_single},
+      {"sparse LU in fronts", stock.drifting_grid, by_solver(in_fronts), in_single},
+      {"sparse triangle", problem_of(triangle), both_ways, in_single},
+      {"sparse band", problem_of(on_grid({.points = {2, 20, 1}, .drift = 1})), by_solver(), in_single},
+      {"sparse LU by stages", problem_of(reducible), both_ways, in_single, slow},
       {"sparse LU, falling back", problem_of(nearly_singular_pairs(16, 1e-9)), by_solver(), in_double, slow},
-      {"sparse LU, last resort", problem_of(shooting(100)), by_solver(), last_resort, slow},
+      {"sparse LU, last resort", problem_of(shooting(100)), by_solver(in_fronts), last_resort, slow},
       {"sparse refactor, new values", stock.drifting_grid, by_refactoring(stock.grid), in_single},
       {"sparse refactor, new entry", problem_of(wider), by_refactoring(stock.grid), in_single},
   };

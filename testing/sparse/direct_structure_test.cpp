@@ -1,8 +1,10 @@
 // Bands, triangles, reducible matrices and those with little fill, which need no fronts or only some.
+#include "core/text.hpp"
 #include "sparse/formats/assembly.hpp"
 #include "sparse/ordering/block_triangular.hpp"
 #include "sparse/strategy/strategy.hpp"
 #include "testing/sparse/direct_checks.hpp"
+#include "testing/support/assertions.hpp"
 #include "testing/support/devices.hpp"
 #include "testing/support/matrices.hpp"
 
