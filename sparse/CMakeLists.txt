@@ -4,7 +4,7 @@ target_sources(felsic PRIVATE
   krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/idr.cpp krylov/minres.cpp
   precond/factory.cpp
 
-  ordering/graph.cpp ordering/matching.cpp ordering/matching_cycles.cpp ordering/matching_paths.cpp ordering/ordering.cpp
+  ordering/graph.cpp ordering/matching.cpp ordering/matching_cycles.cpp ordering/matching_paths.cpp ordering/matching_saddle.cpp ordering/ordering.cpp
   ordering/dissection/blocks.cpp ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp
   ordering/dissection/dissection.cpp ordering/dissection/improvement.cpp ordering/dissection/parts.cpp
   ordering/dissection/separator.cpp

@@ -62,13 +62,6 @@ const CostTable& cost_table() {
   return table;
 }
 
-template <class Work>
-void for_each_row(const Pattern& a, const Work& work) {
-  parallel_for(a.rows, divide_up(a.entries, larger(a.rows, 1)), [&](Index begin, Index end) {
-    for (int i = static_cast<int>(begin); i < end; ++i) work(i);
-  });
-}
-
 /// Rounds halves away from zero, as `std::lround` does, but without a call.
 int rounded(double dual) { return static_cast<int>(dual + std::copysign(0.5, dual)); }
 
@@ -189,11 +182,26 @@ double drift_between(const Duals& a, const Duals& b) {
   return drift;
 }
 
+/// Along a chain of entries the duals can grow without bound, and their scaling would push x out of range. If
+/// any must move more than so many bits from equilibration, that is used instead.
+constexpr double most_drift = 200;
+constexpr double harmless_drift = 10;
+
+/// Whether so many rows are unmatched that a second start costs little beside their searches.
+bool is_poor_start(const Assignment& state) {
+  constexpr Index rows_per_search = 64;
+  return std::ranges::count(state.column_of, unmatched) * rows_per_search > state.a.rows;
+}
+
 /// Completes the greedy matching, and chooses the scaling.
 void search(Assignment& state, Matching& result) {
-  const Duals plain = state.duals;
+  std::optional<Assignment> restart;
+  if (state.tolerance > 0 && result.defect.empty() && is_poor_start(state))
+    restart = start_as_saddle_point(state, result.entries_searched);
+  if (restart && drift_between(state.duals, restart->duals) > most_drift) restart.reset();
+  const Duals plain = restart ? std::exchange(state, std::move(*restart)).duals : state.duals;
   Augmentation augmentation = augment(state);
-  result.entries_searched = augmentation.entries_searched;
+  result.entries_searched += augmentation.entries_searched;
   if (result.defect.empty()) result.defect = std::move(augmentation.defect);
   if (!result.defect.empty()) {
     pair_the_rest(state);
@@ -203,12 +211,8 @@ void search(Assignment& state, Matching& result) {
   }
   // For symmetric moduli, the two entries of a pair have equal shares of the product but not equal slacks.
   split_cycles(state, 2 * state.tolerance);
-  // Along a chain of entries the duals can grow without bound, and their scaling would push x out of range.
-  // If any must move more than `most_drift` bits from equilibration, that is used instead.
-  constexpr double most_drift = 200;
-  constexpr double harmless_drift = 10;
   double drift = drift_between(plain, state.duals);
-  if (drift > harmless_drift && augmentation.needed_phases) {
+  if (drift > harmless_drift && augmentation.needed_phases && !restart) {
     retract_duals(state, plain);
     drift = drift_between(plain, state.duals);
   }

@@ -9,10 +9,12 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/host/parallel.hpp"
 #include "sparse/operands.hpp"
 
 namespace felsic::detail::assignment {
@@ -48,8 +50,22 @@ struct Assignment {
   }
 };
 
+template <class Work>
+void for_each_row(const Pattern& a, const Work& work) {
+  parallel_for(a.rows, divide_up(a.entries, larger(a.rows, 1)), [&](Index begin, Index end) {
+    for (int i = static_cast<int>(begin); i < end; ++i) work(i);
+  });
+}
+
 /// The initial matching, of tight entries: the diagonal, then pairs (i, j) and (j, i), then any.
 void match_greedily(Assignment& state);
+
+/// Gives each unmatched row the tightest of its tight entries whose column is free, if it has one.
+void match_to_free_columns(Assignment& state);
+
+/// Other duals and a matching, usually complete, if A is a saddle-point matrix with symmetric moduli and a
+/// definite leading block. Adds to `entries_searched`.
+std::optional<Assignment> start_as_saddle_point(const Assignment& plain, Index& entries_searched);
 
 struct Augmentation {
   /// Why no complete matching exists; otherwise empty.

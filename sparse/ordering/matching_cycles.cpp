@@ -4,22 +4,22 @@
 // longer cycle ties each of its unknowns to the next, which widens separators and so adds fill.
 #include <algorithm>
 
-#include "core/host/parallel.hpp"
 #include "sparse/ordering/matching_assignment.hpp"
 
 namespace felsic::detail::assignment {
 namespace {
 
 /// The best j with which the unmatched row and column i can form a pair of tight entries, or `unmatched`. It
-/// must be unmatched too, or on the diagonal, which it then leaves.
-int partner_of(const Assignment& state, int i) {
+/// must be unmatched too, or on the diagonal, which it then leaves. `admits(j, slack)` may narrow the choice.
+template <class Admits>
+int partner_of(const Assignment& state, int i, const Admits& admits) {
   const Pattern& a = state.a;
   int best = unmatched;
   double least = infinity;
   for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
     const int j = a.indices[k];
     const double forth = state.slack(i, k);
-    if (forth > state.tolerance) continue;
+    if (forth > state.tolerance || !admits(j, forth)) continue;
     const bool is_free = state.column_of[j] == unmatched;
     if (!is_free && state.column_of[j] != j) continue;
     // A free partner comes first, since that pair serves two rows.
@@ -32,6 +32,85 @@ int partner_of(const Assignment& state, int i) {
   }
   return best;
 }
+
+/// Forms pairs in an order that makes their tight entries triangular, as far as it can (Karp and Sipser,
+/// "Maximum matchings in sparse random graphs", 1981): a column that only one unmatched row still wants goes
+/// first. Pairs that close a loop, such as four cells of a mesh with the faces between them, can form a
+/// singular block, and so a zero pivot.
+class PairPeeling {
+ public:
+  explicit PairPeeling(Assignment& state) : state_(state), a_(state.a), suitors_(a_.rows, 0) {}
+
+  void run() {
+    for (int i = 0; i < a_.rows; ++i) {
+      if (state_.column_of[i] == unmatched) for_each_wanted(i, [&](int j) { ++suitors_[j]; });
+    }
+    // A mesh in its natural order needs only this sweep, whose regular pattern of pairs gives the least fill.
+    for (int i = 0; i < a_.rows; ++i)
+      take_partner(i, [&](int j, double slack) { return slack <= narrow() && suitors_[j] == 1; });
+    if (std::ranges::find(state_.column_of, unmatched) == state_.column_of.end()) return;
+    for (int j = 0; j < a_.rows; ++j) {
+      if (suitors_[j] == 1) pending_.push_back(j);
+    }
+    is_peeling_ = true;
+    for (int i = 0; i < a_.rows; ++i) {
+      peel();
+      take_partner(i, [](int /*j*/, double /*slack*/) { return true; });
+    }
+  }
+
+ private:
+  /// A row wants only its best entries, so that avoiding loops costs its pivot little.
+  [[nodiscard]] double narrow() const { return state_.tolerance / 2; }
+
+  template <class Visit>
+  void for_each_wanted(int i, const Visit& visit) const {
+    for (int k = a_.offsets[i]; k < a_.offsets[i + 1]; ++k) {
+      if (state_.slack(i, k) <= narrow()) visit(a_.indices[k]);
+    }
+  }
+
+  template <class Admits>
+  void take_partner(int i, const Admits& admits) {
+    if (state_.column_of[i] != unmatched) return;
+    if (const int j = partner_of(state_, i, admits); j != unmatched) form_pair(i, j);
+  }
+
+  void peel() {
+    for (; next_ < pending_.size(); ++next_) {
+      const int j = pending_[next_];
+      if (suitors_[j] == 0 || (state_.column_of[j] != unmatched && state_.column_of[j] != j)) continue;
+      for (int k = a_.offsets[j]; k < a_.offsets[j + 1]; ++k) {
+        const int i = a_.indices[k];
+        if (state_.column_of[i] != unmatched || state_.slack(j, k) > state_.tolerance ||
+            state_.slack_at(i, j) > narrow())
+          continue;
+        form_pair(i, j);
+        break;
+      }
+    }
+  }
+
+  void form_pair(int i, int j) {
+    for (const int row : {i, j}) {
+      if (state_.column_of[row] != unmatched) continue;
+      for_each_wanted(row, [&](int column) {
+        if (--suitors_[column] == 1 && is_peeling_) pending_.push_back(column);
+      });
+    }
+    state_.pair(i, j);
+    state_.pair(j, i);
+  }
+
+  Assignment& state_;
+  Pattern a_;
+  /// For each column, how many unmatched rows want it.
+  std::vector<int> suitors_;
+  /// The queue of columns with one suitor.
+  std::vector<int> pending_;
+  std::size_t next_ = 0;
+  bool is_peeling_ = false;
+};
 
 /// The cheapest cover of a cycle by diagonal entries and pairs of neighbours, by dynamic programming.
 class CycleCover {
@@ -96,18 +175,15 @@ class CycleCover {
 
 void match_greedily(Assignment& state) {
   const Pattern& a = state.a;
-  parallel_for(a.rows, divide_up(a.entries, a.rows), [&](Index begin, Index end) {
-    for (int i = static_cast<int>(begin); i < end; ++i) {
-      if (state.slack_at(i, i) <= state.tolerance) state.pair(i, i);
-    }
+  for_each_row(a, [&](int i) {
+    if (state.slack_at(i, i) <= state.tolerance) state.pair(i, i);
   });
-  for (int i = 0; i < a.rows; ++i) {
-    if (state.column_of[i] != unmatched) continue;
-    if (const int j = partner_of(state, i); j != unmatched) {
-      state.pair(i, j);
-      state.pair(j, i);
-    }
-  }
+  PairPeeling(state).run();
+  match_to_free_columns(state);
+}
+
+void match_to_free_columns(Assignment& state) {
+  const Pattern& a = state.a;
   for (int i = 0; i < a.rows; ++i) {
     if (state.column_of[i] != unmatched) continue;
     int best = -1;

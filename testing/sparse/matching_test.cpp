@@ -137,6 +137,38 @@ TEST(WeightedMatching, KeepsTheDiagonalOrPairsUnknownsInASaddlePointProblem) {
     EXPECT_EQ(rows_in_long_cycles(matching_of(barrier_step(side), preference)), 0);
 }
 
+// Each cell is paired with a face, which leads to another cell. A loop of those would be a singular block.
+TEST(WeightedMatching, PairsTheCellsOfAMeshWithoutLoops) {
+  const Entries a = permuted(staggered_stokes(30));
+  const Matching matching = matching_of(a);
+  std::vector<bool> is_cell(a.rows, true);
+  for (const auto& [i, j, value] : a.list) is_cell[i] = is_cell[i] && i != j;
+  constexpr int fixed_cell = -1;
+  std::vector<int> next(a.rows, fixed_cell);
+  for (const auto& [face, cell, value] : a.list) {
+    if (const int own = matching.columns[face]; is_cell[cell] && is_cell[own] && cell != own)
+      next[own] = cell;
+  }
+  for (int first = 0; first < a.rows; ++first) {
+    int cell = first;
+    for (int step = 0; step < a.rows && cell != fixed_cell; ++step) cell = next[cell];
+    ASSERT_EQ(cell, fixed_cell) << first;
+  }
+}
+
+TEST(WeightedMatching, ScalesASymmetricSaddlePointMatrixSymmetrically) {
+  const Entries a = barrier_step(40);
+  const Matching matching = matching_of(a);
+  EXPECT_TRUE(std::equal(matching.exponents.begin(), matching.exponents.begin() + a.rows,
+                         matching.exponents.begin() + a.rows));
+  EXPECT_LE(matching.entries_searched, 2 * std::ssize(a.list));
+  // Neither moduli that are not symmetric nor an indefinite leading block may spoil the scaling.
+  Entries indefinite = a;
+  indefinite.list.push_back({0, 1, 0x1p30});
+  indefinite.list.push_back({1, 0, 0x1p30});
+  for (const Entries& other : {jittered(a, 2), indefinite}) expect_scaled(other, matching_of(other), 0.125);
+}
+
 TEST(WeightedMatching, IsProvisionalIfItTookANearTie) {
   const Entries stokes = staggered_stokes(12);
   EXPECT_FALSE(matching_of(stokes).provisional);
