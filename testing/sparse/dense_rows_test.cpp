@@ -6,6 +6,7 @@
 #include "felsic/felsic.hpp"
 #include "sparse/formats/assembly.hpp"
 #include "testing/sparse/problems.hpp"
+#include "testing/support/algebra.hpp"
 #include "testing/support/devices.hpp"
 #include "testing/support/matrices.hpp"
 
@@ -152,7 +153,7 @@ TEST_P(DenseRows, MayJoinSparseRowsThatHaveWeights) {
 }
 
 TEST_P(DenseRows, LeaveTheRestOfANullSpaceToTheLeastNorm) {
-  const auto wave = [](int j) { return Number(j % 5, j % 7 - j / 500); };
+  const auto wave = [](int j) { return Number(j % 5, j % 7 - std::floor(j / 500.0)); };
   const auto real_wave = [&](int j) { return wave(j).imag(); };
   // The rows that are repeated keep these matrices tall.
   const auto tall = [](const Entries& a) { return with_sum(with_sum(with_sum(a))); };
