@@ -125,7 +125,10 @@ std::vector<int> order_columns(const Pattern& transpose) {
   if (transpose.rows == 0) return {};
   // The graph may take a few times the memory of M with its values, which covers the stencils of meshes.
   constexpr Index neighbours_per_entry = 32;
-  const Index most = smaller(neighbours_per_entry * transpose.entries, most_entries / 2);
+  // A graph of this size is ordered in milliseconds, however small M is.
+  constexpr Index always_affordable = Index{1} << 20;
+  const Index most =
+      std::clamp<Index>(neighbours_per_entry * transpose.entries, always_affordable, most_entries / 2);
   RowLists rows(transpose);
   // Rows that are dense by COLAMD's rule would hide the rest of the graph. They count only if that is cheap.
   double cliques = 0;

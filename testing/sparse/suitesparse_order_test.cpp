@@ -49,7 +49,7 @@ TEST(SuiteSparseOrder, IsNotMisledByTheRowsOfSingletons) {
 // The rows are so long that the graph of Mᵀ M is not formed.
 TEST(SuiteSparseOrder, KeepsTheBlocksOfLongRowsApart) {
   if (!detail::suitesparse::has_qr()) GTEST_SKIP() << "this build has no sparse QR";
-  constexpr int n = 2000;
+  constexpr int n = 4000;
   constexpr int blocks = 10;
   Entries a{.rows = n + blocks, .columns = n, .list = {}};
   for (int j = 0; j < n; ++j) {
