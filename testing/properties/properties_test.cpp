@@ -103,6 +103,7 @@ TEST_P(Properties, FarApartScalesGiveNoFalseSuccess) {
             {3163243, 4070008, 4098549, 5167459},
             "mixed true"},
            {"an excused row hides an error", {4151865, 5041794, 6131482}, "A wild"},
+           {"a shift leaves more of b than x = 0 does", {7176963}, "A dependent"},
            {"the first draw of z is lucky", {5058757}, "A Laplacian", true}}) {
     for (const Index seed : row.seeds) {
       Dice dice(seed);
