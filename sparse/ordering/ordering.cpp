@@ -8,8 +8,9 @@
 namespace felsic::detail {
 namespace {
 
-/// Below this many edges minimum degree takes about a millisecond, and no test could save much.
-constexpr Index few_edges = Index{1} << 13;
+/// Below this many edges minimum degree takes at most about ten milliseconds, and it alone can tell a network
+/// or a chemical plant with little fill from a mesh.
+constexpr Index few_edges = Index{1} << 17;
 /// From this many edges, dissection on a few threads is as quick as minimum degree on one.
 constexpr Index many_edges = Index{1} << 19;
 

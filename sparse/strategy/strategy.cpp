@@ -14,8 +14,6 @@ constexpr int most_half_width = 32;
 constexpr double least_band_density = 0.5;
 /// A factorization is simplicial below so many flops for each entry of L, as in CHOLMOD.
 constexpr double supernodal_from = 40;
-/// Up to so many edges, minimum degree takes about ten milliseconds.
-constexpr Index most_modest_edges = Index{1} << 17;
 /// Up to this order even full fronts take a GPU milliseconds.
 constexpr int largest_harmless_order = 2000;
 
@@ -62,15 +60,6 @@ SimplicialOrder as_one_block(Elimination elimination, std::span<const int> match
 
 }  // namespace
 
-Elimination plan_automatically(const Graph& graph, bool prefers_fronts) {
-  const Index edges = graph.nodes() + std::ssize(graph.neighbours) / 2;
-  if (prefers_fronts || edges > most_modest_edges) return plan_elimination(graph);
-  Elimination by_degree = plan_elimination(graph, Ordering::amd);
-  if (!is_worth_dissecting(by_degree.flops, edges)) return by_degree;
-  Elimination dissected = plan_elimination(graph, Ordering::dissection);
-  return std::move(dissected.flops < by_degree.flops ? dissected : by_degree);
-}
-
 bool has_little_fill(const Elimination& elimination) {
   return elimination.flops <= supernodal_from * static_cast<double>(entries_of(elimination));
 }
@@ -93,7 +82,7 @@ Strategy choose_strategy(const Pattern& a, std::span<const int> matched, const O
     if (auto strategy = by_blocks(a, matched, goal.prefers_fronts)) return std::move(*strategy);
   }
   const Graph graph = graph_of(a, matched);
-  Elimination elimination = plan_automatically(graph, goal.prefers_fronts);
+  Elimination elimination = plan_elimination(graph);
   if (!goal.prefers_fronts && has_little_fill(elimination))
     return as_one_block(std::move(elimination), matched);
   return build_tree(graph, elimination, matched);

@@ -82,11 +82,6 @@ FELSIC_EXPORT Strategy choose_strategy(const Pattern& a, std::span<const int> ma
 /// Whether the strategy has only the diagonal blocks factored, which Cholesky cannot do.
 bool is_by_blocks(const Strategy& strategy);
 
-/// `plan_elimination` with the automatic ordering. Unless fronts are preferred, a modest graph first gets
-/// minimum degree whatever it looks like, since on a network or a chemical plant that may well need no
-/// fronts.
-Elimination plan_automatically(const Graph& graph, bool prefers_fronts);
-
 /// Whether the columns of the factors are too short for fronts to repay their overhead.
 FELSIC_EXPORT bool has_little_fill(const Elimination& elimination);
 

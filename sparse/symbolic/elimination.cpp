@@ -37,21 +37,30 @@ RawVector<int> elimination_tree(const Graph& graph, const NodeOrder& ordering) {
   return parents;
 }
 
-/// The new number of each node of a forest in a postorder that keeps siblings in their order.
+/// The new number of each node of a forest in a postorder. The largest subtree of each node comes first, and so
+/// gets the first chance to merge into it, and the others keep their order.
 RawVector<int> numbers_in_postorder(std::span<const int> parents) {
   const int nodes = static_cast<int>(parents.size());
-  std::vector<int> sizes(nodes, 1);
+  // One more node is the parent of the roots.
+  const auto parent_of = [&](int node) { return parents[node] == no_parent ? nodes : parents[node]; };
+  std::vector<int> sizes(nodes + 1, 1);
+  std::vector<int> largest_children(nodes + 1, no_parent);
   for (int node = 0; node < nodes; ++node) {
-    if (parents[node] != no_parent) sizes[parents[node]] += sizes[node];
+    sizes[parent_of(node)] += sizes[node];
+    int& largest = largest_children[parent_of(node)];
+    if (largest == no_parent || sizes[node] > sizes[largest]) largest = node;
   }
-  // A node's size gives way to the end of the numbers that are left for its children.
-  RawVector<int> numbers(nodes);
-  int end_for_roots = nodes;
+  // `ends` has the end of the numbers that are left for each node's other children.
+  RawVector<int> numbers(nodes + 1);
+  RawVector<int> ends(nodes + 1);
+  numbers[nodes] = ends[nodes] = nodes;
   for (int node = nodes - 1; node >= 0; --node) {
-    int& end = parents[node] == no_parent ? end_for_roots : sizes[parents[node]];
-    numbers[node] = end - 1;
-    end -= std::exchange(sizes[node], numbers[node]);
+    const int parent = parent_of(node);
+    const bool is_first = largest_children[parent] == node;
+    ends[node] = numbers[node] = is_first ? numbers[parent] - sizes[parent] + sizes[node] : ends[parent] - 1;
+    if (!is_first) ends[parent] -= sizes[node];
   }
+  numbers.pop_back();
   return numbers;
 }
 

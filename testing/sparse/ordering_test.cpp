@@ -201,11 +201,11 @@ TEST(Dissection, IsUnmovedByBlocksOfUnknownsAndByADenseRow) {
 
 TEST(AutomaticOrdering, DissectsMeshesAndNotNetworks) {
   const auto chosen_for = [](const Entries& a) { return plan_elimination(graph_of(a)).ordering; };
-  EXPECT_EQ(detail::first_ordering(graph_of(on_grid({.points = {24, 24, 24}}))), Ordering::dissection);
+  EXPECT_EQ(detail::first_ordering(graph_of(on_grid({.points = {36, 36, 36}}))), Ordering::dissection);
   EXPECT_EQ(chosen_for(on_grid({.points = {24, 24, 24}})), "dissection");
   EXPECT_EQ(chosen_for(on_grid({.points = {60, 50, 1}})), "amd");
   EXPECT_EQ(chosen_for(random_links(20'000, 1, 1)), "amd");
-  EXPECT_EQ(detail::first_ordering(graph_of(random_links(5000, 2, 3))), Ordering::amd);
+  EXPECT_EQ(detail::first_ordering(graph_of(random_links(50'000, 2, 3))), Ordering::amd);
 }
 
 }  // namespace
