@@ -28,6 +28,7 @@ class FELSIC_EXPORT Monitor {
   /// Adds this share of the activity to what is done, and then calls `checkpoint`.
   static void advance(double share);
   /// Says how many multiplications the present activity takes in all, so that `count` can advance it.
+  /// Only its first call in an activity counts.
   static void expect(double multiplications);
   /// `advance` for so many multiplications. It adds nothing unless some are expected.
   static void count(double multiplications);

@@ -76,8 +76,8 @@ struct [[nodiscard, FELSIC_LAYOUT_OF("v0_2")]] Report {
   /// Whose factors gave the answer: "felsic", or for a sparse matrix also "umfpack", "klu" or "spqr". Over
   /// MPI it is "scalapack" or "mumps".
   std::string engine = "felsic";
-  /// The fill-reducing ordering of sparse factors, which is "amd" or "metis" for Felsic's own, and the number
-  /// of entries that the factors hold.
+  /// The fill-reducing ordering of sparse factors, and the number of entries that they hold. For Felsic's own
+  /// it is "amd", "dissection", "natural" or "given"; or "btf" if the block triangular form needed none.
   std::string ordering;
   std::optional<Index> factor_entries;
   /// Why the last `refactor` of a sparse matrix could not keep the analysis; empty if it did.
