@@ -82,7 +82,7 @@ struct RowSums {
 };
 
 /// |z| without the cost of hypot, for an element of an equilibrated matrix, whose square cannot overflow. If
-/// the square underflows, the result is low by up to √2, which can only overstate the backward error.
+/// the square underflows, the result is low by up to √2.
 template <class T>
 FELSIC_INLINE double modest_modulus(T z) {
   if constexpr (is_complex<T>) {
