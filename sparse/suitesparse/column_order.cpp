@@ -79,18 +79,25 @@ std::vector<std::int64_t> order_by_colamd(cholmod_sparse& transpose) {
   return order;
 }
 
-/// CHOLMOD's postorder puts each column right after its child with the most entries. SuiteSparseQR relies on
-/// that when it merges columns into fronts.
-std::vector<int> postordered(cholmod_sparse& transpose, std::vector<std::int64_t> order) {
+struct Analysed {
+  std::vector<int> order;
+  double flops = 0;
+};
+
+/// The given order, or if that is empty AMD's, in CHOLMOD's postorder. That puts each column right after its
+/// child with the most entries, which SuiteSparseQR relies on when it merges columns into fronts.
+Analysed postordered(cholmod_sparse& transpose, std::vector<std::int64_t> given) {
   Common common;
   common.supernodal = CHOLMOD_SIMPLICIAL;
   common.nmethods = 1;
-  common.method[0].ordering = CHOLMOD_GIVEN;
-  cholmod_factor* factor = cholmod_l_analyze_p(&transpose, order.data(), nullptr, 0, &common);
+  common.method[0].ordering = given.empty() ? CHOLMOD_AMD : CHOLMOD_GIVEN;
+  std::vector<int> order(transpose.nrow);
+  cholmod_factor* factor =
+      cholmod_l_analyze_p(&transpose, given.empty() ? nullptr : given.data(), nullptr, 0, &common);
   if (factor == nullptr) fail("CHOLMOD");
   std::copy_n(static_cast<const std::int64_t*>(factor->Perm), order.size(), order.begin());
   cholmod_l_free_factor(&factor, &common);
-  return {order.begin(), order.end()};
+  return {std::move(order), common.fl};
 }
 
 /// Whether each row of M goes with a column singleton.
@@ -133,13 +140,18 @@ std::vector<int> order_columns(const Pattern& transpose) {
   // Rows that are dense by COLAMD's rule would hide the rest of the graph. They count only if that is cheap.
   double cliques = 0;
   for (int i = 0; i < transpose.columns; ++i) cliques += std::pow(std::ssize(rows.of(i)), 2);
+  cholmod_sparse view = view_of(rows, transpose.rows);
+  // For a small graph, CHOLMOD's AMD and postorder are one call, and dissection seldom has anything to add.
+  if (cliques <= always_affordable) {
+    Analysed by_degree = postordered(view, {});
+    if (!is_worth_dissecting(by_degree.flops, transpose.entries)) return std::move(by_degree.order);
+  }
   const Index longest =
       cliques <= static_cast<double>(most) ? transpose.rows : std::lround(10 * std::sqrt(transpose.rows));
   const std::optional<Graph> graph = gram_graph(transpose, rows, longest, most);
-  cholmod_sparse view = view_of(rows, transpose.rows);
-  if (!graph) return postordered(view, order_by_colamd(view));
+  if (!graph) return postordered(view, order_by_colamd(view)).order;
   const Elimination plan = plan_elimination(*graph);
-  return postordered(view, {plan.order.begin(), plan.order.end()});
+  return postordered(view, {plan.order.begin(), plan.order.end()}).order;
 }
 
 template <class T>

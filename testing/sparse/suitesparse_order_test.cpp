@@ -32,6 +32,18 @@ TEST(SuiteSparseOrder, KeepsTheFactorsOfAShuffledMeshSparse) {
   EXPECT_LE(entries_of_qr(a), 70 * a.rows);
 }
 
+TEST(SuiteSparseOrder, RunsAlongAChainInTheDirectionThatIsStable) {
+  if (detail::suitesparse::lu_name() != "umfpack") GTEST_SKIP() << "this build has no UMFPACK";
+  Entries a = shooting(400);
+  for (int turn = 0; turn < 2; ++turn) {
+    std::vector<double> x(a.rows, 0);
+    for (const auto& [i, j, value] : a.list) x[i] += value.real() * std::cos(j);
+    detail::suitesparse::factor_lu(detail::rows_of(as_csr<double>(a, Device::cpu())))->solve(false, x.data());
+    for (int j = 0; j < a.rows; ++j) ASSERT_NEAR(x[j], std::cos(j), 1e-10) << turn;
+    for (Entry& entry : a.list) std::swap(entry.row, entry.column);
+  }
+}
+
 TEST(SuiteSparseOrder, IsNotMisledByTheRowsOfSingletons) {
   if (!detail::suitesparse::has_qr()) GTEST_SKIP() << "this build has no sparse QR";
   Entries a = on_grid({.points = {40, 40, 1}, .shift = 1});
