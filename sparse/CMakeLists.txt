@@ -4,7 +4,8 @@ target_sources(felsic PRIVATE
   krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/idr.cpp krylov/minres.cpp
   precond/factory.cpp
 
-  ordering/graph.cpp ordering/matching.cpp ordering/matching_cycles.cpp ordering/matching_paths.cpp ordering/matching_saddle.cpp ordering/ordering.cpp
+  ordering/block_triangular.cpp ordering/graph.cpp ordering/ordering.cpp
+  ordering/matching/cycles.cpp ordering/matching/matching.cpp ordering/matching/paths.cpp ordering/matching/saddle.cpp
   ordering/dissection/blocks.cpp ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp
   ordering/dissection/dissection.cpp ordering/dissection/improvement.cpp ordering/dissection/parts.cpp
   ordering/dissection/separator.cpp
@@ -12,16 +13,15 @@ target_sources(felsic PRIVATE
   symbolic/row_lists.cpp
   multifrontal/multifrontal.cpp multifrontal/schedule.cpp
   multifrontal/host/factoring.cpp multifrontal/host/kernels.cpp multifrontal/host/solving.cpp
-  rank/dense_rows.cpp rank/split_factors.cpp
-  ordering/block_triangular.cpp strategy/blocks.cpp strategy/strategy.cpp
   simplicial/band_lu.cpp simplicial/cholesky.cpp simplicial/lu.cpp
-  rank/null_space.cpp rank/tall_lu.cpp rank/weighted_factors.cpp
+  strategy/blocks.cpp strategy/strategy.cpp
+  rank/dense_rows.cpp rank/null_space.cpp rank/split_factors.cpp rank/tall_lu.cpp rank/weighted_factors.cpp
   suitesparse/orderings.cpp)
 
 if(FELSIC_GPL)
   target_sources(felsic PRIVATE
-    suitesparse/column_order.cpp
-    suitesparse/cholmod.cpp suitesparse/spqr.cpp suitesparse/spqr_trapezoid.cpp suitesparse/umfpack.cpp)
+    suitesparse/cholmod.cpp suitesparse/column_order.cpp suitesparse/spqr.cpp suitesparse/spqr_trapezoid.cpp
+    suitesparse/umfpack.cpp)
   felsic_link_suitesparse(felsic amd camd umfpack spqr cholmod)
 else()
   target_sources(felsic PRIVATE suitesparse/klu.cpp)

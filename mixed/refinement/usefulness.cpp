@@ -65,7 +65,8 @@ bool answers_are_of_use(Workspace<T>& work, Factorization<T>& factors, Witness w
                                             scaled_residuals[j] <= threshold::satisfying_scaled_residual))
       continue;
     if (!(best.backward <= acceptable_error(criterion.order))) return false;
-    // A shift says nothing of x's part in the null space, so that x must at least leave less of b than 0 does.
+    // A shift says nothing of x's part in the null space, so that x must at least leave less of b than 0
+    // does.
     if (witness == Witness::shifted && !(best.relative_residual() < 1)) return false;
     unsatisfied.push_back(j);
   }

@@ -149,8 +149,8 @@ class BlockAnalysis {
     Submatrix blocks = principal(columns, [&](int own, int j) { return block_of(j) == own; });
     const std::vector<int> diagonal = identity_order(std::ssize(columns));
     const Graph graph = graph_of(blocks.pattern(), diagonal);
-    const Elimination elimination = has_large_blocks ? plan_elimination(graph)
-                                                     : plan_elimination(graph, Ordering::amd);
+    const Elimination elimination =
+        has_large_blocks ? plan_elimination(graph) : plan_elimination(graph, Ordering::amd);
     if (needs_fronts || (has_large_blocks && !has_little_fill(elimination))) {
       group.tree = build_tree(graph, elimination, diagonal);
       group.matrix = std::move(blocks);

@@ -37,8 +37,8 @@ RawVector<int> elimination_tree(const Graph& graph, const NodeOrder& ordering) {
   return parents;
 }
 
-/// The new number of each node of a forest in a postorder. The largest subtree of each node comes first, and so
-/// gets the first chance to merge into it, and the others keep their order.
+/// The new number of each node of a forest in a postorder. The largest subtree of each node comes first, and
+/// so gets the first chance to merge into it, and the others keep their order.
 RawVector<int> numbers_in_postorder(std::span<const int> parents) {
   const int nodes = static_cast<int>(parents.size());
   // One more node is the parent of the roots.

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "sparse/formats/assembly.hpp"
-#include "sparse/ordering/matching.hpp"
+#include "sparse/ordering/matching/matching.hpp"
 #include "sparse/symbolic/elimination.hpp"
 #include "testing/sparse/problems.hpp"
 #include "testing/support/matrices.hpp"

@@ -1,5 +1,5 @@
 // The weighted matching on large problems: its work, its scaling, and the shape of its permutation.
-#include "sparse/ordering/matching.hpp"
+#include "sparse/ordering/matching/matching.hpp"
 
 #include <algorithm>
 #include <numeric>

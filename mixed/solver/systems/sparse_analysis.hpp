@@ -6,7 +6,7 @@
 #include "mixed/factorization/planned.hpp"
 #include "mixed/solver/resolve.hpp"
 #include "sparse/formats/assembly.hpp"
-#include "sparse/ordering/matching.hpp"
+#include "sparse/ordering/matching/matching.hpp"
 
 namespace felsic::detail {
 

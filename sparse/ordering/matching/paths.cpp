@@ -12,8 +12,9 @@
 #include <bit>
 #include <utility>
 
+#include "core/progress.hpp"
 #include "core/text.hpp"
-#include "sparse/ordering/matching_assignment.hpp"
+#include "sparse/ordering/matching/assignment.hpp"
 
 namespace felsic::detail::assignment {
 namespace {
@@ -98,6 +99,8 @@ class PathSearch {
   }
 
  private:
+  static constexpr Index rows_between_checkpoints = 1 << 14;
+
   [[nodiscard]] bool is_free(int j) const { return state_.row_of[j] == unmatched; }
 
   /// Removes those of `rows` that a search of their own can deal with. The searches share a budget of so many
@@ -132,6 +135,7 @@ class PathSearch {
   template <class Reached>
   void relax(int i, double distance, const double& bound, const Reached& reached) {
     result_.entries_searched += a_.offsets[i + 1] - a_.offsets[i];
+    if (++rows_relaxed_ % rows_between_checkpoints == 0) Monitor::checkpoint();
     for (int k = a_.offsets[i]; k < a_.offsets[i + 1]; ++k) {
       const int j = a_.indices[k];
       const double slack = state_.slack(i, k);
@@ -272,6 +276,7 @@ class PathSearch {
 
   Assignment& state_;
   Pattern a_;
+  Index rows_relaxed_ = 0;
   Augmentation result_;
 
   // The state of one search, kept between searches so that only the columns it touched need resetting.

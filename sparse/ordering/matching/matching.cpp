@@ -1,8 +1,8 @@
 // Maximum-product matching, as in MC64 (Olschowka and Neumaier, "A new pivoting strategy for Gaussian
 // elimination", 1996; Duff and Koster, "On algorithms for permuting large entries to the diagonal of a sparse
-// matrix", 2001). It is the assignment problem of matching_assignment.hpp. Its duals give the scaling, since
+// matrix", 2001). It is the assignment problem of assignment.hpp. Its duals give the scaling, since
 // 2^u[i] |a(i, j)| 2^v[j] = 2^-slack(i, j) is at most 1, and is near 1 on the matching.
-#include "sparse/ordering/matching.hpp"
+#include "sparse/ordering/matching/matching.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,7 @@
 #include "core/text.hpp"
 #include "dense/equilibration.hpp"
 #include "sparse/ordering/graph.hpp"
-#include "sparse/ordering/matching_assignment.hpp"
+#include "sparse/ordering/matching/assignment.hpp"
 
 namespace felsic::detail {
 namespace assignment {

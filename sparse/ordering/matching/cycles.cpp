@@ -4,7 +4,7 @@
 // longer cycle ties each of its unknowns to the next, which widens separators and so adds fill.
 #include <algorithm>
 
-#include "sparse/ordering/matching_assignment.hpp"
+#include "sparse/ordering/matching/assignment.hpp"
 
 namespace felsic::detail::assignment {
 namespace {

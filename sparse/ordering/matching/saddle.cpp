@@ -6,7 +6,7 @@
 // far longer.
 #include <atomic>
 
-#include "sparse/ordering/matching_assignment.hpp"
+#include "sparse/ordering/matching/assignment.hpp"
 
 namespace felsic::detail::assignment {
 namespace {
