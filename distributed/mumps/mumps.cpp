@@ -9,7 +9,6 @@
 #include <array>
 
 #include "mixed/factorization/demoted_vectors.hpp"
-#include "sparse/ordering/ordering.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -111,7 +110,9 @@ class MumpsIn final : public Mumps<High> {
     analyse_by(minimum_degree_with_full_rows);
     // Where there is little fill to save, PORD takes quadratic time, and on a full matrix it ends the
     // process.
-    if (this->entries > 4 * given && is_worth_dissecting(this->flops, definite_ ? given : given / 2))
+    constexpr double flops_that_repay_an_edge = 10'000;
+    const auto edges = static_cast<double>(definite_ ? given : given / 2);
+    if (this->entries > 4 * given && this->flops > flops_that_repay_an_edge * edges)
       analyse_by(own_choice_of_ordering);
   }
 

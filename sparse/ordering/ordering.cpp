@@ -62,10 +62,10 @@ bool deserves_second_ordering(const Graph& graph, Ordering first, double flops) 
   return flops > std::pow(edges_of(graph), 2);
 }
 
+// Near the limit the fronts are small, and do a few flops a nanosecond, so this is about the time that
+// dissection takes for an edge.
 bool is_worth_dissecting(double flops, Index edges) {
-  // The time that dissection takes for an edge, in flops of a factorization, given that an ordering serves a
-  // few factorizations.
-  constexpr double flops_per_edge = 10'000;
+  constexpr double flops_per_edge = 1000;
   return flops > flops_per_edge * static_cast<double>(edges);
 }
 

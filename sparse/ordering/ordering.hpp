@@ -20,6 +20,6 @@ bool deserves_second_ordering(const Graph& graph, Ordering first, double flops);
 
 /// Whether nested dissection may save more time than it takes to find. `flops` is the cost of factoring in
 /// the order of minimum degree, and `edges` counts the entries of one triangle of the matrix.
-FELSIC_EXPORT bool is_worth_dissecting(double flops, Index edges);
+bool is_worth_dissecting(double flops, Index edges);
 
 }  // namespace felsic::detail

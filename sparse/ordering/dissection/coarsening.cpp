@@ -10,8 +10,11 @@ namespace felsic::detail {
 namespace {
 
 constexpr int nobody = -1;
-/// A leader takes this many neighbours. Pairs would take twice the levels, for 2% fewer flops.
+/// A leader takes up to this many neighbours. Pairs would take twice the levels, for a few percent of flops.
 constexpr int partners = 3;
+/// It takes only those rated within about a fifth of the best, since a weak edge is where to cut. The gap is
+/// in the units of a key, in which 2⁵⁵ is a factor of two.
+constexpr std::uint64_t most_key_gap = (std::uint64_t{1} << 55) / 10 * 3;
 /// The hash that breaks ties is added to the low bits of a rating, and changes it by up to a quarter.
 constexpr int noise_shift = 11;
 
@@ -81,6 +84,7 @@ class Clustering {
         key = lower;
       }
     });
+    for (std::uint64_t& key : std::span(best).subspan(1)) key = key + most_key_gap < best[0] ? 0 : key;
     const auto node_in = [](std::uint64_t key) { return static_cast<int>(key & 0xffffffff); };
     if (std::ranges::any_of(best, [&](std::uint64_t key) { return key != 0 && !scope.has(node_in(key)); }))
       return false;
