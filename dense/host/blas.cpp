@@ -11,13 +11,13 @@ namespace {
 template <class T>
 void multiply(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, Block<T> c) {
   if (suits_gemv(a, b)) {
-    const auto gemv = for_precision<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv);
+    const auto gemv = openblas<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv);
     const In<T> stored = a.block.by_rows() ? a.block.transposed() : a.block;
     return gemv(CblasColMajor, reading(a, false), narrow(stored.rows), narrow(stored.columns), scalar(alpha),
                 stored.data, narrow(stored.ld()), b.block.data, narrow(b.block.row_step), scalar(beta),
                 c.data, narrow(c.row_step));
   }
-  const auto gemm = for_precision<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm);
+  const auto gemm = openblas<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm);
   gemm(order_of(c), reading(a, c.by_rows()), reading(b, c.by_rows()), narrow(c.rows), narrow(c.columns),
        narrow(a.block.columns), scalar(alpha), a.block.data, narrow(a.block.ld()), b.block.data,
        narrow(b.block.ld()), scalar(beta), c.data, narrow(c.ld()));
@@ -63,7 +63,7 @@ struct OpenBlas final : Blas<T> {
   void hemm(Stream& stream, Side side, Uplo uplo, T alpha, In<T> a, In<T> b, T beta,
             Block<T> c) const override {
     run_on_host(stream, [=] {
-      for_precision<T>(cblas_ssymm, cblas_dsymm, cblas_chemm, cblas_zhemm)(
+      openblas<T>(cblas_ssymm, cblas_dsymm, cblas_chemm, cblas_zhemm)(
           CblasColMajor, cblas(side), cblas(uplo), narrow(c.rows), narrow(c.columns), scalar(alpha), a.data,
           narrow(a.ld()), b.data, narrow(b.ld()), scalar(beta), c.data, narrow(c.ld()));
     });
@@ -91,7 +91,7 @@ struct OpenBlas final : Blas<T> {
            op == Op::none ? adjoint(right) : Operand<T>(right), T(beta), c(rows, columns));
     } else {
       run_on_host(stream, [=] {
-        for_precision<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk)(
+        openblas<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk)(
             CblasColMajor, cblas(uplo), cblas<T>(op), narrow(c.rows), narrow(depth), alpha, a.data,
             narrow(a.ld()), beta, c.data, narrow(c.ld()));
       });
@@ -102,7 +102,7 @@ struct OpenBlas final : Blas<T> {
   void her2k(Stream& stream, Uplo uplo, Op op, T alpha, In<T> a, In<T> b, Real<T> beta,
              Block<T> c) const override {
     run_on_host(stream, [=] {
-      for_precision<T>(cblas_ssyr2k, cblas_dsyr2k, cblas_cher2k, cblas_zher2k)(
+      openblas<T>(cblas_ssyr2k, cblas_dsyr2k, cblas_cher2k, cblas_zher2k)(
           CblasColMajor, cblas(uplo), cblas<T>(op), narrow(c.rows),
           narrow(op == Op::none ? a.columns : a.rows), scalar(alpha), a.data, narrow(a.ld()), b.data,
           narrow(b.ld()), beta, c.data, narrow(c.ld()));
@@ -112,7 +112,7 @@ struct OpenBlas final : Blas<T> {
   void trmm(Stream& stream, Side side, Uplo uplo, Op op, Diag diag, T alpha, In<T> a,
             Block<T> b) const override {
     run_on_host(stream, [=] {
-      for_precision<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm)(
+      openblas<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm)(
           CblasColMajor, cblas(side), cblas(uplo), cblas<T>(op), cblas(diag), narrow(b.rows),
           narrow(b.columns), scalar(alpha), a.data, narrow(a.ld()), b.data, narrow(b.ld()));
     });
@@ -120,7 +120,7 @@ struct OpenBlas final : Blas<T> {
 
   void hemv(Stream& stream, Uplo uplo, T alpha, In<T> a, In<T> x, T beta, Block<T> y) const override {
     run_on_host(stream, [=] {
-      for_precision<T>(cblas_ssymv, cblas_dsymv, cblas_chemv, cblas_zhemv)(
+      openblas<T>(cblas_ssymv, cblas_dsymv, cblas_chemv, cblas_zhemv)(
           CblasColMajor, cblas(uplo), narrow(a.rows), scalar(alpha), a.data, narrow(a.ld()), x.data,
           narrow(x.row_step), scalar(beta), y.data, narrow(y.row_step));
     });
@@ -128,7 +128,7 @@ struct OpenBlas final : Blas<T> {
 
   void trmv(Stream& stream, Uplo uplo, Op op, Diag diag, In<T> a, Block<T> x) const override {
     run_on_host(stream, [=] {
-      for_precision<T>(cblas_strmv, cblas_dtrmv, cblas_ctrmv, cblas_ztrmv)(
+      openblas<T>(cblas_strmv, cblas_dtrmv, cblas_ctrmv, cblas_ztrmv)(
           CblasColMajor, cblas(uplo), cblas<T>(op), cblas(diag), narrow(a.rows), a.data, narrow(a.ld()),
           x.data, narrow(x.row_step));
     });

@@ -4,10 +4,19 @@
 
 #include <limits>
 
+#include "core/host/fork_guard.hpp"
 #include "core/require.hpp"
 #include "dense/operands.hpp"
 
 namespace felsic::detail::host {
+
+/// Of a routine's four precisions, the one for T, made safe against a fork.
+template <class T, class... Routines>
+auto openblas(Routines... routines) {
+  return [routine = for_precision<T>(routines...)](auto... arguments) {
+    guarded_from_fork([&] { return routine(arguments...); });
+  };
+}
 
 inline blasint narrow(Index size) {
   require(size <= std::numeric_limits<blasint>::max(),

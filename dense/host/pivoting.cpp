@@ -67,7 +67,7 @@ struct OpenBlasPivoting final : Pivoting<T> {
       const blasint width = narrow(columns.size());
       const blasint ld = narrow(a.ld());
       blasint info = 0;
-      for_precision<T>(sgetrf_, dgetrf_, cgetrf_, zgetrf_)(&rows, &width, lower.columns_in(columns).data, &ld,
+      openblas<T>(sgetrf_, dgetrf_, cgetrf_, zgetrf_)(&rows, &width, lower.columns_in(columns).data, &ld,
                                                            own.numbers, &info);
       if (const int lost = first_lost_pivot(lower.columns_in(columns));
           lost > 0 && (info == 0 || lost < info))

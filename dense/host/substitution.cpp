@@ -16,7 +16,7 @@ constexpr Index few_columns = 4;
 
 template <class T>
 void call_trsm(const Triangle<T>& triangle, Block<T> b) {
-  const auto trsm = for_precision<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);
+  const auto trsm = openblas<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);
   const bool turned = triangle.block.by_rows() != b.by_rows();
   const T one = 1;
   trsm(order_of(b), CblasLeft, triangle.is_lower != turned ? CblasLower : CblasUpper,
@@ -28,7 +28,7 @@ void call_trsm(const Triangle<T>& triangle, Block<T> b) {
 /// Solves for each column of B by trsv, with the columns shared among threads.
 template <class T>
 void call_trsv(const Triangle<T>& triangle, Block<T> b) {
-  const auto trsv = for_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv);
+  const auto trsv = openblas<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv);
   // The conjugate is asked for as the adjoint of the transpose. Only OpenBLAS has a flag for it, and a
   // process that has loaded MKL, as conda's PyTorch does, may bind this call to that.
   const Triangle<T> stored = triangle.conjugated ? triangle.transposed() : triangle;

@@ -13,10 +13,18 @@ namespace felsic::detail {
 /// The choice must not be `Ordering::automatic`.
 NodeOrder order_by(const Graph& graph, const OrderingChoice& choice);
 
-/// The ordering that is likely to be better, by tests that cost a fraction of either.
-FELSIC_EXPORT Ordering first_ordering(const Graph& graph);
-/// Whether the other ordering may save more time than it takes, now that `first` is known to need `flops`.
-bool deserves_second_ordering(const Graph& graph, Ordering first, double flops);
+/// The ordering that is likely to be better, and the flops above which it is poor enough to try the other.
+struct FirstOrdering {
+  Ordering ordering;
+  double most_flops;
+};
+
+/// Minimum degree makes a chain of the tree of a beam or a strip, which is best on a CPU. A GPU needs many
+/// fronts at each level.
+enum class TreeShape : std::uint8_t { any, shallow };
+
+/// By tests that cost a fraction of either ordering.
+FELSIC_EXPORT FirstOrdering first_ordering(const Graph& graph, TreeShape shape);
 
 /// Whether nested dissection may save more time than it takes to find. `flops` is the cost of factoring in
 /// the order of minimum degree, and `edges` counts the entries of one triangle of the matrix.

@@ -150,7 +150,7 @@ class BlockAnalysis {
     const std::vector<int> diagonal = identity_order(std::ssize(columns));
     const Graph graph = graph_of(blocks.pattern(), diagonal);
     const Elimination elimination =
-        has_large_blocks ? plan_elimination(graph) : plan_elimination(graph, Ordering::amd);
+        plan_elimination(graph, has_large_blocks ? Ordering::automatic : Ordering::amd, prefers_fronts_ ? TreeShape::shallow : TreeShape::any);
     if (needs_fronts || (has_large_blocks && !has_little_fill(elimination))) {
       group.tree = build_tree(graph, elimination, diagonal);
       group.matrix = std::move(blocks);

@@ -82,7 +82,7 @@ Strategy choose_strategy(const Pattern& a, std::span<const int> matched, const O
     if (auto strategy = by_blocks(a, matched, goal.prefers_fronts)) return std::move(*strategy);
   }
   const Graph graph = graph_of(a, matched);
-  Elimination elimination = plan_elimination(graph);
+  Elimination elimination = plan_elimination(graph, ordering, goal.prefers_fronts ? TreeShape::shallow : TreeShape::any);
   if (!goal.prefers_fronts && has_little_fill(elimination))
     return as_one_block(std::move(elimination), matched);
   return build_tree(graph, elimination, matched);

@@ -1,6 +1,7 @@
 // The Cholesky factors of a Gram matrix Mᴴ M, by CHOLMOD (Chen, Davis, Hager and Rajamanickam, 2008).
 #include <algorithm>
 
+#include "core/host/fork_guard.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 #include "sparse/suitesparse/cholmod_operand.hpp"
 #include "sparse/suitesparse/column_order.hpp"
@@ -29,7 +30,7 @@ class GramFactors final : public Factors<T> {
     given.reserve(1);
     factor_.reset(cholmod_l_analyze_p(adjoint.get(), given.data(), nullptr, 0, &common_));
     if (factor_ == nullptr) fail("CHOLMOD");
-    cholmod_l_factorize(adjoint.get(), factor_.get(), &common_);
+    guarded_from_fork([&] { return cholmod_l_factorize(adjoint.get(), factor_.get(), &common_); });
     if (common_.status < CHOLMOD_OK) fail("CHOLMOD");
     this->singular = factor_->minor < factor_->n;
     this->entries = static_cast<Index>(common_.lnz);
@@ -38,7 +39,7 @@ class GramFactors final : public Factors<T> {
   void solve(bool /*transposed*/, T* x) override {
     const auto order = static_cast<Index>(factor_->n);
     cholmod_dense from = cholmod_column(x, order);
-    cholmod_dense* to = cholmod_l_solve(CHOLMOD_A, factor_.get(), &from, &common_);
+    cholmod_dense* to = guarded_from_fork([&] { return cholmod_l_solve(CHOLMOD_A, factor_.get(), &from, &common_); });
     if (to == nullptr) fail("CHOLMOD");
     std::copy_n(static_cast<const T*>(to->x), order, x);
     cholmod_l_free_dense(&to, &common_);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "core/host/fork_guard.hpp"
 #include "sparse/rank/columns.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 #include "sparse/suitesparse/cholmod_operand.hpp"
@@ -64,9 +65,9 @@ SparseTrapezoid<T> factor_trapezoid(const SparseColumns<T>& m, std::span<const i
   SpqrResults results(allowed.columns());
   // The natural order, unlike the fixed one, lets singletons go first and dependent columns last.
   const Index rank =
-      SuiteSparseQR_C(SPQR_ORDERING_NATURAL, tolerance, 0, 0, a.get(), barred.empty() ? nullptr : b.get(),
+      guarded_from_fork([&] { return SuiteSparseQR_C(SPQR_ORDERING_NATURAL, tolerance, 0, 0, a.get(), barred.empty() ? nullptr : b.get(),
                       nullptr, barred.empty() ? nullptr : &results.reflected, nullptr, &results.r,
-                      &results.order, nullptr, nullptr, nullptr, &results.common);
+                      &results.order, nullptr, nullptr, nullptr, &results.common); });
   if (rank < 0) fail("SuiteSparseQR");
 
   SparseTrapezoid<T> result;

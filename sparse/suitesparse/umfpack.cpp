@@ -6,6 +6,7 @@
 #include <exception>
 #include <numeric>
 
+#include "core/host/fork_guard.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 #include "sparse/suitesparse/column_order.hpp"
 #include "sparse/suitesparse/columns.hpp"
@@ -66,10 +67,10 @@ class Umfpack final : public Factors<T> {
     std::array<double, UMFPACK_INFO> info{};
     void* numeric = nullptr;
     const auto status =
-        is_complex<T> ? umfpack_zl_numeric(a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
+        guarded_from_fork([&] { return is_complex<T> ? umfpack_zl_numeric(a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
                                            nullptr, symbolic.get(), &numeric, control_.data(), info.data())
                       : umfpack_dl_numeric(a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
-                                           symbolic.get(), &numeric, control_.data(), info.data());
+                                           symbolic.get(), &numeric, control_.data(), info.data()); });
     numeric_ = {numeric,
                 [](void* old) { (is_complex<T> ? umfpack_zl_free_numeric : umfpack_dl_free_numeric)(&old); }};
     if (status < UMFPACK_OK) fail("UMFPACK");

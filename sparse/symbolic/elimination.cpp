@@ -82,13 +82,12 @@ Elimination eliminate(const Graph& graph, const NodeOrder& ordering) {
 
 }  // namespace
 
-Elimination plan_elimination(const Graph& graph, const OrderingChoice& choice) {
+Elimination plan_elimination(const Graph& graph, const OrderingChoice& choice, TreeShape shape) {
   if (choice != OrderingChoice(Ordering::automatic)) return eliminate(graph, order_by(graph, choice));
-  const Ordering first = first_ordering(graph);
+  const auto [first, most_flops] = first_ordering(graph, shape);
   Elimination elimination = eliminate(graph, order_by(graph, first));
-  if (!deserves_second_ordering(graph, first, elimination.flops)) return elimination;
-  Elimination second =
-      eliminate(graph, order_by(graph, first == Ordering::amd ? Ordering::dissection : Ordering::amd));
+  if (elimination.flops <= most_flops) return elimination;
+  Elimination second = eliminate(graph, order_by(graph, first == Ordering::amd ? Ordering::dissection : Ordering::amd));
   return std::move(second.flops < elimination.flops ? second : elimination);
 }
 

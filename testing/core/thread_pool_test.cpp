@@ -13,7 +13,9 @@
 #include <vector>
 
 #include "core/progress.hpp"
+#include "felsic/blas.hpp"
 #include "testing/support/assertions.hpp"
+#include "testing/support/matrices.hpp"
 
 extern "C" void openblas_set_num_threads(int threads);
 
@@ -98,6 +100,28 @@ TEST_F(Pool, ServesAChildThatWasForkedWhileAnotherThreadUsedIt) {
     int status = -1;
     ASSERT_EQ(waitpid(child, &status, 0), child);
     EXPECT_EQ(status, 0);
+  }
+}
+
+// OpenBLAS ends its threads before a fork, and a product that was using them would wait for ever.
+TEST_F(Pool, AForkLetsAnotherThreadsProductsFinish) {
+  constexpr Index n = 300;
+  const Matrix<double> a = uniform<double>(n, n);
+  const Matrix<double> expected(n, n);
+  const auto square_into = [&](View<double> c) { gemm<double>(Queue(), Op::none, Op::none, 1, a, a, 0, c); };
+  square_into(expected);
+  const Matrix<double> c(n, n);
+  const std::jthread busy([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      square_into(c);
+      EXPECT_TRUE(same_bits<double>(c, expected));
+    }
+  });
+  for (int round = 0; round < 20; ++round) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    const pid_t child = fork();
+    if (child == 0) _exit(0);
+    ASSERT_EQ(waitpid(child, nullptr, 0), child);
   }
 }
 

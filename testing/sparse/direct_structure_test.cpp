@@ -254,13 +254,40 @@ TEST_P(Structured, AZeroPivotLeavesAConsistentSystemSolvable) {
   }
 }
 
-TEST_P(Structured, AReduciblePatternMayGetHermitianValues) {
-  Solver<double> solver(as_csr<double>(triangle(60), device()), {.device = device()});
-  const Entries a = diagonal(std::vector(60, 0.3));
-  solver.refactor(as_csr<double>(a, device()));
-  const Report report = expect_answers(solver, a);
-  EXPECT_EQ(report.method, Method::cholesky);
-  EXPECT_NE(report.reanalysis, "");
+/// The same pattern, with zeros where `is_zeroed(entry)`.
+template <class Predicate>
+Entries with_zeros(Entries a, const Predicate& is_zeroed) {
+  for (Entry& entry : a.list) entry.value = is_zeroed(entry) ? 0 : entry.row == entry.column ? std::abs(entry.value) : entry.value;
+  return a;
+}
+
+TEST_P(Structured, ATriangleStaysOneThroughHermitianValues) {
+  const Entries full = triangle(600);
+  const Entries zeroed = with_zeros(full, [](const Entry& entry) { return entry.row != entry.column; });
+  for (const Entries* first : {&full, &zeroed}) {
+    Solver<double> solver(as_csr<double>(*first, device()), {.device = device()});
+    for (const Entries* a : {&zeroed, &full, &zeroed}) {
+      solver.refactor(as_csr<double>(*a, device()));
+      const Report report = expect_answers(solver, *a);
+      EXPECT_LE(report.factor_entries.value_or(-1), 2 * std::ssize(full.list));
+      EXPECT_EQ(report.reanalysis, "");
+    }
+  }
+}
+
+TEST_P(Structured, TheBlockTriangularFormIsFoundOnceCouplingsAreNotZero) {
+  Entries coupled = on_grid({.points = {40, 30, 1}});
+  const int half = coupled.rows;
+  for (const Entry& entry : on_grid({.points = {40, 30, 1}}).list)
+    coupled.list.push_back({half + entry.row, half + entry.column, entry.value});
+  for (int k = 0; k < half; ++k) coupled.list.push_back({half + k, 7 * k % half, 0.1});
+  coupled.rows = coupled.columns = 2 * half;
+  const Entries apart = with_zeros(coupled, [&](const Entry& entry) { return entry.row >= half && entry.column < half; });
+  Solver<double> solver(as_csr<double>(apart, device()), {.device = device()});
+  EXPECT_EQ(expect_answers(solver, apart).method, Method::cholesky);
+  solver.refactor(as_csr<double>(coupled, device()));
+  Solver<double> fresh(as_csr<double>(coupled, device()), {.device = device()});
+  EXPECT_EQ(expect_answers(solver, coupled).factor_entries, expect_answers(fresh, coupled).factor_entries);
 }
 
 TEST(RowByRow, KeepsNoPivotThatNewValuesMakeTiny) {

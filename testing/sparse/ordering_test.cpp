@@ -199,13 +199,29 @@ TEST(Dissection, IsUnmovedByBlocksOfUnknownsAndByADenseRow) {
   EXPECT_EQ(entries_of(bordered), entries_of(mesh) + bordered.rows);
 }
 
+Ordering first_for(const Entries& a, detail::TreeShape shape = detail::TreeShape::any) {
+  return detail::first_ordering(graph_of(a), shape).ordering;
+}
+
 TEST(AutomaticOrdering, DissectsMeshesAndNotNetworks) {
   const auto chosen_for = [](const Entries& a) { return plan_elimination(graph_of(a)).ordering; };
-  EXPECT_EQ(detail::first_ordering(graph_of(on_grid({.points = {36, 36, 36}}))), Ordering::dissection);
+  EXPECT_EQ(first_for(on_grid({.points = {36, 36, 36}})), Ordering::dissection);
   EXPECT_EQ(chosen_for(on_grid({.points = {24, 24, 24}})), "dissection");
   EXPECT_EQ(chosen_for(on_grid({.points = {60, 50, 1}})), "amd");
   EXPECT_EQ(chosen_for(random_links(20'000, 1, 1)), "amd");
-  EXPECT_EQ(detail::first_ordering(graph_of(random_links(50'000, 2, 3))), Ordering::amd);
+  EXPECT_EQ(first_for(random_links(50'000, 2, 2)), Ordering::amd);
+}
+
+TEST(AutomaticOrdering, DissectsABeamOnlyForAShallowTree) {
+  const Entries beam = with_dense_first_row(permuted(on_grid({.points = {6, 6, 3500}})));
+  EXPECT_EQ(first_for(beam), Ordering::amd);
+  EXPECT_EQ(first_for(beam, detail::TreeShape::shallow), Ordering::dissection);
+}
+
+TEST(AutomaticOrdering, SparesMinimumDegreeHubsThatAreNearlyDense) {
+  Entries a = on_grid({.points = {220, 220, 1}});
+  for (int k = 0; k < 40'000; ++k) a.list.push_back({k % 20, static_cast<int>(detail::random_bits(0, k) % a.rows), 1});
+  EXPECT_EQ(first_for(a), Ordering::dissection);
 }
 
 }  // namespace

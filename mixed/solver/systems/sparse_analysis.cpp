@@ -7,6 +7,7 @@
 #include "core/symmetry.hpp"
 #include "dense/equilibration.hpp"
 #include "sparse/multifrontal/kernels.hpp"
+#include "sparse/ordering/block_triangular.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -63,11 +64,23 @@ Matching symmetric_matching(const std::vector<T>& diagonal) {
   return matching;
 }
 
+/// Whether most entries of a few rows, evenly spaced, have no mirror image in the pattern. Such a matrix is
+/// Hermitian only while those entries are zero, and Cholesky would fill in as if they were on both sides.
+bool is_one_sided(const Pattern& a) {
+  constexpr int samples = 64;
+  Index balance = 0;
+  for (Index i = 0; i < a.rows; i += a.rows / samples + 1) {
+    for (int k = a.offsets[i]; k < smaller<Index>(a.offsets[i + 1], Index{a.offsets[i]} + samples); ++k) {
+      if (a.indices[k] != i) balance += a.find(a.indices[k], i) < 0 ? 1 : -1;
+    }
+  }
+  return balance > samples;
+}
+
 /// Band LU finds its own pivots, and takes only the scales from the matching.
 bool suits(const SymbolicFactorization& earlier, const SymbolicFactorization& renewed) {
   if (!earlier.strategy) return false;
   if (std::holds_alternative<NarrowBand>(*earlier.strategy)) return true;
-  if (info(renewed.method).needs_hermitian && is_by_blocks(*earlier.strategy)) return false;
   return earlier.matching.columns == renewed.matching.columns;
 }
 
@@ -99,13 +112,20 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisReq
   std::vector<DeviceScalar<T>> diagonal;
   SquareMethod chosen = choose_method(stream, a, request.method, diagonal);
 
+  const bool is_automatic = *request.ordering == OrderingChoice(Ordering::automatic);
+  const bool was_hermitian = earlier.strategy && info(earlier.method).needs_hermitian;
+  if (request.method == Method::automatic && chosen.method == Method::cholesky && is_automatic && !was_hermitian && is_one_sided(on_host()))
+    chosen.method = Method::lu;
+
   SymbolicFactorization analysis;
   analysis.method = chosen.method;
   analysis.defect = std::move(chosen.defect);
   const StrategyGoal goal{.is_hermitian = info(chosen.method).needs_hermitian,
                           .prefers_fronts = request.is_for_gpu};
   analysis.matching = goal.is_hermitian ? symmetric_matching(diagonal) : match(on_host(), request.preference);
-  analysis.strategy = analysis.defect || suits(earlier, analysis)
+  // Cholesky's strategy ignores the block triangular form, which LU may now use.
+  const bool may_gain_blocks = was_hermitian && !goal.is_hermitian && is_automatic && may_be_reducible(on_host(), analysis.matching.columns);
+  analysis.strategy = analysis.defect || (suits(earlier, analysis) && !may_gain_blocks)
                           ? earlier.strategy
                           : std::make_shared<Strategy>(choose_strategy(on_host(), analysis.matching.columns,
                                                                        *request.ordering, goal));

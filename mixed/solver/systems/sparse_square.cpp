@@ -173,6 +173,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
   /// A run of indefinite matrices should not pay for a failed Cholesky each time. So the number of them that
   /// go straight to LU about doubles with each failure in a row.
   bool should_return_to_cholesky() {
+    // Cholesky cannot factor the diagonal blocks alone, and would need an analysis with more fill.
+    if (is_by_blocks(*analysis_.strategy)) return false;
     if (refactors_to_skip_ == 0) return may_be_definite(stream(), *matrix_, wanted_);
     --refactors_to_skip_;
     return false;
@@ -195,7 +197,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   void reanalyse(Method method, Preference preference = Preference::diagonal) {
     SymbolicFactorization renewed = analyse(stream(), *matrix_, request(method, preference), analysis_);
     if (renewed.strategy != analysis_.strategy && is_refactored_ && reanalysis_.empty())
-      reanalysis_ = "the new values need other pivots";
+      reanalysis_ = renewed.matching.columns == analysis_.matching.columns && renewed.method != analysis_.method ? "the new values are not Hermitian, and LU can use the pattern's block triangular form" : "the new values need other pivots";
     adopt(std::move(renewed));
   }
 
