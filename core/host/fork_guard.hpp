@@ -4,9 +4,9 @@
 
 namespace felsic::detail {
 
-/// While one lives, a `fork` on another thread waits. Hold it around a call that uses OpenBLAS's threads, since
-/// OpenBLAS ends those before a fork, and the call would then never return. Nothing that could wait for the
-/// forking thread, such as a callback, may run under it.
+/// While one lives, a `fork` on another thread waits. Hold it around a call that uses OpenBLAS's threads,
+/// since OpenBLAS ends those before a fork, and the call would then never return. Nothing that could wait for
+/// the forking thread, such as a callback, may run under it.
 class FELSIC_EXPORT ForkGuard {
  public:
   ForkGuard();

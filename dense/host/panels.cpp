@@ -53,8 +53,7 @@ struct LapackCholesky final : CholeskyPanel<T> {
     const blasint ld = narrow(a.ld());
     run_on_host(stream, [=] {
       blasint info = 0;
-      openblas<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)(a.by_rows() ? "U" : "L", &order, a.data, &ld,
-                                                           &info, 1);
+      openblas<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)(a.by_rows() ? "U" : "L", &order, a.data, &ld, &info, 1);
       // OpenBLAS's potrf accepts a NaN pivot as positive, so look for the first one.
       for (blasint k = info > 0 ? info - 1 : order; k > 0; --k) {
         if (std::isnan(real_part(a(k - 1, k - 1)))) info = k;
@@ -76,7 +75,7 @@ struct LapackHouseholder final : HouseholderPanel<T> {
       std::vector<T> work(columns);
       blasint info = 0;
       openblas<T>(sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_)(&rows, &columns, a.data, &ld, tau, work.data(),
-                                                           &columns, &info);
+                                                      &columns, &info);
     });
   }
 };

@@ -68,7 +68,7 @@ struct OpenBlasPivoting final : Pivoting<T> {
       const blasint ld = narrow(a.ld());
       blasint info = 0;
       openblas<T>(sgetrf_, dgetrf_, cgetrf_, zgetrf_)(&rows, &width, lower.columns_in(columns).data, &ld,
-                                                           own.numbers, &info);
+                                                      own.numbers, &info);
       if (const int lost = first_lost_pivot(lower.columns_in(columns));
           lost > 0 && (info == 0 || lost < info))
         info = lost;

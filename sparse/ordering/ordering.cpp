@@ -87,7 +87,8 @@ FirstOrdering first_ordering(const Graph& graph, TreeShape shape) {
   const FirstOrdering by_dissection{Ordering::dissection, std::pow(edges, 2)};
   if (graph.nodes() == 0) return by_degree;
   const DegreeMoments degrees(graph);
-  if (degrees.has_hubs()) return edges >= few_edges && degrees.hubs_slow_minimum_degree() ? by_dissection : by_degree;
+  if (degrees.has_hubs())
+    return edges >= few_edges && degrees.hubs_slow_minimum_degree() ? by_dissection : by_degree;
   // Dissection gains little on a slender mesh until its cross-section is itself a large one.
   if (shape == TreeShape::any && is_slender(graph)) return {Ordering::amd, 10 * by_degree.most_flops};
   if (edges < few_edges) return by_degree;
@@ -99,6 +100,8 @@ FirstOrdering first_ordering(const Graph& graph, TreeShape shape) {
   return is_like_a_mesh && is_worth_dissecting(10 * std::pow(width, 3), edges) ? by_dissection : by_degree;
 }
 
-bool is_worth_dissecting(double flops, Index edges) { return flops > flops_per_edge * static_cast<double>(edges); }
+bool is_worth_dissecting(double flops, Index edges) {
+  return flops > flops_per_edge * static_cast<double>(edges);
+}
 
 }  // namespace felsic::detail

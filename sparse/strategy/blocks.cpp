@@ -25,8 +25,8 @@ constexpr int free_levels = 1000;
 class BlockAnalysis {
  public:
   BlockAnalysis(const Pattern& a, std::span<const int> row_of_column, const BlockTriangularForm& form,
-                bool prefers_fronts)
-      : a_(a), row_of_column_(row_of_column), form_(&form), prefers_fronts_(prefers_fronts) {}
+                StrategyGoal goal)
+      : a_(a), row_of_column_(row_of_column), form_(&form), goal_(goal) {}
 
   std::optional<Strategy> run() && {
     assign_stages();
@@ -131,7 +131,7 @@ class BlockAnalysis {
     Monitor::checkpoint();
     const bool has_large_blocks = is_large(group.blocks.front());
     const bool is_triangle = group.blocks.size() == group.columns.size();
-    const bool needs_fronts = prefers_fronts_ && !is_triangle && group.inner_couplings == 0;
+    const bool needs_fronts = goal_.prefers_fronts && !is_triangle && group.inner_couplings == 0;
     const auto is_ordered = [&](int block) {
       return needs_fronts || form_->size_of(block) > largest_unordered_block;
     };
@@ -150,7 +150,7 @@ class BlockAnalysis {
     const std::vector<int> diagonal = identity_order(std::ssize(columns));
     const Graph graph = graph_of(blocks.pattern(), diagonal);
     const Elimination elimination =
-        plan_elimination(graph, has_large_blocks ? Ordering::automatic : Ordering::amd, prefers_fronts_ ? TreeShape::shallow : TreeShape::any);
+        plan_elimination(graph, has_large_blocks ? Ordering::automatic : Ordering::amd, goal_.shape);
     if (needs_fronts || (has_large_blocks && !has_little_fill(elimination))) {
       group.tree = build_tree(graph, elimination, diagonal);
       group.matrix = std::move(blocks);
@@ -222,7 +222,7 @@ class BlockAnalysis {
   Pattern a_;
   std::span<const int> row_of_column_;
   const BlockTriangularForm* form_;
-  bool prefers_fronts_;
+  StrategyGoal goal_;
   std::vector<int> stage_of_block_;
   std::vector<Group> groups_;
   /// The form's `columns`, with those of each block in the order of their elimination.
@@ -236,8 +236,8 @@ class BlockAnalysis {
 }  // namespace
 
 std::optional<Strategy> strategy_by_blocks(const Pattern& a, std::span<const int> row_of_column,
-                                           const BlockTriangularForm& form, bool prefers_fronts) {
-  return BlockAnalysis(a, row_of_column, form, prefers_fronts).run();
+                                           const BlockTriangularForm& form, StrategyGoal goal) {
+  return BlockAnalysis(a, row_of_column, form, goal).run();
 }
 
 }  // namespace felsic::detail

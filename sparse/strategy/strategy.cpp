@@ -31,13 +31,13 @@ std::optional<NarrowBand> narrow_band_of(const Pattern& a) {
   return a.entries >= least_band_density * places ? std::optional(band) : std::nullopt;
 }
 
-std::optional<Strategy> by_blocks(const Pattern& a, std::span<const int> matched, bool prefers_fronts) {
+std::optional<Strategy> by_blocks(const Pattern& a, std::span<const int> matched, StrategyGoal goal) {
   if (!may_be_reducible(a, matched)) return std::nullopt;
   const std::vector<int> row_of_column = inverse_of(matched);
   const BlockTriangularForm form = block_triangular_form(a, row_of_column);
   if (form.blocks() == 1) return std::nullopt;
-  if (prefers_fronts && form.blocks() < a.rows && a.rows <= largest_harmless_order) return std::nullopt;
-  return strategy_by_blocks(a, row_of_column, form, prefers_fronts);
+  if (goal.prefers_fronts && form.blocks() < a.rows && a.rows <= largest_harmless_order) return std::nullopt;
+  return strategy_by_blocks(a, row_of_column, form, goal);
 }
 
 Index entries_of(const Elimination& elimination) {
@@ -79,10 +79,10 @@ Strategy choose_strategy(const Pattern& a, std::span<const int> matched, const O
   if (band && !goal.prefers_fronts && !is_upper_triangle) return *band;
   // The fronts of a band stay narrow, so a GPU may have them.
   if (!goal.is_hermitian && !(band && goal.prefers_fronts)) {
-    if (auto strategy = by_blocks(a, matched, goal.prefers_fronts)) return std::move(*strategy);
+    if (auto strategy = by_blocks(a, matched, goal)) return std::move(*strategy);
   }
   const Graph graph = graph_of(a, matched);
-  Elimination elimination = plan_elimination(graph, ordering, goal.prefers_fronts ? TreeShape::shallow : TreeShape::any);
+  Elimination elimination = plan_elimination(graph, ordering, goal.shape);
   if (!goal.prefers_fronts && has_little_fill(elimination))
     return as_one_block(std::move(elimination), matched);
   return build_tree(graph, elimination, matched);

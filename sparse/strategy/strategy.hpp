@@ -72,6 +72,7 @@ struct StrategyGoal {
   bool is_hermitian = false;
   /// Fronts are used wherever they do not cause ruinous fill, as a GPU needs. Every large block gets them.
   bool prefers_fronts = false;
+  TreeShape shape = TreeShape::any;
 };
 
 /// For a square A on the host, in which row i has its pivot in column `matched[i]`. Only an automatic

@@ -39,7 +39,8 @@ class GramFactors final : public Factors<T> {
   void solve(bool /*transposed*/, T* x) override {
     const auto order = static_cast<Index>(factor_->n);
     cholmod_dense from = cholmod_column(x, order);
-    cholmod_dense* to = guarded_from_fork([&] { return cholmod_l_solve(CHOLMOD_A, factor_.get(), &from, &common_); });
+    cholmod_dense* to =
+        guarded_from_fork([&] { return cholmod_l_solve(CHOLMOD_A, factor_.get(), &from, &common_); });
     if (to == nullptr) fail("CHOLMOD");
     std::copy_n(static_cast<const T*>(to->x), order, x);
     cholmod_l_free_dense(&to, &common_);

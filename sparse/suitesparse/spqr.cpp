@@ -25,7 +25,8 @@ class Spqr final : public Factors<T> {
     CholmodOperand<T> m(transpose, order_);
     // The rank tolerance is 0, so only columns that vanish entirely count as dependent. A condition estimate
     // detects those that are nearly so. The natural order, unlike the fixed one, lets singletons go first.
-    qr_ = guarded_from_fork([&] { return SuiteSparseQR_C_factorize(SPQR_ORDERING_NATURAL, 0, m.get(), &common_); });
+    qr_ = guarded_from_fork(
+        [&] { return SuiteSparseQR_C_factorize(SPQR_ORDERING_NATURAL, 0, m.get(), &common_); });
     if (qr_ == nullptr) fail("SuiteSparseQR");
     this->entries = common_.SPQR_istat[0];
     this->singular = common_.SPQR_istat[4] < columns_;
@@ -55,7 +56,8 @@ class Spqr final : public Factors<T> {
   std::vector<T> apply(decltype(SuiteSparseQR_C_solve)* routine, int job, std::vector<T> column) {
     cholmod_dense from = cholmod_column(column.data(), std::ssize(column));
     const auto release = [&](cholmod_dense* old) { cholmod_l_free_dense(&old, &common_); };
-    const std::unique_ptr<cholmod_dense, decltype(release)> to(guarded_from_fork([&] { return routine(job, qr_, &from, &common_); }), release);
+    const std::unique_ptr<cholmod_dense, decltype(release)> to(
+        guarded_from_fork([&] { return routine(job, qr_, &from, &common_); }), release);
     if (to == nullptr) fail("SuiteSparseQR");
     return {static_cast<T*>(to->x), static_cast<T*>(to->x) + to->nrow};
   }

@@ -64,10 +64,12 @@ SparseTrapezoid<T> factor_trapezoid(const SparseColumns<T>& m, std::span<const i
   CholmodOperand<T> b(others.transposed());
   SpqrResults results(allowed.columns());
   // The natural order, unlike the fixed one, lets singletons go first and dependent columns last.
-  const Index rank =
-      guarded_from_fork([&] { return SuiteSparseQR_C(SPQR_ORDERING_NATURAL, tolerance, 0, 0, a.get(), barred.empty() ? nullptr : b.get(),
-                      nullptr, barred.empty() ? nullptr : &results.reflected, nullptr, &results.r,
-                      &results.order, nullptr, nullptr, nullptr, &results.common); });
+  const Index rank = guarded_from_fork([&] {
+    return SuiteSparseQR_C(SPQR_ORDERING_NATURAL, tolerance, 0, 0, a.get(),
+                           barred.empty() ? nullptr : b.get(), nullptr,
+                           barred.empty() ? nullptr : &results.reflected, nullptr, &results.r, &results.order,
+                           nullptr, nullptr, nullptr, &results.common);
+  });
   if (rank < 0) fail("SuiteSparseQR");
 
   SparseTrapezoid<T> result;

@@ -66,11 +66,13 @@ class Umfpack final : public Factors<T> {
     const Handle symbolic = analyse(a);
     std::array<double, UMFPACK_INFO> info{};
     void* numeric = nullptr;
-    const auto status =
-        guarded_from_fork([&] { return is_complex<T> ? umfpack_zl_numeric(a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
-                                           nullptr, symbolic.get(), &numeric, control_.data(), info.data())
-                      : umfpack_dl_numeric(a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
-                                           symbolic.get(), &numeric, control_.data(), info.data()); });
+    const auto status = guarded_from_fork([&] {
+      return is_complex<T>
+                 ? umfpack_zl_numeric(a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
+                                      nullptr, symbolic.get(), &numeric, control_.data(), info.data())
+                 : umfpack_dl_numeric(a.offsets.data(), a.indices.data(), as_doubles(a.values.data()),
+                                      symbolic.get(), &numeric, control_.data(), info.data());
+    });
     numeric_ = {numeric,
                 [](void* old) { (is_complex<T> ? umfpack_zl_free_numeric : umfpack_dl_free_numeric)(&old); }};
     if (status < UMFPACK_OK) fail("UMFPACK");

@@ -87,7 +87,8 @@ Elimination plan_elimination(const Graph& graph, const OrderingChoice& choice, T
   const auto [first, most_flops] = first_ordering(graph, shape);
   Elimination elimination = eliminate(graph, order_by(graph, first));
   if (elimination.flops <= most_flops) return elimination;
-  Elimination second = eliminate(graph, order_by(graph, first == Ordering::amd ? Ordering::dissection : Ordering::amd));
+  Elimination second =
+      eliminate(graph, order_by(graph, first == Ordering::amd ? Ordering::dissection : Ordering::amd));
   return std::move(second.flops < elimination.flops ? second : elimination);
 }
 

@@ -27,6 +27,7 @@ struct Elimination {
 /// `Ordering::automatic` tries the second ordering only if the first leaves doubt, and keeps the one with
 /// fewer flops.
 FELSIC_EXPORT Elimination plan_elimination(const Graph& graph,
-                                           const OrderingChoice& choice = Ordering::automatic, TreeShape shape = TreeShape::any);
+                                           const OrderingChoice& choice = Ordering::automatic,
+                                           TreeShape shape = TreeShape::any);
 
 }  // namespace felsic::detail

@@ -257,7 +257,8 @@ TEST_P(Structured, AZeroPivotLeavesAConsistentSystemSolvable) {
 /// The same pattern, with zeros where `is_zeroed(entry)`.
 template <class Predicate>
 Entries with_zeros(Entries a, const Predicate& is_zeroed) {
-  for (Entry& entry : a.list) entry.value = is_zeroed(entry) ? 0 : entry.row == entry.column ? std::abs(entry.value) : entry.value;
+  for (Entry& entry : a.list)
+    entry.value = is_zeroed(entry) ? 0 : entry.row == entry.column ? std::abs(entry.value) : entry.value;
   return a;
 }
 
@@ -282,7 +283,8 @@ TEST_P(Structured, TheBlockTriangularFormIsFoundOnceCouplingsAreNotZero) {
     coupled.list.push_back({half + entry.row, half + entry.column, entry.value});
   for (int k = 0; k < half; ++k) coupled.list.push_back({half + k, 7 * k % half, 0.1});
   coupled.rows = coupled.columns = 2 * half;
-  const Entries apart = with_zeros(coupled, [&](const Entry& entry) { return entry.row >= half && entry.column < half; });
+  const Entries apart =
+      with_zeros(coupled, [&](const Entry& entry) { return entry.row >= half && entry.column < half; });
   Solver<double> solver(as_csr<double>(apart, device()), {.device = device()});
   EXPECT_EQ(expect_answers(solver, apart).method, Method::cholesky);
   solver.refactor(as_csr<double>(coupled, device()));

@@ -220,7 +220,8 @@ TEST(AutomaticOrdering, DissectsABeamOnlyForAShallowTree) {
 
 TEST(AutomaticOrdering, SparesMinimumDegreeHubsThatAreNearlyDense) {
   Entries a = on_grid({.points = {220, 220, 1}});
-  for (int k = 0; k < 40'000; ++k) a.list.push_back({k % 20, static_cast<int>(detail::random_bits(0, k) % a.rows), 1});
+  for (int k = 0; k < 40'000; ++k)
+    a.list.push_back({k % 20, static_cast<int>(detail::random_bits(0, k) % a.rows), 1});
   EXPECT_EQ(first_for(a), Ordering::dissection);
 }
 

@@ -114,17 +114,20 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisReq
 
   const bool is_automatic = *request.ordering == OrderingChoice(Ordering::automatic);
   const bool was_hermitian = earlier.strategy && info(earlier.method).needs_hermitian;
-  if (request.method == Method::automatic && chosen.method == Method::cholesky && is_automatic && !was_hermitian && is_one_sided(on_host()))
+  if (request.method == Method::automatic && chosen.method == Method::cholesky && is_automatic &&
+      !was_hermitian && is_one_sided(on_host()))
     chosen.method = Method::lu;
 
   SymbolicFactorization analysis;
   analysis.method = chosen.method;
   analysis.defect = std::move(chosen.defect);
   const StrategyGoal goal{.is_hermitian = info(chosen.method).needs_hermitian,
-                          .prefers_fronts = request.is_for_gpu};
+                          .prefers_fronts = request.is_for_gpu,
+                          .shape = request.is_for_gpu ? TreeShape::shallow : TreeShape::any};
   analysis.matching = goal.is_hermitian ? symmetric_matching(diagonal) : match(on_host(), request.preference);
   // Cholesky's strategy ignores the block triangular form, which LU may now use.
-  const bool may_gain_blocks = was_hermitian && !goal.is_hermitian && is_automatic && may_be_reducible(on_host(), analysis.matching.columns);
+  const bool may_gain_blocks = was_hermitian && !goal.is_hermitian && is_automatic &&
+                               may_be_reducible(on_host(), analysis.matching.columns);
   analysis.strategy = analysis.defect || (suits(earlier, analysis) && !may_gain_blocks)
                           ? earlier.strategy
                           : std::make_shared<Strategy>(choose_strategy(on_host(), analysis.matching.columns,

@@ -197,7 +197,10 @@ class SparseSquareSystem final : public SparseSystem<T> {
   void reanalyse(Method method, Preference preference = Preference::diagonal) {
     SymbolicFactorization renewed = analyse(stream(), *matrix_, request(method, preference), analysis_);
     if (renewed.strategy != analysis_.strategy && is_refactored_ && reanalysis_.empty())
-      reanalysis_ = renewed.matching.columns == analysis_.matching.columns && renewed.method != analysis_.method ? "the new values are not Hermitian, and LU can use the pattern's block triangular form" : "the new values need other pivots";
+      reanalysis_ =
+          renewed.matching.columns == analysis_.matching.columns && renewed.method != analysis_.method
+              ? "the new values are not Hermitian, and LU can use the pattern's block triangular form"
+              : "the new values need other pivots";
     adopt(std::move(renewed));
   }
 
