@@ -8,7 +8,7 @@ target_sources(felsic PRIVATE
   ordering/matching/cycles.cpp ordering/matching/matching.cpp ordering/matching/paths.cpp ordering/matching/saddle.cpp
   ordering/dissection/blocks.cpp ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp
   ordering/dissection/dissection.cpp ordering/dissection/improvement.cpp ordering/dissection/parts.cpp
-  ordering/dissection/separator.cpp
+  ordering/dissection/locality.cpp ordering/dissection/separator.cpp
   symbolic/assembly_tree.cpp symbolic/column_counts.cpp symbolic/elimination.cpp symbolic/leaf_merging.cpp
   symbolic/row_lists.cpp
   multifrontal/multifrontal.cpp multifrontal/schedule.cpp

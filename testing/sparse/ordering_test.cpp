@@ -180,6 +180,14 @@ TEST(Dissection, MatchesTheGeometricOneOnAPlaneAndBeatsMinimumDegreeOnACube) {
             0.6 * plan_elimination(cube, Ordering::amd).flops);
 }
 
+// The graph is large enough to be renumbered for the cache.
+TEST(Dissection, IsUnmovedByARandomNumbering) {
+  const Entries a = with_dense_first_row(side_by_side(on_grid({.points = {260, 255, 1}}), isolated(100)));
+  const detail::Elimination plan = plan_elimination(graph_of(permuted(a)), Ordering::dissection);
+  EXPECT_TRUE(is_permutation(plan.order, a.rows));
+  EXPECT_NEAR(plan.flops / plan_elimination(graph_of(a), Ordering::dissection).flops, 1, 0.3);
+}
+
 TEST(Dissection, IsUnmovedByBlocksOfUnknownsAndByADenseRow) {
   const Entries mesh = with_diagonal_edges(50);
   const auto entries_of = [](const Entries& a) {

@@ -11,6 +11,7 @@
 #include "core/progress.hpp"
 #include "sparse/ordering/dissection/blocks.hpp"
 #include "sparse/ordering/dissection/compression.hpp"
+#include "sparse/ordering/dissection/locality.hpp"
 #include "sparse/ordering/dissection/parts.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 
@@ -108,7 +109,8 @@ class Dissection {
 };
 
 NodeOrder dissection_of(const Graph& graph) {
-  const CompressedGraph compressed = compress(graph);
+  CompressedGraph compressed = compress(graph);
+  improve_locality(compressed);
   const Dissection dissection(compressed.graph);
   const RawVector<int>& positions = dissection.positions();
 
