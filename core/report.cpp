@@ -8,7 +8,8 @@
 namespace felsic {
 
 void check(const Report& report) {
-  if (!report.solved()) throw Error(ErrorCode::not_solved, "not solved: " + report.reason);
+  if (!report.solved() && report.status != Status::factored)
+    throw Error(ErrorCode::not_solved, "not solved: " + report.reason);
   if (report.ill_conditioned) {
     throw Error(ErrorCode::not_solved, "the matrix may be singular, so the answer cannot be trusted");
   }
@@ -45,6 +46,7 @@ std::string_view name(Status status) {
     case Status::solved: return "solved";
     case Status::singular: return "singular";
     case Status::not_positive_definite: return "not_positive_definite";
+    case Status::factored: return "factored";
     case Status::not_converged: break;
   }
   return "not_converged";

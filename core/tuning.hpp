@@ -92,6 +92,9 @@ struct Tuning {
   /// `Precision::automatic` is mixed from this order, with at most one right-hand side per so many rows.
   Index mixed_from_order = 0;
   Index mixed_rows_per_rhs = 1;
+  /// How many flops a factorization in double precision does in the time that a solve takes to read a byte.
+  /// It weighs refinement against factoring again; see mixed/refinement/learning.hpp.
+  Index flops_per_byte = 4;
 };
 
 /// OpenBLAS blocks its own factorization, so the panel is the whole matrix.
@@ -119,7 +122,8 @@ inline constexpr Tuning gpu_tuning{.lu_block = 2048,
                                    .front_group = unlimited,
                                    .solve_tile = 32,
                                    .mixed_from_order = 4096,
-                                   .mixed_rows_per_rhs = 128};
+                                   .mixed_rows_per_rhs = 128,
+                                   .flops_per_byte = 16};
 
 /// A matrix on the CPU goes to a GPU from this order. Below it the CPU is done before CUDA has started.
 inline constexpr Index gpu_from_order = 2000;

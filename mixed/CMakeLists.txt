@@ -11,12 +11,13 @@ target_sources(felsic PRIVATE
   null_space/null_space.cpp null_space/subspace.cpp refinement/deflated_factors.cpp
 
   refinement/assessment.cpp
-  refinement/correctors.cpp refinement/escalation.cpp refinement/forward_error.cpp refinement/progress.cpp
+  refinement/correctors.cpp refinement/escalation.cpp refinement/forward_error.cpp refinement/learning.cpp
+  refinement/progress.cpp
   refinement/refine.cpp refinement/refining_solver.cpp refinement/singularity.cpp refinement/stages.cpp
   refinement/stopping.cpp refinement/usefulness.cpp refinement/workspace.cpp refinement/host/kernels.cpp
 
   solver/direct_driver.cpp solver/from_triangle.cpp solver/krylov_driver.cpp solver/krylov_solver.cpp
-  solver/least_squares.cpp solver/option_checks.cpp
+  solver/factor_access.cpp solver/least_squares.cpp solver/option_checks.cpp
   solver/resolve.cpp solver/solver.cpp solver/solver_state.cpp
   solver/systems/dense_augmented.cpp solver/systems/dense_square.cpp solver/systems/sparse_analysis.cpp
   solver/systems/sparse_augmented.cpp solver/systems/sparse_square.cpp)

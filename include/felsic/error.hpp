@@ -14,7 +14,7 @@ enum class ErrorCode : std::uint8_t {
   out_of_memory,
   device,       ///< The GPU is missing or has failed.
   io,           ///< The disk is full or has failed.
-  not_solved,   ///< Thrown by `check` alone.
+  not_solved,   ///< Thrown by `check`, and by calls that need factors which A does not have.
   interrupted,  ///< `Options::progress` asked to stop.
 };
 

@@ -17,8 +17,8 @@
 namespace felsic {
 
 enum class Precision : std::uint8_t {
-  automatic,         ///< Mixed, except where it cannot win: a small matrix, or many right-hand sides.
-  mixed,             ///< Always begin in single precision.
+  automatic,  ///< Mixed, except where it cannot win: a small matrix, or many right-hand sides or solves.
+  mixed,      ///< Always begin in single precision.
   double_precision,  ///< Work in double precision. The answer is still refined and checked.
 };
 

@@ -12,7 +12,13 @@
 
 namespace felsic {
 
-enum class Status : std::uint8_t { solved, singular, not_positive_definite, not_converged };
+enum class Status : std::uint8_t {
+  solved,
+  singular,
+  not_positive_definite,
+  not_converged,
+  factored,  ///< Only from `Solver::factor_report`.
+};
 enum class Method : std::uint8_t { automatic, lu, cholesky, qr, cg, minres, bicgstab, gmres, idr };
 enum class Storage : std::uint8_t { dense, sparse };
 enum class Preconditioner : std::uint8_t { automatic, none, jacobi, block_jacobi, ilu0, ic0, own };
@@ -99,7 +105,7 @@ struct [[nodiscard, FELSIC_LAYOUT_OF("v0_2")]] Report {
   [[nodiscard]] bool solved() const { return status == Status::solved; }
 };
 
-/// Throws `ErrorCode::not_solved` unless the report says solved, and the matrix is not flagged.
+/// Throws `ErrorCode::not_solved` unless the report says solved or factored, and the matrix is not flagged.
 FELSIC_API void check(const Report& report);
 
 /// Makes the report of a solved system describe X after the caller has rounded it to single precision.

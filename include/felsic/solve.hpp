@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "felsic/device.hpp"
 #include "felsic/matrix.hpp"
@@ -35,6 +36,19 @@ enum class Hold : std::uint8_t {
   copy,    ///< A may change or go as soon as the call returns.
 };
 
+/// Which factors serve a call whose result refinement cannot improve.
+enum class FactorChoice : std::uint8_t {
+  double_precision,  ///< Made on demand. They replace any in single precision, for later solves too.
+  present,           ///< Those that the solver has, which may give about six digits or fewer.
+};
+
+/// det A = `sign` · exp(`log_modulus`). If a pivot is exactly zero they are 0 and -∞.
+template <DoubleScalar T>
+struct LogDeterminant {
+  T sign = 1;
+  double log_modulus = 0;
+};
+
 /// Prepares a matrix once, by factoring it or setting up a preconditioner, and solves with it many times. A
 /// tall system gets its least-squares solution, and a wide one its solution of least norm.
 ///
@@ -57,8 +71,29 @@ class FELSIC_API Solver {
   ~Solver();
 
   /// Solves op(A) X = B, and returns when X is written. X may be B. If the status is `singular` X is filled
-  /// with NaN; if the method did not converge X is the best that it found.
-  Report solve(View<const T> b, View<T> x, Op op = Op::none);
+  /// with NaN; if the method did not converge X is the best that it found. A `tolerance` takes the place of
+  /// `Options::tolerance` for this solve alone.
+  Report solve(View<const T> b, View<T> x, Op op = Op::none, std::optional<double> tolerance = std::nullopt);
+
+  // The calls from here to `multiply_factor` need a direct method. X may be B. Where A has no factors that
+  // suit the call, all but the first throw `ErrorCode::not_solved`.
+
+  /// The report without a right-hand side. Its status is `factored`, `singular` if A is singular to working
+  /// precision, or `not_positive_definite`. It runs the test for singularity, which solves then skip.
+  Report factor_report();
+  /// X ≈ op(A)⁻¹ B by one pass through the present factors, with no refinement and no check.
+  void apply(View<const T> b, View<T> x, Op op = Op::none);
+  /// For a square A.
+  LogDeterminant<T> slogdet(FactorChoice factors = FactorChoice::double_precision);
+  /// An estimate of 1 / (‖A‖₁ ‖A⁻¹‖₁) for a square A, which is rarely high by more than a factor of 3.
+  double rcond();
+  /// X = op(G)⁻¹ B, where A = G Gᴴ is positive definite. G is the lower Cholesky factor L of a dense A. For a
+  /// sparse one it is Pᵀ L P, where P A Pᵀ = L Lᴴ, so it is triangular only in the natural ordering.
+  void solve_factor(View<const T> b, View<T> x, Op op = Op::none,
+                    FactorChoice factors = FactorChoice::double_precision);
+  /// X = op(G) B. A may also be semidefinite.
+  void multiply_factor(View<const T> b, View<T> x, Op op = Op::none,
+                       FactorChoice factors = FactorChoice::double_precision);
 
   /// Removes from B the part that op(A) cannot reach, so that `solve` then gives the least-squares solution
   /// of least norm. It needs an `Options::null_space` that is also one of A's transpose or adjoint, and does

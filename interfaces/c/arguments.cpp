@@ -194,6 +194,7 @@ Op read_op(int op) { return ops.read(op, "op", Op::none); }
 
 int status_of(const Report& report) {
   switch (report.status) {
+    case Status::factored:
     case Status::solved: return report.ill_conditioned ? FELSIC_ILL_CONDITIONED : FELSIC_OK;
     case Status::singular: return FELSIC_SINGULAR;
     case Status::not_positive_definite: return FELSIC_NOT_POSITIVE_DEFINITE;

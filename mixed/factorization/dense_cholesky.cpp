@@ -47,6 +47,19 @@ class DenseCholesky final : public Factorization<High> {
     vectors_.promote(dx);
   }
 
+  void use_cholesky_factor(CholeskyFactorUse use, In<High> x, Block<High> y) override {
+    const Block<Low> vectors = vectors_.demote(x);
+    if (use.inverse) {
+      SolvingProduct<Low> product(*stream_);
+      solve_triangle(product, use.adjoint ? lower(l_).adjoint() : lower(l_), vectors);
+    } else {
+      kernels<Blas<Low>>(*stream_).trmm(*stream_, Side::left, Uplo::lower,
+                                        use.adjoint ? Op::adjoint : Op::none, Diag::non_unit, Low(1), l_,
+                                        vectors);
+    }
+    vectors_.promote(y);
+  }
+
   [[nodiscard]] FactorInfo info() const override { return {.arithmetic = product_->arithmetic()}; }
 
   [[nodiscard]] std::optional<PivotSummary<High>> pivots() const override {

@@ -9,6 +9,7 @@
 #include "core/block.hpp"
 #include "core/export.hpp"
 #include "dense/pivot_list.hpp"
+#include "felsic/error.hpp"
 #include "mixed/factorization/attempt.hpp"
 #include "mixed/factorization/breakdown.hpp"
 #include "mixed/factorization/qr_advice.hpp"
@@ -64,6 +65,12 @@ struct PivotSummary {
 template <class T>
 FELSIC_EXPORT PivotSummary<T> summarize(const PivotList<T>& pivots);
 
+/// What is done with G, where the factors are G Gᴴ. With a fill-reducing permutation P, G is Pᵀ L P.
+struct CholeskyFactorUse {
+  bool inverse = false;
+  bool adjoint = false;
+};
+
 /// Factors of a matrix of the double-precision scalar T, stored in a precision of their own.
 ///
 /// The constructor gets a reference to the system's view of its scaled matrix, which outlives the
@@ -89,6 +96,10 @@ class Factorization {
   /// For QR whose rank is not full. It solves as if M were zero in the directions that were cut, so it
   /// ignores some part of a lower right-hand side g. This writes the other part; `kept` may be g.
   virtual void project_on_rank(In<T> /*g*/, Block<T> /*kept*/) {}
+  /// y = G x, Gᴴ x, G⁻¹ x or G⁻ᴴ x, where y may be x. Only Cholesky has it.
+  virtual void use_cholesky_factor(CholeskyFactorUse /*use*/, In<T> /*x*/, Block<T> /*y*/) {
+    throw Error(ErrorCode::invalid_argument, "these factors are not Cholesky's");
+  }
   /// Of the last `factor`.
   [[nodiscard]] virtual FactorInfo info() const = 0;
   /// After a `factor` that succeeded. Empty if the engine does not show its pivots, or A has no determinant.
@@ -125,6 +136,10 @@ class FactorizationSlot {
     return *factorization_;
   }
   void clear() { factorization_.reset(); }
+  /// Of the factors that it holds, if any.
+  [[nodiscard]] std::optional<WorkingPrecision> precision() const {
+    return factorization_ ? std::optional(made_for_.precision) : std::nullopt;
+  }
 
  private:
   std::unique_ptr<Factorization<T>> factorization_;

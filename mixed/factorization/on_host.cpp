@@ -26,6 +26,9 @@ class FactorizationOnHost final : public Factorization<T> {
   void solve(Op op, In<T> r, Block<T> dx) override {
     through_host(r, dx, [&](Block<T> here) { factorization_->solve(op, here, here); });
   }
+  void use_cholesky_factor(CholeskyFactorUse use, In<T> x, Block<T> y) override {
+    through_host(x, y, [&](Block<T> here) { factorization_->use_cholesky_factor(use, here, here); });
+  }
   void project_on_rank(In<T> g, Block<T> kept) override {
     through_host(g, kept, [&](Block<T> here) { factorization_->project_on_rank(here, here); });
   }

@@ -49,6 +49,8 @@ class FELSIC_EXPORT IterativeSolver {
   /// and seconds.analyse. X is written last and whole. `remedy` goes before the preconditioner's own in the
   /// report.
   Report solve(View<const T> b, View<T> x, Op op, std::string_view remedy = {});
+  /// For the solves from now on.
+  void set_tolerance(double tolerance) { options_.tolerance = tolerance; }
   /// After a `load` of a matrix, and not of an operator.
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
   [[nodiscard]] const Csr<T>& matrix() const { return *problem_.matrix; }

@@ -115,6 +115,25 @@ inline constexpr Index sparse_gmres_budget = 40;
 /// In single precision that is a condition number of 10⁶.
 inline constexpr double largest_condition_times_roundoff = 1e6 * 0x1p-24;
 
+// Learning
+
+/// Besides its flops, a factorization moves about as many bytes as this many solves do: it clears, assembles
+/// and rewrites its factors.
+inline constexpr double passes_in_factoring = 8;
+/// A step reads or writes a vector about this often, in scaling, correcting and measuring.
+inline constexpr double vector_passes_in_step = 16;
+/// A solver that has served this many right-hand sides is taken to be in a loop, and no longer spends a step
+/// on an answer that already keeps the report's promise.
+inline constexpr Index busy_right_hand_sides = 8;
+/// Factors are not made for speed alone unless they leave this share of the free memory to the caller.
+inline constexpr double spared_memory = 0.25;
+
+// Access to the factors
+
+/// Factors are taken to be those of A if a solve with them leaves a normwise backward error of at most this
+/// multiple of the acceptable one. Partial pivoting leaves about a tenth of that at large orders.
+inline constexpr double faithful_multiple = 32;
+
 // Singularity
 
 /// A matrix is flagged if relative changes of this size might make it singular, which begins at a condition

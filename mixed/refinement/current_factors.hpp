@@ -34,6 +34,22 @@ class CurrentFactors {
     is_current_ = false;
   }
 
+  /// For an attempt that no failure has led to. `why` says what the higher precision is for, if it has one.
+  void choose(const Attempt& next, std::string why) {
+    if (next.precision != attempt_.precision) {
+      fallback_ = next.precision.is_last() ? std::move(why) : "";
+      lower_precision_broke_down_ = false;
+    }
+    attempt_ = next;
+    is_current_ = false;
+  }
+
+  /// For a copy from before `choose`, whose factors are gone.
+  void return_to(CurrentFactors&& earlier) noexcept {
+    *this = std::move(earlier);
+    is_current_ = false;
+  }
+
   /// If this throws for lack of memory or an interruption, the attempt stays, and can be factored again.
   void factor() {
     const Stopwatch watch;

@@ -32,6 +32,9 @@ class DeflatedFactors final : public Factorization<T> {
 
   std::optional<Breakdown> factor() override;
   void solve(Op op, In<T> r, Block<T> dx) override;
+  void use_cholesky_factor(CholeskyFactorUse use, In<T> x, Block<T> y) override {
+    factors_->use_cholesky_factor(use, x, y);
+  }
   /// It has no condition number, since that of the whole matrix says nothing of the rest.
   [[nodiscard]] FactorInfo info() const override;
 

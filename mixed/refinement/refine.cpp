@@ -13,7 +13,8 @@
 namespace felsic::detail {
 
 template <class T>
-void Refinement<T>::solve(const RightHandSides<T>& sides, Block<T> x) {
+void Refinement<T>::solve(const RightHandSides<T>& sides, Block<T> x, const Goal& goal) {
+  goal_ = goal;
   progress_.begin_batch();
   // Unstable factors may yet suit this b, and get small components that QR's normwise errors would drown.
   std::optional<BatchProgress> stored;
@@ -106,7 +107,6 @@ Refinement<T>::Refinement(System<T>& system, CurrentFactors<T>& factors, Workspa
     : system_(&system),
       factors_(&factors),
       work_(&work),
-      tolerance_(options.tolerance),
       correctors_(work.stream(), system.reductions()),
       progress_(options.max_iterations.value_or(unlimited)) {
   if (options.accuracy == Accuracy::forward) forward_.emplace(work);
@@ -115,6 +115,22 @@ Refinement<T>::Refinement(System<T>& system, CurrentFactors<T>& factors, Workspa
 template <class T>
 void Refinement<T>::factor() {
   while (escalate(ensure_factors())) continue;
+}
+
+template <class T>
+void Refinement<T>::change_to(const Attempt& attempt, std::string why) {
+  CurrentFactors<T> earlier = *factors_;
+  // Forward accuracy also needs to know that the new factors contract every error.
+  const bool stays_cleared = earlier.is_current() && singularity_.is_cleared() && !forward_ &&
+                             attempt.method == earlier.attempt().method;
+  factors_->choose(attempt, std::move(why));
+  try {
+    ensure_factors();
+  } catch (...) {
+    factors_->return_to(std::move(earlier));
+    throw;
+  }
+  if (stays_cleared) singularity_.record(NullVectorTest(Phase::finished));
 }
 
 template <class T>
@@ -135,7 +151,7 @@ std::vector<Stage> Refinement<T>::begin_attempt(const RightHandSides<T>& sides) 
   situation_ = {.right_hand_sides = sides.b.columns,
                 .exact_residual_columns = work_->stream().backend().tuning.exact_residual_columns,
                 .forward = forward_ && !further_steps_add_noise(factors_->info(), system_->map_for(sides.op)),
-                .has_tolerance = tolerance_.has_value(),
+                .has_tolerance = goal_.tolerance.has_value(),
                 .precision = factors_->attempt().precision,
                 .has_condition = factors_->info().condition.has_value(),
                 .budget = system_->budget(),
@@ -216,12 +232,15 @@ void Refinement<T>::conclude_singularity_test(std::span<const Stage> stages) {
 template <class T>
 StoppingCriterion Refinement<T>::criterion(Stage stage) const {
   return {.order = system_->order(),
-          .tolerance = tolerance_,
+          .tolerance = goal_.tolerance,
           .forward = situation_.forward,
           .negligible_corrections = negligible_corrections_needed(
               stage, work_->map().is_augmented(), forward_ && forward_->is_noisy(), situation_.precision),
           .small_components = situation_.small_components,
-          .singular = situation_.singular};
+          .singular = situation_.singular,
+          .stops_at_promise = goal_.stops_at_promise && situation_.precision.is_last() &&
+                              !situation_.forward && !situation_.singular &&
+                              !singularity_.may_be_singular() && !work_->map().is_augmented()};
 }
 
 template class Refinement<double>;

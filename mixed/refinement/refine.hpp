@@ -9,6 +9,14 @@
 
 namespace felsic::detail {
 
+/// When the answers of one solve are good enough.
+struct Goal {
+  std::optional<double> tolerance{};
+  /// See `StoppingCriterion::stops_at_promise`. It holds only for double-precision factors of a square matrix
+  /// that the test for singularity does not doubt.
+  bool stops_at_promise = false;
+};
+
 /// Iterative refinement of one batch of right-hand sides at a time. The caller owns the factors and the
 /// vectors.
 template <class T>
@@ -20,7 +28,10 @@ class Refinement {
   void factor();
   /// Likewise until the right-hand sides are solved, or nothing is left to try. Writes X, unless there are no
   /// factors.
-  void solve(const RightHandSides<T>& sides, Block<T> x);
+  void solve(const RightHandSides<T>& sides, Block<T> x, const Goal& goal);
+  /// Makes the factors of this attempt and of no other. If that throws, the present attempt stays, to be
+  /// factored again. `why` is as for `CurrentFactors::choose`.
+  void change_to(const Attempt& attempt, std::string why);
 
   /// Of the last attempt that had factors.
   [[nodiscard]] const BatchProgress& progress() const { return progress_; }
@@ -50,14 +61,14 @@ class Refinement {
   [[nodiscard]] bool is_newly_singular() const;
   void conclude_singularity_test(std::span<const Stage> stages);
   [[nodiscard]] Evidence<T> evidence() const {
-    return {*work_, *factors_, progress_, singularity_, situation_, tolerance_};
+    return {*work_, *factors_, progress_, singularity_, situation_, goal_.tolerance};
   }
   [[nodiscard]] StoppingCriterion criterion(Stage stage) const;
 
   System<T>* system_;
   CurrentFactors<T>* factors_;
   Workspace<T>* work_;
-  std::optional<double> tolerance_;
+  Goal goal_;
   /// Empty unless forward accuracy is wanted.
   std::optional<ForwardError<T>> forward_;
   Correctors<T> correctors_;

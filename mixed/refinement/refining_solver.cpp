@@ -87,6 +87,7 @@ RefiningSolver<T>::RefiningSolver(Stream& stream, System<T>& system, const Optio
     : system_(&system),
       tolerance_(options.tolerance),
       forward_(options.accuracy == Accuracy::forward),
+      is_automatic_(options.precision == Precision::automatic),
       best_if_singular_(options.best_if_singular),
       survey_(stream),
       factors_(system, deflation),
@@ -99,11 +100,56 @@ RefiningSolver<T>::~RefiningSolver() = default;
 template <class T>
 void RefiningSolver<T>::factor(const WorkingPrecision& precision) {
   factors_.begin(system_->first_attempt(precision));
+  ledger_.turn_page();
+  has_learnt_ = has_decided_ = false;
+  if (const auto attempt = ledger_.should_begin_in_double() ? affordable_double() : std::nullopt) {
+    factors_.choose(*attempt,
+                    text("the last matrix got {} right-hand sides, for which double precision is faster",
+                         ledger_.earlier_right_hand_sides()));
+    has_learnt_ = true;
+  }
   refinement_.factor();
 }
 
 template <class T>
-Report RefiningSolver<T>::solve(In<T> b, Block<T> x, Op op) {
+std::optional<Attempt> RefiningSolver<T>::affordable_double() const {
+  Attempt attempt = factors_.attempt();
+  if (!is_automatic_ || attempt.precision.is_last()) return std::nullopt;
+  attempt.precision = double_working;
+  const auto available = static_cast<double>(work_.stream().backend().available_memory());
+  if (system_->more_bytes_for(attempt) > (1 - threshold::spared_memory) * available) return std::nullopt;
+  return attempt;
+}
+
+template <class T>
+void RefiningSolver<T>::learn() {
+  if (has_decided_ || !ledger_.has_paid_for_double()) return;
+  if (const auto attempt = affordable_double()) {
+    // The estimate of the memory was wrong if this fails, and the solve then goes on in single precision.
+    try {
+      refinement_.change_to(*attempt,
+                            text("after {} right-hand sides, refinement had cost as much as factoring "
+                                 "in double precision",
+                                 ledger_.right_hand_sides()));
+      has_learnt_ = true;
+    } catch (const Error& failure) {
+      if (failure.code() != ErrorCode::out_of_memory || Monitor::is_stopped()) throw;
+    }
+  }
+  has_decided_ = true;
+}
+
+template <class T>
+Report RefiningSolver<T>::solve(In<T> b, Block<T> x, Op op, std::optional<double> tolerance) {
+  learn();
+  return refine(
+      b, x, op,
+      {.tolerance = tolerance ? tolerance : tolerance_, .stops_at_promise = has_learnt_ || ledger_.is_busy()},
+      true);
+}
+
+template <class T>
+Report RefiningSolver<T>::refine(In<T> b, Block<T> x, Op op, const Goal& goal, bool is_recorded) {
   const Stopwatch watch;
   const double earlier_factor_seconds = factors_.seconds();
   const Index earlier_gmres_iterations = refinement_.gmres_iterations();
@@ -115,14 +161,23 @@ Report RefiningSolver<T>::solve(In<T> b, Block<T> x, Op op) {
 
   has_earlier_answers_ = false;
   next_correction_ = 0;
+  // An interrupted solve must leave no trace in the later ones.
+  SolveLedger ledger = ledger_;
   Report report;
   report.status = Status::solved;
   report.backward_error = report.relative_residual = 0;
   if (forward_) report.forward_error_bound = forward_error_bound(unknowns);
   for (const Range batch : Blocks(b.columns, system_->budget().batch_columns)) {
     if (factors_.breakdown() || system_->order() == 0) break;
+    const Index gmres_before = refinement_.gmres_iterations();
     solve_batch({b.columns_in(batch), std::span(exponents).subspan(batch.begin, batch.size()), op},
-                x.columns_in(batch), report);
+                x.columns_in(batch), goal, report);
+    // GMRES takes one column at a time.
+    const Index steps = std::ssize(refinement_.progress().history()) +
+                        divide_up(refinement_.gmres_iterations() - gmres_before, batch.size());
+    if (is_recorded)
+      ledger.record(system_->cost_model(factors_.attempt()), factors_.attempt().precision, batch.size(),
+                    steps);
     Monitor::advance(static_cast<double>(batch.size()) / static_cast<double>(b.columns));
   }
 
@@ -145,14 +200,17 @@ Report RefiningSolver<T>::solve(In<T> b, Block<T> x, Op op) {
   if (report.ill_conditioned || !report.solved()) report.forward_error_bound.reset();
   report.gmres_iterations = refinement_.gmres_iterations() - earlier_gmres_iterations;
   report.seconds.refine = watch.seconds() - (factors_.seconds() - earlier_factor_seconds);
+  Monitor::throw_if_stopped();
+  ledger_ = ledger;
   return report;
 }
 
 template <class T>
-void RefiningSolver<T>::solve_batch(const RightHandSides<T>& sides, Block<T> x, Report& report) {
-  refinement_.solve(sides, x);
+void RefiningSolver<T>::solve_batch(const RightHandSides<T>& sides, Block<T> x, const Goal& goal,
+                                    Report& report) {
+  refinement_.solve(sides, x, goal);
   add_batch(report, refinement_.progress(), refinement_.assessment(),
-            {.order = system_->order(), .tolerance = tolerance_}, factors_.attempt());
+            {.order = system_->order(), .tolerance = goal.tolerance}, factors_.attempt());
   if (refinement_.assessment().is_earlier) has_earlier_answers_ = true;
   next_correction_ = worse(next_correction_, refinement_.assessment().next_correction);
 }

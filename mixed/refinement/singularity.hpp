@@ -34,6 +34,8 @@ class FELSIC_EXPORT SingularityVerdict {
   [[nodiscard]] bool needs_test() const {
     return !may_be_singular_ || (*may_be_singular_ && !is_last_precision_);
   }
+  /// The factors by themselves have shown that the matrix is not singular.
+  [[nodiscard]] bool is_cleared() const { return may_be_singular_ == false && !needs_krylov_; }
   /// Only a Krylov corrector can shrink z with these factors.
   [[nodiscard]] bool needs_krylov() const { return needs_krylov_; }
   /// How many draws of z must be cleared, given the first.

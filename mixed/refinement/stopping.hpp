@@ -28,14 +28,16 @@ struct StoppingCriterion {
   /// A is singular, or nearly so. Then the backward error can be lowered at will by adding a null vector to
   /// x, so the residual has a say as well.
   bool singular = false;
+  /// An acceptable error ends the column at once, though a further step might lower it.
+  bool stops_at_promise = false;
 
   [[nodiscard]] bool meets_tolerance(const ColumnMeasures& error) const {
     return tolerance && error.relative_residual() <= *tolerance;
   }
-  /// No further step could do much better.
+  /// No further step is wanted.
   [[nodiscard]] bool is_converged(const ColumnMeasures& error) const {
-    return (error.backward <= threshold::converged_error && !lacks_small_components(error)) ||
-           meets_tolerance(error);
+    const double goal = stops_at_promise ? acceptable_error(order) : threshold::converged_error;
+    return (error.backward <= goal && !lacks_small_components(error)) || meets_tolerance(error);
   }
   /// Good enough, if further steps no longer gain.
   [[nodiscard]] bool is_acceptable(const ColumnMeasures& error) const {

@@ -8,6 +8,7 @@
 #include "mixed/refinement/budget.hpp"
 #include "mixed/refinement/escalation.hpp"
 #include "mixed/refinement/factor_quality.hpp"
+#include "mixed/refinement/learning.hpp"
 
 namespace felsic::detail {
 
@@ -96,6 +97,19 @@ class System {
   /// Adds to a report what only the system knows. `factors` is empty after a defect.
   virtual void describe(const Attempt& /*attempt*/, const std::optional<FactorInfo>& /*factors*/,
                         Report& /*report*/) const {}
+
+  /// Whether A is Hermitian with a positive diagonal, so that `prepare` can take an attempt at Cholesky.
+  [[nodiscard]] virtual bool may_be_definite() { return false; }
+
+  // What `Precision::automatic` needs to learn from the solves.
+
+  /// Empty if the system keeps to the precision that it begins in.
+  [[nodiscard]] virtual std::optional<CostModel> cost_model(const Attempt& /*attempt*/) const {
+    return std::nullopt;
+  }
+  /// About how much more of the device's memory the factors of this attempt take than those that the system
+  /// holds.
+  [[nodiscard]] virtual double more_bytes_for(const Attempt& /*attempt*/) const { return 0; }
 
   // What the backward error of an augmented system needs to know of its present factors.
 

@@ -123,6 +123,25 @@ void Workspace<T>::store(Block<T> x) const {
 }
 
 template <class T>
+void Workspace<T>::pass_through(const RightHandSides<T>& sides, Factorization<T>& factors, Block<T> x) {
+  map_ = system_->map_for(sides.op);
+  allocate(sides.b.columns + 1);
+  scale_in(sides);
+  const Block<T> b = v_.b.columns_in({0, test_column()});
+  factors.solve(map_.op(), b, b);
+  unscale(b, 0, x);
+}
+
+template <class T>
+std::vector<double> Workspace<T>::callers_row_sums() {
+  sum_rows();
+  std::vector<double> sums = download(*stream_, row_sums_.column(1).data, row_sums_.rows);
+  const std::vector<int> exponents = download(*stream_, b_scaling(0).row_exponents, row_sums_.rows);
+  for (Index i = 0; i < row_sums_.rows; ++i) sums[i] = std::ldexp(sums[i], -exponents[i]);
+  return sums;
+}
+
+template <class T>
 void Workspace<T>::unscale(In<T> from, Index first_column, Block<T> to) const {
   const Range rows = map_.x_rows;
   kernels<Refining<T>>(*stream_).unscale(*stream_, from(rows, {first_column, first_column + to.columns}),

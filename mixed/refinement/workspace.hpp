@@ -49,6 +49,12 @@ class Workspace {
   /// Scales the best iterates out.
   void store(Block<T> x) const;
 
+  /// X ≈ op(A)⁻¹ B by the factors alone. It leaves no vector intact.
+  void pass_through(const RightHandSides<T>& sides, Factorization<T>& factors, Block<T> x);
+  /// After `load`: the sums of the moduli in each row of the caller's op(A), on the host. It leaves only b
+  /// intact.
+  [[nodiscard]] std::vector<double> callers_row_sums();
+
   /// x += dx.
   void add_correction(Range columns);
   /// Sets to zero the elements of x that may be mere rounding beside ‖x‖∞ from `update_residuals`.

@@ -26,6 +26,7 @@ DirectDriver<T>::DirectDriver(Queue queue, const Route& route, const Options& op
     deflation_ = std::make_unique<DeflatedFactors<Element>>(stream, system(), *null_space_);
   }
   solver_ = std::make_unique<RefiningSolver<Element>>(stream, system(), options, deflation_.get());
+  access_ = std::make_unique<FactorAccess<Element>>(stream, system(), *solver_);
 }
 
 template <DoubleScalar T>
@@ -50,16 +51,38 @@ View<const T> DirectDriver<T>::own(Matrix<T> a) {
 
 // X is written last and whole, so that it may overlap B and a failure leaves both as they were.
 template <DoubleScalar T>
-Report DirectDriver<T>::solve(View<const T> b, View<T> x, Op op) {
+template <class Work>
+void DirectDriver<T>::through_device(View<const T> b, View<T> x, const Work& work) {
   const View<T> answer = room_like(x, x_memory_);
-  if (null_space_) null_space_->require_known(op);
-  const In<Element> sides = on_device(b, b_memory_, Hold::borrow);
-  Report report = augmented_ ? solve_least_squares<Element>(queue_.stream(), system(), *solver_, sides,
-                                                            block_of(answer), op, most_steps_)
-                             : solver_->solve(sides, block_of(answer), op);
+  work(on_device(b, b_memory_, Hold::borrow), block_of(answer));
   Monitor::throw_if_stopped();
   copy<T>(queue_, answer, x);
+}
+
+template <DoubleScalar T>
+Report DirectDriver<T>::solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance) {
+  if (null_space_) null_space_->require_known(op);
+  Report report;
+  through_device(b, x, [&](In<Element> sides, Block<Element> answer) {
+    report = augmented_ ? solve_least_squares<Element>(queue_.stream(), system(), *solver_, sides, answer, op,
+                                                       tolerance, most_steps_)
+                        : solver_->solve(sides, answer, op, tolerance);
+  });
   return report;
+}
+
+template <DoubleScalar T>
+void DirectDriver<T>::apply(View<const T> b, View<T> x, Op op) {
+  if (null_space_) null_space_->require_known(op);
+  through_device(b, x, [&](In<Element> sides, Block<Element> answer) { access_->apply(sides, answer, op); });
+}
+
+template <DoubleScalar T>
+void DirectDriver<T>::use_cholesky_factor(bool inverse, View<const T> b, View<T> x, Op op,
+                                          FactorChoice choice) {
+  through_device(b, x, [&](In<Element> sides, Block<Element> answer) {
+    access_->use_cholesky_factor(inverse, sides, answer, op, choice);
+  });
 }
 
 template <DoubleScalar T>

@@ -2,6 +2,7 @@
 
 #include "felsic/solve.hpp"
 #include "mixed/refinement/refining_solver.hpp"
+#include "mixed/solver/factor_access.hpp"
 #include "mixed/solver/systems/dense_system.hpp"
 #include "mixed/solver/systems/sparse_system.hpp"
 
@@ -30,11 +31,17 @@ class DirectDriver {
 
   void factor(const WorkingPrecision& precision) { solver_->factor(precision); }
   [[nodiscard]] bool has_factors() const { return solver_->factors().is_current(); }
-  Report solve(View<const T> b, View<T> x, Op op);
+  Report solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance);
+  void apply(View<const T> b, View<T> x, Op op);
+  void use_cholesky_factor(bool inverse, View<const T> b, View<T> x, Op op, FactorChoice choice);
+  [[nodiscard]] FactorAccess<Element>& access() { return *access_; }
   /// Null unless one was given.
   [[nodiscard]] NullSpace<Element>* null_space() const { return null_space_.get(); }
 
  private:
+  /// Calls `work(b, x)` with blocks on the queue's device.
+  template <class Work>
+  void through_device(View<const T> b, View<T> x, const Work& work);
   View<T> room_like(View<const T> model, Buffer<T>& memory);
   In<Element> on_device(View<const T> from, Buffer<T>& memory, Hold hold);
   [[nodiscard]] System<Element>& system() const {
@@ -55,6 +62,7 @@ class DirectDriver {
   std::unique_ptr<NullSpace<Element>> null_space_;
   std::unique_ptr<DeflatedFactors<Element>> deflation_;
   std::unique_ptr<RefiningSolver<Element>> solver_;
+  std::unique_ptr<FactorAccess<Element>> access_;
 };
 
 }  // namespace felsic::detail

@@ -24,7 +24,8 @@ class KrylovDriver {
   /// The sparse matrix that was last loaded, on the queue's device.
   [[nodiscard]] const Csr<T>& matrix() const { return solver_.matrix(); }
   /// `remedy` goes before what the preconditioner has to say in `Report::remedy`.
-  Report solve(View<const T> b, View<T> x, Op op, std::string_view remedy) {
+  Report solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance, std::string_view remedy) {
+    solver_.set_tolerance(tolerance.value_or(options_.tolerance.value_or(default_tolerance)));
     return solver_.solve(b, x, op, remedy);
   }
   [[nodiscard]] NullSpace<DeviceScalar<T>>* null_space(Op op) { return solver_.null_space_for(op); }

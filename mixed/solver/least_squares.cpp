@@ -85,8 +85,9 @@ bool is_unproven(const FactorInfo& factors, Equation equation, const Report& rep
 
 template <class T>
 Report solve_least_squares(Stream& stream, const System<T>& system, RefiningSolver<T>& solver, In<T> b,
-                           Block<T> x, Op op, std::optional<Index> most_steps) {
-  Report report = solver.solve(b, x, op);
+                           Block<T> x, Op op, std::optional<double> tolerance,
+                           std::optional<Index> most_steps) {
+  Report report = solver.solve(b, x, op, tolerance);
   const CurrentFactors<T>& factors = solver.factors();
   const auto solve_with = [&](QrAdvice advice) {
     if (factors.info().advice == advice) return;
@@ -94,7 +95,7 @@ Report solve_least_squares(Stream& stream, const System<T>& system, RefiningSolv
     const WorkingPrecision precision = factors.attempt().precision;
     factors.factorization().advise(advice);
     solver.factor(precision);
-    report = solver.solve(b, x, op);
+    report = solver.solve(b, x, op, tolerance);
     report.fallback = earlier.fallback;
     report.single_broke_down = earlier.single_broke_down;
     report.seconds.factor += earlier.seconds.factor;

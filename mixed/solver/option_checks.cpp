@@ -98,9 +98,7 @@ void check_krylov(const Options& options, MatrixForm form) {
     throw OptionError("preconditioner", text(" {} needs a matrix, not an operator", preconditioner.name));
   if (form == MatrixForm::function && options.triangle)
     throw OptionError("triangle", " needs a matrix, not an operator");
-  // A Krylov method would accept x = 0 under an infinite tolerance, before its first iteration.
-  require(std::isfinite(options.tolerance.value_or(0)),
-          "the tolerance is {}, and must be finite and 0 or more", options.tolerance.value_or(0));
+  check_tolerance(options.tolerance, Family::krylov);
 }
 
 }  // namespace
@@ -130,9 +128,16 @@ std::string method_in_words(const Options& options) {
   return std::string(name(options.method));
 }
 
+void check_tolerance(std::optional<double> tolerance, Family family) {
+  if (!tolerance) return;
+  require(*tolerance >= 0, "the tolerance is {}, and must be 0 or more", *tolerance);
+  // A Krylov method would accept x = 0 under an infinite tolerance, before its first iteration.
+  require(family != Family::krylov || std::isfinite(*tolerance),
+          "the tolerance is {}, and must be finite and 0 or more", *tolerance);
+}
+
 void check_values(const Options& options) {
-  const double tolerance = options.tolerance.value_or(0);
-  require(tolerance >= 0, "the tolerance is {}, and must be 0 or more", tolerance);
+  check_tolerance(options.tolerance, Family::direct);
   const Index most = options.max_iterations.value_or(1);
   require(most >= 1, "max_iterations is {}, and must be 1 or more", most);
   require(options.expected_rhs >= 0, "expected_rhs is {}, and must be 0 or more", options.expected_rhs);

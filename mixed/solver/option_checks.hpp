@@ -16,6 +16,9 @@ std::string method_in_words(const Options& options);
 /// Throws if a value is impossible whatever the method.
 FELSIC_EXPORT void check_values(const Options& options);
 
+/// Throws unless this family of methods can take the tolerance.
+void check_tolerance(std::optional<double> tolerance, Family family);
+
 /// Throws `OptionError` for an option that this family of methods, or this form of matrix, cannot use.
 FELSIC_EXPORT void check_applicable(const Options& options, Family family, MatrixForm form);
 

@@ -22,6 +22,14 @@ void watched(const ProgressCallback& progress, const Work& work) {
   });
 }
 
+template <class Work>
+void watched_solve(const ProgressCallback& progress, const Work& work) {
+  watched(progress, [&] {
+    Monitor::begin(Activity::refinement);
+    work();
+  });
+}
+
 template <class T, class Stored>
 Solution<T> solve_once(const Stored& a, MatrixForm form, View<const T> b, Options& options) {
   if (options.queue) refuse_capture(*options.queue, "a solver");
@@ -84,13 +92,51 @@ template <DoubleScalar T>
 Solver<T>::~Solver() = default;
 
 template <DoubleScalar T>
-Report Solver<T>::solve(View<const T> b, View<T> x, Op op) {
+Report Solver<T>::solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance) {
   Report report;
-  watched(state_->progress(), [&] {
-    Monitor::begin(Activity::refinement);
-    report = state_->solve(b, x, op);
-  });
+  watched_solve(state_->progress(), [&] { report = state_->solve(b, x, op, tolerance); });
   return report;
+}
+
+template <DoubleScalar T>
+Report Solver<T>::factor_report() {
+  Report report;
+  watched_solve(state_->progress(), [&] { report = state_->factor_report(); });
+  return report;
+}
+
+template <DoubleScalar T>
+void Solver<T>::apply(View<const T> b, View<T> x, Op op) {
+  watched_solve(state_->progress(), [&] { state_->factored("apply", b, x, op).apply(b, x, op); });
+}
+
+template <DoubleScalar T>
+LogDeterminant<T> Solver<T>::slogdet(FactorChoice factors) {
+  PivotSummary<DeviceScalar<T>> pivots;
+  watched_solve(state_->progress(),
+                [&] { pivots = state_->factored("slogdet").access().determinant(factors); });
+  return {.sign = std::bit_cast<T>(pivots.phase), .log_modulus = pivots.log_modulus};
+}
+
+template <DoubleScalar T>
+double Solver<T>::rcond() {
+  double estimate = 0;
+  watched_solve(state_->progress(), [&] { estimate = state_->factored("rcond").access().rcond(); });
+  return estimate;
+}
+
+template <DoubleScalar T>
+void Solver<T>::solve_factor(View<const T> b, View<T> x, Op op, FactorChoice factors) {
+  watched_solve(state_->progress(), [&] {
+    state_->factored("solve_factor", b, x, op).use_cholesky_factor(true, b, x, op, factors);
+  });
+}
+
+template <DoubleScalar T>
+void Solver<T>::multiply_factor(View<const T> b, View<T> x, Op op, FactorChoice factors) {
+  watched_solve(state_->progress(), [&] {
+    state_->factored("multiply_factor", b, x, op).use_cholesky_factor(false, b, x, op, factors);
+  });
 }
 
 template <DoubleScalar T>

@@ -243,9 +243,14 @@ void SolverState<T>::iterate_instead(const Csr<T>& a, Hold hold, const Error& fa
 }
 
 template <DoubleScalar T>
-void SolverState<T>::check_sides(View<const T> b, Op op) const {
+void SolverState<T>::require_matrix() const {
   if (options_.queue) refuse_capture(*options_.queue, "a solver");
   require(has_matrix_, "the solver has no matrix, since its last refactor failed");
+}
+
+template <DoubleScalar T>
+void SolverState<T>::check_sides(View<const T> b, Op op) const {
+  require_matrix();
   require_size(b, op == Op::none ? traits_.rows : traits_.columns, b.columns(), "B");
   require_within_reach(b, "B");
 }
@@ -264,13 +269,18 @@ void SolverState<T>::make_consistent(View<T> b, Op op) {
 }
 
 template <DoubleScalar T>
-Report SolverState<T>::solve(View<const T> b, View<T> x, Op op) {
+void SolverState<T>::check_sides(View<const T> b, View<T> x, Op op) const {
   check_sides(b, op);
   require_size<T>(x, op == Op::none ? traits_.columns : traits_.rows, b.columns(), "X");
   require_within_reach(x, "X");
+}
+
+template <DoubleScalar T>
+template <class Work>
+Report SolverState<T>::with_placement(const Work& work) {
   // Nothing may fail once X is written, so what needs memory is done first.
   std::string device_reason = placement().reason;
-  Report report = solve_by_driver(b, x, op);
+  Report report = work();
   report.device = device();
   report.device_reason = std::move(device_reason);
   report.seconds.analyse = analyse_seconds_;
@@ -278,13 +288,41 @@ Report SolverState<T>::solve(View<const T> b, View<T> x, Op op) {
 }
 
 template <DoubleScalar T>
-Report SolverState<T>::solve_by_driver(View<const T> b, View<T> x, Op op) {
+Report SolverState<T>::solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance) {
+  check_sides(b, x, op);
+  check_tolerance(tolerance, direct_ ? Family::direct : Family::krylov);
+  return with_placement([&] { return solve_by_driver(b, x, op, tolerance); });
+}
+
+template <DoubleScalar T>
+Report SolverState<T>::factor_report() {
+  DirectDriver<T>& driver = factored("factor_report");
+  return with_placement([&] { return driver.access().report(); });
+}
+
+template <DoubleScalar T>
+DirectDriver<T>& SolverState<T>::factored(std::string_view call) {
+  require_matrix();
+  if (!direct_ && !why_iterated_.empty())
+    throw Error(ErrorCode::out_of_memory, text("{} needs factors, and the solver {}", call, why_iterated_));
+  require(direct_ != nullptr, "{} is only for the direct methods, and this solver iterates", call);
+  return *direct_;
+}
+
+template <DoubleScalar T>
+DirectDriver<T>& SolverState<T>::factored(std::string_view call, View<const T> b, View<T> x, Op op) {
+  check_sides(b, x, op);
+  return factored(call);
+}
+
+template <DoubleScalar T>
+Report SolverState<T>::solve_by_driver(View<const T> b, View<T> x, Op op, std::optional<double> tolerance) {
   // The iteration that stood in for factors has failed, and memory may have come free since.
   if (stand_in_failed_ && !try_factors(krylov_->matrix(), Hold::copy, resolve_route(traits_, options_)))
     drop_stand_in();
   if (direct_) {
     try {
-      return reporting_exhaustion([&] { return direct_->solve(b, x, op); });
+      return reporting_exhaustion([&] { return direct_->solve(b, x, op, tolerance); });
     } catch (const Error& failure) {
       // Without factors, it was a fallback to a higher precision that did not fit.
       if (direct_->has_factors() || !may_iterate_after(failure)) throw;
@@ -293,7 +331,7 @@ Report SolverState<T>::solve_by_driver(View<const T> b, View<T> x, Op op) {
     }
   }
   Monitor::begin(Activity::refinement);
-  Report report = krylov_->solve(b, x, op, why_iterated_);
+  Report report = krylov_->solve(b, x, op, tolerance, why_iterated_);
   stand_in_failed_ = !why_iterated_.empty() && !report.solved();
   return report;
 }

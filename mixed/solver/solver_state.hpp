@@ -17,7 +17,12 @@ class SolverState {
   void load(Matrix<T>&& a);
   void load(const Csr<T>& given, Hold hold);
   void load(Index order, Operator<T> a);
-  Report solve(View<const T> b, View<T> x, Op op);
+  Report solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance);
+  Report factor_report();
+  /// The driver that holds the factors. Throws if there is none; `call` is the caller's name for the message.
+  DirectDriver<T>& factored(std::string_view call);
+  /// Likewise, and throws unless the solver can take this B and X for op(A).
+  DirectDriver<T>& factored(std::string_view call, View<const T> b, View<T> x, Op op);
   void make_consistent(View<T> b, Op op);
 
   [[nodiscard]] const ProgressCallback& progress() const { return options_.progress; }
@@ -41,7 +46,12 @@ class SolverState {
   void iterate_instead(const Csr<T>& a, Hold hold, const Error& failure);
   /// Throws unless the solver can take this B for op(A).
   void check_sides(View<const T> b, Op op) const;
-  Report solve_by_driver(View<const T> b, View<T> x, Op op);
+  void check_sides(View<const T> b, View<T> x, Op op) const;
+  void require_matrix() const;
+  Report solve_by_driver(View<const T> b, View<T> x, Op op, std::optional<double> tolerance);
+  /// Gets a report from `work`, and adds what the drivers do not know.
+  template <class Work>
+  Report with_placement(const Work& work);
   /// Once the first matrix has settled it.
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
   [[nodiscard]] const Placement& placement() const { return *placement_; }

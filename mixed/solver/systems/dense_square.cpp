@@ -1,3 +1,4 @@
+#include "dense/operation_counts.hpp"
 #include "mixed/factorization/square_qr.hpp"
 #include "mixed/solver/resolve.hpp"
 #include "mixed/solver/systems/dense_system.hpp"
@@ -15,15 +16,7 @@ class DenseSquareSystem final : public DenseSystem<T> {
 
   void load(In<T> a) override {
     std::vector<T> diagonal;
-    const auto find_asymmetry = [&]() -> std::optional<std::string> {
-      const std::optional<Place> place = survey_.asymmetry(a);
-      if (!place) return std::nullopt;
-      // An infinity differs from its mirror image too, and should be refused as what it is.
-      if (wanted_ == Method::cholesky) survey_.finite_exponents(a, false, "A");
-      return place->name();
-    };
-    const auto find_indefiniteness = [&] { return first_not_positive<T>(diagonal = survey_.diagonal(a)); };
-    chosen_ = resolve_square_method(wanted_, {is_complex<T>, find_asymmetry, find_indefiniteness});
+    chosen_ = choose_method(a, diagonal);
     if (info(chosen_.method).needs_hermitian)
       equilibration_.scale_symmetrically(a, diagonal);
     else
@@ -51,7 +44,11 @@ class DenseSquareSystem final : public DenseSystem<T> {
             .qr_engine = last_resort(wanted_, Engine::felsic)};
   }
   std::optional<Breakdown> prepare(const Attempt& attempt) override {
-    if (attempt.method != chosen_.method) scale_for_general_method(matrix().block, attempt.method);
+    if (attempt.method == chosen_.method) return chosen_.defect;
+    if (info(attempt.method).needs_hermitian)
+      load(matrix().block);
+    else
+      scale_for_general_method(matrix().block, attempt.method);
     return chosen_.defect;
   }
   Factorization<T>& make_factorization(const Attempt& attempt) override {
@@ -59,6 +56,31 @@ class DenseSquareSystem final : public DenseSystem<T> {
     return this->slot_.reuse_or_make(attempt, [&] {
       return as_square(stream(), this->order(), make_dense_qr(stream(), attempt.precision, matrix()));
     });
+  }
+
+  [[nodiscard]] bool may_be_definite() override {
+    std::vector<T> diagonal;
+    return info(choose_method(matrix().block, diagonal).method).needs_hermitian;
+  }
+
+  [[nodiscard]] std::optional<CostModel> cost_model(const Attempt& attempt) const override {
+    const Index n = order();
+    const double elements = static_cast<double>(n) * static_cast<double>(n);
+    return CostModel{.order = n,
+                     .factor_flops = 2 * (info(attempt.method).needs_hermitian ? cholesky_multiplications(n)
+                                                                               : lu_multiplications(n, n)),
+                     .pass_entries = elements,
+                     .matrix_entries = elements,
+                     .is_complex = is_complex<T>,
+                     .flops_per_byte = static_cast<double>(stream().backend().tuning.flops_per_byte)};
+  }
+  [[nodiscard]] double more_bytes_for(const Attempt& attempt) const override {
+    const auto bytes_in = [&](const WorkingPrecision& precision) {
+      return static_cast<double>(order()) * static_cast<double>(order()) *
+             with_scalar<T>(precision.stored, []<class Low>(std::type_identity<Low>) { return sizeof(Low); });
+    };
+    const std::optional<WorkingPrecision> held = this->slot_.precision();
+    return bytes_in(attempt.precision) - (held ? bytes_in(*held) : 0);
   }
 
   void describe(const Attempt& attempt, const std::optional<FactorInfo>& /*factors*/,
@@ -70,6 +92,19 @@ class DenseSquareSystem final : public DenseSystem<T> {
   }
 
  private:
+  /// Leaves A's diagonal in `diagonal`, if the choice is Cholesky.
+  SquareMethod choose_method(In<T> a, std::vector<T>& diagonal) {
+    const auto find_asymmetry = [&]() -> std::optional<std::string> {
+      const std::optional<Place> place = survey_.asymmetry(a);
+      if (!place) return std::nullopt;
+      // An infinity differs from its mirror image too, and should be refused as what it is.
+      if (wanted_ == Method::cholesky) survey_.finite_exponents(a, false, "A");
+      return place->name();
+    };
+    const auto find_indefiniteness = [&] { return first_not_positive<T>(diagonal = survey_.diagonal(a)); };
+    return resolve_square_method(wanted_, {is_complex<T>, find_asymmetry, find_indefiniteness});
+  }
+
   void scale_for_general_method(In<T> a, Method method) {
     equilibration_.scale_rows_and_columns(a);
     chosen_ = {method};

@@ -125,10 +125,12 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisReq
                           .prefers_fronts = request.is_for_gpu,
                           .shape = request.is_for_gpu ? TreeShape::shallow : TreeShape::any};
   analysis.matching = goal.is_hermitian ? symmetric_matching(diagonal) : match(on_host(), request.preference);
-  // Cholesky's strategy ignores the block triangular form, which LU may now use.
+  // Cholesky's strategy ignores the block triangular form, which LU may now use; and Cholesky cannot
+  // factor the diagonal blocks alone.
+  const bool is_for_lu_alone = goal.is_hermitian && earlier.strategy && is_by_blocks(*earlier.strategy);
   const bool may_gain_blocks = was_hermitian && !goal.is_hermitian && is_automatic &&
                                may_be_reducible(on_host(), analysis.matching.columns);
-  analysis.strategy = analysis.defect || (suits(earlier, analysis) && !may_gain_blocks)
+  analysis.strategy = analysis.defect || (suits(earlier, analysis) && !may_gain_blocks && !is_for_lu_alone)
                           ? earlier.strategy
                           : std::make_shared<Strategy>(choose_strategy(on_host(), analysis.matching.columns,
                                                                        *request.ordering, goal));
@@ -136,7 +138,7 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisReq
 }
 
 template <DoubleScalar T>
-bool may_be_definite(Stream& stream, const Csr<T>& a, Method wanted) {
+bool suits_cholesky(Stream& stream, const Csr<T>& a, Method wanted) {
   std::vector<DeviceScalar<T>> diagonal;
   return choose_method(stream, a, wanted, diagonal).method == Method::cholesky;
 }
@@ -158,8 +160,8 @@ FactorCost cost_keeping_plan(SymbolicFactorization& analysis, Index entries_of_a
 
 template decltype(analyse<double>) analyse<double>;
 template decltype(analyse<std::complex<double>>) analyse<std::complex<double>>;
-template decltype(may_be_definite<double>) may_be_definite<double>;
-template decltype(may_be_definite<std::complex<double>>) may_be_definite<std::complex<double>>;
+template decltype(suits_cholesky<double>) suits_cholesky<double>;
+template decltype(suits_cholesky<std::complex<double>>) suits_cholesky<std::complex<double>>;
 template decltype(cost_keeping_plan<double>) cost_keeping_plan<double>;
 template decltype(cost_keeping_plan<Complex<double>>) cost_keeping_plan<Complex<double>>;
 

@@ -42,7 +42,7 @@ FELSIC_EXPORT SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, con
 
 /// Whether `analyse` would choose Cholesky for A.
 template <DoubleScalar T>
-bool may_be_definite(Stream& stream, const Csr<T>& a, Method wanted);
+bool suits_cholesky(Stream& stream, const Csr<T>& a, Method wanted);
 
 /// The cost with its `bytes`, for an A of so many entries. Finding the bytes takes a plan for the GPU, which
 /// is left in the analysis so that the factorization need not make it again. Factors that have no use for a

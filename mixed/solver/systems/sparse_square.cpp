@@ -75,7 +75,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
       prepare_for_qr();
     } else if (attempt.method != analysis_.method) {
       reanalyse(attempt.method);
-      refactors_to_skip_ = std::exchange(next_skip_, 2 * next_skip_ + 1);
+      if (!info(attempt.method).needs_hermitian)
+        refactors_to_skip_ = std::exchange(next_skip_, 2 * next_skip_ + 1);
     } else if (!is_intact_) {
       // An earlier call ran out of memory between the analysis and its scales.
       apply_scales();
@@ -95,6 +96,26 @@ class SparseSquareSystem final : public SparseSystem<T> {
                          }));
       return make_own_factors(attempt);
     });
+  }
+
+  [[nodiscard]] bool may_be_definite() override { return suits_cholesky(stream(), *matrix_, wanted_); }
+
+  [[nodiscard]] std::optional<CostModel> cost_model(const Attempt& attempt) const override {
+    const FactorCost cost = analysis_.cost();
+    // Cholesky's one triangle is read on the way up the tree and again on the way down.
+    const Index passes = info(attempt.method).needs_hermitian ? 2 : 1;
+    return CostModel{.order = order(),
+                     .factor_flops = cost.flops,
+                     .pass_entries = static_cast<double>(passes * cost.entries),
+                     .matrix_entries = static_cast<double>(scaled_.entries),
+                     .is_complex = is_complex<T>,
+                     .flops_per_byte = static_cast<double>(stream().backend().tuning.flops_per_byte)};
+  }
+  [[nodiscard]] double more_bytes_for(const Attempt& attempt) const override {
+    const std::optional<WorkingPrecision> held = slot_.precision();
+    if (held == attempt.precision || !analysis_.strategy) return 0;
+    const FactorPlan plan(*analysis_.strategy, attempt.method, device());
+    return plan.bytes<T>(attempt.precision) - (held && !have_left_gpu_ ? plan.bytes<T>(*held) : 0);
   }
 
   void describe(const Attempt& attempt, const std::optional<FactorInfo>& factors,
@@ -175,7 +196,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   bool should_return_to_cholesky() {
     // Cholesky cannot factor the diagonal blocks alone, and would need an analysis with more fill.
     if (is_by_blocks(*analysis_.strategy)) return false;
-    if (refactors_to_skip_ == 0) return may_be_definite(stream(), *matrix_, wanted_);
+    if (refactors_to_skip_ == 0) return may_be_definite();
     --refactors_to_skip_;
     return false;
   }
@@ -224,6 +245,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
     std::optional<FactorPlan> made = std::exchange(analysis_.plan, std::nullopt);
     FactorPlan plan = made ? std::move(*made) : FactorPlan(*analysis_.strategy, attempt.method, device());
     const std::string shortage = plan.shortage<T>(attempt.precision);
+    have_left_gpu_ = !shortage.empty();
     if (shortage.empty()) {
       why_on_host_ = plan.why_partly_on_host();
       return plan.make(stream(), attempt.precision, scaled_);
@@ -260,6 +282,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
   Index next_skip_ = 0;
   std::string reanalysis_;
   std::string why_on_host_;
+  /// The factors did not fit on the GPU.
+  bool have_left_gpu_ = false;
 };
 
 }  // namespace

@@ -1,0 +1,270 @@
+// Refinement mends an answer to A x = b, but not a determinant or a solve with half of the factors. Those are
+// only as good as the factors, which for the sake of solves may be in single precision, shifted, or changed
+// by static pivoting. So the calls here first get factors that are good enough.
+#include "mixed/solver/factor_access.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "core/require.hpp"
+#include "dense/condition.hpp"
+
+namespace felsic::detail {
+namespace {
+
+template <class T>
+constexpr PivotSummary<T> zero_determinant{.log_modulus = -std::numeric_limits<double>::infinity(),
+                                           .phase = T(0)};
+
+}  // namespace
+
+template <class T>
+FactorAccess<T>::FactorAccess(Stream& stream, System<T>& system, RefiningSolver<T>& solver)
+    : stream_(&stream),
+      system_(&system),
+      solver_(&solver),
+      survey_(stream),
+      vectors_(stream),
+      no_exponents_(stream) {}
+
+// The answer for b = 0 is found at once, so such a solve runs the test for singularity and nothing else.
+template <class T>
+Report FactorAccess<T>::report() {
+  const ProblemMap map = system_->map_for(Op::none);
+  const auto solve_for_zero = [&] {
+    const Block<T> both = vectors_.aligned(larger(map.b_rows.size(), map.x_rows.size()), 2);
+    kernels<Elementwise<T>>(*stream_).fill(*stream_, both, T(0));
+    return solver_->probe(both({0, map.b_rows.size()}, {0, 1}), both({0, map.x_rows.size()}, {1, 2}),
+                          Op::none);
+  };
+  Report report = solve_for_zero();
+  // A limit on the steps may have kept single precision from giving way.
+  if (report.ill_conditioned && !factors().attempt().precision.is_last()) {
+    raise_precision("factor_report");
+    report = solve_for_zero();
+  }
+  if (!factors().breakdown()) {
+    const bool is_singular = report.ill_conditioned && !map.is_augmented();
+    report.status = is_singular ? Status::singular : Status::factored;
+    report.reason = is_singular ? "the matrix is singular to working precision" : "";
+  }
+  report.iterations = report.gmres_iterations = 0;
+  report.history.clear();
+  report.backward_error = report.relative_residual = report.forward_error_bound = std::nullopt;
+  return report;
+}
+
+template <class T>
+void FactorAccess<T>::apply(In<T> b, Block<T> x, Op op) {
+  const std::vector<ExponentRange> exponents = survey_.finite_exponents(b, false, "B");
+  solver_->refinement().factor();
+  require_factors();
+  if (system_->order() == 0) return;
+  for (const Range batch : Blocks(b.columns, system_->budget().batch_columns)) {
+    solver_->workspace().pass_through(
+        {b.columns_in(batch), std::span(exponents).subspan(batch.begin, batch.size()), op},
+        factors().factorization(), x.columns_in(batch));
+    Monitor::advance(static_cast<double>(batch.size()) / static_cast<double>(b.columns));
+  }
+}
+
+// The factors are those of R A C, where R and C are diagonal matrices of powers of two.
+template <class T>
+PivotSummary<T> FactorAccess<T>::determinant(FactorChoice choice) {
+  require_square("slogdet");
+  const Index n = system_->order();
+  if (n == 0) return {};
+  if (is_known_singular()) return zero_determinant<T>;
+  solver_->refinement().factor();
+  const bool are_plain = !factors().breakdown() && factors().info().perturbed_pivots == 0 &&
+                         factors().attempt().method != Method::qr;
+  if ((choice == FactorChoice::double_precision || !are_plain) && !make_faithful("slogdet"))
+    return zero_determinant<T>;
+  std::optional<PivotSummary<T>> pivots = factors().factorization().pivots();
+  if (!pivots) throw Error(ErrorCode::not_solved, "slogdet cannot read these factors' pivots");
+  if (pivots->phase == T(0)) return zero_determinant<T>;
+  const Scales scales = system_->scales();
+  for (const int* on_device : {scales.row_exponents, scales.column_exponents}) {
+    const std::vector<int> exponents = download(*stream_, on_device, n);
+    pivots->log_modulus -=
+        std::numbers::ln2 * static_cast<double>(std::reduce(exponents.begin(), exponents.end(), Index{0}));
+  }
+  pivots->phase = pivots->phase / modulus(pivots->phase);
+  return *pivots;
+}
+
+// Refined solves are right with any factors, and in any units of the rows and the columns. For a singular
+// matrix they seek a small x, so there the factors' own answers serve.
+template <class T>
+double FactorAccess<T>::rcond() {
+  require_square("rcond");
+  const Index n = system_->order();
+  if (n == 0) return 1;
+  if (is_known_singular()) return 0;
+  bool is_flagged = report().ill_conditioned;
+  if (!is_flagged) require_factors();
+  if (is_flagged && !make_faithful("rcond")) return 0;
+
+  load_random(Op::transpose);
+  const double norm = std::ranges::max(solver_->workspace().callers_row_sums());
+  // With vectors of about A's size, A⁻¹ times them is about the condition number, and does not overflow.
+  constexpr double widest_scale = 0x1p900;
+  const double scale = std::clamp(norm, 1 / widest_scale, widest_scale);
+  const auto estimate = [&](bool refines) {
+    bool has_overflowed = false;
+    const double found = estimate_norm<T>(*stream_, n, [&](bool transposed, Block<T> v) {
+      const Op op = transposed ? Op::transpose : Op::none;
+      const Block<T> b = vectors_.aligned(n, 1);
+      kernels<Refining<T>>(*stream_).weigh(*stream_, v, scale, nullptr, 0, b);
+      if (refines)
+        is_flagged |= solver_->probe(b, v, op).ill_conditioned;
+      else
+        apply(b, v, op);
+      if (std::isfinite(survey_.norms(v).front().sum)) return;
+      has_overflowed = true;
+      kernels<Elementwise<T>>(*stream_).fill(*stream_, v, T(0));
+    });
+    return has_overflowed ? 0 : smaller(1.0, scale / norm / found);
+  };
+  if (is_flagged) return estimate(false);
+  const double refined = estimate(true);
+  if (!is_flagged) return refined;
+  return make_faithful("rcond") ? estimate(false) : 0;
+}
+
+// The factors are those of D A D, so G is D⁻¹ times theirs.
+template <class T>
+void FactorAccess<T>::use_cholesky_factor(bool inverse, In<T> b, Block<T> x, Op op, FactorChoice choice) {
+  const std::string_view call = inverse ? "solve_factor" : "multiply_factor";
+  require_square(call);
+  survey_.finite_exponents(b, false, "B");
+  if (system_->order() == 0) return;
+  make_cholesky(call, choice);
+  if (inverse && (is_known_singular() || factors().attempt().pivoting == PivotStrategy::shifted))
+    throw Error(ErrorCode::not_solved,
+                "solve_factor needs a positive definite matrix, and A is only semidefinite");
+
+  Stream& stream = *stream_;
+  const auto& refining = kernels<Refining<T>>(stream);
+  const CholeskyFactorUse use{.inverse = inverse, .adjoint = op != Op::none};
+  // Gᵀ is the conjugate of Gᴴ.
+  const bool conjugated = is_complex<T> && op == Op::transpose;
+  stream.fill_zero(no_exponents_.array(b.columns), b.columns * sizeof(int));
+  const int* exponents = system_->scales().row_exponents;
+  const int sign = inverse ? 1 : -1;
+  const bool scales_first = use.inverse != use.adjoint;
+  const VectorScaling before{exponents, scales_first ? sign : 0, no_exponents_.data()};
+  const VectorScaling after{exponents, scales_first ? 0 : -sign, no_exponents_.data()};
+  for (const Range batch : Blocks(b.columns, system_->budget().batch_columns)) {
+    const Block<T> scaled = vectors_.aligned(b.rows, batch.size());
+    refining.scale(stream, b.columns_in(batch), before, conjugated, scaled);
+    factors().factorization().use_cholesky_factor(use, scaled, scaled);
+    refining.unscale(stream, scaled, after, conjugated, x.columns_in(batch));
+    Monitor::advance(static_cast<double>(batch.size()) / static_cast<double>(b.columns));
+  }
+}
+
+template <class T>
+void FactorAccess<T>::require_factors() const {
+  if (const std::optional<Breakdown>& breakdown = factors().breakdown())
+    throw Error(ErrorCode::not_solved, "A has no factors: " + breakdown->reason);
+}
+
+template <class T>
+void FactorAccess<T>::require_square(std::string_view call) const {
+  require(!system_->map_for(Op::none).is_augmented(),
+          "{} needs a square matrix, and LU or Cholesky in place of qr", call);
+}
+
+template <class T>
+void FactorAccess<T>::raise_precision(std::string_view call) {
+  Attempt attempt = factors().attempt();
+  if (attempt.precision.is_last()) return;
+  attempt.precision = double_working;
+  solver_->refinement().change_to(attempt, text("{} needs factors in double precision", call));
+}
+
+template <class T>
+bool FactorAccess<T>::make_faithful(std::string_view call) {
+  Refinement<T>& refinement = solver_->refinement();
+  raise_precision(call);
+  refinement.factor();
+  const Candidates left = system_->candidates();
+  const auto go_to = [&](Attempt attempt) { refinement.change_to(attempt, {}); };
+  // Dense LU replaces only a pivot that is exactly zero. If growth has cancelled it, the test goes on to QR.
+  if (!left.strict_engine && !factors().breakdown() && factors().info().perturbed_pivots > 0 &&
+      report().ill_conditioned)
+    return false;
+  while (!factors().breakdown() && !are_faithful()) {
+    const auto next =
+        next_attempt(factors().attempt(), {Outcome::Kind::answer_stalled}, system_->candidates());
+    if (!next) break;
+    go_to(*next);
+  }
+  // Sparse QR does not show the sign of its Q.
+  if (left.strict_engine && factors().attempt().method == Method::qr)
+    go_to({.method = Method::lu, .pivoting = PivotStrategy::strict, .engine = *left.strict_engine});
+  if (factors().breakdown() && factors().breakdown()->status == Status::singular) return false;
+  require_factors();
+  const FactorInfo info = factors().info();
+  return (left.strict_engine || info.perturbed_pivots == 0) &&
+         info.rank.value_or(system_->order()) == system_->order();
+}
+
+template <class T>
+bool FactorAccess<T>::are_faithful() {
+  const Attempt& attempt = factors().attempt();
+  if (attempt.pivoting == PivotStrategy::shifted) return false;
+  if (attempt.method != Method::lu || attempt.pivoting == PivotStrategy::strict) return true;
+  // An exact zero after partial pivoting is the determinant's own.
+  if (factors().info().perturbed_pivots > 0) return !system_->candidates().strict_engine;
+  Workspace<T>& work = solver_->workspace();
+  const Range column{0, 1};
+  load_random(Op::none);
+  correct_plainly(work, factors().factorization(), column);
+  work.update_residuals(column, ResidualKind::double_double);
+  const double residual = work.norms(work.vectors().r.column(0)).front().largest;
+  const double terms = work.largest_terms(0);
+  return std::isfinite(terms) &&
+         residual <= threshold::faithful_multiple * acceptable_error(system_->order()) * terms;
+}
+
+template <class T>
+void FactorAccess<T>::make_cholesky(std::string_view call, FactorChoice choice) {
+  Refinement<T>& refinement = solver_->refinement();
+  refinement.factor();
+  const Attempt earlier = factors().attempt();
+  const Candidates left = system_->candidates();
+  const bool was_cholesky = earlier.method == Method::cholesky;
+  if (!was_cholesky) {
+    require(left.general_method.has_value(), "{} needs Cholesky, and the method is lu", call);
+    if (!system_->may_be_definite()) {
+      throw Error(ErrorCode::not_solved,
+                  text("{} needs a positive definite matrix, and A is not {} with a positive diagonal", call,
+                       is_complex<T> ? "Hermitian" : "symmetric"));
+    }
+    refinement.change_to({.method = Method::cholesky}, text("{} needs factors in double precision", call));
+  } else if (choice == FactorChoice::double_precision) {
+    raise_precision(call);
+  }
+  if (factors().breakdown() && factors().breakdown()->cause == Breakdown::Cause::rounding &&
+      (left.shift || is_known_singular()))
+    refinement.change_to({.method = Method::cholesky, .pivoting = PivotStrategy::shifted}, {});
+  if (const std::optional<Breakdown>& breakdown = factors().breakdown())
+    throw Error(ErrorCode::not_solved,
+                text("{} needs a positive definite matrix: {}", call, breakdown->reason));
+}
+
+template <class T>
+void FactorAccess<T>::load_random(Op op) {
+  Workspace<T>& work = solver_->workspace();
+  const Block<T> b = vectors_.aligned(system_->order(), 1);
+  work.fill_random(b, 0);
+  work.load({b, survey_.exponents(b), op});
+}
+
+template class FactorAccess<double>;
+template class FactorAccess<Complex<double>>;
+
+}  // namespace felsic::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "felsic/solve.hpp"
+#include "mixed/refinement/refining_solver.hpp"
+
+namespace felsic::detail {
+
+/// The calls of `Solver` that use the factors without refining an answer. Blocks are on the solver's device.
+template <class T>
+class FactorAccess {
+ public:
+  /// Borrows the system and its solver.
+  FactorAccess(Stream& stream, System<T>& system, RefiningSolver<T>& solver);
+
+  Report report();
+  void apply(In<T> b, Block<T> x, Op op);
+  /// The signs of the pivots are not counted.
+  PivotSummary<T> determinant(FactorChoice choice);
+  double rcond();
+  void use_cholesky_factor(bool inverse, In<T> b, Block<T> x, Op op, FactorChoice choice);
+
+ private:
+  [[nodiscard]] const CurrentFactors<T>& factors() const { return solver_->factors(); }
+  /// Throws if the last attempt has broken down.
+  void require_factors() const;
+  /// A null space was given, and checked.
+  [[nodiscard]] bool is_known_singular() const { return factors().deflation() != nullptr; }
+  void require_square(std::string_view call) const;
+  /// Changes to the present attempt in double precision, whatever comes of that.
+  void raise_precision(std::string_view call);
+  /// Goes on to double-precision factors whose product is A but for rounding. Returns false if a pivot of
+  /// theirs is exactly zero.
+  bool make_faithful(std::string_view call);
+  [[nodiscard]] bool are_faithful();
+  void make_cholesky(std::string_view call, FactorChoice choice);
+  /// Loads one column of random numbers into the workspace of refinement.
+  void load_random(Op op);
+
+  Stream* stream_;
+  System<T>* system_;
+  RefiningSolver<T>* solver_;
+  Survey<T> survey_;
+  Buffer<T> vectors_;
+  Buffer<int> no_exponents_;
+};
+
+}  // namespace felsic::detail
