@@ -40,6 +40,16 @@ class MultifrontalFactorization final : public Factorization<High> {
     vectors_.promote(dx, transposed ? fronts_.row_order() : fronts_.column_order());
   }
 
+  void use_cholesky_factor(CholeskyFactorUse use, In<High> x, Block<High> y) override {
+    if (!is_hermitian()) return Factorization<High>::use_cholesky_factor(use, x, y);
+    const Block<Low> vectors = vectors_.demote(x, fronts_.row_order());
+    if (use.inverse)
+      fronts_.solve_factor(use.adjoint, vectors);
+    else
+      fronts_.multiply_factor(use.adjoint, vectors);
+    vectors_.promote(y, fronts_.row_order());
+  }
+
   [[nodiscard]] FactorInfo info() const override {
     return {.arithmetic = fronts_.arithmetic(),
             .entries = entries_,

@@ -30,7 +30,7 @@ class RowwiseFactorization final : public Factorization<High> {
 
   std::optional<Breakdown> factor() override {
     Monitor::expect(a_->rows);
-    if constexpr (std::same_as<Factors, SimplicialCholesky<Low>>) {
+    if constexpr (is_cholesky) {
       if (const auto failure = factors_.factor(*a_, is_shifted_ ? semidefinite_shift : 0))
         return pivot_not_positive(failure->row, failure->least_pivot, precision_of<Low>);
     } else {
@@ -42,16 +42,19 @@ class RowwiseFactorization final : public Factorization<High> {
   }
 
   void solve(Op op, In<High> r, Block<High> dx) override {
-    if (r.empty()) return;
-    const Blocks groups(r.columns, most_lanes);
-    const Index lanes = lanes_for(groups[0].size());
-    Low* memory = vectors_.array(r.rows * lanes * groups.count());
-    parallel_for(groups.count(), 2 * factors_.entries(), [&](Index begin, Index end) {
-      for (Index k = begin; k < end; ++k) {
-        solve_group(op == Op::transpose, r.columns_in(groups[k]), dx.columns_in(groups[k]),
-                    memory + begin * r.rows * lanes);
-      }
-    });
+    const bool transposed = op == Op::transpose;
+    in_groups(transposed, r, dx, [&](Block<Low> x) { factors_.solve(transposed, x); });
+  }
+
+  void use_cholesky_factor(CholeskyFactorUse use, In<High> x, Block<High> y) override {
+    if constexpr (is_cholesky) {
+      in_groups(false, x, y, [&](Block<Low> vectors) {
+        use.inverse ? factors_.solve_factor(use.adjoint, vectors)
+                    : factors_.multiply_factor(use.adjoint, vectors);
+      });
+    } else {
+      Factorization<High>::use_cholesky_factor(use, x, y);
+    }
   }
 
   [[nodiscard]] FactorInfo info() const override {
@@ -66,7 +69,25 @@ class RowwiseFactorization final : public Factorization<High> {
   }
 
  private:
-  void solve_group(bool transposed, In<High> r, Block<High> dx, Low* memory) const {
+  static constexpr bool is_cholesky = std::same_as<Factors, SimplicialCholesky<Low>>;
+
+  /// Calls `change(x)` on a few columns of r at a time, as the factors want them, and puts the results in dx.
+  template <class Change>
+  void in_groups(bool transposed, In<High> r, Block<High> dx, const Change& change) {
+    if (r.empty()) return;
+    const Blocks groups(r.columns, most_lanes);
+    const Index lanes = lanes_for(groups[0].size());
+    Low* memory = vectors_.array(r.rows * lanes * groups.count());
+    parallel_for(groups.count(), 2 * factors_.entries(), [&](Index begin, Index end) {
+      for (Index k = begin; k < end; ++k) {
+        in_group(transposed, r.columns_in(groups[k]), dx.columns_in(groups[k]),
+                 memory + begin * r.rows * lanes, change);
+      }
+    });
+  }
+
+  template <class Change>
+  void in_group(bool transposed, In<High> r, Block<High> dx, Low* memory, const Change& change) const {
     const int* from = transposed ? factors_.column_order() : factors_.row_order();
     const int* to = transposed ? factors_.row_order() : factors_.column_order();
     const Index lanes = lanes_for(r.columns);
@@ -86,7 +107,7 @@ class RowwiseFactorization final : public Factorization<High> {
         for (std::size_t lane = 0; lane < Width; ++lane)
           rows[i][lane] = static_cast<Low>(sources[lane][from != nullptr ? from[i] : i] * scales[lane]);
       }
-      factors_.solve(transposed, x);
+      change(x);
       for (double& scale : scales) scale = 1 / scale;
       for (Index i = 0; i < r.rows; ++i) {
         for (std::size_t lane = 0; lane < Width; ++lane)

@@ -182,6 +182,20 @@ struct FrontAssemblyOver final : FrontAssembly<T> {
         });
   }
 
+  void multiply_triangles(Stream& stream, const Sweep<T>& sweep, const int* front_of_pivot) const override {
+    Loops::for_each(stream, sweep.x.rows * sweep.x.columns, [=] FELSIC_SHARED(Index element) {
+      const Index i = element % sweep.x.rows;
+      const Index j = element / sweep.x.rows;
+      const Front& front = sweep.fronts.fronts[front_of_pivot[i]];
+      const Triangle<T> t = sweep.triangle(front);
+      const Range line = t.is_lower ? Range{front.first, i + 1} : Range{i, front.pivot_indices().end};
+      T sum = 0;
+      for (Index k = line.begin; k < line.end; ++k)
+        sum += conjugate_if(t.conjugated, t.block(i - front.first, k - front.first)) * sweep.outside(k, j);
+      sweep.x(i, j) = sum - sweep.x(i, j);
+    });
+  }
+
  private:
   /// A bound on the elements of the vectors that the fronts touch. By the Cauchy-Schwarz inequality, the sum
   /// of their orders is at most √(count · sum of squared orders).

@@ -54,6 +54,8 @@ struct FrontAssembly : Kernels<FrontAssembly<T>> {
   virtual void receive(Stream& stream, const Sweep<T>& sweep, FrontList list) const = 0;
   /// Copies the fronts' finished parts of x to `outside`, where their descendants and the caller read them.
   virtual void publish(Stream& stream, const Sweep<T>& sweep, FrontList list) const = 0;
+  /// x = T outside - x in every front, which is the last step of a product by Cholesky's factor.
+  virtual void multiply_triangles(Stream& stream, const Sweep<T>& sweep, const int* front_of_pivot) const = 0;
 };
 
 /// Factors a batch of independent fronts.

@@ -9,8 +9,6 @@
 // storage is laid out beforehand; `perturb_pivot` deals with the tiny pivots that this can leave.
 #include "sparse/multifrontal/multifrontal.hpp"
 
-#include <ranges>
-
 #include "core/progress.hpp"
 #include "dense/cholesky.hpp"
 #include "dense/lu.hpp"
@@ -292,50 +290,107 @@ PivotList<Double<T>> Multifrontal<T>::pivots() const {
 
 template <class T>
 void Multifrontal<T>::solve(bool transposed, Block<T> b) {
-  // The row swaps belong to L, which is used upwards in a solve with A, and downwards in one with Aᵀ.
-  const int* pivoted_order = has_pivoting(kind()) ? pivoted_order_.data() : nullptr;
   for (const Range columns : Blocks(b.columns, sweep_columns)) {
-    Sweep<T> sweep{.fronts = fronts_,
-                   .upwards = true,
-                   .transposed = transposed,
-                   .outside = b.columns_in(columns),
-                   .x = x_.aligned(order_, columns.size()),
-                   .passed = passed_.aligned(listed_rows_, columns.size()),
-                   .order = transposed ? nullptr : pivoted_order};
-    for (const Schedule::Stage& stage : plan_.solving.stages) sweep_stage(sweep, stage);
-    sweep.upwards = false;
-    sweep.order = transposed ? pivoted_order : nullptr;
-    for (const Schedule::Stage& stage : plan_.solving.stages | std::views::reverse) sweep_stage(sweep, stage);
+    for (const bool upwards : {true, false})
+      substitute(sweep_over(b.columns_in(columns), upwards, transposed));
   }
 }
 
 template <class T>
-void Multifrontal<T>::sweep_stage(const Sweep<T>& sweep, const Schedule::Stage& stage) {
-  Stream& stream = *stream_;
-  const auto& narrow = direct_kernels<NarrowSolving<T>>(stream);
-  Monitor::checkpoint();
-  Product<T> plain(stream);
-  const auto for_each_wide = [&](const auto& work) {
-    for (Index k = stage.wide.fronts.begin; k < stage.wide.fronts.end; ++k)
-      work(plan_.fronts[plan_.solving.fronts[k]]);
-  };
-  const auto subtract_rectangles = [&] {
-    const bool few = sweep.x.columns <= few_columns;
-    narrow.subtract_rectangles(stream, sweep, solving_.of(few ? stage.all() : stage.narrow));
-    if (!few)
-      for_each_wide(
-          [&](const Front& f) { plain.subtract(sweep.target(f), sweep.rectangle(f), sweep.source(f)); });
-  };
+void Multifrontal<T>::solve_factor(bool adjoint, Block<T> b) {
+  const auto& elementwise = kernels<Elementwise<T>>(*stream_);
+  for (const Range columns : Blocks(b.columns, sweep_columns)) {
+    const Sweep<T> sweep = sweep_over(b.columns_in(columns), !adjoint, false);
+    if (adjoint) elementwise.copy(*stream_, sweep.outside, sweep.x, false);
+    substitute(sweep);
+    if (!adjoint) elementwise.copy(*stream_, sweep.x, sweep.outside, false);
+  }
+}
 
-  direct_kernels<FrontAssembly<T>>(stream).receive(stream, sweep, solving_.of(stage.all()));
-  if (!sweep.upwards) subtract_rectangles();
-  narrow.solve_triangles(stream, sweep, solving_.of(stage.narrow));
+// A sweep without its triangular solves, whose rectangles read B and whose sums start from zero, leaves minus
+// the rectangles' share of the product in x.
+template <class T>
+void Multifrontal<T>::multiply_factor(bool adjoint, Block<T> b) {
+  Stream& stream = *stream_;
+  const auto& assembly = direct_kernels<FrontAssembly<T>>(stream);
+  const auto& elementwise = kernels<Elementwise<T>>(stream);
+  for (const Range columns : Blocks(b.columns, sweep_columns)) {
+    const Sweep<T> sweep = sweep_over(b.columns_in(columns), !adjoint, false);
+    Sweep<T> receiving = sweep;
+    Sweep<T> multiplying = sweep;
+    if (sweep.upwards) {
+      receiving.outside = sweep.x;
+      multiplying.x = sweep.outside;
+    }
+    elementwise.fill(stream, sweep.x, T(0));
+    for_each_stage(sweep, [&](const Schedule::Stage& stage) {
+      assembly.receive(stream, receiving, solving_.of(stage.all()));
+      subtract_rectangles(multiplying, stage);
+    });
+    assembly.multiply_triangles(stream, sweep, front_of_pivot_.data());
+    elementwise.copy(stream, sweep.x, sweep.outside, false);
+  }
+}
+
+template <class T>
+Sweep<T> Multifrontal<T>::sweep_over(Block<T> b, bool upwards, bool transposed) {
+  // The row swaps belong to L, which is used upwards in a solve with A, and downwards in one with Aᵀ.
+  const bool swaps_rows = has_pivoting(kind()) && upwards != transposed;
+  return {.fronts = fronts_,
+          .upwards = upwards,
+          .transposed = transposed,
+          .outside = b,
+          .x = x_.aligned(order_, b.columns),
+          .passed = passed_.aligned(listed_rows_, b.columns),
+          .order = swaps_rows ? pivoted_order_.data() : nullptr};
+}
+
+template <class T>
+template <class Step>
+void Multifrontal<T>::for_each_stage(const Sweep<T>& sweep, const Step& step) const {
+  const Index count = std::ssize(plan_.solving.stages);
+  for (Index k = 0; k < count; ++k) {
+    Monitor::checkpoint();
+    step(plan_.solving.stages[sweep.upwards ? k : count - 1 - k]);
+  }
+}
+
+template <class T>
+template <class Work>
+void Multifrontal<T>::for_each_wide(const Schedule::Stage& stage, const Work& work) const {
+  for (Index k = stage.wide.fronts.begin; k < stage.wide.fronts.end; ++k)
+    work(plan_.fronts[plan_.solving.fronts[k]]);
+}
+
+template <class T>
+void Multifrontal<T>::substitute(const Sweep<T>& sweep) {
+  Stream& stream = *stream_;
+  const auto& assembly = direct_kernels<FrontAssembly<T>>(stream);
+  for_each_stage(sweep, [&](const Schedule::Stage& stage) {
+    Product<T> plain(stream);
+    assembly.receive(stream, sweep, solving_.of(stage.all()));
+    if (!sweep.upwards) subtract_rectangles(sweep, stage);
+    direct_kernels<NarrowSolving<T>>(stream).solve_triangles(stream, sweep, solving_.of(stage.narrow));
+    for_each_wide(stage, [&](const Front& f) {
+      solve_triangle(plain, sweep.triangle(f), sweep.x.rows_in(f.pivot_indices()));
+    });
+    if (sweep.upwards)
+      subtract_rectangles(sweep, stage);
+    else
+      assembly.publish(stream, sweep, solving_.of(stage.all()));
+  });
+}
+
+template <class T>
+void Multifrontal<T>::subtract_rectangles(const Sweep<T>& sweep, const Schedule::Stage& stage) {
+  Stream& stream = *stream_;
+  const bool few = sweep.x.columns <= few_columns;
+  direct_kernels<NarrowSolving<T>>(stream).subtract_rectangles(stream, sweep,
+                                                               solving_.of(few ? stage.all() : stage.narrow));
+  if (few) return;
+  Product<T> plain(stream);
   for_each_wide(
-      [&](const Front& f) { solve_triangle(plain, sweep.triangle(f), sweep.x.rows_in(f.pivot_indices())); });
-  if (sweep.upwards)
-    subtract_rectangles();
-  else
-    direct_kernels<FrontAssembly<T>>(stream).publish(stream, sweep, solving_.of(stage.all()));
+      stage, [&](const Front& f) { plain.subtract(sweep.target(f), sweep.rectangle(f), sweep.source(f)); });
 }
 
 #define FELSIC_INSTANTIATE(T) template class Multifrontal<T>;

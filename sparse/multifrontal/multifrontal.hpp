@@ -24,6 +24,9 @@ class Multifrontal {
   /// B = A⁻¹ B; or if `transposed`, which is for LU only, B = A⁻ᵀ B. B's rows must be permuted by `row_order`
   /// on entry, and are permuted by `column_order` on return. A transposed solve exchanges the two orders.
   void solve(bool transposed, Block<T> b);
+  /// For Cholesky: B = L⁻¹ B or L⁻ᴴ B, and B = L B or Lᴴ B. B's rows are permuted by `row_order`.
+  void solve_factor(bool adjoint, Block<T> b);
+  void multiply_factor(bool adjoint, Block<T> b);
   /// The diagonal of the factors, in the order of elimination. A failed pivot of Cholesky is left there.
   /// Waits for the stream.
   [[nodiscard]] std::vector<Double<T>> diagonal() const;
@@ -58,7 +61,16 @@ class Multifrontal {
   void schur_update(const Front& front);
   void schur_update_lu(const Front& front);
   void schur_update_cholesky(const Front& front);
-  void sweep_stage(const Sweep<T>& sweep, const Schedule::Stage& stage);
+  /// The operands of one half of a solve, for at most `sweep_columns` right-hand sides.
+  Sweep<T> sweep_over(Block<T> b, bool upwards, bool transposed);
+  /// Calls `step(stage)` for the stages of the solves, in the sweep's direction.
+  template <class Step>
+  void for_each_stage(const Sweep<T>& sweep, const Step& step) const;
+  template <class Work>
+  void for_each_wide(const Schedule::Stage& stage, const Work& work) const;
+  /// Upwards it leaves its result in `sweep.x`, where a sweep downwards expects its right-hand sides.
+  void substitute(const Sweep<T>& sweep);
+  void subtract_rectangles(const Sweep<T>& sweep, const Schedule::Stage& stage);
 
   Stream* stream_;
   Plan plan_;

@@ -100,6 +100,39 @@ void SimplicialCholesky<T>::solve(bool transposed, Block<T> x) const {
 }
 
 template <class T>
+void SimplicialCholesky<T>::solve_factor(bool adjoint, Block<T> vectors) const {
+  const auto with_factor = [&](auto* x) {
+    for (int j = 0; j < size(); ++j) {
+      column(j).subtract_from(x, x[j]);
+      x[j] = times(x[j], std::sqrt(reciprocals_[j]));
+    }
+  };
+  const auto with_adjoint = [&](auto* x) {
+    for (int j = size() - 1; j >= 0; --j)
+      x[j] = column(j).template minus_dot<true>(times(x[j], std::sqrt(reciprocals_[j])), x);
+  };
+  adjoint ? with_lanes(vectors, with_adjoint) : with_lanes(vectors, with_factor);
+}
+
+// A product takes the columns in the opposite order to a solve, so that each reads X as it was given.
+template <class T>
+void SimplicialCholesky<T>::multiply_factor(bool adjoint, Block<T> vectors) const {
+  constexpr Real<T> minus_one = -1;
+  const auto with_factor = [&](auto* x) {
+    for (int j = size() - 1; j >= 0; --j) {
+      x[j] = times(x[j], 1 / std::sqrt(reciprocals_[j]));
+      column(j).subtract_from(x, times(x[j], minus_one));
+    }
+  };
+  const auto with_adjoint = [&](auto* x) {
+    for (int j = 0; j < size(); ++j)
+      x[j] = times(column(j).template minus_dot<true>(times(x[j], minus_one), x),
+                   minus_one / std::sqrt(reciprocals_[j]));
+  };
+  adjoint ? with_lanes(vectors, with_adjoint) : with_lanes(vectors, with_factor);
+}
+
+template <class T>
 PivotList<Double<T>> SimplicialCholesky<T>::pivots() const {
   PivotList<Double<T>> list;
   list.values.reserve(size());

@@ -106,6 +106,29 @@ void expect_contract(const Entries& a, Device device, Storage storage, const Att
   }
 }
 
+/// Checks that G Gᴴ x = A x, and that the solves undo the products.
+template <DoubleScalar T>
+void expect_cholesky_factor(const Entries& a, Device device, const Attempt& attempt, Ordering ordering,
+                            Index columns) {
+  SCOPED_TRACE(detail::text("order {}, {} columns in {}", a.rows, columns, name(attempt.precision.stored)));
+  const Factored<T> factored(a, device, Storage::sparse, attempt, ordering);
+  ASSERT_FALSE(factored.factors->factor().has_value());
+  const auto used = [&](detail::CholeskyFactorUse use, const Matrix<T>& x) {
+    const Matrix<T> y = x.to(device);
+    factored.factors->use_cholesky_factor(use, detail::block_of(y), detail::block_of(y));
+    factored.queue.synchronize();
+    return y.to(Device::cpu());
+  };
+  const auto expect_near = [&](const Matrix<T>& x, const Matrix<T>& expected) {
+    for (Index k = 0; k < x.size(); ++k)
+      ASSERT_LE(std::abs(x[k] - expected[k]), 1000 * attempt.precision.unit_roundoff);
+  };
+  const Matrix<T> x = uniform<T>(a.rows, columns);
+  expect_near(used({}, used({.adjoint = true}, x)), product<T>(as_dense<T>(a), x));
+  for (const bool adjoint : {false, true})
+    expect_near(used({.inverse = true, .adjoint = adjoint}, used({.adjoint = adjoint}, x)), x);
+}
+
 using Factorizations = DeviceTest;
 FELSIC_ON_EVERY_DEVICE(Factorizations);
 
@@ -151,6 +174,24 @@ TEST_P(Factorizations, ThoseThatUseStructureKeepTheSameContract) {
         expect_contract<T>(on_grid({.points = {width, 9, 1}, .shift = 1}), device(), Storage::sparse,
                            {Method::cholesky, precision}, Ordering::automatic);
       }
+    }
+  });
+}
+
+TEST_P(Factorizations, CholeskysFactorMultipliesAndSolves) {
+  const Entries band = on_grid({.points = {2, 9, 1}, .shift = 1});
+  const Entries square = on_grid({.points = {12, 11, 1}, .shift = 1});
+  const Entries cube = on_grid({.points = {9, 9, 9}, .shift = 1});
+  in_double_precisions([&]<class T> {
+    for (const auto& precision : detail::working_precisions) {
+      const Attempt attempt{Method::cholesky, precision};
+      for (const Index columns : {1, 2, 7, 67}) {
+        expect_cholesky_factor<T>(band, device(), attempt, Ordering::automatic, columns);
+        for (const Ordering ordering : {Ordering::automatic, Ordering::amd})
+          expect_cholesky_factor<T>(square, device(), attempt, ordering, columns);
+      }
+      for (const Index columns : {1, 5})
+        expect_cholesky_factor<T>(cube, device(), attempt, Ordering::amd, columns);
     }
   });
 }
