@@ -334,7 +334,8 @@ def test_one_factorization_serves_many_backward_passes(leaf):
 
 def test_the_backward_pass_frees_the_factors(leaf):
     solver = felsic.Solver(leaf(matrix((4, 4))))
-    loss, gone = solver.solve(leaf(np.ones(4))).x.sum(), weakref.ref(solver)
+    loss = solver.solve(leaf(np.ones(4))).x.sum()
+    gone = weakref.ref(solver._prepared._held)
     del solver
     gc.collect()
     assert gone() is not None

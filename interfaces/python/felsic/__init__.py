@@ -17,13 +17,15 @@ from ._report import (
     DeviceError,
     FileError,
     IllConditionedWarning,
+    LogDeterminant,
     Report,
     Seconds,
     Solution,
     SolveError,
 )
 from ._routines import convert, gpus
-from ._solver import Solver, lstsq, solve
+from ._single_solves import lstsq, solve
+from ._solver import Solver
 
 __version__ = _native.version()
 __all__ = [
@@ -32,6 +34,7 @@ __all__ = [
     "DeviceError",
     "FileError",
     "IllConditionedWarning",
+    "LogDeterminant",
     "Options",
     "Report",
     "Seconds",
@@ -54,6 +57,7 @@ for _class in (
     DeviceError,
     FileError,
     IllConditionedWarning,
+    LogDeterminant,
     Report,
     Seconds,
     Solution,

@@ -1,8 +1,9 @@
 from collections.abc import Callable
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 _Watcher: TypeAlias = Callable[[str, float], bool] | None
+_Made = TypeVar("_Made")
 
 class SparseArrays:
     def __init__(
@@ -16,7 +17,7 @@ class Report:
     @property
     def by_krylov_method(self) -> bool: ...
     def allow_for_rounding(self, by_element: float, by_norm: float, /) -> None: ...
-    def fields(self) -> dict[str, Any]: ...
+    def as_dataclass(self, report: type[_Made], seconds: type, /) -> _Made: ...
 
 class RealSolver:
     def __init__(
@@ -28,8 +29,7 @@ class RealSolver:
         watcher: _Watcher,
         /,
     ) -> None: ...
-    @property
-    def is_on_gpu(self) -> bool: ...
+    def is_on(self, device: int, /) -> bool: ...
     def refactor(
         self, a: Any, by_rows: bool, borrow: bool, watcher: _Watcher, /
     ) -> None: ...
@@ -38,6 +38,7 @@ class RealSolver:
         b: Any,
         x: Any,
         op: str,
+        tolerance: float | None,
         functions: tuple[Callable[..., Any] | None, ...],
         watcher: _Watcher,
         /,
@@ -50,6 +51,18 @@ class RealSolver:
         watcher: _Watcher,
         /,
     ) -> None: ...
+    def apply(
+        self, b: Any, x: Any, op: str, factors: str, watcher: _Watcher, /
+    ) -> None: ...
+    def solve_factor(
+        self, b: Any, x: Any, op: str, factors: str, watcher: _Watcher, /
+    ) -> None: ...
+    def multiply_factor(
+        self, b: Any, x: Any, op: str, factors: str, watcher: _Watcher, /
+    ) -> None: ...
+    def slogdet(self, factors: str, watcher: _Watcher, /) -> tuple[complex, float]: ...
+    def rcond(self, watcher: _Watcher, /) -> float: ...
+    def factor_report(self, watcher: _Watcher, /) -> Report: ...
 
 ComplexSolver = RealSolver
 

@@ -18,10 +18,18 @@ DELAY = 2.0
 class Watcher:
     """The library calls it about ten times a second during a long call, after Python's signal handlers.
 
-    A solver has one, and makes each call inside `with watcher as watching`.
+    A solver has one, and gives each call `for_this_thread()`. After a call that has
+    set `was_called`, it calls `end`.
     """
 
-    __slots__ = ("_callback", "_shows_line", "_start", "_terminal", "_text")
+    __slots__ = (
+        "_callback",
+        "_shows_line",
+        "_start",
+        "_terminal",
+        "_text",
+        "was_called",
+    )
 
     def __init__(self, progress: bool | ProgressCallback) -> None:
         self._callback = progress if callable(progress) else None
@@ -29,19 +37,21 @@ class Watcher:
         self._start: float | None = None
         self._terminal: TextIO | None = None
         self._text = ""
+        self.was_called = False
 
-    def __enter__(self) -> "Watcher | None":
+    def for_this_thread(self) -> "Watcher | None":
         """None spares another thread the GIL: signal handlers and the line are the main thread's."""
         is_main = threading.get_ident() == threading.main_thread().ident
         return self if is_main or self._callback is not None else None
 
-    def __exit__(self, *_: object) -> None:
-        self._start = None
+    def end(self) -> None:
+        self._start, self.was_called = None, False
         if self._terminal is not None:
             self._write(f"\r{'':{len(self._text)}}\r")
             self._terminal, self._text = None, ""
 
     def __call__(self, activity: str, done: float) -> bool:
+        self.was_called = True
         if self._callback is not None:
             answer: object = self._callback(activity, done)
             return answer is not False and answer is not np.False_

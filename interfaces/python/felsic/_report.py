@@ -22,7 +22,10 @@ class Report:
     A field that does not apply is None.
     """
 
-    status: Literal["solved", "singular", "not_positive_definite", "not_converged"]
+    #: Only `Solver.factor_report` gives "factored".
+    status: Literal[
+        "solved", "singular", "not_positive_definite", "not_converged", "factored"
+    ]
     #: Why the system was not solved.
     reason: str | None
     method: str
@@ -75,11 +78,19 @@ class Solution(NamedTuple):
     report: Report
 
 
+class LogDeterminant(NamedTuple):
+    """det A = sign · exp(logabsdet). If a pivot is exactly zero they are 0 and -inf."""
+
+    sign: Any
+    logabsdet: Any
+
+
 class SolveError(np.linalg.LinAlgError):
-    """The system was not solved.
+    """The system was not solved, or A has no factors that suit a call.
 
     `x` is the best answer that was found, or NaN if there are no factors. For a batch
-    it has NaN for each unsolved system, and `report` is a `BatchReport`.
+    it has NaN for each unsolved system, and `report` is a `BatchReport`. Both are None
+    if the call was one on the factors, such as `Solver.apply`.
     """
 
     def __init__(self, message: str, x: Any = None, report: Any = None) -> None:

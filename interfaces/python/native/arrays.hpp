@@ -74,6 +74,7 @@ struct SparseArrays {
   }
 };
 
+void bind_reports(nb::module_& module);
 void bind_solvers(nb::module_& module);
 void bind_routines(nb::module_& module);
 

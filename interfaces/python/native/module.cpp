@@ -14,6 +14,7 @@ nb::object exception_for(ErrorCode code) {
   const auto own = [](const char* name) { return nb::module_::import_("felsic._report").attr(name); };
   if (code == ErrorCode::bad_file) return own("FileError");
   if (code == ErrorCode::device) return own("DeviceError");
+  if (code == ErrorCode::not_solved) return own("SolveError");
   if (code == ErrorCode::out_of_memory) return nb::borrow(PyExc_MemoryError);
   if (code == ErrorCode::interrupted) return nb::borrow(PyExc_InterruptedError);
   return nb::borrow(code == ErrorCode::io ? PyExc_OSError : PyExc_ValueError);
@@ -61,6 +62,7 @@ NB_MODULE(_native, module) {
   module.def("version", felsic::version);
   module.def("gpu_names", gpu_names, Unlocked());
   module.def("require_room", require_room, Unlocked());
+  bind_reports(module);
   bind_solvers(module);
   bind_routines(module);
 }

@@ -1,6 +1,8 @@
-// `Solver`, its options and its report. The solver's own calls work without the GIL.
+// `Solver` and its options. The solver's own calls work without the GIL.
 #include <fmt/format.h>
+#include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
@@ -21,16 +23,46 @@ using AnyMatrix = std::variant<SparseArrays, Readable, Index>;
 /// The value that Python calls `name`. `key` is the keyword that was given it, for the message.
 template <class Choice>
 Choice value_named(const names::Table<Choice>& table, const char* key, nb::handle name) {
-  std::string known;
-  for (const auto& entry : table) {
-    if (nb::isinstance<nb::str>(name) && nb::cast(entry.name).equal(name)) return entry.value;
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", entry.name);
+  std::string_view text;
+  if (nb::try_cast(name, text)) {
+    const auto found = std::ranges::find(table, text, &names::Named<Choice>::name);
+    if (found != table.end()) return found->value;
   }
+  std::string known;
+  for (const auto& entry : table) known += fmt::format("{}{}", known.empty() ? "" : ", ", entry.name);
   throw Error(ErrorCode::invalid_argument,
               fmt::format("{} is {}, and must be one of {}", key, nb::repr(name).c_str(), known));
 }
 
-Op op_named(nb::handle name) { return value_named(names::ops(), "op", name); }
+Op op_named(nb::handle name) {
+  static const names::Table<Op> table = names::ops();
+  return value_named(table, "op", name);
+}
+
+FactorChoice factors_named(nb::handle name) {
+  static const names::Table<FactorChoice> table{{"double", FactorChoice::double_precision},
+                                                {"present", FactorChoice::present}};
+  return value_named(table, "factors", name);
+}
+
+/// The dictionary that `_options.translated` makes. It has few keys or none, so that searching them all is
+/// faster than making a Python string for each key that it might have.
+class Settings {
+ public:
+  explicit Settings(const nb::dict& given) {
+    for (const auto& [key, value] : given) items_.push_back({nb::cast<std::string_view>(key), value});
+  }
+
+  /// A null handle if there is no such key.
+  nb::handle operator[](std::string_view key) const {
+    const auto found = std::ranges::find(items_, key, &names::Named<nb::handle>::name);
+    return found == items_.end() ? nb::handle() : found->value;
+  }
+  [[nodiscard]] bool contains(std::string_view key) const { return (*this)[key].is_valid(); }
+
+ private:
+  names::Table<nb::handle> items_;
+};
 
 /// The Python functions that an iteration calls, any of which may be None. The package gives them to each
 /// solve, so that the solver holds no reference that the garbage collector cannot see.
@@ -109,26 +141,25 @@ OrderingChoice ordering_of(nb::handle given) {
   return std::vector<Index>(rows.data(), rows.data() + rows.rows());
 }
 
-/// Translates the dictionary that `_options.translated` makes. The result refers to `hooks`, and to the
-/// dictionary's null space.
+/// The result refers to `hooks`, and to the settings' null space.
 template <class T>
-Options options_of(const nb::dict& given, Hooks& hooks) {
+Options options_of(const Settings& given, Hooks& hooks) {
   const auto take = [&]<class Field>(const char* key, Field& field) {
     if (given.contains(key)) field = nb::cast<Field>(given[key]);
   };
-  const auto take_named = [&](const char* key, auto& field, const auto& table) {
-    if (given.contains(key)) field = value_named(table, key, given[key]);
+  const auto take_named = [&](const char* key, auto& field, const auto& make_table) {
+    if (given.contains(key)) field = value_named(make_table(), key, given[key]);
   };
   Options options;
-  take_named("precision", options.precision, names::precisions());
-  take_named("method", options.method, names::methods());
-  take_named("accuracy", options.accuracy, names::accuracies());
+  take_named("precision", options.precision, names::precisions);
+  take_named("method", options.method, names::methods);
+  take_named("accuracy", options.accuracy, names::accuracies);
   take("tolerance", options.tolerance);
   take("max_iterations", options.max_iterations);
   take("expected_rhs", options.expected_rhs);
   // An exception carries X, so it cannot be mistaken for a solution.
   options.best_if_singular = true;
-  take_named("triangle", options.triangle, names::triangles());
+  take_named("triangle", options.triangle, names::triangles);
   take("rcond", options.rcond);
   if (given.contains("null_space")) {
     const auto columns = nb::cast<Readable>(given["null_space"]);
@@ -137,7 +168,7 @@ Options options_of(const nb::dict& given, Hooks& hooks) {
   if (given.contains("ordering")) options.ordering = ordering_of(given["ordering"]);
   options.progress = [&hooks](Activity activity, double done) { return hooks.on_progress(activity, done); };
   IterationOptions& krylov = options.krylov;
-  take_named("preconditioner", krylov.preconditioner, names::preconditioners());
+  take_named("preconditioner", krylov.preconditioner, names::preconditioners);
   take("restart", krylov.restart);
   take("shadow_dimension", krylov.shadow_dimension);
   take("block_size", krylov.block_size);
@@ -152,31 +183,19 @@ Options options_of(const nb::dict& given, Hooks& hooks) {
 
 /// Whether the library would solve with such a matrix by a Krylov method. It throws if it would refuse.
 bool iterates(nb::handle form, Index rows, Index columns, const nb::dict& given) {
-  const names::Table<MatrixForm> forms{
+  static const names::Table<MatrixForm> forms{
       {"dense", MatrixForm::dense}, {"sparse", MatrixForm::sparse}, {"operator", MatrixForm::function}};
   const MatrixTraits a{.form = value_named(forms, "form", form), .rows = rows, .columns = columns};
   Hooks never_called;
-  return choose_route(a, options_of<double>(given, never_called)).family == Family::krylov;
-}
-
-/// A dictionary with the fields of a `Report`, or of its `Seconds`.
-template <class Fields>
-nb::dict dict_of(const Fields& fields) {
-  nb::dict all;
-  for_each_field(fields, [&]<class Field>(const char* key, const Field& value) {
-    if constexpr (std::is_same_v<Field, Report::Seconds>)
-      all[key] = dict_of(value);
-    else
-      all[key] = value;
-  });
-  return all;
+  return choose_route(a, options_of<double>(Settings(given), never_called)).family == Family::krylov;
 }
 
 /// With `by_rows` a dense array is A's transpose. With `borrow` the package keeps A alive and unchanged.
 template <class T>
 class BoundSolver {
  public:
-  BoundSolver(const AnyMatrix& a, bool by_rows, bool borrow, const nb::dict& given, nb::handle watcher) {
+  BoundSolver(const AnyMatrix& a, bool by_rows, bool borrow, const nb::dict& settings, nb::handle watcher) {
+    const Settings given(settings);
     hooks_.watcher = watcher;
     Options options = options_of<T>(given, hooks_);
     if (given.contains("device")) options.device = device_numbered(nb::cast<int>(given["device"]));
@@ -193,8 +212,7 @@ class BoundSolver {
   ~BoundSolver() = default;
 
   void refactor(const AnyMatrix& a, bool by_rows, bool borrow, nb::handle watcher) {
-    hooks_.watcher = watcher;
-    const WithoutGil release;
+    const WithoutGil release = begin(watcher);
     if (std::holds_alternative<Index>(a))
       solver_->refactor(hooks_.matrix<T>());
     else
@@ -202,27 +220,65 @@ class BoundSolver {
   }
 
   /// `functions` has the members of `Callables`, in their order.
-  Report solve(const Readable& b, const Writable& x, nb::handle op, const nb::tuple& functions,
-               nb::handle watcher) {
+  Report solve(const Readable& b, const Writable& x, nb::handle op, std::optional<double> tolerance,
+               const nb::tuple& functions, nb::handle watcher) {
     take_functions(functions);
-    hooks_.watcher = watcher;
     const Op chosen = op_named(op);
-    const WithoutGil release;
-    return solver_->solve(view_of<const T>(b), view_of<T>(x), chosen);
+    const WithoutGil release = begin(watcher);
+    return solver_->solve(view_of<const T>(b), view_of<T>(x), chosen, tolerance);
   }
 
   void make_consistent(const Writable& b, nb::handle op, const nb::tuple& functions, nb::handle watcher) {
     take_functions(functions);
-    hooks_.watcher = watcher;
     const Op chosen = op_named(op);
-    const WithoutGil release;
+    const WithoutGil release = begin(watcher);
     solver_->make_consistent(view_of<T>(b), chosen);
   }
 
-  [[nodiscard]] bool is_on_gpu() const { return solver_->device().is_gpu(); }
+  /// It takes `factors` only to have the form of the next two.
+  void apply(const Readable& b, const Writable& x, nb::handle op, nb::handle /*factors*/,
+             nb::handle watcher) {
+    const Op chosen = op_named(op);
+    const WithoutGil release = begin(watcher);
+    solver_->apply(view_of<const T>(b), view_of<T>(x), chosen);
+  }
+
+  /// `call` is `solve_factor` or `multiply_factor`.
+  template <auto call>
+  void use_factor(const Readable& b, const Writable& x, nb::handle op, nb::handle factors,
+                  nb::handle watcher) {
+    const Op chosen = op_named(op);
+    const FactorChoice choice = factors_named(factors);
+    const WithoutGil release = begin(watcher);
+    (*solver_.*call)(view_of<const T>(b), view_of<T>(x), chosen, choice);
+  }
+
+  std::pair<T, double> slogdet(nb::handle factors, nb::handle watcher) {
+    const FactorChoice choice = factors_named(factors);
+    const WithoutGil release = begin(watcher);
+    const auto [sign, log_modulus] = solver_->slogdet(choice);
+    return {sign, log_modulus};
+  }
+
+  double rcond(nb::handle watcher) {
+    const WithoutGil release = begin(watcher);
+    return solver_->rcond();
+  }
+
+  Report factor_report(nb::handle watcher) {
+    const WithoutGil release = begin(watcher);
+    return solver_->factor_report();
+  }
+
+  [[nodiscard]] bool is_on(int device) const { return solver_->device() == device_numbered(device); }
 
  private:
   static Hold hold_for(bool borrow) { return borrow ? Hold::borrow : Hold::copy; }
+
+  [[nodiscard]] WithoutGil begin(nb::handle watcher) {
+    hooks_.watcher = watcher;
+    return {};
+  }
 
   void take_functions(const nb::tuple& functions) {
     require(functions.size() == sizeof(Callables) / sizeof(nb::handle),
@@ -244,25 +300,29 @@ class BoundSolver {
 
 template <class T>
 void bind_solver(nb::module_& module, const char* name) {
-  nb::class_<BoundSolver<T>>(module, name)
-      .def(nb::init<const AnyMatrix&, bool, bool, const nb::dict&, nb::handle>(), nb::arg(), nb::arg(),
-           nb::arg(), nb::arg(), nb::arg().none())
-      .def_prop_ro("is_on_gpu", &BoundSolver<T>::is_on_gpu)
-      .def("refactor", &BoundSolver<T>::refactor, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
-      .def("make_consistent", &BoundSolver<T>::make_consistent, nb::arg(), nb::arg(), nb::arg(),
-           nb::arg().none())
-      .def("solve", &BoundSolver<T>::solve, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  using Bound = BoundSolver<T>;
+  // None is let through for a name too, so that the message lists the names.
+  const auto any = nb::arg().none();
+  const auto given = nb::arg();
+  nb::class_<Bound>(module, name)
+      .def(nb::init<const AnyMatrix&, bool, bool, const nb::dict&, nb::handle>(), given, given, given, given,
+           any)
+      .def("is_on", &Bound::is_on)
+      .def("refactor", &Bound::refactor, given, given, given, any)
+      .def("solve", &Bound::solve, given, given, any, any, given, any)
+      .def("make_consistent", &Bound::make_consistent, given, any, given, any)
+      .def("apply", &Bound::apply, given, given, any, any, any)
+      .def("solve_factor", &Bound::template use_factor<&Solver<T>::solve_factor>, given, given, any, any, any)
+      .def("multiply_factor", &Bound::template use_factor<&Solver<T>::multiply_factor>, given, given, any,
+           any, any)
+      .def("slogdet", &Bound::slogdet, any, any)
+      .def("rcond", &Bound::rcond, any)
+      .def("factor_report", &Bound::factor_report, any);
 }
 
 }  // namespace
 
 void bind_solvers(nb::module_& module) {
-  nb::class_<Report>(module, "Report")
-      .def_prop_ro("solved", &Report::solved)
-      .def_prop_ro("by_krylov_method", [](const Report& report) { return report.ending.has_value(); })
-      .def_rw("forward_error_bound", &Report::forward_error_bound)
-      .def("allow_for_rounding", allow_for_rounding)
-      .def("fields", dict_of<Report>);
   module.def("iterates", iterates);
   module.def("transposes", [](nb::handle op) { return op_named(op) != Op::none; }, nb::arg().none());
   bind_solver<double>(module, "RealSolver");
