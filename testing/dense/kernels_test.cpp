@@ -89,7 +89,7 @@ FELSIC_ON_EVERY_DEVICE(Kernels);
 TEST_P(Kernels, ResidualsHaveTwiceThePrecision) {
   in_double_precisions([&]<class T> {
     for (const bool by_rows : {false, true}) {
-      for (const Size size : {Size{1, 1}, {17, 9}, {33, 33}, {5, 101}, {211, 205}, {1100, 27}}) {
+      for (const Size size : {Size{1, 1}, {17, 9}, {33, 33}, {5, 101}, {211, 205}, {3, 700}, {1100, 27}}) {
         for (const Index rhs : {1, 2, 7}) expect_exact_residual<T>(device(), size, rhs, by_rows);
       }
     }
