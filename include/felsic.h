@@ -29,7 +29,8 @@ enum {
   FELSIC_OUT_OF_MEMORY = -3,
   FELSIC_DEVICE_ERROR = -4,
   FELSIC_INTERNAL_ERROR = -5,
-  FELSIC_INTERRUPTED = -6  ///< The options' `progress` asked to stop.
+  FELSIC_INTERRUPTED = -6,  ///< The options' `progress` asked to stop.
+  FELSIC_NO_FACTORS = -7    ///< A has no factors that suit the call, as when it is not positive definite.
 };
 
 // No two kinds of choice share a value, so that one in the wrong place is refused.
@@ -59,6 +60,9 @@ enum { FELSIC_FP16X3 = 1100, FELSIC_FP32, FELSIC_FP64 };
 /// Orderings: approximate minimum degree, nested dissection, and the unknowns' own numbering.
 enum { FELSIC_AMD = 1200, FELSIC_DISSECTION, FELSIC_NATURAL };
 enum { FELSIC_ANALYSIS = 1300, FELSIC_FACTORIZATION, FELSIC_REFINEMENT };
+/// Which factors serve a call whose result refinement cannot improve. Those in double precision, the default,
+/// are made on demand and serve later solves too. The present ones may give about six digits or fewer.
+enum { FELSIC_DOUBLE_FACTORS = 1400, FELSIC_PRESENT_FACTORS };
 
 /// Gets what the solver is doing, such as `FELSIC_ANALYSIS`, about the share of it that is done, and the
 /// options' `progress_data`. Returns 0 to go on, and anything else to stop. It must not use the solver that
@@ -125,10 +129,10 @@ typedef struct felsic_options {
 } felsic_options;
 
 /// What a solve did. A figure that it did not measure is NaN. The strings are never null, and last until the
-/// solver's next solve, refactor or destruction.
+/// solver's next solve, `felsic_factor_report`, refactor or destruction.
 typedef struct felsic_report {
   size_t size;
-  int32_t status;  ///< What `felsic_solve` returned.
+  int32_t status;  ///< What `felsic_solve` or `felsic_factor_report` returned.
   int32_t method;
   int32_t preconditioner;
   int32_t precision;  ///< `FELSIC_MIXED` if single precision did the work, else `FELSIC_DOUBLE`.
@@ -163,6 +167,10 @@ FELSIC_API int felsic_create(felsic_solver** solver, const felsic_matrix* a, con
 /// Solves op(A) X = B, and returns when the values of X are written. B and X are dense, and may be the same.
 FELSIC_API int felsic_solve(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x);
 
+/// `felsic_solve` with a `tolerance` in place of the options', for this solve alone. 0 keeps the options'.
+FELSIC_API int felsic_solve_to_tolerance(felsic_solver* solver, int op, const felsic_matrix* b,
+                                         felsic_matrix* x, double tolerance);
+
 /// Removes from B the part that op(A) cannot reach, so that `felsic_solve` then gives the least-squares
 /// solution. It needs a `null_space` that is also one of A's transpose or adjoint, and does nothing if none
 /// was given.
@@ -172,8 +180,37 @@ FELSIC_API int felsic_make_consistent(felsic_solver* solver, int op, felsic_matr
 /// After a failure the solver refuses to solve until a refactor succeeds.
 FELSIC_API int felsic_refactor(felsic_solver* solver, const felsic_matrix* a);
 
-/// Describes the last solve. Set `report->size` first.
+/// Describes the last solve or `felsic_factor_report`. Set `report->size` first.
 FELSIC_API int felsic_get_report(const felsic_solver* solver, felsic_report* report);
+
+// The calls from here to `felsic_multiply_factor` need a direct method, and docs/factors.md says what they
+// promise. B and X are as for `felsic_solve`, and `factors` is 0 or such as `FELSIC_PRESENT_FACTORS`. All but
+// the first may return `FELSIC_NO_FACTORS`, write nothing if they fail, and leave the last report as it is.
+
+/// Tests A without a right-hand side. Returns `FELSIC_OK`, `FELSIC_SINGULAR` if A is singular to working
+/// precision, `FELSIC_NOT_POSITIVE_DEFINITE`, or with QR `FELSIC_ILL_CONDITIONED`. `report` may be null;
+/// otherwise set its `size` first.
+FELSIC_API int felsic_factor_report(felsic_solver* solver, felsic_report* report);
+
+/// X ≈ op(A)⁻¹ B by one pass through the present factors, with no refinement and no check.
+FELSIC_API int felsic_apply(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x);
+
+/// det A = `sign` · exp(`log_modulus`), for a square A. If a pivot is exactly zero they are 0 and -∞. Both
+/// are on the CPU. `sign` is one element of the type `scalar`, which must be the solver's.
+FELSIC_API int felsic_slogdet(felsic_solver* solver, int scalar, void* sign, double* log_modulus,
+                              int factors);
+
+/// An estimate of 1 / (‖A‖₁ ‖A⁻¹‖₁), for a square A.
+FELSIC_API int felsic_rcond(felsic_solver* solver, double* rcond);
+
+/// X = op(G)⁻¹ B, where A = G Gᴴ is positive definite. G is the lower Cholesky factor L of a dense A. For a
+/// sparse one it is Pᵀ L P, where P A Pᵀ = L Lᴴ.
+FELSIC_API int felsic_solve_factor(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x,
+                                   int factors);
+
+/// X = op(G) B. A may also be semidefinite.
+FELSIC_API int felsic_multiply_factor(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x,
+                                      int factors);
 
 /// Frees a solver, which may be null.
 FELSIC_API void felsic_destroy(felsic_solver* solver);

@@ -61,6 +61,9 @@ constexpr Choices<Activity, 3> activities{
     FELSIC_ANALYSIS,
     "an activity, such as FELSIC_ANALYSIS",
     {Activity::analysis, Activity::factorization, Activity::refinement}};
+constexpr Choices<FactorChoice, 2> factor_choices{FELSIC_DOUBLE_FACTORS,
+                                                  "FELSIC_DOUBLE_FACTORS or FELSIC_PRESENT_FACTORS",
+                                                  {FactorChoice::double_precision, FactorChoice::present}};
 constexpr Choices<bool, 2> on_gpu{FELSIC_CPU, "FELSIC_CPU or FELSIC_GPU", {false, true}};
 constexpr Choices<Uplo, 4> triangles{FELSIC_SYMMETRIC_LOWER,
                                      "a triangle, such as FELSIC_SYMMETRIC_LOWER",
@@ -91,12 +94,6 @@ Struct read_struct(const Struct* given, std::size_t first_size, std::string_view
   Struct known{};
   std::memcpy(&known, given, shared);
   return known;
-}
-
-/// In a `felsic_options`, 0 means that the option is not given.
-template <class Number>
-std::optional<Number> unless_zero(Number value) {
-  return value == 0 ? std::nullopt : std::optional(value);
 }
 
 IterationOptions iteration_options(const felsic_options& given) {
@@ -191,6 +188,10 @@ Options read_options(const felsic_options* given, std::optional<Index> rows) {
 }
 
 Op read_op(int op) { return ops.read(op, "op", Op::none); }
+
+FactorChoice read_factor_choice(int factors) {
+  return factor_choices.read(factors, "factors", FactorChoice::double_precision);
+}
 
 int status_of(const Report& report) {
   switch (report.status) {

@@ -8,7 +8,7 @@
 
 #include "core/export.hpp"
 #include "felsic.h"
-#include "felsic/options.hpp"
+#include "felsic/solve.hpp"
 
 namespace felsic::c {
 
@@ -42,6 +42,12 @@ FELSIC_EXPORT Arrays read_matrix(const felsic_matrix* given, std::string_view na
 /// A's `rows`, a permutation is checked here, so that a message counts from the caller's base.
 FELSIC_EXPORT Options read_options(const felsic_options* given, std::optional<Index> rows = std::nullopt);
 FELSIC_EXPORT Op read_op(int op);
+FactorChoice read_factor_choice(int factors);
+/// In felsic.h, 0 means that an option is not given.
+template <class Number>
+std::optional<Number> unless_zero(Number value) {
+  return value == 0 ? std::nullopt : std::optional(value);
+}
 
 /// The status is `FELSIC_OK` only if `check(report)` would pass.
 int status_of(const Report& report);

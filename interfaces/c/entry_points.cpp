@@ -1,26 +1,14 @@
-// The functions of felsic.h. Each translates its arguments and calls `Solver`.
-#include <memory>
+// The functions of felsic.h that make a solver and solve with it. Each translates its arguments and calls
+// `Solver`.
 #include <variant>
 
-#include "core/require.hpp"
 #include "felsic/auxiliary.hpp"
-#include "felsic/solve.hpp"
+#include "interfaces/c/handle.hpp"
 #include "interfaces/c/sparse_arrays.hpp"
 #include "interfaces/c/status.hpp"
 
 using namespace felsic;
-using c::guarded, c::solver_at, detail::require;
-
-struct felsic_solver {
-  using OfAnyScalar = std::variant<Solver<double>, Solver<std::complex<double>>>;
-
-  OfAnyScalar solver;
-  /// The caller's CUDA stream, if the options named one.
-  std::optional<Queue> queue;
-  /// False after a failed refactor, including one whose arguments were refused before they reached `Solver`.
-  bool has_matrix = true;
-  std::optional<Report> report{};
-};
+using c::guarded, c::solver_at;
 
 namespace {
 
@@ -54,23 +42,6 @@ felsic_solver::OfAnyScalar make_solver(const c::Arrays& a, const Options& option
   });
 }
 
-template <class T>
-c::Arrays read_matrix_of(const felsic_matrix* given, std::string_view name) {
-  const auto word = [](bool real) { return real ? "real" : "complex"; };
-  const c::Arrays arrays = c::read_matrix(given, name);
-  const bool real = arrays.scalar == FELSIC_REAL;
-  require(real == std::floating_point<T>, "{} is {}, and the solver is {}", name, word(real), word(!real));
-  return arrays;
-}
-
-/// Reads the description of B or X.
-template <class T>
-c::Arrays read_columns(const felsic_matrix* given, std::string_view name) {
-  const c::Arrays columns = read_matrix_of<T>(given, name);
-  require(columns.is_dense() && !columns.stored, "{} must be dense, and not a triangle", name);
-  return columns;
-}
-
 }  // namespace
 
 int felsic_create(felsic_solver** solver, const felsic_matrix* a, const felsic_options* options) {
@@ -85,35 +56,29 @@ int felsic_create(felsic_solver** solver, const felsic_matrix* a, const felsic_o
 }
 
 int felsic_solve(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x) {
+  return felsic_solve_to_tolerance(solver, op, b, x, 0);
+}
+
+int felsic_solve_to_tolerance(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x,
+                              double tolerance) {
   const auto solve = [&]<class T>(Solver<T>& typed) {
-    const c::Arrays right = read_columns<T>(b, "b");
-    const c::Arrays answer = read_columns<T>(x, "x");
-    return typed.solve(right.view<T>(), answer.writable<T>(), c::read_op(op));
+    const c::Arrays right = c::read_columns<T>(b, "b");
+    const c::Arrays answer = c::read_columns<T>(x, "x");
+    return typed.solve(right.view<T>(), answer.writable<T>(), c::read_op(op), c::unless_zero(tolerance));
   };
-  return guarded([&]() -> int {
-    felsic_solver& self = solver_at(solver);
-    self.report.reset();
-    require(self.has_matrix, "the solver has no matrix, since its last refactor failed");
-    return c::conclude(self.report.emplace(std::visit(solve, self.solver)));
-  });
+  return guarded([&] { return c::keep_report(solver, solve); });
 }
 
 int felsic_make_consistent(felsic_solver* solver, int op, felsic_matrix* b) {
-  const auto project = [&]<class T>(Solver<T>& typed) {
-    const c::Arrays columns = read_columns<T>(b, "b");
+  return c::with_solver(solver, [&]<class T>(Solver<T>& typed) {
+    const c::Arrays columns = c::read_columns<T>(b, "b");
     typed.make_consistent(columns.writable<T>(), c::read_op(op));
-  };
-  return guarded([&] {
-    felsic_solver& self = solver_at(solver);
-    require(self.has_matrix, "the solver has no matrix, since its last refactor failed");
-    std::visit(project, self.solver);
-    return FELSIC_OK;
   });
 }
 
 int felsic_refactor(felsic_solver* solver, const felsic_matrix* a) {
   const auto refactor = [&]<class T>(Solver<T>& typed) {
-    with_matrix<T>(read_matrix_of<T>(a, "a"), solver->queue,
+    with_matrix<T>(c::read_matrix_of<T>(a, "a"), solver->queue,
                    [&]<class Stored>(Stored&& matrix, auto... hold) {
                      typed.refactor(std::forward<Stored>(matrix), hold...);
                    });

@@ -17,6 +17,7 @@ int status_of_code(ErrorCode code) {
     case ErrorCode::invalid_argument: return FELSIC_INVALID_ARGUMENT;
     case ErrorCode::out_of_memory: return FELSIC_OUT_OF_MEMORY;
     case ErrorCode::device: return FELSIC_DEVICE_ERROR;
+    case ErrorCode::not_solved: return FELSIC_NO_FACTORS;
     case ErrorCode::interrupted: return FELSIC_INTERRUPTED;
     default: return FELSIC_INTERNAL_ERROR;
   }

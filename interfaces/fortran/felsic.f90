@@ -6,12 +6,15 @@ module felsic
 
   public :: felsic_dense, felsic_sparse, felsic_create, felsic_solve, felsic_refactor, felsic_get_report
   public :: felsic_make_consistent, felsic_destroy, felsic_last_error, felsic_version, felsic_string
+  public :: felsic_factor_report, felsic_apply, felsic_slogdet, felsic_rcond, felsic_solve_factor
+  public :: felsic_multiply_factor
 
   ! Fortran ignores case, so C's FELSIC_DENSE would clash with the function felsic_dense.
   integer(c_int), parameter, public :: &
     felsic_ok = 0, felsic_singular = 1, felsic_not_positive_definite = 2, felsic_not_converged = 3, &
     felsic_ill_conditioned = 4, felsic_invalid_argument = -1, felsic_not_supported = -2, &
     felsic_out_of_memory = -3, felsic_device_error = -4, felsic_internal_error = -5, felsic_interrupted = -6, &
+    felsic_no_factors = -7, &
     felsic_default = 0, &
     felsic_dense_format = 100, felsic_csr = 101, felsic_csc = 102, &
     felsic_real = 200, felsic_complex = 201, &
@@ -28,7 +31,8 @@ module felsic
     felsic_no_transpose = 1000, felsic_transpose = 1001, felsic_adjoint = 1002, &
     felsic_fp16x3 = 1100, felsic_fp32 = 1101, felsic_fp64 = 1102, &
     felsic_amd = 1200, felsic_dissection = 1201, felsic_natural = 1202, &
-    felsic_analysis = 1300, felsic_factorization = 1301, felsic_refinement = 1302
+    felsic_analysis = 1300, felsic_factorization = 1301, felsic_refinement = 1302, &
+    felsic_double_factors = 1400, felsic_present_factors = 1401
 
   ! The function whose c_funloc is the option progress. It returns 0 to go on, and anything else to stop.
   public :: felsic_progress
@@ -105,6 +109,26 @@ module felsic
     module procedure solve_described, solve_real_vector, solve_real_matrix, solve_complex_vector, &
       solve_complex_matrix
   end interface
+  interface felsic_apply
+    module procedure apply_described, apply_real_vector, apply_real_matrix, &
+      apply_complex_vector, apply_complex_matrix
+  end interface
+  interface felsic_solve_factor
+    module procedure solve_factor_described, solve_factor_real_vector, solve_factor_real_matrix, &
+      solve_factor_complex_vector, solve_factor_complex_matrix
+  end interface
+  interface felsic_multiply_factor
+    module procedure multiply_factor_described, multiply_factor_real_vector, multiply_factor_real_matrix, &
+      multiply_factor_complex_vector, multiply_factor_complex_matrix
+  end interface
+  interface felsic_slogdet
+    module procedure slogdet_real, slogdet_complex
+  end interface
+
+  ! Describes B or X, where a vector is one column.
+  interface as_columns
+    module procedure column_real, column_complex, dense_real, dense_complex
+  end interface
 
   ! No description has intent(in): a compiler might then assume that what it points to is not written or kept.
   interface
@@ -114,11 +138,12 @@ module felsic
       type(felsic_matrix) :: a
       type(felsic_options) :: options
     end function
-    integer(c_int) function c_solve(solver, op, b, x) bind(c, name="felsic_solve")
+    integer(c_int) function c_solve(solver, op, b, x, tolerance) bind(c, name="felsic_solve_to_tolerance")
       import
       type(c_ptr), value :: solver
       integer(c_int), value :: op
       type(felsic_matrix) :: b, x
+      real(c_double), value :: tolerance
     end function
     integer(c_int) function c_make_consistent(solver, op, b) bind(c, name="felsic_make_consistent")
       import
@@ -135,6 +160,40 @@ module felsic
       import
       type(c_ptr), value :: solver
       type(felsic_report) :: report
+    end function
+    integer(c_int) function c_factor_report(solver, report) bind(c, name="felsic_factor_report")
+      import
+      type(c_ptr), value :: solver
+      type(felsic_report) :: report
+    end function
+    integer(c_int) function c_apply(solver, op, b, x) bind(c, name="felsic_apply")
+      import
+      type(c_ptr), value :: solver
+      integer(c_int), value :: op
+      type(felsic_matrix) :: b, x
+    end function
+    integer(c_int) function c_slogdet(solver, scalar, sign, log_modulus, factors) bind(c, name="felsic_slogdet")
+      import
+      type(c_ptr), value :: solver, sign
+      integer(c_int), value :: scalar, factors
+      real(c_double) :: log_modulus
+    end function
+    integer(c_int) function c_rcond(solver, rcond) bind(c, name="felsic_rcond")
+      import
+      type(c_ptr), value :: solver
+      real(c_double) :: rcond
+    end function
+    integer(c_int) function c_solve_factor(solver, op, b, x, factors) bind(c, name="felsic_solve_factor")
+      import
+      type(c_ptr), value :: solver
+      integer(c_int), value :: op, factors
+      type(felsic_matrix) :: b, x
+    end function
+    integer(c_int) function c_multiply_factor(solver, op, b, x, factors) bind(c, name="felsic_multiply_factor")
+      import
+      type(c_ptr), value :: solver
+      integer(c_int), value :: op, factors
+      type(felsic_matrix) :: b, x
     end function
     subroutine c_destroy(solver) bind(c, name="felsic_destroy")
       import
@@ -204,10 +263,7 @@ contains
     type(felsic_solver), intent(inout) :: solver
     type(felsic_matrix) :: b
     integer(c_int), intent(in), optional :: op
-    integer(c_int) :: chosen
-    chosen = felsic_no_transpose
-    if (present(op)) chosen = op
-    status = c_make_consistent(solver%handle, chosen, sized(b))
+    status = c_make_consistent(solver%handle, or_default(op), sized(b))
   end function
 
   integer function felsic_refactor(solver, a) result(status)
@@ -221,6 +277,21 @@ contains
     type(felsic_report), intent(out) :: report
     report%size = c_sizeof(report)
     status = c_get_report(solver%handle, report)
+  end function
+
+  integer function felsic_factor_report(solver, report) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    type(felsic_report), intent(out), optional :: report
+    type(felsic_report) :: made
+    made%size = c_sizeof(made)
+    status = c_factor_report(solver%handle, made)
+    if (present(report) .and. status >= 0) report = made
+  end function
+
+  integer function felsic_rcond(solver, rcond) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), intent(inout) :: rcond
+    status = c_rcond(solver%handle, rcond)
   end function
 
   subroutine felsic_destroy(solver)
@@ -249,6 +320,12 @@ contains
     if (size(letters) > 0) text = transfer(letters, repeat(" ", size(letters)))
   end function
 
+  integer(c_int) function or_default(choice)
+    integer(c_int), intent(in), optional :: choice
+    or_default = felsic_default
+    if (present(choice)) or_default = choice
+  end function
+
   type(felsic_matrix) function sized(a)
     type(felsic_matrix) :: a
     sized = a
@@ -275,6 +352,16 @@ contains
     complex(c_double_complex), pointer, contiguous, intent(in) :: values(:, :)
     integer(c_int), intent(in), optional :: triangle
     a = described_dense(felsic_complex, shape(values, c_int64_t), c_loc(values), triangle)
+  end function
+
+  type(felsic_matrix) function column_real(values) result(a)
+    real(c_double), pointer, contiguous, intent(in) :: values(:)
+    a = described_dense(felsic_real, [shape(values, c_int64_t), 1_c_int64_t], c_loc(values))
+  end function
+
+  type(felsic_matrix) function column_complex(values) result(a)
+    complex(c_double_complex), pointer, contiguous, intent(in) :: values(:)
+    a = described_dense(felsic_complex, [shape(values, c_int64_t), 1_c_int64_t], c_loc(values))
   end function
 
   ! A square matrix, from the lengths and addresses of offsets, indices and values.
@@ -329,50 +416,184 @@ contains
                          [c_loc(offsets), c_loc(indices), c_loc(values)], triangle)
   end function
 
-  integer function solve_described(solver, b, x, op) result(status)
+  integer function solve_described(solver, b, x, op, tolerance) result(status)
     type(felsic_solver), intent(inout) :: solver
     type(felsic_matrix) :: b, x
     integer(c_int), intent(in), optional :: op
-    integer(c_int) :: chosen
-    chosen = felsic_no_transpose
-    if (present(op)) chosen = op
-    status = c_solve(solver%handle, chosen, sized(b), sized(x))
+    real(c_double), intent(in), optional :: tolerance
+    real(c_double) :: chosen
+    chosen = 0
+    if (present(tolerance)) chosen = tolerance
+    status = c_solve(solver%handle, or_default(op), sized(b), sized(x), chosen)
   end function
 
-  integer function solve_real_vector(solver, b, x, op) result(status)
+  integer function solve_real_vector(solver, b, x, op, tolerance) result(status)
     type(felsic_solver), intent(inout) :: solver
     real(c_double), target, contiguous, intent(in) :: b(:)
     real(c_double), target, contiguous, intent(inout) :: x(:)
     integer(c_int), intent(in), optional :: op
-    status = solve_described(solver, described_dense(felsic_real, [shape(b, c_int64_t), 1_c_int64_t], c_loc(b)), &
-                             described_dense(felsic_real, [shape(x, c_int64_t), 1_c_int64_t], c_loc(x)), op)
+    real(c_double), intent(in), optional :: tolerance
+    status = solve_described(solver, as_columns(b), as_columns(x), op, tolerance)
   end function
 
-  integer function solve_real_matrix(solver, b, x, op) result(status)
+  integer function solve_real_matrix(solver, b, x, op, tolerance) result(status)
     type(felsic_solver), intent(inout) :: solver
     real(c_double), target, contiguous, intent(in) :: b(:, :)
     real(c_double), target, contiguous, intent(inout) :: x(:, :)
     integer(c_int), intent(in), optional :: op
-    status = solve_described(solver, described_dense(felsic_real, shape(b, c_int64_t), c_loc(b)), &
-                             described_dense(felsic_real, shape(x, c_int64_t), c_loc(x)), op)
+    real(c_double), intent(in), optional :: tolerance
+    status = solve_described(solver, as_columns(b), as_columns(x), op, tolerance)
   end function
 
-  integer function solve_complex_vector(solver, b, x, op) result(status)
+  integer function solve_complex_vector(solver, b, x, op, tolerance) result(status)
     type(felsic_solver), intent(inout) :: solver
     complex(c_double_complex), target, contiguous, intent(in) :: b(:)
     complex(c_double_complex), target, contiguous, intent(inout) :: x(:)
     integer(c_int), intent(in), optional :: op
-    status = solve_described(solver, described_dense(felsic_complex, [shape(b, c_int64_t), 1_c_int64_t], c_loc(b)), &
-                             described_dense(felsic_complex, [shape(x, c_int64_t), 1_c_int64_t], c_loc(x)), op)
+    real(c_double), intent(in), optional :: tolerance
+    status = solve_described(solver, as_columns(b), as_columns(x), op, tolerance)
   end function
 
-  integer function solve_complex_matrix(solver, b, x, op) result(status)
+  integer function solve_complex_matrix(solver, b, x, op, tolerance) result(status)
     type(felsic_solver), intent(inout) :: solver
     complex(c_double_complex), target, contiguous, intent(in) :: b(:, :)
     complex(c_double_complex), target, contiguous, intent(inout) :: x(:, :)
     integer(c_int), intent(in), optional :: op
-    status = solve_described(solver, described_dense(felsic_complex, shape(b, c_int64_t), c_loc(b)), &
-                             described_dense(felsic_complex, shape(x, c_int64_t), c_loc(x)), op)
+    real(c_double), intent(in), optional :: tolerance
+    status = solve_described(solver, as_columns(b), as_columns(x), op, tolerance)
+  end function
+
+  integer function apply_described(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    type(felsic_matrix) :: b, x
+    integer(c_int), intent(in), optional :: op
+    status = c_apply(solver%handle, or_default(op), sized(b), sized(x))
+  end function
+
+  integer function apply_real_vector(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), target, contiguous, intent(in) :: b(:)
+    real(c_double), target, contiguous, intent(inout) :: x(:)
+    integer(c_int), intent(in), optional :: op
+    status = apply_described(solver, as_columns(b), as_columns(x), op)
+  end function
+
+  integer function apply_real_matrix(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), target, contiguous, intent(in) :: b(:, :)
+    real(c_double), target, contiguous, intent(inout) :: x(:, :)
+    integer(c_int), intent(in), optional :: op
+    status = apply_described(solver, as_columns(b), as_columns(x), op)
+  end function
+
+  integer function apply_complex_vector(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    complex(c_double_complex), target, contiguous, intent(in) :: b(:)
+    complex(c_double_complex), target, contiguous, intent(inout) :: x(:)
+    integer(c_int), intent(in), optional :: op
+    status = apply_described(solver, as_columns(b), as_columns(x), op)
+  end function
+
+  integer function apply_complex_matrix(solver, b, x, op) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    complex(c_double_complex), target, contiguous, intent(in) :: b(:, :)
+    complex(c_double_complex), target, contiguous, intent(inout) :: x(:, :)
+    integer(c_int), intent(in), optional :: op
+    status = apply_described(solver, as_columns(b), as_columns(x), op)
+  end function
+
+  integer function solve_factor_described(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    type(felsic_matrix) :: b, x
+    integer(c_int), intent(in), optional :: op, factors
+    status = c_solve_factor(solver%handle, or_default(op), sized(b), sized(x), or_default(factors))
+  end function
+
+  integer function solve_factor_real_vector(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), target, contiguous, intent(in) :: b(:)
+    real(c_double), target, contiguous, intent(inout) :: x(:)
+    integer(c_int), intent(in), optional :: op, factors
+    status = solve_factor_described(solver, as_columns(b), as_columns(x), op, factors)
+  end function
+
+  integer function solve_factor_real_matrix(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), target, contiguous, intent(in) :: b(:, :)
+    real(c_double), target, contiguous, intent(inout) :: x(:, :)
+    integer(c_int), intent(in), optional :: op, factors
+    status = solve_factor_described(solver, as_columns(b), as_columns(x), op, factors)
+  end function
+
+  integer function solve_factor_complex_vector(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    complex(c_double_complex), target, contiguous, intent(in) :: b(:)
+    complex(c_double_complex), target, contiguous, intent(inout) :: x(:)
+    integer(c_int), intent(in), optional :: op, factors
+    status = solve_factor_described(solver, as_columns(b), as_columns(x), op, factors)
+  end function
+
+  integer function solve_factor_complex_matrix(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    complex(c_double_complex), target, contiguous, intent(in) :: b(:, :)
+    complex(c_double_complex), target, contiguous, intent(inout) :: x(:, :)
+    integer(c_int), intent(in), optional :: op, factors
+    status = solve_factor_described(solver, as_columns(b), as_columns(x), op, factors)
+  end function
+
+  integer function multiply_factor_described(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    type(felsic_matrix) :: b, x
+    integer(c_int), intent(in), optional :: op, factors
+    status = c_multiply_factor(solver%handle, or_default(op), sized(b), sized(x), or_default(factors))
+  end function
+
+  integer function multiply_factor_real_vector(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), target, contiguous, intent(in) :: b(:)
+    real(c_double), target, contiguous, intent(inout) :: x(:)
+    integer(c_int), intent(in), optional :: op, factors
+    status = multiply_factor_described(solver, as_columns(b), as_columns(x), op, factors)
+  end function
+
+  integer function multiply_factor_real_matrix(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), target, contiguous, intent(in) :: b(:, :)
+    real(c_double), target, contiguous, intent(inout) :: x(:, :)
+    integer(c_int), intent(in), optional :: op, factors
+    status = multiply_factor_described(solver, as_columns(b), as_columns(x), op, factors)
+  end function
+
+  integer function multiply_factor_complex_vector(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    complex(c_double_complex), target, contiguous, intent(in) :: b(:)
+    complex(c_double_complex), target, contiguous, intent(inout) :: x(:)
+    integer(c_int), intent(in), optional :: op, factors
+    status = multiply_factor_described(solver, as_columns(b), as_columns(x), op, factors)
+  end function
+
+  integer function multiply_factor_complex_matrix(solver, b, x, op, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    complex(c_double_complex), target, contiguous, intent(in) :: b(:, :)
+    complex(c_double_complex), target, contiguous, intent(inout) :: x(:, :)
+    integer(c_int), intent(in), optional :: op, factors
+    status = multiply_factor_described(solver, as_columns(b), as_columns(x), op, factors)
+  end function
+
+  integer function slogdet_real(solver, sign, log_modulus, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    real(c_double), target, intent(inout) :: sign
+    real(c_double), intent(inout) :: log_modulus
+    integer(c_int), intent(in), optional :: factors
+    status = c_slogdet(solver%handle, felsic_real, c_loc(sign), log_modulus, or_default(factors))
+  end function
+
+  integer function slogdet_complex(solver, sign, log_modulus, factors) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    complex(c_double_complex), target, intent(inout) :: sign
+    real(c_double), intent(inout) :: log_modulus
+    integer(c_int), intent(in), optional :: factors
+    status = c_slogdet(solver%handle, felsic_complex, c_loc(sign), log_modulus, or_default(factors))
   end function
 
   ! The two arrays of results are allocated here, unless the call itself fails.

@@ -21,5 +21,6 @@ void test_call_progress_always(int is_on);
 /// Solves with the arrays in one place and the solver in another, each `FELSIC_CPU` or `FELSIC_GPU`.
 void test_solves(int arrays_at, int solver_at);
 void test_batches(int location);
+void test_factors(void);
 void test_refusals(void);
 void test_ordering_and_progress(void);

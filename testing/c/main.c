@@ -7,6 +7,7 @@ int main(void) {
   const char* gpu = getenv("FELSIC_TEST_GPU");
   test_refusals();
   test_ordering_and_progress();
+  test_factors();
   test_solves(FELSIC_CPU, FELSIC_CPU);
   test_batches(FELSIC_CPU);
   if (gpu != NULL && strcmp(gpu, "1") == 0) {

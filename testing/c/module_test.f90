@@ -42,6 +42,10 @@ program module_test
   call test_null_space()
   call test_orderings()
   call test_progress()
+  call test_real_factors()
+  call test_complex_factors()
+  call test_refused_factors()
+  call test_tolerance()
   call get_environment_variable("FELSIC_TEST_GPU", gpu)
   if (gpu == "1") call test_gpu()
   call felsic_destroy(solver)
@@ -250,6 +254,85 @@ contains
     call solves(a, "a solve after an interruption")
     call felsic_destroy(solver)
     call test_call_progress_always(0)
+  end subroutine
+
+  subroutine test_real_factors()
+    real(dp), parameter :: l(3, 3) = reshape([2, 1, 0, 0, 3, 1, 0, 0, 4], [3, 3])
+    real(dp), target :: definite(3, 3), x(3, 2)
+    real(dp) :: across(2, 3), sign, logarithm, rcond
+    definite = matmul(l, transpose(l))
+    call succeeds(felsic_create(solver, felsic_dense(definite), felsic_options(precision=felsic_mixed)))
+    call succeeds(felsic_apply(solver, matmul(definite, wanted), x))
+    call succeeds(felsic_apply(solver, matmul(definite, wanted(:, 2)), across(1, :)))
+    call check(all(abs(x - wanted) < 1e-4_dp) .and. all(abs(across(1, :) - wanted(:, 2)) < 1e-4_dp), "apply")
+    call succeeds(felsic_slogdet(solver, sign, logarithm, felsic_present_factors))
+    call succeeds(felsic_solve_factor(solver, wanted, x, factors=felsic_present_factors))
+    call succeeds(felsic_multiply_factor(solver, wanted, x, factors=felsic_present_factors))
+    call succeeds(felsic_factor_report(solver, report))
+    call check(report%method == felsic_cholesky .and. report%precision == felsic_mixed, "the present factors")
+
+    call succeeds(felsic_slogdet(solver, sign, logarithm))
+    call check(abs(sign - 1) + abs(logarithm - log(576.0_dp)) < 1e-14_dp, "a real determinant")
+    call succeeds(felsic_rcond(solver, rcond))
+    call check(abs(rcond - 576.0_dp / (20 * 201)) < 1e-12_dp, "the condition estimate")
+    call succeeds(felsic_multiply_factor(solver, wanted, x, factors=felsic_double_factors))
+    call check(all(abs(x - matmul(l, wanted)) < 1e-13_dp), "a product by the factor")
+    call succeeds(felsic_solve_factor(solver, felsic_dense(x), felsic_dense(x)))
+    call check(all(abs(x - wanted) < 1e-13_dp), "a solve with the factor, in place")
+    call succeeds(felsic_multiply_factor(solver, wanted(:, 1), across(1, :), felsic_transpose))
+    call check(all(abs(across(1, :) - matmul(wanted(:, 1), l)) < 1e-13_dp), "a product by the factor's transpose")
+    call succeeds(felsic_solve_factor(solver, across(1, :), x(:, 2), felsic_transpose))
+    call check(all(abs(x(:, 2) - wanted(:, 1)) < 1e-13_dp), "a solve with the factor's transpose")
+  end subroutine
+
+  subroutine test_complex_factors()
+    complex(dp), parameter :: l(3, 3) = reshape([complex(dp) :: 2, twist, 0, 0, 3, 1, 0, 0, 4], [3, 3])
+    complex(dp), target :: matrix(3, 3)
+    complex(dp) :: x(3, 2), y(3, 2), sign
+    real(dp) :: logarithm
+    matrix = matmul(l, conjg(transpose(l)))
+    call succeeds(felsic_create(solver, felsic_dense(matrix, felsic_hermitian_lower)))
+    call succeeds(felsic_multiply_factor(solver, twist*wanted, x))
+    call succeeds(felsic_solve_factor(solver, x, y))
+    call check(all(abs(x - matmul(l, twist*wanted)) + abs(y - twist*wanted) < 1e-13_dp), "a complex factor")
+    call succeeds(felsic_multiply_factor(solver, twist*wanted(:, 1), x(:, 1), felsic_adjoint))
+    call check(all(abs(x(:, 1) - matmul(twist*wanted(:, 1), conjg(l))) < 1e-13_dp), "a product by its adjoint")
+    call succeeds(felsic_solve_factor(solver, x(:, 1), y(:, 2), felsic_adjoint))
+    call check(all(abs(y(:, 2) - twist*wanted(:, 1)) < 1e-13_dp), "a solve with its adjoint")
+
+    matrix = twist*a
+    call succeeds(felsic_create(solver, felsic_dense(matrix)))
+    call succeeds(felsic_slogdet(solver, sign, logarithm))
+    call check(abs(sign - twist**3) + abs(logarithm - log(96.0_dp)) < 1e-14_dp, "a complex determinant")
+    call succeeds(felsic_apply(solver, matmul(matrix, wanted), x))
+    call check(all(abs(x - wanted) < 1e-13_dp), "a complex apply")
+    call succeeds(felsic_apply(solver, matmul(wanted(:, 2), conjg(matrix)), x(:, 1), felsic_adjoint))
+    call check(all(abs(x(:, 1) - wanted(:, 2)) < 1e-13_dp), "an adjoint apply")
+  end subroutine
+
+  subroutine test_refused_factors()
+    real(dp), target :: singular(3, 3) = 0
+    real(dp) :: x(3), logarithm
+    complex(dp) :: sign
+    call succeeds(felsic_create(solver, felsic_dense(a)))
+    call succeeds(felsic_factor_report(solver))
+    call fails(felsic_solve_factor(solver, wanted(:, 1), x), felsic_no_factors, "positive definite")
+    call fails(felsic_multiply_factor(solver, wanted(:, 1), x, factors=felsic_double), felsic_invalid_argument, &
+               "factors is 601")
+    call fails(felsic_apply(solver, wanted(:, 1), x(:2)), felsic_invalid_argument, "X is 2 x 1")
+    call fails(felsic_slogdet(solver, sign, logarithm), felsic_invalid_argument, "sign is complex")
+    call succeeds(felsic_create(solver, felsic_dense(singular)))
+    call fails(felsic_factor_report(solver, report), felsic_singular, "zero")
+    call check(report%status == felsic_singular, "the report of a singular matrix")
+  end subroutine
+
+  subroutine test_tolerance()
+    real(dp) :: x(3)
+    call succeeds(felsic_create(solver, felsic_dense(a), felsic_options(precision=felsic_mixed)))
+    call succeeds(felsic_solve(solver, wanted(:, 1)/7, x, tolerance=1e-3_dp))
+    call succeeds(felsic_get_report(solver, report))
+    call check(report%relative_residual <= 1e-3_dp .and. report%relative_residual > 1e-12_dp, "a loose tolerance")
+    call fails(felsic_solve(solver, wanted(:, 1), x, tolerance=-1.0_dp), felsic_invalid_argument, "tolerance is -1")
   end subroutine
 
   subroutine test_gpu()
