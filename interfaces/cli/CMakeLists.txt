@@ -12,6 +12,7 @@ target_sources(felsic_cli_parts INTERFACE common/blas_threads.cpp)
 
 add_executable(felsic_cli
   main.cpp convert.cpp generate.cpp info.cpp
+  factor/factor.cpp factor/factor_report.cpp
   solve/solve.cpp
   validate/child_process.cpp validate/examination.cpp validate/page.cpp validate/pictures.cpp validate/table.cpp
   validate/validate.cpp)

@@ -8,6 +8,7 @@ namespace {
 constexpr const char* footer = R"(Examples:
   felsic generate uniform 1000 -o A.mtx
   felsic solve A.mtx -o X.mtx
+  felsic factor A.mtx
   felsic validate A.mtx --html report.html
   felsic solve --help
 
@@ -15,8 +16,8 @@ Exit codes: 0 done, 1 not solved, 2 bad usage or input, 3 the machine failed (me
 
 ExitCode run(int argc, char** argv) {
   CLI::App app("Solves linear systems by factoring in single precision and refining in double.", "felsic");
-  const std::array commands{add_solve(app), add_convert(app), add_info(app), add_generate(app),
-                            add_validate(app)};
+  const std::array commands{add_solve(app), add_factor(app),   add_convert(app),
+                            add_info(app),  add_generate(app), add_validate(app)};
   app.footer(footer);
   return run_command(app, commands, argc, argv);
 }

@@ -50,6 +50,13 @@ TEST_F(Overwriting, SolveSeesThroughRedirections) {
   expect_refusal("felsic solve A.mtx --guess B -o - >> B", "-o would write into the guess");
 }
 
+TEST_F(Overwriting, FactorKeepsWhatItReads) {
+  expect_refusal("felsic factor A.mtx --apply B -o ./A.mtx", "-o would replace A (A.mtx)");
+  expect_refusal("felsic factor A.mtx --solve-factor B -o B", "-o would replace B (B)");
+  expect_refusal("felsic factor A.mtx --multiply-factor - -o - < B >> B", "-o would write into B");
+  expect_refusal("felsic factor A.mtx >> A.mtx", "standard output would write into A");
+}
+
 TEST_F(Overwriting, XMayReplaceTheGuessOrACopyOfAnInput) {
   const std::string x = real_array + "2 1\n1\n2\n";
   save("X", "1\n2\n");

@@ -31,6 +31,7 @@ inline CLI::Validator in_decimal() {
 }
 
 Command add_solve(CLI::App& app);
+Command add_factor(CLI::App& app);
 Command add_convert(CLI::App& app);
 Command add_info(CLI::App& app);
 Command add_generate(CLI::App& app);

@@ -34,6 +34,55 @@ bool is_ordering_name(const std::string& word) {
   return std::ranges::count(words_of(names::orderings()), word) > 0;
 }
 
+void declare_files(CLI::App& parser, SolveArguments& arguments) {
+  parser.add_option("A", arguments.a, "Matrix Market: plain, gzipped or NAME.tar.gz")
+      ->type_name("FILE")
+      ->required();
+  parser
+      .add_option(
+          "-o,--output", arguments.out,
+          "Write X, but not over A, B or the null space. Gzipped if FILE ends in .gz; - is standard output")
+      ->type_name("FILE");
+  parser.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  add_choice(parser, "--op", arguments.op, words_of(names::ops()),
+             "Solve op(A) X = B, with A, its transpose or its conjugate transpose");
+}
+
+void declare_placement(CLI::App& parser, SolveArguments& arguments) {
+  add_choice(parser, "--device", arguments.device, {"auto", "cpu", "gpu"},
+             "auto takes a GPU if the matrix is large enough, and fits");
+  add_choice(parser, "--precision", arguments.precision, words_of(names::precisions()),
+             "mixed factors or iterates in single precision first; auto does so where that pays");
+  add_choice(parser, "--storage", arguments.storage, {"auto", "dense", "sparse"},
+             "How A is held in memory: auto is sparse for a coordinate file that is mostly zeros");
+}
+
+void declare_matrix_options(CLI::App& parser, SolveArguments& arguments) {
+  parser
+      .add_option("--triangle", arguments.triangle,
+                  "A is symmetric or Hermitian, and only this triangle is used")
+      ->check(CLI::IsMember(words_of(names::triangles())));
+  parser
+      .add_option("--null-space", arguments.null_space,
+                  "Columns that span the null space of a singular A, in a form that B may have. X is then "
+                  "the solution of least norm")
+      ->type_name("FILE");
+  parser.add_option(
+      "--rcond", arguments.rcond,
+      "For qr: directions in which A is smaller than this share of its size count as outside its rank");
+  const std::string orderings = fmt::format("{}", fmt::join(words_of(names::orderings()), ", "));
+  parser
+      .add_option("--ordering", arguments.ordering,
+                  "For sparse lu and cholesky: " + orderings +
+                      ", or a file that lists the rows, from 1, in the order of their elimination")
+      ->type_name("NAME|FILE")
+      ->capture_default_str()
+      ->check([orderings](const std::string& word) {
+        const bool is_known = is_ordering_name(word) || word == "-" || CLI::ExistingPath(word).empty();
+        return is_known ? "" : fmt::format("{} is neither a file nor one of {}", word, orderings);
+      });
+}
+
 }  // namespace
 
 std::optional<std::string> SolveArguments::ordering_file() const {
@@ -41,12 +90,7 @@ std::optional<std::string> SolveArguments::ordering_file() const {
 }
 
 void declare_solver_options(CLI::App& parser, SolveArguments& arguments) {
-  add_choice(parser, "--device", arguments.device, {"auto", "cpu", "gpu"},
-             "auto takes a GPU if the matrix is large enough, and fits");
-  add_choice(parser, "--precision", arguments.precision, words_of(names::precisions()),
-             "mixed factors or iterates in single precision first; auto does so where that pays");
-  add_choice(parser, "--storage", arguments.storage, {"auto", "dense", "sparse"},
-             "How A is held in memory: auto is sparse for a coordinate file that is mostly zeros");
+  declare_placement(parser, arguments);
   add_choice(parser, "--method", arguments.method, words_of(names::methods()),
              "auto takes qr for a rectangle, cholesky for a Hermitian positive definite matrix, and else lu. "
              "With --precond, or if sparse factors will not fit, it takes cg, minres or gmres");
@@ -67,49 +111,29 @@ void declare_solver_options(CLI::App& parser, SolveArguments& arguments) {
 }
 
 void declare(CLI::App& parser, SolveArguments& arguments) {
-  parser.add_option("A", arguments.a, "Matrix Market: plain, gzipped or NAME.tar.gz")
-      ->type_name("FILE")
-      ->required();
+  declare_files(parser, arguments);
   parser.add_option("B", arguments.b, "Matrix Market, or plain rows of numbers. Without it, b = op(A)*1")
       ->type_name("FILE");
-  parser
-      .add_option(
-          "-o,--output", arguments.out,
-          "Write X, but not over A, B or the null space. Gzipped if FILE ends in .gz; - is standard output")
-      ->type_name("FILE");
-  parser.add_flag("--json", arguments.json, "Print the report as one JSON object");
-  add_choice(parser, "--op", arguments.op, words_of(names::ops()),
-             "Solve op(A) X = B, with A, its transpose or its conjugate transpose");
   declare_solver_options(parser, arguments);
   parser.add_option("--guess", arguments.guess, "A first X for a Krylov method, in a form that B may have")
       ->type_name("FILE");
-  parser
-      .add_option("--triangle", arguments.triangle,
-                  "A is symmetric or Hermitian, and only this triangle is used")
-      ->check(CLI::IsMember(words_of(names::triangles())));
-  parser
-      .add_option("--null-space", arguments.null_space,
-                  "Columns that span the null space of a singular A, in a form that B may have. X is then "
-                  "the solution of least norm")
-      ->type_name("FILE");
+  declare_matrix_options(parser, arguments);
   parser
       .add_flag("--make-consistent", arguments.make_consistent,
                 "First remove from B the part that no X can reach, so that X is the least-squares solution")
       ->needs("--null-space");
-  parser.add_option(
-      "--rcond", arguments.rcond,
-      "For qr: directions in which A is smaller than this share of its size count as outside its rank");
-  const std::string orderings = fmt::format("{}", fmt::join(words_of(names::orderings()), ", "));
-  parser
-      .add_option("--ordering", arguments.ordering,
-                  "For sparse lu and cholesky: " + orderings +
-                      ", or a file that lists the rows, from 1, in the order of their elimination")
-      ->type_name("NAME|FILE")
-      ->capture_default_str()
-      ->check([orderings](const std::string& word) {
-        const bool is_known = is_ordering_name(word) || word == "-" || CLI::ExistingPath(word).empty();
-        return is_known ? "" : fmt::format("{} is neither a file nor one of {}", word, orderings);
-      });
+}
+
+void declare_factoring(CLI::App& parser, SolveArguments& arguments) {
+  declare_files(parser, arguments);
+  declare_placement(parser, arguments);
+  Words direct;
+  for (const MethodInfo& method : methods()) {
+    if (method.family == Family::direct) direct.emplace_back(method.name);
+  }
+  add_choice(parser, "--method", arguments.method, direct,
+             "auto takes qr for a rectangle, cholesky for a Hermitian positive definite matrix, and else lu");
+  declare_matrix_options(parser, arguments);
 }
 
 }  // namespace felsic::cli

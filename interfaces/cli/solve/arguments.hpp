@@ -45,5 +45,7 @@ struct SolveArguments {
 void declare(CLI::App& parser, SolveArguments& arguments);
 /// Declares only the flags that say how to solve, which `felsic validate` shares.
 void declare_solver_options(CLI::App& parser, SolveArguments& arguments);
+/// Declares what `felsic factor` shares, which leaves out B, refinement and the Krylov methods.
+void declare_factoring(CLI::App& parser, SolveArguments& arguments);
 
 }  // namespace felsic::cli

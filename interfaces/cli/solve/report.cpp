@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "interfaces/cli/common/printing.hpp"
 #include "interfaces/names.hpp"
 
 namespace felsic::cli {
@@ -15,11 +14,6 @@ std::string counted(Index count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string status_text(const Report& report) {
-  if (!report.solved()) return fmt::format("{}: {}", name(report.status), report.reason);
-  return report.ill_conditioned ? "solved, but the matrix may be singular" : "solved";
-}
-
 std::string_view op_name(Op op) {
   const auto ops = names::ops();
   return std::ranges::find(ops, op, &names::Named<Op>::value)->name;
@@ -27,8 +21,8 @@ std::string_view op_name(Op op) {
 
 std::string system_text(const SolveOutcome& outcome) {
   const bool plain = outcome.op == Op::none;
-  return fmt::format("{}{} x {} {}, {}", plain ? "" : fmt::format("the {} of ", op_name(outcome.op)),
-                     outcome.rows, outcome.columns, outcome.complex ? "complex" : "real",
+  return fmt::format("{}{}, {}", plain ? "" : fmt::format("the {} of ", op_name(outcome.op)),
+                     matrix_text(outcome),
                      outcome.default_rhs ? fmt::format("b = {}*1 since no B was given", plain ? "A" : "op(A)")
                                          : counted(outcome.right_hand_sides, "right-hand side"));
 }
@@ -76,14 +70,6 @@ std::string steps_text(const Report& report) {
              : steps + ", with " + counted(report.gmres_iterations, "GMRES iteration");
 }
 
-std::string seconds_text(const SolveOutcome& outcome) {
-  const Report::Seconds& seconds = outcome.report.seconds;
-  const bool krylov = outcome.report.ending.has_value();
-  return fmt::format("{:.3f} (read {:.3f}, analyse {:.3f}, {} {:.3f}, {} {:.3f})", outcome.total_seconds,
-                     outcome.read_seconds, seconds.analyse, krylov ? "precondition" : "factor",
-                     seconds.factor, krylov ? "iterate" : "refine", seconds.refine);
-}
-
 /// An object with the fields of a `Report`, or of its `Seconds`.
 template <class Fields>
 Json object_of(const Fields& fields) {
@@ -101,10 +87,20 @@ Json object_of(const Fields& fields) {
 
 }  // namespace
 
-std::string text_report(const SolveOutcome& outcome) {
+std::string status_text(const Report& report) {
+  if (!report.solved() && report.status != Status::factored)
+    return fmt::format("{}: {}", name(report.status), report.reason);
+  return fmt::format("{}{}", name(report.status),
+                     report.ill_conditioned ? ", but the matrix may be singular" : "");
+}
+
+std::string matrix_text(const SolveOutcome& outcome) {
+  return fmt::format("{} x {} {}", outcome.rows, outcome.columns, outcome.complex ? "complex" : "real");
+}
+
+std::string method_lines(const SolveOutcome& outcome) {
   const Report& report = outcome.report;
-  std::string text = labelled("status", status_text(report)) + labelled("system", system_text(outcome));
-  text += labelled("method", method_text(outcome));
+  std::string text = labelled("method", method_text(outcome));
   if (report.factor_entries) text += labelled("factors", factors_text(report));
   if (report.rank)
     text += labelled("rank", fmt::format("{} of {}", *report.rank, std::min(outcome.rows, outcome.columns)));
@@ -112,6 +108,26 @@ std::string text_report(const SolveOutcome& outcome) {
   if (!report.remedy.empty()) text += labelled("remedy", report.remedy);
   text += labelled("device", device_text(report));
   if (outcome.ranks) text += labelled("ranks", fmt::format("{}, with {}", *outcome.ranks, report.engine));
+  return text;
+}
+
+std::string seconds_text(const SolveOutcome& outcome) {
+  const Report::Seconds& seconds = outcome.report.seconds;
+  const bool krylov = outcome.report.ending.has_value();
+  return fmt::format("{:.3f} (read {:.3f}, analyse {:.3f}, {} {:.3f}, {} {:.3f})", outcome.total_seconds,
+                     outcome.read_seconds, seconds.analyse, krylov ? "precondition" : "factor",
+                     seconds.factor, krylov ? "iterate" : "refine", seconds.refine);
+}
+
+std::string output_text(const SolveOutcome& outcome, bool has_x) {
+  if (!has_x) return "not written";
+  return outcome.output.empty() ? "not written; -o FILE saves it" : outcome.output;
+}
+
+std::string text_report(const SolveOutcome& outcome) {
+  const Report& report = outcome.report;
+  std::string text = labelled("status", status_text(report));
+  text += labelled("system", system_text(outcome)) + method_lines(outcome);
   if (report.iterations > 0 || report.ending) text += labelled("iterations", steps_text(report));
   if (report.backward_error)
     text += labelled("backward error", fmt::format("{:.1e}", *report.backward_error));
@@ -120,11 +136,10 @@ std::string text_report(const SolveOutcome& outcome) {
   }
   if (outcome.bound_wanted && report.solved()) text += labelled("forward error", bound_text(report));
   text += labelled("seconds", seconds_text(outcome));
-  if (!report.solved()) return text + labelled("X", "not written");
-  return text + labelled("X", outcome.output.empty() ? "not written; -o FILE saves it" : outcome.output);
+  return text + labelled("X", output_text(outcome, report.solved()));
 }
 
-std::string json_report(const SolveOutcome& outcome) {
+Json json_report(const SolveOutcome& outcome) {
   Json object = object_of(outcome.report);
   object["seconds"].update({{"read", outcome.read_seconds}, {"total", outcome.total_seconds}});
   object.update({{"rows", outcome.rows},
@@ -135,7 +150,7 @@ std::string json_report(const SolveOutcome& outcome) {
                  {"field", outcome.complex ? "complex" : "real"},
                  {"ranks", or_null(outcome.ranks)},
                  {"output", or_null(outcome.output)}});
-  return json_text(object);
+  return object;
 }
 
 }  // namespace felsic::cli

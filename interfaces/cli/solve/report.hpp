@@ -3,6 +3,7 @@
 #include <string>
 
 #include "felsic/report.hpp"
+#include "interfaces/cli/common/printing.hpp"
 
 namespace felsic::cli {
 
@@ -28,6 +29,17 @@ struct SolveOutcome {
 };
 
 std::string text_report(const SolveOutcome& outcome);
-std::string json_report(const SolveOutcome& outcome);
+Json json_report(const SolveOutcome& outcome);
+
+// The parts of the text that `felsic factor` shares.
+
+std::string status_text(const Report& report);
+/// The size and the field of A.
+std::string matrix_text(const SolveOutcome& outcome);
+/// The labelled lines that say how and where A was factored, or iterated on.
+std::string method_lines(const SolveOutcome& outcome);
+std::string seconds_text(const SolveOutcome& outcome);
+/// Where X went. `has_x` is false if none was found.
+std::string output_text(const SolveOutcome& outcome, bool has_x);
 
 }  // namespace felsic::cli

@@ -95,9 +95,12 @@ SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& re
   if (arguments.out) x.emplace(*arguments.out);
 }
 
+void SystemFiles::print_report(std::string_view text) const {
+  print(text, x && x->is_standard_output() ? stderr : stdout);
+}
+
 ExitCode SystemFiles::announce(const SolveOutcome& outcome, bool as_json) const {
-  print(as_json ? json_report(outcome) : text_report(outcome),
-        x && x->is_standard_output() ? stderr : stdout);
+  print_report(as_json ? json_text(json_report(outcome)) : text_report(outcome));
   if (!outcome.report.solved()) return ExitCode::not_solved;
   if (outcome.report.ill_conditioned) {
     print(fmt::format("{}: warning: the matrix may be singular, so X may be far from right despite its small "

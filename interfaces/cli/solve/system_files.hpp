@@ -13,7 +13,7 @@ namespace felsic::cli {
 /// may replace the guess.
 void require_inputs_kept(const SolveArguments& arguments, const StandardStreams& streams = {});
 
-/// The open files of `felsic solve`.
+/// The open files of `felsic solve` or `felsic factor`.
 struct SystemFiles {
   /// Reads the headers, and refuses whatever can be refused without reading A's data.
   SystemFiles(const SolveArguments& arguments, const SolveRequest& request);
@@ -22,7 +22,9 @@ struct SystemFiles {
     return a.is_complex() || (b && b->is_complex()) || (guess && guess->is_complex()) ||
            (null_space && null_space->is_complex());
   }
-  /// Prints the report on standard output, or on standard error if X goes to standard output.
+  /// Prints on standard output, or on standard error if X goes to standard output.
+  void print_report(std::string_view text) const;
+  /// Prints a solve's report and any warning, and returns the exit code.
   [[nodiscard]] ExitCode announce(const SolveOutcome& outcome, bool as_json) const;
 
   detail::MatrixReader a;
