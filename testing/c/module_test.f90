@@ -322,7 +322,7 @@ contains
     call fails(felsic_apply(solver, wanted(:, 1), x(:2)), felsic_invalid_argument, "X is 2 x 1")
     call fails(felsic_slogdet(solver, sign, logarithm), felsic_invalid_argument, "sign is complex")
     call succeeds(felsic_create(solver, felsic_dense(singular)))
-    call fails(felsic_factor_report(solver, report), felsic_singular, "zero")
+    call fails(felsic_factor_report(solver, report), felsic_singular, "singular")
     call check(report%status == felsic_singular, "the report of a singular matrix")
   end subroutine
 
