@@ -1,5 +1,9 @@
-"""What differs between NumPy, CuPy and PyTorch. Neither of the last two is ever imported."""
+"""What differs between NumPy, CuPy and PyTorch. Neither of the last two is ever imported.
 
+A small solve takes a few microseconds, so the functions on its path test for NumPy first.
+"""
+
+import functools
 import sys
 from typing import Any
 
@@ -12,6 +16,7 @@ CPU = -1
 # Felsic's streams wait for CUDA's default stream, which has this number in DLPack.
 DEFAULT_STREAM = 1
 MOST_INDEX = np.iinfo(np.int32).max - 1
+INDEX_TYPE = np.dtype(np.int32)
 
 Type = np.dtype[Any]
 
@@ -21,11 +26,13 @@ def instance_of(value: object, module: str, name: str) -> bool:
 
 
 def is_tensor(value: object) -> bool:
-    return instance_of(value, "torch", "Tensor")
+    return "torch" in sys.modules and instance_of(value, "torch", "Tensor")
 
 
 def array_of(value: Any) -> Any:
     """A NumPy array, or a CuPy array or a tensor on a GPU. It shares the memory if it can."""
+    if type(value) is np.ndarray:
+        return value
     if is_sparse(value):
         raise TypeError(
             "a sparse array is given where a dense one is needed: use its toarray()"
@@ -81,12 +88,13 @@ def device_of(array: Any) -> int:
 
 
 def type_of(array: Any) -> Type:
-    if is_tensor(array):
+    if type(array) is not np.ndarray and is_tensor(array):
         return np.dtype(str(array.dtype).removeprefix("torch."))
     dtype: Type = array.dtype
     return dtype
 
 
+@functools.lru_cache
 def floating(*types: Type) -> Type:
     """The type of a result, as in SciPy: integers count as float64, and float16 as float32."""
     for one in types:
@@ -98,6 +106,7 @@ def floating(*types: Type) -> Type:
     return np.result_type(np.float32, *inexact)
 
 
+@functools.lru_cache
 def in_double(dtype: Type) -> Type:
     return np.result_type(floating(dtype), np.float64)
 
@@ -125,10 +134,13 @@ def copied(array: Any, dtype: Type) -> Any:
 
 def is_by_columns(array: Any) -> bool:
     """Whether a vector or a matrix can be used where it lies."""
-    size = 1 if is_tensor(array) else array.itemsize
-    strides = array.stride() if is_tensor(array) else array.strides
-    if isinstance(array, np.ndarray) and not array.flags.aligned:
-        return False
+    if isinstance(array, np.ndarray):
+        flags = array.flags
+        if flags.f_contiguous or not flags.aligned:
+            return flags.aligned
+    size, strides = (
+        (1, array.stride()) if is_tensor(array) else (array.itemsize, array.strides)
+    )
     if array.shape[0] > 1 and strides[0] != size:
         return False
     if array.ndim == 1 or array.shape[1] <= 1:
@@ -146,6 +158,8 @@ def by_columns(array: Any, dtype: Type) -> Any:
 
 
 def transposed_if_by_rows(matrix: Any) -> tuple[Any, bool]:
+    if type(matrix) is np.ndarray and matrix.flags.carray and min(matrix.shape) > 1:
+        return matrix.T, True
     by_rows = not is_by_columns(matrix) and is_by_columns(matrix.T)
     return (matrix.T if by_rows else matrix), by_rows
 
@@ -160,6 +174,8 @@ def exported(array: Any) -> Any:
 
 
 def is_sparse(value: Any) -> bool:
+    if type(value) is np.ndarray:
+        return False
     if is_tensor(value):
         return bool(value.layout != sys.modules["torch"].strided)
     return hasattr(value, "tocsr")
@@ -187,13 +203,20 @@ def arrays_in(matrix: Any) -> list[Any] | None:
     return [getattr(matrix, name) for name in names if hasattr(matrix, name)]
 
 
+def in_index_type(indices: Any) -> Any:
+    if type_of(indices).itemsize > 4 and (abs(indices) > MOST_INDEX).any():
+        raise ValueError("a sparse matrix has an index that is out of range")
+    return by_columns(indices, INDEX_TYPE)
+
+
 class CompressedRows:
     """The arrays of a sparse matrix of any of the libraries, with 32-bit indices."""
 
     def __init__(self, matrix: Any) -> None:
-        if len(matrix.shape) != 2:
+        shape = matrix.shape
+        if len(shape) != 2:
             raise ValueError(
-                f"a sparse array has the shape {tuple(matrix.shape)}, and must be a matrix"
+                f"a sparse array has the shape {tuple(shape)}, and must be a matrix"
             )
         if is_tensor(matrix):
             rows = matrix.detach()
@@ -204,19 +227,15 @@ class CompressedRows:
             parts = rows.crow_indices(), rows.col_indices(), rows.values()
         else:
             rows = matrix.tocsr()
-            parts = rows.indptr, rows.indices[: rows.nnz], rows.data[: rows.nnz]
+            entries = rows.nnz
+            parts = rows.indptr, rows.indices[:entries], rows.data[:entries]
         offsets, indices, self.values = map(array_of, parts)
-        self.shape = (int(matrix.shape[0]), int(matrix.shape[1]))
+        self.shape = (int(shape[0]), int(shape[1]))
         if max(*self.shape, len(self.values)) > MOST_INDEX:
             raise ValueError(
                 f"a sparse matrix may have at most {MOST_INDEX} rows, columns and entries"
             )
-        for part in (offsets, indices):
-            if type_of(part).itemsize > 4 and (abs(part) > MOST_INDEX).any():
-                raise ValueError("a sparse matrix has an index that is out of range")
-        self.offsets, self.indices = (
-            by_columns(part, np.dtype(np.int32)) for part in (offsets, indices)
-        )
+        self.offsets, self.indices = in_index_type(offsets), in_index_type(indices)
 
     def parts(self, dtype: Type) -> list[Any]:
         return [self.offsets, self.indices, by_columns(self.values, dtype)]

@@ -79,9 +79,9 @@ def translated(options: Options) -> dict[str, Any]:
 
     A function only leaves a flag here, because the native solver keeps no Python object.
     """
-    given: dict[str, Any] = dict(options)
     settings: dict[str, Any] = {}
-    for key, value in given.items():
+    value: Any
+    for key, value in options.items():
         if key == "borrow":
             raise TypeError(
                 "borrow is only for a Solver: a single solve copies nothing"

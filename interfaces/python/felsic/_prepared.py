@@ -1,7 +1,6 @@
 """A prepared matrix: its calls take turns, judge their reports, and join PyTorch's graph."""
 
 import copy
-import warnings
 import weakref
 from collections.abc import Callable
 from functools import partial
@@ -15,14 +14,7 @@ from ._held import Factors, Held, Map, Op
 from ._loans import Loan
 from ._operands import Matrix
 from ._options import Options, native_callback
-from ._report import (
-    IllConditionedWarning,
-    LogDeterminant,
-    Report,
-    Seconds,
-    Solution,
-    SolveError,
-)
+from ._report import LogDeterminant, Report, Seconds, Solution, judged
 from ._sides import dense_sides
 
 
@@ -94,14 +86,7 @@ class Prepared:
                 x = gradients.autograd().attached(
                     solve, rank, self._linked, b, op, unrounded, dtype
                 )
-        if not is_numpy:
-            x = arrays.like(b, x)
-        if report.status != "solved":
-            raise SolveError(f"not solved: {report.reason}", x, report)
-        if report.ill_conditioned:
-            message = "the matrix may be singular, so x may be far from right"
-            warnings.warn(message, IllConditionedWarning, stacklevel=3)
-        return Solution(x, report)
+        return judged(x if is_numpy else arrays.like(b, x), report)
 
     def mapped(
         self, call: Map, b: Any, op: Op, factors: Factors, for_scipy: bool = False

@@ -1,6 +1,7 @@
 """What watches a long call of the library: the caller's `progress`, or a line on a terminal."""
 
 import contextlib
+import os
 import sys
 import threading
 import time
@@ -13,6 +14,16 @@ ProgressCallback = Callable[[str, float], bool | None]
 
 #: The seconds that a call must have lasted before the line is shown.
 DELAY = 2.0
+#: It is kept because asking for it at each call would show in the time of a small solve.
+main_thread = threading.main_thread().ident
+
+
+def take_over_as_main_thread() -> None:
+    global main_thread
+    main_thread = threading.get_ident()
+
+
+os.register_at_fork(after_in_child=take_over_as_main_thread)
 
 
 class Watcher:
@@ -41,7 +52,7 @@ class Watcher:
 
     def for_this_thread(self) -> "Watcher | None":
         """None spares another thread the GIL: signal handlers and the line are the main thread's."""
-        is_main = threading.get_ident() == threading.main_thread().ident
+        is_main = threading.get_ident() == main_thread
         return self if is_main or self._callback is not None else None
 
     def end(self) -> None:

@@ -1,5 +1,6 @@
 """What a solve returns, warns of and raises."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -109,3 +110,14 @@ class FileError(OSError):
 
 class DeviceError(RuntimeError):
     """The GPU is missing or has failed."""
+
+
+def judged(x: Any, report: Report) -> Solution:
+    """Raises or warns as the report demands. Its caller is called by a public function."""
+    if report.status != "solved":
+        raise SolveError(f"not solved: {report.reason}", x, report)
+    if report.ill_conditioned:
+        message = "the matrix may be singular, so x may be far from right"
+        warnings.warn(message, IllConditionedWarning, stacklevel=4)
+    # This is what `Solution(x, report)` does, in half of its time.
+    return tuple.__new__(Solution, (x, report))

@@ -2,15 +2,59 @@
 
 from typing import Any
 
+import numpy as np
 from typing_extensions import Unpack
 
 from . import _arrays as arrays
 from . import _gradients as gradients
+from . import _native
 from ._operands import Matrix
-from ._options import Options, translated
+from ._options import Options, translated, watcher_for
 from ._prepared import Prepared
-from ._report import Solution
+from ._report import Report, Seconds, Solution, judged
 from ._sides import dense_sides, require_sides
+
+NATIVE_SOLVERS = {
+    np.dtype(np.float64): _native.RealSolver,
+    np.dtype(np.complex128): _native.ComplexSolver,
+}
+NO_FUNCTIONS = (None,) * 5
+
+
+def solved_as_given(a: Any, b: Any, options: Options) -> Solution | None:
+    """Factors a square NumPy array for a vector, if neither needs converting. Otherwise it returns None.
+
+    No one else can reach this solver, and it has no gradient and no functions to call. So it
+    does without `Prepared`, which costs as much as the solve of a 5 × 5 system.
+    """
+    if not (
+        type(a) is type(b) is np.ndarray and b.ndim == 1 and a.shape == b.shape * 2
+    ):
+        return None
+    make, flags = NATIVE_SOLVERS.get(a.dtype), a.flags
+    if not (
+        make and a.dtype == b.dtype and b.flags.carray and flags.aligned and flags.forc
+    ):
+        return None
+    settings = {"expected_rhs": 1}
+    if options:
+        given = translated(options)
+        if _native.iterates("dense", len(b), len(b), given):
+            return None
+        settings |= given
+    by_rows, x, watcher = (
+        not flags.f_contiguous,
+        np.empty(len(b), b.dtype),
+        watcher_for(options),
+    )
+    try:
+        watching = watcher.for_this_thread()
+        solver = make(a.T if by_rows else a, by_rows, True, settings, watching)
+        report = solver.solve(b, x, "none", None, NO_FUNCTIONS, watching)
+    finally:
+        if watcher.was_called:
+            watcher.end()
+    return judged(x, report.as_dataclass(Report, Seconds))
 
 
 def prepared_for(
@@ -65,6 +109,8 @@ def solve(a: Any, b: Any, *, guess: Any = None, **options: Unpack[Options]) -> S
     >>> report.ending
     'converged'
     """
+    if guess is None and (solution := solved_as_given(a, b, options)):
+        return solution
     matrix = Matrix(a)
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(
