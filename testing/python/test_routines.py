@@ -1,5 +1,6 @@
 import doctest
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import felsic
 import numpy as np
 import pytest
 import scipy.io
+import scipy.stats
 from problems import poisson, uniform
 
 ROOT = Path(__file__).parents[2]
@@ -116,6 +118,31 @@ def test_the_manuals_snippets(page, tmp_path, monkeypatch):
     )
     assert snippets
     subprocess.run([sys.executable, "-W", "error", "-c", "".join(snippets)], check=True)
+
+
+def test_time_stepping_follows_the_decay_of_a_mode():
+    found = runpy.run_path(str(ROOT / "examples/time_stepping.py"))
+    np.testing.assert_allclose(found["u"], found["exact"], rtol=2e-3)
+
+
+def test_shift_invert_finds_the_nearest_eigenvalues():
+    found = runpy.run_path(str(ROOT / "examples/shift_invert.py"))
+    exact = np.linalg.eigvalsh(found["a"].toarray())
+    nearest = exact[np.argsort(abs(exact - found["shift"]))[:4]]
+    np.testing.assert_allclose(found["values"], np.sort(nearest), rtol=1e-12)
+
+
+def test_the_gaussian_process_agrees_with_scipy():
+    found = runpy.run_path(str(ROOT / "examples/gaussian_process.py"))
+    k, cross, y = found["k"], found["cross"], found["y"]
+    density = scipy.stats.multivariate_normal(cov=k)
+    assert found["likelihood"] == pytest.approx(density.logpdf(y), rel=1e-9)
+    variances = 1 - (cross * np.linalg.solve(k, cross)).sum(0)
+    np.testing.assert_allclose(found["variances"], variances, rtol=1e-7)
+    samples, deviations = found["samples"], np.sqrt(variances)
+    assert (abs(found["mean"] - np.sin(found["new"])) < 4 * deviations).all()
+    assert (abs(samples.mean(1) - found["mean"]) < 0.2 * deviations).all()
+    np.testing.assert_allclose(samples.std(1), deviations, rtol=0.15)
 
 
 def test_the_example_and_the_command():
