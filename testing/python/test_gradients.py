@@ -424,3 +424,68 @@ def test_convert(leaf, source, target):
 def test_numpy_users_do_not_get_pytorch():
     program = "import sys, felsic; felsic.Solver([[2]]).solve([1]); sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("call", ["apply", "solve_factor", "multiply_factor"])
+@pytest.mark.parametrize("op", OPS)
+@pytest.mark.parametrize("stored", [np.asarray, scipy.sparse.csr_array])
+@pytest.mark.parametrize(
+    "a_type, b_type, columns",
+    [("d", "d", ()), ("D", "D", (2,)), ("d", "D", ()), ("D", "d", (1,))],
+)
+def test_a_call_on_the_factors_gives_the_gradient_of_b(
+    leaf, call, op, stored, a_type, b_type, columns
+):
+    root, b = matrix((4, 4), a_type), leaf(uniform((4, *columns), b_type))
+    a = root if call == "apply" else root @ root.conj().T
+    options = {"triangle": None if call == "apply" else "lower", "precision": "double"}
+    solver = felsic.Solver(stored(a), device="gpu" if b.is_cuda else "cpu", **options)
+    check_twice(lambda b: getattr(solver, call)(b, op=op), b)
+
+
+def test_the_gradient_of_apply_is_by_the_factors_of_its_time():
+    a, b = matrix((6, 4)), torch.ones(6, dtype=torch.float64, requires_grad=True)
+    solver = felsic.Solver(a, precision="double")
+    x = solver.as_preconditioner() @ b
+    solver.refactor(2 * a)
+    assert_close(gradients(x, b)[0], reference(torch.from_numpy(a), b)[1])
+
+
+@pytest.mark.parametrize("dtype", ["d", "D"])
+@pytest.mark.parametrize("triangle", [None, "lower"])
+def test_slogdet_of_a_dense_matrix_has_a_gradient(leaf, dtype, triangle):
+    def slogdet(a):
+        # A triangle's diagonal must stay real.
+        a = a if triangle is None else a + a.diagonal().conj().diag()
+        sign, logarithm = felsic.Solver(a, triangle=triangle).slogdet()
+        return sign * logarithm
+
+    check_twice(slogdet, leaf(matrix((4, 4), dtype)[::-1]))
+    a = leaf(matrix((4, 4), dtype))
+    assert_close(tuple(felsic.Solver(a).slogdet()), tuple(torch.linalg.slogdet(a)))
+
+
+def test_a_singular_matrix_has_a_determinant_but_no_gradient_of_it(leaf):
+    sign, logarithm = felsic.Solver(leaf(np.diag([1.0, 0]))).slogdet()
+    assert (sign, logarithm) == (0, -np.inf)
+    with pytest.raises(felsic.SolveError, match="gradient"):
+        logarithm.backward()
+
+
+@pytest.mark.parametrize(
+    "call", ["apply", "solve_factor", "multiply_factor", "rcond", "slogdet"]
+)
+def test_a_gradient_of_a_that_is_not_given_is_refused(call):
+    solver = felsic.Solver(torch.eye(3).to_sparse().requires_grad_())
+    arguments = [] if call in ("rcond", "slogdet") else [np.ones(3)]
+    with pytest.raises(NotImplementedError, match=f"^{call}.* no gradient"):
+        getattr(solver, call)(*arguments)
+    with torch.no_grad():
+        getattr(solver, call)(*arguments)
+
+
+def test_the_backward_pass_has_the_tolerance_of_its_solve():
+    a, b = poisson(9), torch.ones(81, dtype=torch.float64, requires_grad=True)
+    solver = felsic.Solver(a, method="cg", max_iterations=9)
+    solver.solve(b, tolerance=0.1).x.sum().backward()
+    assert 1e-9 < np.linalg.norm(a @ b.grad.numpy() - 1) / 9 <= 0.1

@@ -133,3 +133,12 @@ def test_a_borrowed_preconditioner_is_read_where_it_lies():
     solver = felsic.Solver(A, preconditioner=inverse, borrow=True)
     inverse[...] = np.linalg.inv(A)
     assert solver.solve(B).report.iterations == 1
+
+
+def test_a_matrix_from_another_device_in_reach_keeps_the_solver(gpu_place):
+    solver = felsic.Solver(scipy.sparse.csr_array(A), device="gpu")
+    native = solver._prepared._held.native
+    for scale, put in ((2, gpu_place.put_sparse), (3, scipy.sparse.csr_array)):
+        solver.refactor(put(scale * A))
+        assert solver._prepared._held.native is native
+        assert relative_residual(scale * A, solver @ B, B) < 1e-14

@@ -104,6 +104,45 @@ def test_a_solver_cannot_be_used_while_it_factors():
             solver.refactor(A)
 
 
+ON_FACTORS = {
+    "apply": lambda solver: solver.apply(B),
+    "solve_factor": lambda solver: solver.solve_factor(B),
+    "multiply_factor": lambda solver: solver.multiply_factor(B),
+    "slogdet": felsic.Solver.slogdet,
+    "rcond": felsic.Solver.rcond,
+    "factor_report": lambda solver: solver.factor_report().status,
+}
+
+
+@pytest.mark.parametrize("call", ON_FACTORS.values(), ids=ON_FACTORS)
+def test_a_call_on_the_factors_can_be_stopped_and_not_entered_twice(call):
+    a, answers = A @ A.T + np.eye(N), [lambda: True]
+    solver = felsic.Solver(a, precision="mixed", progress=lambda *_: answers[-1]())
+    answers.append(lambda: False)
+    with pytest.raises(InterruptedError):
+        call(solver)
+    answers.append(lambda: call(solver))
+    with pytest.raises(RuntimeError, match="cannot be used"):
+        call(solver)
+    answers.append(lambda: True)
+    assert np.array_equal(call(solver), call(felsic.Solver(a, precision="mixed")))
+
+
+def test_a_thread_that_forks_is_the_main_one_of_the_child():
+    program = """
+import os, threading
+from felsic._progress import Watcher
+def fork():
+    if os.fork() == 0:
+        os._exit(Watcher(True).for_this_thread() is None)
+    os._exit(os.wait()[1] != 0 or Watcher(True).for_this_thread() is not None)
+thread = threading.Thread(target=fork)
+thread.start()
+thread.join()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_a_cycle_through_progress_is_collected():
     held = []
     held.append(felsic.Solver(A, progress=lambda *_, held=held: None))

@@ -21,7 +21,7 @@ class Solver(LinearOperator):  # type: ignore[misc]
 
     It holds a copy of A, and of a matrix that is given as `preconditioner`. With
     `borrow=True` it reads them where they lie, and A must not change until `refactor`.
-    If A is singular, `solve` is the call that says so.
+    If A is singular, `solve` and `factor_report` are the calls that say so.
 
     >>> import numpy as np
     >>> solver = Solver(np.array([[4.0, 1.0], [2.0, 3.0]]))
