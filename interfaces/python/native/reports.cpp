@@ -20,7 +20,7 @@ nb::object checked(PyObject* made) {
 }
 
 /// `base.__new__(type, *arguments)`.
-nb::object instance(const PyTypeObject& base, nb::type_object type, const nb::tuple& arguments) {
+nb::object instance(const PyTypeObject& base, const nb::type_object& type, const nb::tuple& arguments) {
   return checked(base.tp_new(reinterpret_cast<PyTypeObject*>(type.ptr()), arguments.ptr(), nullptr));
 }
 
@@ -34,7 +34,7 @@ class FieldMaker {
     });
   }
 
-  nb::object dict_of(const Report& report, nb::type_object seconds_type) {
+  nb::object dict_of(const Report& report, const nb::type_object& seconds_type) {
     nb::object all = checked(PyDict_Copy(all_none_.ptr()));
     auto next = fields_.begin();
     for_each_field(report, [&]<class Value>(const char* /*key*/, const Value& value) {
@@ -74,8 +74,9 @@ class FieldMaker {
 }  // namespace
 
 void bind_reports(nb::module_& module) {
-  const auto as_dataclass = [maker = std::make_shared<FieldMaker>()](
-                                const Report& report, nb::type_object type, nb::type_object seconds_type) {
+  const auto as_dataclass = [maker = std::make_shared<FieldMaker>()](const Report& report,
+                                                                     const nb::type_object& type,
+                                                                     const nb::type_object& seconds_type) {
     nb::object made = instance(PyBaseObject_Type, type, nb::tuple());
     if (PyObject_GenericSetDict(made.ptr(), maker->dict_of(report, seconds_type).ptr(), nullptr) != 0)
       throw nb::python_error();
