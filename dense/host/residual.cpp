@@ -129,7 +129,9 @@ FELSIC_INLINE int load_from_row(const ScaledMatrix<T>& a, Index row, Index first
   int line = 0;
   for (Index j = first_column; line < tile_columns && j < a.block.columns; ++line, j += tile_rows) {
     if (j + tile_rows <= a.block.columns) {
-      load_line(&a.block(row, j), a.column_exponents + j, a.row_exponents[row], tile, line);
+      const T* from = &a.block(row, j);
+      for (int i = 0; i < tile_rows; i += 64 / sizeof(T)) __builtin_prefetch(from + i + 3 * tile_elements);
+      load_line(from, a.column_exponents + j, a.row_exponents[row], tile, line);
     } else {
       for (int i = 0; i < tile_rows; ++i) put(tile, line, i, j + i < a.block.columns ? a(row, j + i) : T(0));
     }

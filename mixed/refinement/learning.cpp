@@ -34,7 +34,7 @@ double step_cost(const CostModel& model, const WorkingPrecision& precision, Inde
 
 void SolveLedger::turn_page() {
   // A matrix that got no solve, as when Cholesky failed and the caller shifted it, says nothing of the next.
-  if (now_.right_hand_sides > 0) before_ = std::exchange(now_, {});
+  if (now_.right_hand_sides > 0 || now_.needs_double) before_ = std::exchange(now_, {});
 }
 
 void SolveLedger::record(const std::optional<CostModel>& model, const WorkingPrecision& precision,

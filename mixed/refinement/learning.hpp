@@ -41,12 +41,16 @@ class FELSIC_EXPORT SolveLedger {
   void record(const std::optional<CostModel>& model, const WorkingPrecision& precision, Index columns,
               Index steps);
 
+  /// For a call that refinement cannot serve, such as for the determinant.
+  void record_need_of_double() { now_.needs_double = true; }
+
   /// The extra steps of single precision have cost as much as factoring in double precision would.
   [[nodiscard]] bool has_paid_for_double() const { return now_.price > 0 && now_.rent >= now_.price; }
   /// The last matrix got so many solves that double precision would have been cheaper from the start.
   [[nodiscard]] bool should_begin_in_double() const {
     return before_.premium > 0 && before_.rent >= before_.premium;
   }
+  [[nodiscard]] bool last_needed_double() const { return before_.needs_double; }
   /// This matrix or the last has had enough right-hand sides for their time to matter more than the last bit
   /// of their backward errors.
   [[nodiscard]] bool is_busy() const;
@@ -61,6 +65,7 @@ class FELSIC_EXPORT SolveLedger {
     /// The cost of factoring in double precision, and its excess over that in single.
     double price = 0;
     double premium = 0;
+    bool needs_double = false;
   };
 
   Page now_;

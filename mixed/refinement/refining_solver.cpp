@@ -102,11 +102,14 @@ void RefiningSolver<T>::factor(const WorkingPrecision& precision) {
   factors_.begin(system_->first_attempt(precision));
   ledger_.turn_page();
   has_learnt_ = has_decided_ = false;
-  if (const auto attempt = ledger_.should_begin_in_double() ? affordable_double() : std::nullopt) {
-    factors_.choose(*attempt,
-                    text("the last matrix got {} right-hand sides, for which double precision is faster",
-                         ledger_.earlier_right_hand_sides()));
-    has_learnt_ = true;
+  const bool is_faster = ledger_.should_begin_in_double();
+  if (const auto attempt = is_faster || ledger_.last_needed_double() ? affordable_double() : std::nullopt) {
+    factors_.choose(
+        *attempt, is_faster
+                      ? text("the last matrix got {} right-hand sides, for which double precision is faster",
+                             ledger_.earlier_right_hand_sides())
+                      : "the last matrix needed factors in double precision");
+    has_learnt_ = is_faster;
   }
   refinement_.factor();
 }

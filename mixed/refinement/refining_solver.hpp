@@ -26,6 +26,7 @@ class FELSIC_EXPORT RefiningSolver {
 
   // For `FactorAccess`.
   [[nodiscard]] Refinement<T>& refinement() { return refinement_; }
+  [[nodiscard]] SolveLedger& ledger() { return ledger_; }
   [[nodiscard]] Workspace<T>& workspace() { return work_; }
 
   /// If a fallback has run out of memory, there are no factors, and the next solve tries to make them again.

@@ -76,6 +76,7 @@ PivotSummary<T> FactorAccess<T>::determinant(FactorChoice choice) {
   const Index n = system_->order();
   if (n == 0) return {};
   if (is_known_singular()) return zero_determinant<T>;
+  if (choice == FactorChoice::double_precision) solver_->ledger().record_need_of_double();
   solver_->refinement().factor();
   const bool are_plain = !factors().breakdown() && factors().info().perturbed_pivots == 0 &&
                          factors().attempt().method != Method::qr;
@@ -141,6 +142,7 @@ void FactorAccess<T>::use_cholesky_factor(bool inverse, In<T> b, Block<T> x, Op 
   survey_.finite_exponents(b, false, "B");
   if (system_->order() == 0) return;
   make_cholesky(call, choice);
+  if (choice == FactorChoice::double_precision) solver_->ledger().record_need_of_double();
   if (inverse && (is_known_singular() || factors().attempt().pivoting == PivotStrategy::shifted))
     throw Error(ErrorCode::not_solved,
                 "solve_factor needs a positive definite matrix, and A is only semidefinite");

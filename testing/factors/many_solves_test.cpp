@@ -61,6 +61,16 @@ TEST_P(ManySolves, AreRememberedAcrossRefactorUntilTheyCease) {
   EXPECT_TRUE(took_fast_path(solve_often(solver, 1)));
 }
 
+TEST_P(ManySolves, ADeterminantIsRememberedLikewise) {
+  Solver<double> solver(a(), {.device = device()});
+  const double expected = solver.slogdet().log_modulus;
+  solver.refactor(a());
+  EXPECT_EQ(solve_often(solver, 1).fallback, "the last matrix needed factors in double precision");
+  EXPECT_EQ(solver.slogdet(FactorChoice::present).log_modulus, expected);
+  solver.refactor(a());
+  EXPECT_TRUE(took_fast_path(solve_often(solver, 1)));
+}
+
 TEST_P(ManySolves, LeaveANamedPrecisionAlone) {
   Solver<double> solver(a(), mixed_on(device()));
   EXPECT_TRUE(took_fast_path(solve_often(solver, many)));
