@@ -136,10 +136,16 @@ FELSIC_INLINE T conjugate_if(bool wanted, T z) {
 }
 template <class T>
 FELSIC_INLINE Real<T> modulus(T z) {
-  if constexpr (is_complex<T>)
+  if constexpr (is_complex<T>) {
+#ifndef __CUDA_ARCH__
+    // The host's hypot takes ten times as long as a root, and is needed only near the ends of the range.
+    const double square = double{z.re} * z.re + double{z.im} * z.im;
+    if (0x1p-900 < square && square < 0x1p900) return static_cast<Real<T>>(std::sqrt(square));
+#endif
     return std::hypot(z.re, z.im);
-  else
+  } else {
     return std::fabs(z);
+  }
 }
 template <class T>
 FELSIC_INLINE Real<T> squared_modulus(T z) {

@@ -59,7 +59,7 @@ Backend& host_backend() {
 }
 
 void HostStream::transfer(const Transfer& transfer) {
-  run([transfer] {
+  run_on_host(*this, [transfer] {
     for (std::size_t k = 0; k < transfer.count; ++k) {
       std::memmove(static_cast<std::byte*>(transfer.to) + k * transfer.to_pitch,
                    static_cast<const std::byte*>(transfer.from) + k * transfer.from_pitch,
@@ -70,7 +70,7 @@ void HostStream::transfer(const Transfer& transfer) {
 }
 
 void HostStream::fill_zero(void* data, std::size_t bytes) {
-  if (bytes > 0) run([=] { std::memset(data, 0, bytes); });
+  if (bytes > 0) run_on_host(*this, [=] { std::memset(data, 0, bytes); });
 }
 
 }  // namespace detail

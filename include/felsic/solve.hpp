@@ -91,7 +91,7 @@ class FELSIC_API Solver {
   /// sparse one it is Pᵀ L P, where P A Pᵀ = L Lᴴ, so it is triangular only in the natural ordering.
   void solve_factor(View<const T> b, View<T> x, Op op = Op::none,
                     FactorChoice factors = FactorChoice::double_precision);
-  /// X = op(G) B. A may also be semidefinite.
+  /// X = op(G) B. A may also be semidefinite, if its diagonal is positive.
   void multiply_factor(View<const T> b, View<T> x, Op op = Op::none,
                        FactorChoice factors = FactorChoice::double_precision);
 

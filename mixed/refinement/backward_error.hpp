@@ -141,6 +141,18 @@ FELSIC_INLINE ColumnMeasures row_measures(const BackwardErrorContext& context, I
           .largest_terms = terms};
 }
 
+/// Takes row i of column j into its measures, and writes its denominator.
+template <class T>
+FELSIC_INLINE void add_row(ColumnMeasures& total, const ResidualBlocks<T>& blocks,
+                           const BackwardErrorContext& context, Block<double> denominators, Index i,
+                           Index j) {
+  const double b = modulus(blocks.b(i, j));
+  const double terms = blocks.d(i, j);
+  const double d = denominator(context, i, j, b, terms);
+  denominators(i, j) = d;
+  total.merge(row_measures(context, i, j, b, modulus(blocks.r(i, j)), terms, d));
+}
+
 /// The largest moduli in one half of an augmented system's vectors.
 struct HalfNorms {
   double residual = 0;

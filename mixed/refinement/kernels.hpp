@@ -31,15 +31,11 @@ const K& refinement_kernels(const Stream& stream) {
 }
 
 template <class T, class Loops>
-struct BackwardErrorsOver final : BackwardErrors<T> {
+struct BackwardErrorsOver : BackwardErrors<T> {
   void compute(Stream& stream, const ResidualBlocks<T>& blocks, const BackwardErrorContext& context,
                Block<double> denominators, ColumnMeasures* measures) const override {
     const auto add = [=] FELSIC_SHARED(ColumnMeasures & total, Index i, Index j) {
-      const double b = modulus(blocks.b(i, j));
-      const double terms = blocks.d(i, j);
-      const double d = backward::denominator(context, i, j, b, terms);
-      denominators(i, j) = d;
-      total.merge(backward::row_measures(context, i, j, b, modulus(blocks.r(i, j)), terms, d));
+      backward::add_row(total, blocks, context, denominators, i, j);
     };
     const auto finish = [=] FELSIC_SHARED(Index j, const ColumnMeasures& total) { measures[j] = total; };
     Loops::template reduce_columns<ColumnMeasures>(stream, blocks.r.layout(), add, finish);

@@ -79,7 +79,8 @@ PivotSummary<T> FactorAccess<T>::determinant(FactorChoice choice) {
   if (choice == FactorChoice::double_precision) solver_->ledger().record_need_of_double();
   solver_->refinement().factor();
   const bool are_plain = !factors().breakdown() && factors().info().perturbed_pivots == 0 &&
-                         factors().attempt().method != Method::qr;
+                         factors().attempt().method != Method::qr &&
+                         factors().attempt().pivoting != PivotStrategy::shifted;
   if ((choice == FactorChoice::double_precision || !are_plain) && !make_faithful("slogdet"))
     return zero_determinant<T>;
   std::optional<PivotSummary<T>> pivots = factors().factorization().pivots();
@@ -118,10 +119,12 @@ double FactorAccess<T>::rcond() {
       const Op op = transposed ? Op::transpose : Op::none;
       const Block<T> b = vectors_.aligned(n, 1);
       kernels<Refining<T>>(*stream_).weigh(*stream_, v, scale, nullptr, 0, b);
-      if (refines)
-        is_flagged |= solver_->probe(b, v, op).ill_conditioned;
-      else
+      if (refines) {
+        const Report outcome = solver_->probe(b, v, op);
+        is_flagged |= outcome.ill_conditioned || !outcome.solved();
+      } else {
         apply(b, v, op);
+      }
       if (std::isfinite(survey_.norms(v).front().sum)) return;
       has_overflowed = true;
       kernels<Elementwise<T>>(*stream_).fill(*stream_, v, T(0));
@@ -243,7 +246,7 @@ void FactorAccess<T>::make_cholesky(std::string_view call, FactorChoice choice) 
     require(left.general_method.has_value(), "{} needs Cholesky, and the method is lu", call);
     if (!system_->may_be_definite()) {
       throw Error(ErrorCode::not_solved,
-                  text("{} needs a positive definite matrix, and A is not {} with a positive diagonal", call,
+                  text("{} needs a Cholesky factor, and A is not {} with a positive diagonal", call,
                        is_complex<T> ? "Hermitian" : "symmetric"));
     }
     refinement.change_to({.method = Method::cholesky}, text("{} needs factors in double precision", call));
@@ -254,8 +257,7 @@ void FactorAccess<T>::make_cholesky(std::string_view call, FactorChoice choice) 
       (left.shift || is_known_singular()))
     refinement.change_to({.method = Method::cholesky, .pivoting = PivotStrategy::shifted}, {});
   if (const std::optional<Breakdown>& breakdown = factors().breakdown())
-    throw Error(ErrorCode::not_solved,
-                text("{} needs a positive definite matrix: {}", call, breakdown->reason));
+    throw Error(ErrorCode::not_solved, text("{} needs a Cholesky factor: {}", call, breakdown->reason));
 }
 
 template <class T>

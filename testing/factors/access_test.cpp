@@ -153,12 +153,13 @@ TEST_P(Access, ThePresentFactorsServeOnlyOnRequest) {
 }
 
 TEST_P(Access, ASingularMatrixSaysSoInEveryCall) {
-  for (const Entries& a :
-       {from_rows({{1, 2}, {2, 4}}), from_rows({{1, 1}, {1, 1}}),
-        from_rows({{1, 2, 3}, {0, 0, 0}, {4, 5, 7}}), from_rows({{0, 1}, {0, 0}}), diagonal({1, 0, 2})}) {
+  for (const Entries& a : {from_rows({{1, 2}, {2, 4}}), from_rows({{1, 1}, {1, 1}}),
+                           from_rows({{1, 2, 3}, {0, 0, 0}, {4, 5, 7}}), from_rows({{0, 1}, {0, 0}}),
+                           diagonal({1, 0, 2}), from_rows({{0, 0}, {0, 0}})}) {
     in_either_form<double>(a, mixed_on(device()), [&](Solver<double>& solver) {
       for (int repeat = 0; repeat < 2; ++repeat) {
-        const LogDeterminant<double> found = solver.slogdet();
+        const LogDeterminant<double> found =
+            solver.slogdet(repeat == 0 ? FactorChoice::present : FactorChoice::double_precision);
         EXPECT_EQ(found.sign, 0);
         EXPECT_EQ(found.log_modulus, -HUGE_VAL);
         EXPECT_EQ(solver.rcond(), 0);
@@ -183,6 +184,12 @@ TEST_P(Access, TheConditionEstimateIsOfTheCallersMatrix) {
       });
     }
   });
+}
+
+TEST_P(Access, AConditionNumberBeyondTheRangeOfDoubleGivesZero) {
+  for (const Entries& a : {from_rows({{1e160, 1}, {1, 4e-160}}), graded(definite(), 270)})
+    in_either_form<double>(a, mixed_on(device()),
+                           [&](Solver<double>& solver) { EXPECT_LT(solver.rcond(), 1e-307); });
 }
 
 TEST_P(Access, TheStatusIsKnownWithoutARightHandSide) {
@@ -272,7 +279,8 @@ TEST_P(Access, ARefusedCholeskyFactorLeavesTheSolverWhole) {
     in_either_form<double>(a, mixed_on(device()), [&](Solver<double>& solver) {
       const auto b = uniform<double>(a.rows, 1);
       const Matrix<double> x(a.rows, 1);
-      EXPECT_TRUE(throws(ErrorCode::not_solved, "positive definite", [&] { solver.multiply_factor(b, x); }));
+      EXPECT_TRUE(
+          throws(ErrorCode::not_solved, "needs a Cholesky factor", [&] { solver.multiply_factor(b, x); }));
       EXPECT_TRUE(truly_solved<double>(solver.solve(b, x), as_dense<double>(a), x, b));
     });
   }

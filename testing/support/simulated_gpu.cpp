@@ -64,9 +64,10 @@ class SimulatedGpu::DeferringStream final : public detail::HostStream {
   DeferringStream(SimulatedGpu& gpu, std::shared_ptr<Timeline> timeline, bool eager)
       : HostStream(gpu), gpu_(&gpu), timeline_(std::move(timeline)), eager_(eager) {}
 
-  void run(const std::function<void()>& work) override {
+  void run(const detail::HostWork& work) override {
     const Inside inside(gpu_->mutex_);
-    timeline_->append(work);
+    timeline_->append([call = work.call, own = std::shared_ptr<const void>(
+                                             work.copy(work.object), work.destroy)] { call(own.get()); });
     if (eager_) timeline_->finish(gpu_->arena_);
   }
 
@@ -82,7 +83,7 @@ class SimulatedGpu::DeferringStream final : public detail::HostStream {
 
   void send(const void* from, void* to, std::size_t bytes) override {
     const auto* first = static_cast<const std::byte*>(from);
-    run([copy = std::vector(first, first + bytes), to] {
+    detail::run_on_host(*this, [copy = std::vector(first, first + bytes), to] {
       std::ranges::copy(copy, static_cast<std::byte*>(to));
     });
   }
