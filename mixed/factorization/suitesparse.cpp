@@ -50,7 +50,8 @@ class SuiteSparseLu final : public SuiteSparseFactorization<T> {
   explicit SuiteSparseLu(const ScaledRows<T>& a) : a_(&a) {}
 
   std::optional<Breakdown> factor() override {
-    if (this->factor_scaled(*a_, suitesparse::factor_lu<T>)) return std::nullopt;
+    // UMFPACK takes the null arrays of a matrix without entries for missing arguments.
+    if (a_->entries > 0 && this->factor_scaled(*a_, suitesparse::factor_lu<T>)) return std::nullopt;
     return Breakdown{.status = Status::singular, .reason = "the matrix is singular: a pivot is zero"};
   }
 

@@ -146,9 +146,7 @@ void FactorAccess<T>::use_cholesky_factor(bool inverse, In<T> b, Block<T> x, Op 
   if (system_->order() == 0) return;
   make_cholesky(call, choice);
   if (choice == FactorChoice::double_precision) solver_->ledger().record_need_of_double();
-  if (inverse && (is_known_singular() || factors().attempt().pivoting == PivotStrategy::shifted))
-    throw Error(ErrorCode::not_solved,
-                "solve_factor needs a positive definite matrix, and A is only semidefinite");
+  if (inverse) require_regular(call, choice);
 
   Stream& stream = *stream_;
   const auto& refining = kernels<Refining<T>>(stream);
@@ -246,7 +244,7 @@ void FactorAccess<T>::make_cholesky(std::string_view call, FactorChoice choice) 
     require(left.general_method.has_value(), "{} needs Cholesky, and the method is lu", call);
     if (!system_->may_be_definite()) {
       throw Error(ErrorCode::not_solved,
-                  text("{} needs a Cholesky factor, and A is not {} with a positive diagonal", call,
+                  text("{} needs a positive definite matrix, and A is not {} with a positive diagonal", call,
                        is_complex<T> ? "Hermitian" : "symmetric"));
     }
     refinement.change_to({.method = Method::cholesky}, text("{} needs factors in double precision", call));
@@ -258,6 +256,23 @@ void FactorAccess<T>::make_cholesky(std::string_view call, FactorChoice choice) 
     refinement.change_to({.method = Method::cholesky, .pivoting = PivotStrategy::shifted}, {});
   if (const std::optional<Breakdown>& breakdown = factors().breakdown())
     throw Error(ErrorCode::not_solved, text("{} needs a Cholesky factor: {}", call, breakdown->reason));
+}
+
+// Rounding may leave a semidefinite matrix with a positive last pivot, whose reciprocal is then mere noise.
+template <class T>
+void FactorAccess<T>::require_regular(std::string_view call, FactorChoice choice) {
+  const Refinement<T>& refinement = solver_->refinement();
+  const auto is_semidefinite = [&] {
+    return is_known_singular() || factors().attempt().pivoting == PivotStrategy::shifted;
+  };
+  if (is_semidefinite() ||
+      (refinement.needs_test() ? report().ill_conditioned : refinement.may_be_singular())) {
+    throw Error(
+        ErrorCode::not_solved,
+        text("{} needs a positive definite matrix, and A is only semidefinite to working precision", call));
+  }
+  // The test may have gone on to other factors.
+  make_cholesky(call, choice);
 }
 
 template <class T>

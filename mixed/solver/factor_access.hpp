@@ -33,6 +33,8 @@ class FactorAccess {
   bool make_faithful(std::string_view call);
   [[nodiscard]] bool are_faithful();
   void make_cholesky(std::string_view call, FactorChoice choice);
+  /// After `make_cholesky`. Throws if A may be singular.
+  void require_regular(std::string_view call, FactorChoice choice);
   /// Loads one column of random numbers into the workspace of refinement.
   void load_random(Op op);
 

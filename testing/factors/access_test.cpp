@@ -274,13 +274,23 @@ TEST_P(Access, ASemidefiniteMatrixHasAFactorButNoInverseOfIt) {
   });
 }
 
+TEST_P(Access, APivotOfMereRoundingIsNotInverted) {
+  for (const Entries& a : {from_rows({{2, -2}, {-2, 2}}), ring(50), ring(51)}) {
+    in_either_form<double>(a, {.device = device()}, [&](Solver<double>& solver) {
+      const auto b = uniform<double>(a.rows, 1);
+      for (int repeat = 0; repeat < 2; ++repeat)
+        EXPECT_TRUE(throws(ErrorCode::not_solved, "semidefinite", [&] { solver.solve_factor(b, b); }));
+      EXPECT_NO_THROW(solver.multiply_factor(b, b));
+    });
+  }
+}
+
 TEST_P(Access, ARefusedCholeskyFactorLeavesTheSolverWhole) {
   for (const Entries& a : {indefinite(), unsymmetric()}) {
     in_either_form<double>(a, mixed_on(device()), [&](Solver<double>& solver) {
       const auto b = uniform<double>(a.rows, 1);
       const Matrix<double> x(a.rows, 1);
-      EXPECT_TRUE(
-          throws(ErrorCode::not_solved, "needs a Cholesky factor", [&] { solver.multiply_factor(b, x); }));
+      EXPECT_TRUE(throws(ErrorCode::not_solved, "positive definite", [&] { solver.multiply_factor(b, x); }));
       EXPECT_TRUE(truly_solved<double>(solver.solve(b, x), as_dense<double>(a), x, b));
     });
   }

@@ -71,6 +71,7 @@ REGULAR = {
     "scalar": np.array([[-3.0]]),
 }
 SINGULAR = {
+    "zero": np.zeros((4, 4)),
     "zero row": np.diag([1.0, 0, 2]),
     "equal rows": np.array([[1.0, 2, 3], [4, 5, 7], [1, 2, 3]]),
     "semidefinite": np.ones((4, 4)),
