@@ -98,6 +98,8 @@ class System {
   virtual void describe(const Attempt& /*attempt*/, const std::optional<FactorInfo>& /*factors*/,
                         Report& /*report*/) const {}
 
+  /// The static pivots were chosen for earlier values, and do not suit these as a fresh matching would.
+  [[nodiscard]] virtual bool has_stale_pivots() const { return false; }
   /// Whether A is Hermitian with a positive diagonal, so that `prepare` can take an attempt at Cholesky.
   [[nodiscard]] virtual bool may_be_definite() { return false; }
 

@@ -29,7 +29,10 @@ class DirectDriver {
   /// Of the loaded sparse matrix.
   [[nodiscard]] const SparseSystem<Element>& sparse_system() const { return *sparse_; }
 
-  void factor(const WorkingPrecision& precision) { solver_->factor(precision); }
+  void factor(const WorkingPrecision& precision) {
+    access_->forget_matrix();
+    solver_->factor(precision);
+  }
   [[nodiscard]] bool has_factors() const { return solver_->factors().is_current(); }
   Report solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance);
   void apply(View<const T> b, View<T> x, Op op);

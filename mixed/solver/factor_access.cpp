@@ -58,7 +58,7 @@ Report FactorAccess<T>::report() {
 template <class T>
 void FactorAccess<T>::apply(In<T> b, Block<T> x, Op op) {
   const std::vector<ExponentRange> exponents = survey_.finite_exponents(b, false, "B");
-  solver_->refinement().factor();
+  ensure_sound_factors();
   require_factors();
   if (system_->order() == 0) return;
   for (const Range batch : Blocks(b.columns, system_->budget().batch_columns)) {
@@ -77,7 +77,7 @@ PivotSummary<T> FactorAccess<T>::determinant(FactorChoice choice) {
   if (n == 0) return {};
   if (is_known_singular()) return zero_determinant<T>;
   if (choice == FactorChoice::double_precision) solver_->ledger().record_need_of_double();
-  solver_->refinement().factor();
+  ensure_sound_factors();
   const bool are_plain = !factors().breakdown() && factors().info().perturbed_pivots == 0 &&
                          factors().attempt().method != Method::qr &&
                          factors().attempt().pivoting != PivotStrategy::shifted;
@@ -175,6 +175,19 @@ void FactorAccess<T>::require_factors() const {
 }
 
 template <class T>
+void FactorAccess<T>::ensure_sound_factors() {
+  Refinement<T>& refinement = solver_->refinement();
+  refinement.factor();
+  if (!are_pivots_checked_ && system_->has_stale_pivots() && !factors().breakdown() && !are_faithful()) {
+    Attempt attempt = factors().attempt();
+    attempt.pivoting = PivotStrategy::maximum_matching;
+    refinement.change_to(attempt, {});
+    refinement.factor();
+  }
+  are_pivots_checked_ = true;
+}
+
+template <class T>
 void FactorAccess<T>::require_square(std::string_view call) const {
   require(!system_->map_for(Op::none).is_augmented(),
           "{} needs a square matrix, and LU or Cholesky in place of qr", call);
@@ -229,8 +242,9 @@ bool FactorAccess<T>::are_faithful() {
   work.update_residuals(column, ResidualKind::double_double);
   const double residual = work.norms(work.vectors().r.column(0)).front().largest;
   const double terms = work.largest_terms(0);
-  return std::isfinite(terms) &&
-         residual <= threshold::faithful_multiple * acceptable_error(system_->order()) * terms;
+  const double expected =
+      acceptable_error(system_->order()) * (attempt.precision.unit_roundoff / unit_roundoff);
+  return std::isfinite(terms) && residual <= threshold::faithful_multiple * expected * terms;
 }
 
 template <class T>

@@ -12,6 +12,9 @@ class FactorAccess {
   /// Borrows the system and its solver.
   FactorAccess(Stream& stream, System<T>& system, RefiningSolver<T>& solver);
 
+  /// For when the system has new values.
+  void forget_matrix() { are_pivots_checked_ = false; }
+
   Report report();
   void apply(In<T> b, Block<T> x, Op op);
   /// The signs of the pivots are not counted.
@@ -23,6 +26,9 @@ class FactorAccess {
   [[nodiscard]] const CurrentFactors<T>& factors() const { return solver_->factors(); }
   /// Throws if the last attempt has broken down.
   void require_factors() const;
+  /// Makes the factors if there are none. Where no refinement follows to notice that stale pivots have spoilt
+  /// them, one solve checks that.
+  void ensure_sound_factors();
   /// A null space was given, and checked.
   [[nodiscard]] bool is_known_singular() const { return factors().deflation() != nullptr; }
   void require_square(std::string_view call) const;
@@ -44,6 +50,7 @@ class FactorAccess {
   Survey<T> survey_;
   Buffer<T> vectors_;
   Buffer<int> no_exponents_;
+  bool are_pivots_checked_ = false;
 };
 
 }  // namespace felsic::detail

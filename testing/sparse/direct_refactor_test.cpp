@@ -97,6 +97,38 @@ TEST_P(Refactor, RenewsAMatchingWhosePivotsHaveVanished) {
   }
 }
 
+/// [H + D Bᵀ; B 0], where the barrier terms in D grow or shrink by `factor` and H is small.
+Entries barrier_system(double factor) {
+  const Entries grid = on_grid({.points = {12, 10, 1}});
+  Entries a = saddle_point(times(0x1p-20, grid));
+  for (int i = 0; i < grid.rows; ++i) a.list.push_back({i, i, i % 5 < 2 ? 1 / factor : factor});
+  return a;
+}
+
+TEST_P(Refactor, KeepsTheAnalysisThroughAnInteriorPointMethod) {
+  for (const Ordering ordering : with_and_without_fronts) {
+    Solver<double> solver(as_csr<double>(barrier_system(1), device()),
+                          ordered_by(ordering, {.device = device()}));
+    for (double factor = 7; factor < 1e9; factor *= 7) {
+      solver.refactor(as_csr<double>(barrier_system(factor), device()));
+      EXPECT_EQ(expect_answers(solver, barrier_system(factor)).reanalysis, "") << factor;
+    }
+  }
+}
+
+TEST_P(Refactor, GivesApplyFreshPivotsIfTheOldOnesAreUnstable) {
+  Entries a = on_grid({.points = {12, 10, 1}, .drift = 1});
+  Solver<double> solver(as_csr<double>(a, device()),
+                        in_fronts({.device = device(), .precision = Precision::double_precision}));
+  for (Entry& entry : a.list)
+    entry.value = entry.column == (entry.row ^ 1) ? 5.1 : entry.column == entry.row ? 1e-5 : 0.7;
+  solver.refactor(as_csr<double>(a, device()));
+  const auto b = uniform<double>(a.rows, 1);
+  const Vector<double> x(a.rows);
+  solver.apply(b, x);
+  EXPECT_LT(true_residual<double>(a, x, b), 1e-13);
+}
+
 TEST_P(Refactor, RenewsAStaleMatchingBeforeItFallsBack) {
   // Elimination along the diagonal grows by 3 a step, and a new matching takes the band below it.
   const auto cycle = [](double below) {

@@ -77,11 +77,15 @@ bool is_one_sided(const Pattern& a) {
   return balance > samples;
 }
 
+const std::vector<int>& pivots_of(const SymbolicFactorization& analysis) {
+  return analysis.stale_pivots.empty() ? analysis.matching.columns : analysis.stale_pivots;
+}
+
 /// Band LU finds its own pivots, and takes only the scales from the matching.
 bool suits(const SymbolicFactorization& earlier, const SymbolicFactorization& renewed) {
   if (!earlier.strategy) return false;
   if (std::holds_alternative<NarrowBand>(*earlier.strategy)) return true;
-  return earlier.matching.columns == renewed.matching.columns;
+  return pivots_of(earlier) == renewed.matching.columns;
 }
 
 }  // namespace
@@ -130,10 +134,17 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisReq
   const bool is_for_lu_alone = goal.is_hermitian && earlier.strategy && is_by_blocks(*earlier.strategy);
   const bool may_gain_blocks = was_hermitian && !goal.is_hermitian && is_automatic &&
                                may_be_reducible(on_host(), analysis.matching.columns);
-  analysis.strategy = analysis.defect || (suits(earlier, analysis) && !may_gain_blocks && !is_for_lu_alone)
-                          ? earlier.strategy
-                          : std::make_shared<Strategy>(choose_strategy(on_host(), analysis.matching.columns,
-                                                                       *request.ordering, goal));
+  const bool can_keep = request.keeps_pivots && earlier.strategy && !was_hermitian && !goal.is_hermitian &&
+                        earlier.matching.defect.empty() && analysis.matching.defect.empty();
+  if (analysis.defect || (suits(earlier, analysis) && !may_gain_blocks && !is_for_lu_alone)) {
+    analysis.strategy = earlier.strategy;
+  } else if (can_keep) {
+    analysis.strategy = earlier.strategy;
+    analysis.stale_pivots = pivots_of(earlier);
+  } else {
+    analysis.strategy = std::make_shared<Strategy>(
+        choose_strategy(on_host(), analysis.matching.columns, *request.ordering, goal));
+  }
   return analysis;
 }
 

@@ -18,6 +18,8 @@ struct SymbolicFactorization {
   /// Why Cholesky, which the caller named, is bound to fail. Then there may be no strategy.
   std::optional<Breakdown> defect;
   std::shared_ptr<const Strategy> strategy;
+  /// The matched columns that the strategy was made for, if they are no longer those of `matching`.
+  std::vector<int> stale_pivots;
   /// The plan that choosing a GPU made for it, until the first factors take it.
   std::optional<FactorPlan> plan;
 
@@ -32,6 +34,8 @@ struct AnalysisRequest {
   /// The solver is on a GPU, or is bound to be.
   bool is_for_gpu = false;
   Preference preference = Preference::diagonal;
+  /// An earlier LU's strategy is kept even if its pivots are no longer the best, and only the scales are new.
+  bool keeps_pivots = false;
 };
 
 /// Of a finite A on the device of `stream`. It keeps the strategy of `earlier`, an analysis of the same

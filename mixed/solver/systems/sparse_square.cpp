@@ -9,6 +9,9 @@ namespace {
 /// New values keep the old matching and scales while no scaled entry is more than so many powers of two above
 /// 1, and no matched one as far below it.
 constexpr Index most_scale_drift = 8;
+/// Up to this drift the values may be those of an iteration's next step, and only the scales are renewed. A
+/// step of an interior-point method changes a barrier term by up to about 10⁶.
+constexpr Index most_gradual_drift = 24;
 
 template <class T>
 class SparseSquareSystem final : public SparseSystem<T> {
@@ -69,12 +72,13 @@ class SparseSquareSystem final : public SparseSystem<T> {
 
   std::optional<Breakdown> prepare(const Attempt& attempt) override {
     if (attempt.pivoting == PivotStrategy::maximum_matching && has_inexact_matching_) {
-      reanalyse(attempt.method, Preference::largest);
+      are_values_erratic_ = has_stale_pivots() && refactors_with_strategy_ == 1;
+      reanalyse(request(attempt.method, Preference::largest));
       if (is_refactored_) reanalysis_ = "refinement stalled with the earlier matching";
     } else if (attempt.method == Method::qr) {
       prepare_for_qr();
     } else if (attempt.method != analysis_.method) {
-      reanalyse(attempt.method);
+      reanalyse(request(attempt.method));
       if (!info(attempt.method).needs_hermitian)
         refactors_to_skip_ = std::exchange(next_skip_, 2 * next_skip_ + 1);
     } else if (!is_intact_) {
@@ -98,6 +102,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
     });
   }
 
+  [[nodiscard]] bool has_stale_pivots() const override { return !analysis_.stale_pivots.empty(); }
   [[nodiscard]] bool may_be_definite() override { return suits_cholesky(stream(), *matrix_, wanted_); }
 
   [[nodiscard]] std::optional<CostModel> cost_model(const Attempt& attempt) const override {
@@ -177,18 +182,29 @@ class SparseSquareSystem final : public SparseSystem<T> {
   /// For new values. The matching and the scales are kept while they still roughly suit.
   void update_analysis() {
     const ScaledExtremes extremes = this->update_extremes(matched_.data());
+    const Index drift = larger(extremes.above, extremes.matched_below);
     const bool suits = !analysis_.defect && analysis_.matching.defect.empty() && !is_scaled_for_qr_ &&
-                       larger(extremes.above, extremes.matched_below) <= most_scale_drift;
+                       drift <= most_scale_drift;
     if (info(analysis_.method).needs_hermitian) {
       next_skip_ = 0;
-      if (!suits || find_asymmetry(stream(), rows_of(*matrix_))) reanalyse(wanted_);
+      if (!suits || find_asymmetry(stream(), rows_of(*matrix_))) reanalyse(request(wanted_));
       return;
     }
     has_inexact_matching_ = suits;
+    are_values_erratic_ = are_values_erratic_ && !suits;
+    ++refactors_with_strategy_;
     if (should_return_to_cholesky())
-      reanalyse(wanted_);
+      reanalyse(request(wanted_));
     else if (!suits)
-      reanalyse(analysis_.method);
+      rescale(drift);
+  }
+
+  /// In an interior-point method the best pivots change every few steps, while the old ones cost only a few
+  /// more steps of refinement. So they stay until refinement stalls with them.
+  void rescale(Index drift) {
+    AnalysisRequest renewal = request(analysis_.method);
+    renewal.keeps_pivots = drift <= most_gradual_drift && !are_values_erratic_;
+    reanalyse(renewal);
   }
 
   /// A run of indefinite matrices should not pay for a failed Cholesky each time. So the number of them that
@@ -215,8 +231,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
     return {method, &ordering_, device().is_gpu(), preference};
   }
 
-  void reanalyse(Method method, Preference preference = Preference::diagonal) {
-    SymbolicFactorization renewed = analyse(stream(), *matrix_, request(method, preference), analysis_);
+  void reanalyse(const AnalysisRequest& renewal) {
+    SymbolicFactorization renewed = analyse(stream(), *matrix_, renewal, analysis_);
     if (renewed.strategy != analysis_.strategy && is_refactored_ && reanalysis_.empty())
       reanalysis_ =
           renewed.matching.columns == analysis_.matching.columns && renewed.method != analysis_.method
@@ -227,9 +243,12 @@ class SparseSquareSystem final : public SparseSystem<T> {
 
   void adopt(SymbolicFactorization analysis) {
     is_intact_ = false;
-    if (analysis.strategy != analysis_.strategy) slot_.clear();
+    if (analysis.strategy != analysis_.strategy) {
+      slot_.clear();
+      refactors_with_strategy_ = 0;
+    }
     analysis_ = std::move(analysis);
-    has_inexact_matching_ = analysis_.matching.provisional;
+    has_inexact_matching_ = analysis_.matching.provisional || has_stale_pivots();
     apply_scales();
   }
 
@@ -274,6 +293,9 @@ class SparseSquareSystem final : public SparseSystem<T> {
   bool is_refactored_ = false;
   /// The matching is the diagonal, taken because it is good enough, or is that of earlier values.
   bool has_inexact_matching_ = false;
+  /// The pivots of one matrix have failed on the very next, so keeping them would only waste a factorization.
+  bool are_values_erratic_ = false;
+  Index refactors_with_strategy_ = 0;
   bool is_scaled_for_qr_ = false;
   /// The view that QR reads: the scaled Aᵀ, whose rows are the columns that SuiteSparse wants.
   ScaledRows<T> for_qr_;
