@@ -13,10 +13,17 @@ target_sources(felsic PRIVATE
   symbolic/row_lists.cpp
   multifrontal/multifrontal.cpp multifrontal/schedule.cpp
   multifrontal/host/factoring.cpp multifrontal/host/kernels.cpp multifrontal/host/solving.cpp
+  multifrontal/host/entries.cpp multifrontal/host/subtrees.cpp multifrontal/host/sweeps.cpp
   simplicial/band_lu.cpp simplicial/cholesky.cpp simplicial/lu.cpp
   strategy/blocks.cpp strategy/strategy.cpp
   rank/dense_rows.cpp rank/null_space.cpp rank/split_factors.cpp rank/tall_lu.cpp rank/weighted_factors.cpp
   suitesparse/orderings.cpp)
+
+# These pass vector types only to functions that are inlined. All but the residual gain from fused multiply-adds,
+# which would break its error-free transformations.
+set_source_files_properties(multifrontal/host/entries.cpp TARGET_DIRECTORY felsic PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+set_source_files_properties(multifrontal/host/factoring.cpp multifrontal/host/sweeps.cpp TARGET_DIRECTORY felsic
+                            PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-Wno-psabi")
 
 if(FELSIC_GPL)
   target_sources(felsic PRIVATE

@@ -3,7 +3,9 @@
 
 #include "felsic/error.hpp"
 #include "mixed/factorization/demoted_vectors.hpp"
+#include "mixed/factorization/interleaved_vectors.hpp"
 #include "mixed/factorization/sparse.hpp"
+#include "sparse/multifrontal/host/sweeps.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -16,6 +18,7 @@ class MultifrontalFactorization final : public Factorization<High> {
       : stream_(&stream),
         a_(&a),
         vectors_(stream),
+        interleaved_(stream),
         fronts_(stream, tree, std::move(plan), products),
         ordering_(tree.ordering),
         entries_(is_hermitian() ? tree.entries : 2 * tree.entries - std::ssize(tree.row_order)) {}
@@ -32,6 +35,7 @@ class MultifrontalFactorization final : public Factorization<High> {
 
   void solve(Op op, In<High> r, Block<High> dx) override {
     const bool transposed = op == Op::transpose;
+    if (is_on_host()) return substitute_on_host({true, false}, transposed, r, dx);
     const Block<Low> vectors = vectors_.demote(r, transposed ? fronts_.column_order() : fronts_.row_order());
     if (is_hermitian())
       vectors_.solve_hermitian(op, [&] { fronts_.solve(false, vectors); });
@@ -42,6 +46,7 @@ class MultifrontalFactorization final : public Factorization<High> {
 
   void use_cholesky_factor(CholeskyFactorUse use, In<High> x, Block<High> y) override {
     if (!is_hermitian()) return Factorization<High>::use_cholesky_factor(use, x, y);
+    if (use.inverse && is_on_host()) return substitute_on_host({!use.adjoint}, false, x, y);
     const Block<Low> vectors = vectors_.demote(x, fronts_.row_order());
     if (use.inverse)
       fronts_.solve_factor(use.adjoint, vectors);
@@ -62,11 +67,27 @@ class MultifrontalFactorization final : public Factorization<High> {
   }
 
  private:
+  [[nodiscard]] bool is_on_host() const { return !stream_->backend().is_gpu(); }
   [[nodiscard]] bool is_hermitian() const { return stores_one_triangle(fronts_.kind()); }
+
+  /// Makes a sweep for each of `upwards`. The transpose of a Hermitian matrix is its conjugate.
+  void substitute_on_host(std::initializer_list<bool> upwards, bool transposed, In<High> r, Block<High> dx) {
+    if (r.empty()) return;
+    const bool conjugated = transposed && is_hermitian();
+    const int* from = transposed ? fronts_.pivot_index_of_column() : fronts_.pivot_index_of_row();
+    const int* to = transposed ? fronts_.pivot_index_of_row() : fronts_.pivot_index_of_column();
+    for (const Range batch : Blocks(r.columns, interleaved_.most_columns)) {
+      const Block<Low> x = interleaved_.demote(r.columns_in(batch), from, conjugated, fronts_.rows_on_host(),
+                                               host::sweep_lanes<Low>(batch.size()));
+      for (const bool up : upwards) fronts_.substitute_on_host(up, transposed && !conjugated, x);
+      interleaved_.promote(dx.columns_in(batch), to, conjugated);
+    }
+  }
 
   Stream* stream_;
   const ScaledRows<High>* a_;
   DemotedVectors<High, Low> vectors_;
+  InterleavedVectors<High, Low> interleaved_;
   Multifrontal<Low> fronts_;
   std::string_view ordering_;
   Index entries_;

@@ -1,5 +1,6 @@
 // Felsic's sparse Cholesky and LU without fronts, by sparse/simplicial/.
 #include "core/host/parallel.hpp"
+#include "mixed/factorization/interleaved_vectors.hpp"
 #include "mixed/factorization/planned.hpp"
 #include "sparse/simplicial/band_lu.hpp"
 #include "sparse/simplicial/cholesky.hpp"
@@ -7,17 +8,6 @@
 
 namespace felsic::detail {
 namespace {
-
-/// The power of two that brings a column to about 1, if it is to be rounded to a lower precision. Residuals
-/// shrink with every step, and would soon underflow there.
-template <class Low, class High>
-double demoting_scale(Block<const High> column) {
-  if constexpr (std::same_as<Low, High>) return 1;
-  constexpr int reach = std::numeric_limits<double>::max_exponent - 2;
-  int highest = -reach;
-  for (Index i = 0; i < column.rows; ++i) highest = larger(highest, exponent_of(column.data[i]));
-  return power_of_two(-smaller(highest, reach));
-}
 
 template <class High, class Low, class Factors>
 class RowwiseFactorization final : public Factorization<High> {

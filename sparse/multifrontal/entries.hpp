@@ -7,10 +7,6 @@
 
 namespace felsic::detail {
 
-/// How many columns of residuals a device's loops take in one pass over A.
-template <class Loops>
-inline constexpr int residual_columns = 1;
-
 /// The two steps of a `reduce_rows` that forms the residuals of so many columns.
 template <class T, int Columns>
 struct ResidualRows {
@@ -36,7 +32,7 @@ struct ResidualRows {
 };
 
 template <class T, class Loops>
-struct EntriesOver final : Entries<T> {
+struct EntriesOver : Entries<T> {
   void spread(Stream& stream, SparseRows<T> a, Pattern pattern, T* values, Index* stranger) const override {
     for_each_entry<Loops>(stream, a, [=] FELSIC_SHARED(Index i, int k) {
       // Usually A has exactly the analysed pattern, and no search is needed.
@@ -66,11 +62,7 @@ struct EntriesOver final : Entries<T> {
   }
 
   void residual(Stream& stream, ScaledRows<T> a, const ResidualBlocks<T>& all) const override {
-    constexpr int together = residual_columns<Loops>;
-    Index j = 0;
-    for (; j + together <= all.x.columns; j += together)
-      ResidualRows<T, together>{a, all.columns_in({j, j + together})}.template run<Loops>(stream);
-    for (; j < all.x.columns; ++j)
+    for (Index j = 0; j < all.x.columns; ++j)
       ResidualRows<T, 1>{a, all.columns_in({j, j + 1})}.template run<Loops>(stream);
   }
 };

@@ -14,6 +14,7 @@
 #include "dense/lu.hpp"
 #include "dense/operation_counts.hpp"
 #include "dense/triangle.hpp"
+#include "sparse/multifrontal/host/sweeps.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -139,12 +140,13 @@ Multifrontal<T>::Multifrontal(Stream& stream, const AssemblyTree& tree, Plan pla
       staging_(stream),
       x_(stream),
       passed_(stream) {
+  const bool is_gpu = stream.backend().is_gpu();
   fronts_ = {{.fronts = descriptions_.upload(plan_.fronts),
               .rows = rows_.upload(tree.rows),
               .places = places_.upload(places_in_parents(tree)),
               .kind = plan_.kind,
               .panel_width = plan_.panel_width},
-             factors_.array(plan_.factor_elements),
+             factors_.array(plan_.factor_elements + (is_gpu ? 0 : host::overread_elements)),
              contributions_.array(plan_.contribution_elements)};
   row_order_.upload(tree.row_order);
   column_order_.upload(tree.column_order);
@@ -153,8 +155,12 @@ Multifrontal<T>::Multifrontal(Stream& stream, const AssemblyTree& tree, Plan pla
   front_of_pivot_.upload(fronts_of_pivots(tree));
   // A GPU's products may read the padding and the upper triangle of a contribution block, which assembly does
   // not initialize.
-  if (stream.backend().is_gpu())
+  if (is_gpu) {
     stream.fill_zero(fronts_.contributions, plan_.contribution_elements * sizeof(T));
+  } else {
+    stream.fill_zero(fronts_.factors + plan_.factor_elements, host::overread_elements * sizeof(T));
+    subtrees_ = std::make_unique<host::Subtrees>(tree, stream.backend().tuning.subtree_entries);
+  }
   product_->reserve({plan_.largest_block_order, plan_.largest_block_order}, plan_.largest_block_order);
 }
 
@@ -333,16 +339,26 @@ void Multifrontal<T>::multiply_factor(bool adjoint, Block<T> b) {
 }
 
 template <class T>
-Sweep<T> Multifrontal<T>::sweep_over(Block<T> b, bool upwards, bool transposed) {
+void Multifrontal<T>::substitute_on_host(bool upwards, bool transposed, Block<T> x) const {
+  Sweep<T> sweep = half_solve(upwards, transposed);
+  sweep.x = x;
+  host::sweep_subtrees(sweep, *subtrees_);
+}
+
+template <class T>
+Sweep<T> Multifrontal<T>::half_solve(bool upwards, bool transposed) const {
   // The row swaps belong to L, which is used upwards in a solve with A, and downwards in one with Aᵀ.
   const bool swaps_rows = has_pivoting(kind()) && upwards != transposed;
-  return {.fronts = fronts_,
-          .upwards = upwards,
-          .transposed = transposed,
-          .outside = b,
-          .x = x_.aligned(order_, b.columns),
-          .passed = passed_.aligned(listed_rows_, b.columns),
-          .order = swaps_rows ? pivoted_order_.data() : nullptr};
+  return {fronts_, upwards, transposed, {}, {}, {}, swaps_rows ? pivoted_order_.data() : nullptr};
+}
+
+template <class T>
+Sweep<T> Multifrontal<T>::sweep_over(Block<T> b, bool upwards, bool transposed) {
+  Sweep<T> sweep = half_solve(upwards, transposed);
+  sweep.outside = b;
+  sweep.x = x_.aligned(order_, b.columns);
+  sweep.passed = passed_.aligned(listed_rows_, b.columns);
+  return sweep;
 }
 
 template <class T>

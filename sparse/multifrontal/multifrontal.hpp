@@ -2,6 +2,7 @@
 
 #include "dense/pivot_list.hpp"
 #include "dense/products/product.hpp"
+#include "sparse/multifrontal/host/subtrees.hpp"
 #include "sparse/multifrontal/kernels.hpp"
 #include "sparse/multifrontal/schedule.hpp"
 
@@ -27,6 +28,10 @@ class Multifrontal {
   /// For Cholesky: B = L⁻¹ B or L⁻ᴴ B, and B = L B or Lᴴ B. B's rows are permuted by `row_order`.
   void solve_factor(bool adjoint, Block<T> b);
   void multiply_factor(bool adjoint, Block<T> b);
+  /// The CPU's faster way to one half of a solve, for an X as `host::sweep_subtrees` wants it.
+  void substitute_on_host(bool upwards, bool transposed, Block<T> x) const;
+  /// The rows of that X.
+  [[nodiscard]] Index rows_on_host() const { return subtrees_->rows; }
   /// The diagonal of the factors, in the order of elimination. A failed pivot of Cholesky is left there.
   /// Waits for the stream.
   [[nodiscard]] std::vector<Double<T>> diagonal() const;
@@ -40,6 +45,9 @@ class Multifrontal {
   /// Device copies of the assembly tree's orders, which do not include the row swaps within fronts.
   [[nodiscard]] const int* row_order() const { return row_order_.data(); }
   [[nodiscard]] const int* column_order() const { return column_order_.data(); }
+  /// Their inverses.
+  [[nodiscard]] const int* pivot_index_of_row() const { return pivot_index_of_row_.data(); }
+  [[nodiscard]] const int* pivot_index_of_column() const { return pivot_index_of_column_.data(); }
 
  private:
   /// A schedule's lists on the device.
@@ -61,7 +69,8 @@ class Multifrontal {
   void schur_update(const Front& front);
   void schur_update_lu(const Front& front);
   void schur_update_cholesky(const Front& front);
-  /// The operands of one half of a solve, for at most `sweep_columns` right-hand sides.
+  /// The operands of one half of a solve, without vectors, and with at most `sweep_columns` of them.
+  [[nodiscard]] Sweep<T> half_solve(bool upwards, bool transposed) const;
   Sweep<T> sweep_over(Block<T> b, bool upwards, bool transposed);
   /// Calls `step(stage)` for the stages of the solves, in the sweep's direction.
   template <class Step>
@@ -76,6 +85,7 @@ class Multifrontal {
   Plan plan_;
   Lists factoring_;
   Lists solving_;
+  std::unique_ptr<const host::Subtrees> subtrees_;
   Buffer<Front> descriptions_;
   Buffer<int> rows_;
   Buffer<int> places_;

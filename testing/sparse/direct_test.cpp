@@ -107,6 +107,18 @@ TEST_P(Direct, SolvesForManyRightHandSides) {
   }
 }
 
+TEST_P(Direct, SubtreesOfAnySizeSolveForAnyNumberOfColumns) {
+  const ScopedTuning tuning(device());
+  for (const Index entries : {0, 2000}) {
+    tuning->subtree_entries = entries;
+    for (const Index columns : {1, 2, 3, 33}) {
+      expect_sound(on_grid({.points = {6, 5, 4}}), Method::cholesky, device(), columns);
+      expect_sound(with_random_values(on_grid({.points = {6, 5, 4}})), Method::lu, device(), columns);
+      expect_sound(block_diagonal(50, 7), Method::cholesky, device(), columns);
+    }
+  }
+}
+
 TEST_P(Direct, ScalingDoesNoHarm) {
   for (const double factor : {1e-290, 1e290}) {
     expect_sound(times(factor, on_grid({.points = {6, 6, 1}})), Method::cholesky, device());

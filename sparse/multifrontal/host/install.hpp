@@ -4,6 +4,7 @@
 
 namespace felsic::detail::host {
 
+void install_entries(DirectKernels& table);
 void install_narrow_factoring(DirectKernels& table);
 void install_narrow_solving(DirectKernels& table);
 
