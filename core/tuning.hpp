@@ -85,7 +85,8 @@ struct Tuning {
   /// The rows or columns of a front that one parallel task takes, in the factorization and in the solves.
   Index factor_tile = 128;
   Index solve_tile = 512;
-  /// In the CPU's solves a thread takes a subtree of fronts with at least so many entries.
+  /// About the entries of the factors in a subtree of fronts that one CPU thread takes, which its
+  /// second-level cache should hold.
   Index subtree_entries = 1 << 15;
 
   /// With more right-hand sides than this, iterative refinement may form residuals by gemm in place of

@@ -65,7 +65,7 @@ FactorPlan::FactorPlan(const Strategy& strategy, Method method, Device device)
     : strategy_(&strategy), method_(method), device_(device) {
   for_each_part(strategy, [&]<class Part>(const Part& part) {
     if constexpr (std::same_as<Part, AssemblyTree>)
-      fronts_.emplace_back(part, front_kind(method), device.backend().tuning);
+      fronts_.emplace_back(part, front_kind(method), device.backend().tuning, !device.is_gpu());
   });
 }
 

@@ -14,6 +14,7 @@
 #include "dense/lu.hpp"
 #include "dense/operation_counts.hpp"
 #include "dense/triangle.hpp"
+#include "sparse/multifrontal/host/branches.hpp"
 #include "sparse/multifrontal/host/sweeps.hpp"
 
 namespace felsic::detail {
@@ -188,6 +189,10 @@ FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shif
     assembly.shift_diagonal(stream, fronts_, front_of_pivot_.data(), order_, static_cast<Real<T>>(shift));
 
   for (const Schedule::Stage& stage : plan_.factoring.stages) {
+    if (stage.branches.size() > 0) {
+      factor_branches(stage.branches, records);
+      continue;
+    }
     assembly.assemble(stream, fronts_, factoring_.of(stage.all()));
     direct_kernels<NarrowFactoring<T>>(stream).factor(stream, fronts_, factoring_.of(stage.narrow), records,
                                                       heavy_from);
@@ -205,6 +210,18 @@ FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shif
   }
   if (has_pivoting(kind())) pivoted_order_.upload(order_of_rows(download(stream, records.row_swaps, order_)));
   return download(stream, records.outcome);
+}
+
+template <class T>
+void Multifrontal<T>::factor_branches(Range range, FrontRecords records) {
+  const auto branches = std::span(plan_.factoring.branches).subspan(range.begin, range.size());
+  host::factor_branches(fronts_, branches, records);
+  double multiplications = 0;
+  for (const Schedule::Branch& branch : branches) {
+    for (int f = branch.first; f <= branch.root; ++f)
+      multiplications += multiplications_in(plan_.fronts[f], kind());
+  }
+  Monitor::count(multiplications);
 }
 
 template <class T>

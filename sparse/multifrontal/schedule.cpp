@@ -69,10 +69,45 @@ Schedule::Part add_part(Schedule& schedule, const AssemblyTree& tree, std::span<
   return part;
 }
 
-/// Cuts the postorder into groups whose contribution blocks have at most `group_elements` in all, and each
-/// group into stages by depth in the tree. A front's children are then in the stage before it or in an
-/// earlier group. Small groups keep few blocks alive at once, and large ones give large batches.
-Schedule by_levels(const AssemblyTree& tree, Index group_elements, Index tile_size, const Tuning& tuning) {
+/// The largest subtrees that have only narrow fronts and fewer than `Tuning::subtree_entries` entries.
+std::vector<Schedule::Branch> find_branches(const AssemblyTree& tree, const Tuning& tuning) {
+  std::vector<Schedule::Branch> branches;
+  std::vector<Index> entries(tree.nodes.size());
+  std::vector<int> descendants(tree.nodes.size());
+  for (int f = 0; f < std::ssize(tree.nodes); ++f) {
+    const AssemblyTree::Node& node = tree.nodes[f];
+    const Index order = node.pivots + node.contribution_rows;
+    entries[f] += order > tuning.front_order ? tuning.subtree_entries : node.pivots * order;
+    if (node.parent != no_parent) {
+      entries[node.parent] += entries[f];
+      descendants[node.parent] += descendants[f] + 1;
+    }
+    if (entries[f] >= tuning.subtree_entries) continue;
+    while (!branches.empty() && branches.back().first >= f - descendants[f]) branches.pop_back();
+    branches.push_back({.first = f - descendants[f], .root = f});
+  }
+  return branches;
+}
+
+/// Appends a stage for each depth in the tree that these fronts have, the deepest first.
+void add_levels(Schedule& schedule, const AssemblyTree& tree, std::span<int> group,
+                std::span<const int> depths, const Tuning& tuning) {
+  sort_falling(group, [&](int f) { return depths[f]; });
+  while (!group.empty()) {
+    const auto next = std::ranges::find_if(group, [&](int f) { return depths[f] != depths[group.front()]; });
+    const std::span<int> stage(group.begin(), next);
+    const Index wide = choose_wide(tree, stage, tuning);
+    schedule.stages.push_back({.wide = add_part(schedule, tree, stage.first(wide)),
+                               .narrow = add_part(schedule, tree, stage.subspan(wide))});
+    group = group.subspan(stage.size());
+  }
+}
+
+/// Cuts the postorder into groups whose contribution blocks have at most `group_elements` in all. A group has
+/// one stage for its branches, and then stages by depth in the tree. Small groups keep few blocks alive at
+/// once, and large ones give large batches.
+Schedule by_levels(const AssemblyTree& tree, Index group_elements, Index tile_size, const Tuning& tuning,
+                   std::vector<Schedule::Branch> branches = {}) {
   const int count = static_cast<int>(tree.nodes.size());
   std::vector<int> depths(count, 0);
   for (int f = count - 1; f >= 0; --f) {
@@ -82,25 +117,44 @@ Schedule by_levels(const AssemblyTree& tree, Index group_elements, Index tile_si
   schedule.tile_size = static_cast<int>(tile_size);
   schedule.fronts.reserve(count);
   schedule.tiles.reserve(count + (tree.row_order.size() + tree.rows.size()) / tile_size);
-  std::vector<int> order = identity_order(count);
-  for (int begin = 0, end = 0; begin < count; begin = end) {
-    Index elements = contribution_size(tree.nodes[end++].contribution_rows);
-    while (end < count &&
-           (elements += contribution_size(tree.nodes[end].contribution_rows)) <= group_elements)
-      ++end;
-    std::span<int> group = std::span(order).subspan(begin, end - begin);
-    sort_falling(group, [&](int f) { return depths[f]; });
-    while (!group.empty()) {
-      const auto next =
-          std::ranges::find_if(group, [&](int f) { return depths[f] != depths[group.front()]; });
-      const std::span<int> stage(group.begin(), next);
-      const Index wide = choose_wide(tree, stage, tuning);
-      schedule.stages.push_back({.wide = add_part(schedule, tree, stage.first(wide)),
-                                 .narrow = add_part(schedule, tree, stage.subspan(wide))});
-      group = group.subspan(stage.size());
+  std::vector<int> group;
+  Range taken;
+  for (int f = 0; f < count; group.clear(), taken.begin = taken.end) {
+    for (Index elements = 0; f < count; ++f) {
+      const bool is_branch = taken.end < std::ssize(branches) && branches[taken.end].first == f;
+      const int last = is_branch ? branches[taken.end].root : f;
+      elements += contribution_size(tree.nodes[last].contribution_rows);
+      if (elements > group_elements && (taken.size() > 0 || !group.empty())) break;
+      if (is_branch)
+        f = branches[taken.end++].root;
+      else
+        group.push_back(f);
     }
+    if (taken.size() > 0) schedule.stages.push_back({.wide = {}, .narrow = {}, .branches = taken});
+    add_levels(schedule, tree, group, depths, tuning);
   }
+  schedule.branches = std::move(branches);
   return schedule;
+}
+
+/// Sets the offsets of a branch's contribution blocks in its workspace. Odd and even depths have a stack
+/// each, so that a front's block never lies above its children's, which are freed first.
+void stack_contributions(std::vector<Front>& fronts, const AssemblyTree& tree, Schedule::Branch& branch) {
+  std::vector<int> stack_of(branch.root + 1 - branch.first);
+  const auto stack = [&](int f) -> int& { return stack_of[f - branch.first]; };
+  for (int f = branch.root - 1; f >= branch.first; --f) stack(f) = 1 - stack(tree.nodes[f].parent);
+  std::array<Index, 2> tops{};
+  std::array<Index, 2> peaks{};
+  for (int f = branch.first; f <= branch.root; ++f) {
+    Front& front = fronts[f];
+    front.contribution = place(tops[stack(f)], contribution_size(front.contribution_rows), true);
+    peaks[stack(f)] = larger(peaks[stack(f)], tops[stack(f)]);
+    if (front.first_child != no_front) tops[1 - stack(f)] = fronts[front.first_child].contribution;
+  }
+  const Index second_stack = round_up(peaks[0], front_alignment);
+  for (int f = branch.first; f < branch.root; ++f) fronts[f].contribution += stack(f) * second_stack;
+  branch.root_contribution = fronts[branch.root].contribution;
+  branch.workspace_elements = second_stack + peaks[1];
 }
 
 /// The contribution blocks that have one lifetime: formed in the same stage, and assembled into their parents
@@ -143,19 +197,24 @@ Index pack(std::vector<Bundle>& bundles, Index stages) {
 /// Sets each front's offset in `Fronts::contributions`, and returns the size of that workspace.
 Index place_contributions(std::vector<Front>& fronts, const AssemblyTree& tree, const Schedule& schedule,
                           Index panel_width) {
-  std::vector<int> stage_of(fronts.size());
+  // The fronts within branches have their places already.
+  constexpr int no_stage = -1;
+  std::vector<int> stage_of(fronts.size(), no_stage);
   for (int s = 0; s < std::ssize(schedule.stages); ++s) {
     const Range members = schedule.stages[s].all().fronts;
     for (Index k = members.begin; k < members.end; ++k) stage_of[schedule.fronts[k]] = s;
+    const Range branches = schedule.stages[s].branches;
+    for (Index k = branches.begin; k < branches.end; ++k) stage_of[schedule.branches[k].root] = s;
   }
   std::vector<Bundle> bundles;
   std::map<std::pair<int, int>, int> numbers;
   std::vector<std::pair<std::pair<int, int>, int>> latest(schedule.stages.size(), {{-1, -1}, 0});
   std::vector<int> bundle_of(fronts.size());
   for (std::size_t f = 0; f < fronts.size(); ++f) {
+    if (stage_of[f] == no_stage) continue;
     const int parent = tree.nodes[f].parent;
     const std::pair life{stage_of[f], parent == no_parent ? stage_of[f] : stage_of[parent]};
-    // Nearly every front's parent is in the next stage, and then the map need not be searched again.
+    // Most often a front's parent is in the next stage, and then the map need not be searched again.
     auto& [last_life, bundle] = latest[life.first];
     if (last_life != life) {
       const auto [entry, is_new] = numbers.try_emplace(life, static_cast<int>(bundles.size()));
@@ -168,19 +227,24 @@ Index place_contributions(std::vector<Front>& fronts, const AssemblyTree& tree, 
               is_large(fronts[f]));
   }
   const Index room = pack(bundles, std::ssize(schedule.stages));
-  for (std::size_t f = 0; f < fronts.size(); ++f) fronts[f].contribution += bundles[bundle_of[f]].offset;
+  for (std::size_t f = 0; f < fronts.size(); ++f) {
+    if (stage_of[f] != no_stage) fronts[f].contribution += bundles[bundle_of[f]].offset;
+  }
   return room;
 }
 
 }  // namespace
 
-Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning)
+Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning, bool with_branches)
     : kind(kind),
       panel_width(static_cast<int>(
           stores_one_triangle(kind) ? smaller(larger(tuning.update_panel, tuning.front_order), most_entries)
                                     : most_entries)) {
   const std::array<std::function<void()>, 3> parts{
-      [&] { factoring = by_levels(tree, tuning.front_group, tuning.factor_tile, tuning); },
+      [&] {
+        factoring = by_levels(tree, tuning.front_group, tuning.factor_tile, tuning,
+                              with_branches ? find_branches(tree, tuning) : std::vector<Schedule::Branch>());
+      },
       [&] { solving = by_levels(tree, unlimited, tuning.solve_tile, tuning); },
       [&] { lay_out_factors(tree); }};
   // On a small tree the parts take less time than waking a thread.
@@ -190,6 +254,7 @@ Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning)
   } else {
     for (const auto& part : parts) part();
   }
+  for (Schedule::Branch& branch : factoring.branches) stack_contributions(fronts, tree, branch);
   contribution_elements = place_contributions(fronts, tree, factoring, panel_width);
 }
 

@@ -16,11 +16,23 @@ struct Schedule {
     Range tiles;
     Index elements = 0;
   };
+  /// A whole subtree of narrow fronts, which are consecutive. One CPU thread factors them in postorder, so
+  /// that their contribution blocks stay in its cache. Those of all but the root are in a workspace of the
+  /// thread's.
+  struct Branch {
+    int first;
+    int root;
+    /// Where in that workspace the root's block is formed, before it is copied to its place.
+    Index root_contribution = 0;
+    Index workspace_elements = 0;
+  };
   /// A wide front is one that the dense kernels take on its own, with the whole device. The narrow ones are
   /// batched, with a thread or a few thread blocks for each, and follow the wide ones in the lists.
   struct Stage {
     Part wide;
     Part narrow;
+    /// Its range of `Schedule::branches`. A stage that has any has no other fronts.
+    Range branches{};
 
     [[nodiscard]] Part all() const {
       return {{wide.fronts.begin, narrow.fronts.end},
@@ -32,13 +44,15 @@ struct Schedule {
   std::vector<Stage> stages;
   std::vector<int> fronts;
   std::vector<Tile> tiles;
+  std::vector<Branch> branches;
   int tile_size = 0;
 };
 
 /// The storage layout and the schedules of a factorization, for one kind of front and the tuning of one
 /// device.
 struct FELSIC_EXPORT Plan {
-  Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning);
+  /// Only the CPU can factor `with_branches`.
+  Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning, bool with_branches);
 
   FrontKind kind;
   /// See `DeviceTree::panel_width`.

@@ -1,4 +1,6 @@
 // Every factorization of a square matrix, dense or sparse, keeps the contract of the one interface.
+#include <cblas.h>
+
 #include <algorithm>
 
 #include "mixed/factorization/dense.hpp"
@@ -194,6 +196,28 @@ TEST_P(Factorizations, CholeskysFactorMultipliesAndSolves) {
         expect_cholesky_factor<T>(cube, device(), attempt, Ordering::amd, columns);
     }
   });
+}
+
+TEST(Sweeps, GiveTheSameBitsOnAnyNumberOfThreads) {
+  const int usual = openblas_get_num_threads();
+  // Enough work for threads to share both the subtrees and the large fronts.
+  for (const Method method : {Method::cholesky, Method::lu}) {
+    const Entries a = on_grid({.points = {22, 22, 22}, .drift = method == Method::lu ? 1.0 : 0.0});
+    const Csr<double> sparse = as_csr<double>(a, Device::cpu());
+    Solver<double> solver(sparse, {.precision = Precision::double_precision, .method = method});
+    for (const Index columns : {1, 2, 11}) {
+      const Matrix<double> b = uniform<double>(a.rows, columns);
+      const auto on = [&](int threads) {
+        openblas_set_num_threads(threads);
+        Matrix<double> x(a.rows, columns);
+        solver.apply(b, x, Op::transpose);
+        return std::vector(x.data(), x.data() + x.size());
+      };
+      const std::vector<double> alone = on(1);
+      EXPECT_TRUE(on(2) == alone && on(7) == alone) << columns;
+    }
+  }
+  openblas_set_num_threads(usual);
 }
 
 }  // namespace

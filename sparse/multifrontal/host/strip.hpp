@@ -44,8 +44,12 @@ class Strip {
 
   /// With zeros in the place of all but the first `count` elements, even if those are NaN.
   FELSIC_INLINE Strip first(Index count) const {
-    const Strip mask = load(masks.data() + (size - smaller<Index>(count, size)) * sizeof(T));
+    const Strip mask = mask_of(smaller<Index>(count, size));
     return {Half(Bits(low_) & Bits(mask.low_)), Half(Bits(high_) & Bits(mask.high_))};
+  }
+  FELSIC_INLINE Strip without_first(Index count) const {
+    const Strip mask = mask_of(count);
+    return {Half(Bits(low_) & ~Bits(mask.low_)), Half(Bits(high_) & ~Bits(mask.high_))};
   }
 
   FELSIC_INLINE T sum() const {
@@ -80,6 +84,8 @@ class Strip {
   }();
 
   FELSIC_INLINE Strip(const Half& low, const Half& high) : low_(low), high_(high) {}
+
+  FELSIC_INLINE static Strip mask_of(Index count) { return load(masks.data() + (size - count) * sizeof(T)); }
 
   template <std::size_t... K>
   FELSIC_INLINE static Half times_i(const Half& v, std::index_sequence<K...> /*places*/) {
