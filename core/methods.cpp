@@ -21,7 +21,7 @@ constexpr std::array<MethodInfo, 9> all_methods{{
     {Method::idr, "idr", Family::krylov, false, true},
 }};
 
-constexpr std::array<PreconditionerInfo, 7> all_preconditioners{{
+constexpr std::array<PreconditionerInfo, 8> all_preconditioners{{
     // The last two columns are needs_matrix and is_definite.
     {Preconditioner::automatic, "auto", false, true},
     {Preconditioner::none, "none", false, true},
@@ -30,6 +30,7 @@ constexpr std::array<PreconditionerInfo, 7> all_preconditioners{{
     {Preconditioner::ilu0, "ilu0", true, false},
     {Preconditioner::ic0, "ic0", true, true},
     {Preconditioner::own, "own", false, false},
+    {Preconditioner::amg, "amg", true, true},
 }};
 
 template <class Info, class Choice>

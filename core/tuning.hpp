@@ -98,10 +98,19 @@ struct Tuning {
   /// How many flops a factorization in double precision does in the time that a solve takes to read a byte.
   /// It weighs refinement against factoring again; see mixed/refinement/learning.hpp.
   Index flops_per_byte = 4;
+
+  /// Multigrid is chosen unasked for a matrix of so many entries. On a GPU it runs only when it is named.
+  Index multigrid_from_entries = unlimited;
+  /// Multigrid inverts a matrix of at most this order.
+  Index coarsest_order = 200;
+  /// How many flops a sparse factorization does in the time that an iteration with multigrid takes for one
+  /// entry of A.
+  Index multigrid_flops_per_entry = 400;
 };
 
 /// OpenBLAS blocks its own factorization, so the panel is the whole matrix.
-inline constexpr Tuning host_tuning{.mixed_from_order = 1000, .mixed_rows_per_rhs = 100};
+inline constexpr Tuning host_tuning{
+    .mixed_from_order = 1000, .mixed_rows_per_rhs = 100, .multigrid_from_entries = 100'000};
 
 inline constexpr Tuning gpu_tuning{.lu_block = 2048,
                                    .lu_least_block = 512,

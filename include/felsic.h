@@ -52,7 +52,14 @@ enum {
   FELSIC_GMRES,
   FELSIC_IDR
 };
-enum { FELSIC_NO_PRECONDITIONER = 800, FELSIC_JACOBI, FELSIC_BLOCK_JACOBI, FELSIC_ILU0, FELSIC_IC0 };
+enum {
+  FELSIC_NO_PRECONDITIONER = 800,
+  FELSIC_JACOBI,
+  FELSIC_BLOCK_JACOBI,
+  FELSIC_ILU0,
+  FELSIC_IC0,
+  FELSIC_AMG
+};
 enum { FELSIC_BACKWARD = 900, FELSIC_FORWARD };
 enum { FELSIC_NO_TRANSPOSE = 1000, FELSIC_TRANSPOSE, FELSIC_ADJOINT };
 /// `FELSIC_FP16X3` forms a large product from three FP16 products on tensor cores, to about FP32's accuracy.
@@ -126,6 +133,12 @@ typedef struct felsic_options {
   /// Called about ten times a second during a long create, refactor or solve, on the caller's thread.
   felsic_progress progress;
   void* progress_data;
+  /// Dense, with up to 12 columns that A makes small and multigrid must hold, such as those of
+  /// `felsic_rigid_body_modes`. It chooses `FELSIC_AMG` where that choice is open. `felsic_create` copies it.
+  const felsic_matrix* near_null_space;
+  /// Not 0: the solver is for one solve, so for a large, sparse, positive definite A it may try multigrid in
+  /// place of factors.
+  int64_t one_shot;
 } felsic_options;
 
 /// What a solve did. A figure that it did not measure is NaN. The strings are never null, and last until the
@@ -156,6 +169,8 @@ typedef struct felsic_report {
   int32_t reserved;      ///< Always 0. It fills what would be padding, so that a new member changes `size`.
   int64_t rank;          ///< A's numerical rank, which only QR finds; otherwise -1.
   const char* ordering;  ///< Of sparse factors, such as "amd", "dissection" or "given".
+  int64_t levels;        ///< Of multigrid; otherwise 0.
+  double operator_complexity;  ///< The entries of all multigrid's matrices over those of A.
 } felsic_report;
 
 /// One thread uses a solver at a time. Different solvers are independent.
@@ -192,7 +207,8 @@ FELSIC_API int felsic_get_report(const felsic_solver* solver, felsic_report* rep
 /// otherwise set its `size` first.
 FELSIC_API int felsic_factor_report(felsic_solver* solver, felsic_report* report);
 
-/// X ≈ op(A)⁻¹ B by one pass through the present factors, with no refinement and no check.
+/// X ≈ op(A)⁻¹ B by one pass through the present factors, with no refinement and no check. A solver that
+/// iterates with multigrid applies one cycle.
 FELSIC_API int felsic_apply(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x);
 
 /// det A = `sign` · exp(`log_modulus`), for a square A. If a pivot is exactly zero they are 0 and -∞. Both
@@ -211,6 +227,11 @@ FELSIC_API int felsic_solve_factor(felsic_solver* solver, int op, const felsic_m
 /// X = op(G) B. A may also be semidefinite.
 FELSIC_API int felsic_multiply_factor(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x,
                                       int factors);
+
+/// Writes the translations and rotations of a body, for `near_null_space`. Both matrices are dense and real.
+/// `coordinates` has a row for each node, and 2 or 3 columns. `modes` has a row for each unknown, with those
+/// of a node together, and 3 or 6 columns.
+FELSIC_API int felsic_rigid_body_modes(const felsic_matrix* coordinates, felsic_matrix* modes);
 
 /// Frees a solver, which may be null.
 FELSIC_API void felsic_destroy(felsic_solver* solver);

@@ -2,9 +2,10 @@ target_sources(felsic PRIVATE
   formats/assembly.cpp formats/formats.cpp formats/working_matrix.cpp
   host/kernels.cpp host/products.cpp host/sorting.cpp
   krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/idr.cpp krylov/minres.cpp
-  precond/factory.cpp
+  precond/factory.cpp precond/amg/coarsening.cpp precond/amg/multigrid.cpp precond/amg/rigid_body_modes.cpp
+  precond/amg/host/kernels.cpp
 
-  ordering/block_triangular.cpp ordering/graph.cpp ordering/ordering.cpp
+  ordering/block_triangular.cpp ordering/flop_guess.cpp ordering/graph.cpp ordering/ordering.cpp
   ordering/matching/cycles.cpp ordering/matching/matching.cpp ordering/matching/paths.cpp ordering/matching/saddle.cpp
   ordering/dissection/blocks.cpp ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp
   ordering/dissection/dissection.cpp ordering/dissection/improvement.cpp ordering/dissection/parts.cpp
@@ -37,6 +38,6 @@ endif()
 
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE
-    cuda/kernels.cu cuda/products.cu cuda/sorting.cu
+    cuda/kernels.cu cuda/products.cu cuda/sorting.cu precond/amg/cuda/kernels.cu
     multifrontal/cuda/factoring.cu multifrontal/cuda/kernels.cu multifrontal/cuda/solving.cu)
 endif()

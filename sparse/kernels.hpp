@@ -115,7 +115,7 @@ template <class T>
 struct SparseProduct : Kernels<SparseProduct<T>> {
   /// Y = alpha A X + beta Y, stored by columns.
   virtual void multiply(Stream& stream, T alpha, SparseRows<T> a, In<T> x, T beta, Block<T> y) const = 0;
-  /// y = A x, fused with the `Sums` of `against` and y, so that y is not read again.
+  /// y = A x, fused with the `Sums` of `against` and y, so that y is not read again. `against` may be null.
   virtual void multiply_diagonals(Stream& stream, const Diagonals<T>& a, const T* x, T* y, const T* against,
                                   Sums<T>* sums) const = 0;
 };

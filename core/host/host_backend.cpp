@@ -34,7 +34,7 @@ class HostBackend final : public Backend {
     // Linux overcommits: a large allocation may succeed, and the process be killed when it touches the pages.
     if (bytes >= large && bytes > available_memory()) return nullptr;
     void* pointer = operator new(bytes, alignment(bytes), std::nothrow);
-    if (pointer != nullptr && bytes >= large) madvise(pointer, bytes, MADV_HUGEPAGE);
+    if (pointer != nullptr && bytes >= paged) madvise(pointer, bytes, MADV_HUGEPAGE);
     return pointer;
   }
   void give_back(void* pointer, std::size_t bytes) noexcept override {
@@ -44,9 +44,11 @@ class HostBackend final : public Backend {
  private:
   static constexpr std::size_t large = std::size_t{32} << 20;
   static constexpr std::size_t huge_page = std::size_t{2} << 20;
+  /// From this size, the faults of small pages would cost more than filling the array does.
+  static constexpr std::size_t paged = 2 * huge_page;
 
   static std::align_val_t alignment(std::size_t bytes) {
-    return std::align_val_t{bytes >= large ? huge_page : 256};
+    return std::align_val_t{bytes >= paged ? huge_page : 256};
   }
 };
 

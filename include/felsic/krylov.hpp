@@ -22,8 +22,8 @@ struct [[FELSIC_LAYOUT_OF("v0_2")]] KrylovOptions {
   Precision precision = Precision::automatic;
   /// By default CG for a Hermitian matrix, or MINRES if that proves indefinite; and otherwise GMRES.
   Method method = Method::automatic;
-  /// By default Jacobi for CG and MINRES, ILU(0) for the others, and none for an `Operator`. If that
-  /// stalls the method, a simpler one takes over.
+  /// By default multigrid for a large matrix that suits it; and otherwise Jacobi for CG and MINRES, ILU(0)
+  /// for the others, and none for an `Operator`. If that stalls the method, a simpler one takes over.
   Preconditioner preconditioner = Preconditioner::automatic;
   /// Approximates A⁻¹, in place of `preconditioner`. For GMRES it may differ from call to call.
   Operator<T> own_preconditioner{};
@@ -46,8 +46,15 @@ struct [[FELSIC_LAYOUT_OF("v0_2")]] KrylovOptions {
 
   /// Its columns span the null space of a singular A, and X is then the solution of least norm. The solver
   /// copies it when it is constructed.
-  decltype(Options::null_space) null_space{};
+  AnyColumns null_space{};
+  /// As in `IterationOptions`.
+  AnyColumns near_null_space{};
 };
+
+/// The translations and rotations of a body in 2 or 3 dimensions, as 3 or 6 columns on the CPU for
+/// `near_null_space`. `coordinates` has a row for each node, and the displacements of a node are neighbouring
+/// unknowns.
+FELSIC_API Matrix<double> rigid_body_modes(View<const double> coordinates);
 
 /// A `Solver` that always iterates. Its options always have values, so a method ignores those that it lacks.
 /// It shares A's arrays, so borrowed ones must stay alive and unchanged until `refactor`.

@@ -62,10 +62,13 @@ struct [[FELSIC_LAYOUT_OF("v0_2")]] Operator {
   Function<SingleOf<T>> adjoint_in_single{};
 };
 
+/// Real or complex vectors, or none.
+using AnyColumns = std::variant<std::monostate, View<const double>, View<const std::complex<double>>>;
+
 /// The options of the Krylov methods. With `Method::automatic`, setting any of them asks for such a method.
 struct IterationOptions {
-  /// `automatic`, the default, is Jacobi for CG and MINRES, ILU(0) for the others, and none for an
-  /// `Operator`.
+  /// `automatic`, the default, is multigrid for a large matrix that suits it; and otherwise Jacobi for CG and
+  /// MINRES, ILU(0) for the others, and none for an `Operator`.
   std::optional<Preconditioner> preconditioner{};
   /// Approximates A⁻¹, in place of `preconditioner`. For GMRES it may differ from call to call.
   std::variant<std::monostate, Operator<double>, Operator<std::complex<double>>> own_preconditioner{};
@@ -80,6 +83,10 @@ struct IterationOptions {
   bool use_guess = false;
   /// Gets each iteration's number, from 1, and its estimate of the relative residual. Returns false to stop.
   std::function<bool(Index iteration, double residual)> callback{};
+  /// Up to 12 columns that A makes small, and that multigrid's coarse levels must therefore hold, such as
+  /// `rigid_body_modes`. It chooses multigrid where that choice is open. The solver copies it when it is
+  /// constructed.
+  AnyColumns near_null_space{};
 };
 
 struct [[FELSIC_LAYOUT_OF("v0_2")]] Options {
@@ -110,7 +117,7 @@ struct [[FELSIC_LAYOUT_OF("v0_2")]] Options {
   std::optional<Uplo> triangle{};
   /// Its columns span the null space of a singular, square A, and X is then the solution of least norm. The
   /// solver copies it when it is constructed.
-  std::variant<std::monostate, View<const double>, View<const std::complex<double>>> null_space{};
+  AnyColumns null_space{};
   /// For QR: directions in which A is smaller than this share of its size count as outside its rank. By
   /// default only those are cut that rounding cannot tell from zero (docs/accuracy.md).
   std::optional<double> rcond{};
@@ -121,6 +128,9 @@ struct [[FELSIC_LAYOUT_OF("v0_2")]] Options {
   /// Called about ten times a second during a long call, on the caller's thread. If it returns false, the
   /// call throws `ErrorCode::interrupted`. An exception that it throws passes through the solver.
   ProgressCallback progress{};
+  /// The solver is for one call of `solve`, as that of `felsic::solve` is. So for a large, sparse, positive
+  /// definite A it may try multigrid in place of factors.
+  bool one_shot = false;
 };
 
 /// An option that the chosen method or preconditioner cannot use. Its code is `ErrorCode::invalid_argument`.

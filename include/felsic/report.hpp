@@ -21,7 +21,7 @@ enum class Status : std::uint8_t {
 };
 enum class Method : std::uint8_t { automatic, lu, cholesky, qr, cg, minres, bicgstab, gmres, idr };
 enum class Storage : std::uint8_t { dense, sparse };
-enum class Preconditioner : std::uint8_t { automatic, none, jacobi, block_jacobi, ilu0, ic0, own };
+enum class Preconditioner : std::uint8_t { automatic, none, jacobi, block_jacobi, ilu0, ic0, own, amg };
 /// Why a Krylov method ended.
 enum class Ending : std::uint8_t {
   converged,
@@ -101,6 +101,9 @@ struct [[nodiscard, FELSIC_LAYOUT_OF("v0_2")]] Report {
   Arithmetic arithmetic = Arithmetic::fp64;
   /// A's numerical rank, which only QR finds. If it is not full, X is the solution of least norm.
   std::optional<Index> rank;
+  /// Of multigrid: its levels, and the entries of all their matrices over those of A.
+  std::optional<Index> levels;
+  std::optional<double> operator_complexity;
 
   [[nodiscard]] bool solved() const { return status == Status::solved; }
 };
@@ -136,6 +139,8 @@ void for_each_field(const Report& report, const Visit& visit) {
   visit("ending", name_if_set(report.ending));
   visit("method", name(report.method));
   visit("preconditioner", name_if_set(report.preconditioner));
+  visit("levels", report.levels);
+  visit("operator_complexity", report.operator_complexity);
   visit("remedy", unless_empty(report.remedy));
   visit("engine", std::string_view(report.engine));
   visit("ordering", unless_empty(report.ordering));

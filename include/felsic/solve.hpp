@@ -75,13 +75,14 @@ class FELSIC_API Solver {
   /// `Options::tolerance` for this solve alone.
   Report solve(View<const T> b, View<T> x, Op op = Op::none, std::optional<double> tolerance = std::nullopt);
 
-  // The calls from here to `multiply_factor` need a direct method. X may be B. Where A has no factors that
-  // suit the call, all but the first throw `ErrorCode::not_solved`.
+  // The calls from here to `multiply_factor` need a direct method, but for `apply`. X may be B. Where A has
+  // no factors that suit the call, all but the first throw `ErrorCode::not_solved`.
 
   /// The report without a right-hand side. Its status is `factored`, `singular` if A is singular to working
   /// precision, or `not_positive_definite`. It runs the test for singularity, which solves then skip.
   Report factor_report();
-  /// X ≈ op(A)⁻¹ B by one pass through the present factors, with no refinement and no check.
+  /// X ≈ op(A)⁻¹ B by one pass through the present factors, with no refinement and no check. A solver
+  /// that iterates with multigrid applies one cycle.
   void apply(View<const T> b, View<T> x, Op op = Op::none);
   /// For a square A.
   LogDeterminant<T> slogdet(FactorChoice factors = FactorChoice::double_precision);

@@ -41,11 +41,11 @@ constexpr Choices<Method, 8> methods{FELSIC_LU,
                                      "a method, such as FELSIC_LU or FELSIC_CG",
                                      {Method::lu, Method::cholesky, Method::qr, Method::cg, Method::minres,
                                       Method::bicgstab, Method::gmres, Method::idr}};
-constexpr Choices<Preconditioner, 5> preconditioners{
+constexpr Choices<Preconditioner, 6> preconditioners{
     FELSIC_NO_PRECONDITIONER,
     "a preconditioner, such as FELSIC_JACOBI",
     {Preconditioner::none, Preconditioner::jacobi, Preconditioner::block_jacobi, Preconditioner::ilu0,
-     Preconditioner::ic0}};
+     Preconditioner::ic0, Preconditioner::amg}};
 constexpr Choices<Accuracy, 2> accuracies{
     FELSIC_BACKWARD, "FELSIC_BACKWARD or FELSIC_FORWARD", {Accuracy::backward, Accuracy::forward}};
 constexpr Choices<Op, 3> ops{FELSIC_NO_TRANSPOSE,
@@ -96,11 +96,20 @@ Struct read_struct(const Struct* given, std::size_t first_size, std::string_view
   return known;
 }
 
+AnyColumns columns_of(const felsic_matrix* given, std::string_view name) {
+  if (given == nullptr) return {};
+  const Arrays columns = read_matrix(given, name);
+  require(columns.is_dense() && !columns.stored, "{} must be dense, and not a triangle", name);
+  if (columns.scalar == FELSIC_REAL) return columns.view<double>();
+  return columns.view<std::complex<double>>();
+}
+
 IterationOptions iteration_options(const felsic_options& given) {
   IterationOptions options{.restart = unless_zero(given.restart),
                            .shadow_dimension = unless_zero(given.shadow_dimension),
                            .block_size = unless_zero(given.block_size),
-                           .use_guess = given.use_guess != 0};
+                           .use_guess = given.use_guess != 0,
+                           .near_null_space = columns_of(given.near_null_space, "options.near_null_space")};
   if (given.preconditioner != FELSIC_DEFAULT)
     options.preconditioner = preconditioners.read(given.preconditioner, "options.preconditioner");
   return options;
@@ -168,16 +177,10 @@ Options read_options(const felsic_options* given, std::optional<Index> rows) {
                   .rcond = unless_zero(known.rcond),
                   .best_if_singular = known.best_if_singular != 0,
                   .ordering = ordering_of(known, rows),
-                  .progress = progress_of(known)};
+                  .progress = progress_of(known),
+                  .one_shot = known.one_shot != 0};
   require(known.reserved == 0, "options.reserved is {}, and must be 0", known.reserved);
-  if (known.null_space != nullptr) {
-    const Arrays columns = read_matrix(known.null_space, "options.null_space");
-    require(columns.is_dense() && !columns.stored, "options.null_space must be dense, and not a triangle");
-    if (columns.scalar == FELSIC_REAL)
-      options.null_space = columns.view<double>();
-    else
-      options.null_space = columns.view<std::complex<double>>();
-  }
+  options.null_space = columns_of(known.null_space, "options.null_space");
   if (known.expected_rhs != 0) options.expected_rhs = known.expected_rhs;
   const bool gpu = on_gpu.read(known.device, "options.device", false);
   require(gpu || (known.gpu == 0 && known.cuda_stream == nullptr),
@@ -233,7 +236,9 @@ void write_report(const Report& report, felsic_report* to) {
       .arithmetic = arithmetics.constant_of(report.arithmetic),
       .reserved = 0,
       .rank = report.rank.value_or(-1),
-      .ordering = report.ordering.c_str()};
+      .ordering = report.ordering.c_str(),
+      .levels = report.levels.value_or(0),
+      .operator_complexity = report.operator_complexity.value_or(unmeasured)};
   std::memset(to, 0, known.size);
   std::memcpy(to, &known, std::min(known.size, sizeof known));
 }

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "felsic/auxiliary.hpp"
+#include "felsic/krylov.hpp"
 #include "interfaces/c/handle.hpp"
 #include "interfaces/c/sparse_arrays.hpp"
 #include "interfaces/c/status.hpp"
@@ -96,6 +97,26 @@ int felsic_refactor(felsic_solver* solver, const felsic_matrix* a) {
 
 int felsic_get_report(const felsic_solver* solver, felsic_report* report) {
   return guarded([&] { return c::give_report(solver_at(solver).report, report); });
+}
+
+int felsic_rigid_body_modes(const felsic_matrix* coordinates, felsic_matrix* modes) {
+  const auto read_real = [](const felsic_matrix* given, std::string_view name) {
+    const c::Arrays arrays = c::read_matrix(given, name);
+    detail::require(arrays.is_dense() && !arrays.stored && arrays.scalar == FELSIC_REAL,
+                    "{} must be dense and real, and not a triangle", name);
+    return arrays;
+  };
+  return guarded([&] {
+    const c::Arrays room = read_real(modes, "modes");
+    const Matrix<double> found = rigid_body_modes(read_real(coordinates, "coordinates").view<double>());
+    detail::require(room.rows == found.rows() && room.columns == found.columns(),
+                    "modes is {} x {}, and must be {} x {}", room.rows, room.columns, found.rows(),
+                    found.columns());
+    const Queue queue = Queue::after_all(room.device);
+    copy<double>(queue, found, room.writable<double>());
+    queue.synchronize();
+    return FELSIC_OK;
+  });
 }
 
 void felsic_destroy(felsic_solver* solver) { delete solver; }

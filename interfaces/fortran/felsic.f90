@@ -7,7 +7,7 @@ module felsic
   public :: felsic_dense, felsic_sparse, felsic_create, felsic_solve, felsic_refactor, felsic_get_report
   public :: felsic_make_consistent, felsic_destroy, felsic_last_error, felsic_version, felsic_string
   public :: felsic_factor_report, felsic_apply, felsic_slogdet, felsic_rcond, felsic_solve_factor
-  public :: felsic_multiply_factor
+  public :: felsic_multiply_factor, felsic_rigid_body_modes
 
   ! Fortran ignores case, so C's FELSIC_DENSE would clash with the function felsic_dense.
   integer(c_int), parameter, public :: &
@@ -26,7 +26,7 @@ module felsic
     felsic_lu = 700, felsic_cholesky = 701, felsic_qr = 702, felsic_cg = 703, felsic_minres = 704, &
     felsic_bicgstab = 705, felsic_gmres = 706, felsic_idr = 707, &
     felsic_no_preconditioner = 800, felsic_jacobi = 801, felsic_block_jacobi = 802, felsic_ilu0 = 803, &
-    felsic_ic0 = 804, &
+    felsic_ic0 = 804, felsic_amg = 805, &
     felsic_backward = 900, felsic_forward = 901, &
     felsic_no_transpose = 1000, felsic_transpose = 1001, felsic_adjoint = 1002, &
     felsic_fp16x3 = 1100, felsic_fp32 = 1101, felsic_fp64 = 1102, &
@@ -74,6 +74,9 @@ module felsic
     integer(c_int64_t) :: permutation_length = 0
     type(c_funptr) :: progress = c_null_funptr
     type(c_ptr) :: progress_data = c_null_ptr
+    ! The argument near_null_space of felsic_create sets it.
+    type(c_ptr) :: near_null_space = c_null_ptr
+    integer(c_int64_t) :: one_shot = 0
   end type
 
   ! The function felsic_string turns the report's C strings into Fortran's.
@@ -89,6 +92,8 @@ module felsic
     integer(c_int32_t) :: arithmetic = 0, reserved = 0
     integer(c_int64_t) :: rank = -1
     type(c_ptr) :: ordering = c_null_ptr
+    integer(c_int64_t) :: levels = 0
+    real(c_double) :: operator_complexity = 0
   end type
 
   type, public :: felsic_solver
@@ -150,6 +155,10 @@ module felsic
       type(c_ptr), value :: solver
       integer(c_int), value :: op
       type(felsic_matrix) :: b
+    end function
+    integer(c_int) function c_rigid_body_modes(coordinates, modes) bind(c, name="felsic_rigid_body_modes")
+      import
+      type(felsic_matrix) :: coordinates, modes
     end function
     integer(c_int) function c_refactor(solver, a) bind(c, name="felsic_refactor")
       import
@@ -233,19 +242,23 @@ contains
 
   ! A solver that already holds a matrix is destroyed first. A permutation lists the rows, from 1, in the order of
   ! their elimination.
-  integer function felsic_create(solver, a, options, null_space, permutation) result(status)
+  integer function felsic_create(solver, a, options, null_space, permutation, near_null_space) result(status)
     type(felsic_solver), intent(inout) :: solver
     type(felsic_matrix) :: a
     type(felsic_options), intent(in), optional :: options
-    type(felsic_matrix), optional :: null_space
+    type(felsic_matrix), optional :: null_space, near_null_space
     integer(c_int32_t), intent(in), optional :: permutation(:)
     type(felsic_options) :: chosen
-    type(felsic_matrix), target :: columns
+    type(felsic_matrix), target :: columns, near_columns
     integer(c_int32_t), allocatable, target :: rows(:)
     if (present(options)) chosen = options
     if (present(null_space)) then
       columns = sized(null_space)
       chosen%null_space = c_loc(columns)
+    end if
+    if (present(near_null_space)) then
+      near_columns = sized(near_null_space)
+      chosen%near_null_space = c_loc(near_columns)
     end if
     if (present(permutation)) then
       ! The copy is contiguous, and its spare element gives even an empty permutation an address.
@@ -264,6 +277,13 @@ contains
     type(felsic_matrix) :: b
     integer(c_int), intent(in), optional :: op
     status = c_make_consistent(solver%handle, or_default(op), sized(b))
+  end function
+
+  ! The coordinates have a row for each node, and the modes one for each unknown.
+  integer function felsic_rigid_body_modes(coordinates, modes) result(status)
+    real(c_double), contiguous, target, intent(in) :: coordinates(:, :)
+    real(c_double), contiguous, target, intent(inout) :: modes(:, :)
+    status = c_rigid_body_modes(sized(felsic_dense(coordinates)), sized(felsic_dense(modes)))
   end function
 
   integer function felsic_refactor(solver, a) result(status)

@@ -93,6 +93,9 @@ class Factorization {
   /// dx ≈ op(A)⁻¹ r, where dx may be r. `op` is never the adjoint, which a `ProblemMap` turns into a
   /// transpose by conjugating b and x. QR solves with the augmented matrix [I M; Mᴴ 0], whatever `op` is.
   virtual void solve(Op op, In<T> r, Block<T> dx) = 0;
+  /// The same for one column, where an iteration stands in for the factors: it stops once it has left the
+  /// share `reduction` of r.
+  virtual void solve_to(Op op, In<T> r, Block<T> dx, double /*reduction*/) { solve(op, r, dx); }
   /// For QR whose rank is not full. It solves as if M were zero in the directions that were cut, so it
   /// ignores some part of a lower right-hand side g. This writes the other part; `kept` may be g.
   virtual void project_on_rank(In<T> /*g*/, Block<T> /*kept*/) {}

@@ -130,6 +130,8 @@ inline constexpr Index shortest_period = 100;
 inline constexpr Index periods_for_trials = 3;
 /// Krylov methods often speed up, so one has stalled only if this multiple of its rate would miss the limit.
 inline constexpr double hoped_acceleration = 2;
+/// Multigrid has stalled if it gains less in a period, however many are left.
+inline constexpr double least_multigrid_gain = 4;
 /// A relative residual or a backward error this small, about 100 u, is the work of rounding.
 inline constexpr double blameless_error = 1e-14;
 

@@ -24,8 +24,9 @@ double explained_by(double defect, const WeighedResidual& residual) {
 
 Steering choose_steering(Method method, Preconditioner preconditioner, double spread) {
   // Scaled rows are no longer Hermitian, and are not what the caller's own preconditioner approximates.
+  // Multigrid needs the rows' own scales to weigh its coarse equations.
   const bool may_scale = !info(method).needs_hermitian && preconditioner != Preconditioner::ic0 &&
-                         preconditioner != Preconditioner::own;
+                         preconditioner != Preconditioner::own && preconditioner != Preconditioner::amg;
   const double harmless =
       info(preconditioner).needs_matrix ? harmless_preconditioned_spread : harmless_row_spread;
   return may_scale && spread > harmless && std::isfinite(spread) ? Steering::scaled : Steering::plain;

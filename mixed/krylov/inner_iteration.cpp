@@ -12,10 +12,17 @@
 namespace felsic::detail {
 namespace {
 
+template <DoubleScalar T>
+In<DeviceScalar<T>> near_null_space_of(const KrylovOptions<T>& options) {
+  const auto* given = std::get_if<View<const T>>(&options.near_null_space);
+  return given != nullptr ? block_of(*given) : In<DeviceScalar<T>>{};
+}
+
 template <DoubleScalar T, class Low>
 class InnerIterationIn final : public InnerIteration<T> {
  public:
-  InnerIterationIn(const KrylovProblem<T>& problem, const double* row_divisors)
+  InnerIterationIn(const KrylovProblem<T>& problem, const WorkingPrecision& precision,
+                   const double* row_divisors)
       : problem_(&problem),
         stream_(&problem.stream()),
         space_(*stream_, problem.order),
@@ -29,7 +36,9 @@ class InnerIterationIn final : public InnerIteration<T> {
             problem.preconditioner,
             {.wants_definite = info(problem.method).needs_hermitian,
              .block_size = problem.options->block_size,
-             .own = [this](const Low* from, Low* to) { own_preconditioner_.apply(from, to); }})) {
+             .own = [this](const Low* from, Low* to) { own_preconditioner_.apply(from, to); },
+             .multigrid = {precision, near_null_space_of(*problem.options),
+                           info(problem.method).needs_hermitian}})) {
     if (problem.matrix) {
       const auto& matrix = take_matrix(*problem.matrix, row_divisors);
       if (needs_values()) inverse_->set_up(*stream_, matrix.compressed_rows());
@@ -95,6 +104,11 @@ class InnerIterationIn final : public InnerIteration<T> {
       case Method::qr: break;
     }
     throw Error(ErrorCode::invalid_argument, text("the method {} is not a Krylov method", name(method)));
+  }
+
+  void apply_preconditioner() override {
+    projects_seldom_ = false;
+    precondition(residual().data, correction().data);
   }
 
   void flush_correction(DeviceScalar<T>* x, double residual_scale) override {
@@ -209,8 +223,9 @@ std::unique_ptr<InnerIteration<T>> make_inner_iteration(const KrylovProblem<T>& 
                                                         const WorkingPrecision& precision,
                                                         const double* row_divisors) {
   return with_scalar<DeviceScalar<T>>(
-      precision.stored, [&]<class Low>(std::type_identity<Low>) -> std::unique_ptr<InnerIteration<T>> {
-        return std::make_unique<InnerIterationIn<T, Low>>(problem, row_divisors);
+      problem.iteration_precision(precision).stored,
+      [&]<class Low>(std::type_identity<Low>) -> std::unique_ptr<InnerIteration<T>> {
+        return std::make_unique<InnerIterationIn<T, Low>>(problem, precision, row_divisors);
       });
 }
 

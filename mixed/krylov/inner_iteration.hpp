@@ -26,6 +26,8 @@ class InnerIteration {
   /// null.
   virtual Fault run(Method method, double norm, double target, const std::function<Next(double)>& report,
                     LanczosMatrix* lanczos) = 0;
+  /// dx = M⁻¹ r, in place of a cycle.
+  virtual void apply_preconditioner() = 0;
   /// Adds dx to x and sets dx to zero. The iteration's residual is the true one times `residual_scale`.
   virtual void flush_correction(DeviceScalar<T>* x, double residual_scale) = 0;
 

@@ -1,6 +1,7 @@
 #include "mixed/krylov/iterative_solver.hpp"
 
 #include "core/progress.hpp"
+#include "core/remedy.hpp"
 #include "core/require.hpp"
 #include "core/stopwatch.hpp"
 #include "mixed/krylov/outer_loop.hpp"
@@ -51,8 +52,9 @@ IterativeSolver<T>::~IterativeSolver() = default;
 template <DoubleScalar T>
 void IterativeSolver<T>::load(const Csr<T>& a, int largest_exponent, const KrylovChoice& choice) {
   // MINRES takes A with either sign, but a preconditioner that is built from A must be positive definite.
-  const bool needs_positive = choice.method == Method::cg || (choice.method == Method::minres &&
-                                                              choice.preconditioner != Preconditioner::own);
+  const bool needs_positive =
+      choice.method == Method::cg || choice.preconditioner == Preconditioner::amg ||
+      (choice.method == Method::minres && choice.preconditioner != Preconditioner::own);
   const double sign = needs_positive && has_negative_diagonal(queue_.stream(), a) ? -1 : 1;
   // The earlier loop is held here while it is updated, so that a failure discards it.
   std::unique_ptr<OuterLoop<T>> earlier = std::move(loops_.front());
@@ -166,19 +168,41 @@ OuterLoop<T>& IterativeSolver<T>::prepare_loop(Op op) {
 }
 
 template <DoubleScalar T>
+std::pair<View<T>, View<T>> IterativeSolver<T>::copies_for(View<const T> b) {
+  const Index n = problem_.order;
+  const Block<T> both = memory_.aligned(n, 2 * b.columns());
+  const View<T> copies(both.data, n, both.columns, both.ld(), queue_.device());
+  const View<T> right_sides = copies.block(0, 0, n, b.columns());
+  felsic::copy(queue_, b, right_sides);
+  return {right_sides, copies.block(0, b.columns(), n, b.columns())};
+}
+
+template <DoubleScalar T>
+void IterativeSolver<T>::apply(View<const T> b, View<T> x, Op op) {
+  OuterLoop<T>& loop = prepare_loop(op);
+  require(loop.preconditioner() == Preconditioner::amg, "apply needs multigrid, and {} has taken its place",
+          name(loop.preconditioner()));
+  const auto [right_sides, answers] = copies_for(b);
+  const auto exponents = survey_.finite_exponents(block_of(right_sides), false, "B");
+  for (Index j = 0; j < b.columns() && b.rows() > 0; ++j) {
+    DeviceScalar<T>* answer = block_of(answers).column(j).data;
+    queue_.stream().fill_zero(answer, b.rows() * sizeof(T));
+    if (!exponents[j].all_zero())
+      loop.add_preconditioned(block_of(right_sides).column(j).data, exponents[j].highest, answer);
+    Monitor::checkpoint();
+  }
+  felsic::copy<T>(queue_, answers, x);
+}
+
+template <DoubleScalar T>
 Report IterativeSolver<T>::solve(View<const T> b, View<T> x, Op op, std::string_view remedy) {
   require(problem_.queue != nullptr, "the solver has no matrix yet");
   OuterLoop<T>& loop = prepare_loop(op);
   const Stopwatch watch;
   const double earlier_setup = loop.setup_seconds();
 
-  // The solve works on copies, so that X may overlap B and an exception leaves both as they were.
   const Index n = problem_.order;
-  const Block<T> both = memory_.aligned(n, 2 * b.columns());
-  const View<T> copies(both.data, n, both.columns, both.ld(), queue_.device());
-  const View<T> right_sides = copies.block(0, 0, n, b.columns());
-  const View<T> answers = copies.block(0, b.columns(), n, b.columns());
-  felsic::copy(queue_, b, right_sides);
+  const auto [right_sides, answers] = copies_for(b);
   const auto exponents = survey_.finite_exponents(block_of(right_sides), false, "B");
   if (options_.use_guess) {
     felsic::copy<T>(queue_, x, answers);
@@ -208,8 +232,7 @@ Report IterativeSolver<T>::solve(View<const T> b, View<T> x, Op op, std::string_
     report.backward_error = report.relative_residual = std::nullopt;
   }
   loop.describe(report);
-  if (!remedy.empty())
-    report.remedy = text("{}{}{}", remedy, report.remedy.empty() ? "" : "; ", report.remedy);
+  prepend_remedy(remedy, report);
   felsic::copy<T>(queue_, answers, x);
   report.seconds.refine = watch.seconds() - (loop.setup_seconds() - earlier_setup);
   return report;

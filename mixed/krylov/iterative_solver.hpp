@@ -49,6 +49,9 @@ class FELSIC_EXPORT IterativeSolver {
   /// and seconds.analyse. X is written last and whole. `remedy` goes before the preconditioner's own in the
   /// report.
   Report solve(View<const T> b, View<T> x, Op op, std::string_view remedy = {});
+  /// X = M⁻¹ B, where M is multigrid.
+  void apply(View<const T> b, View<T> x, Op op);
+  [[nodiscard]] Preconditioner first_preconditioner() const { return problem_.preconditioner; }
   /// For the solves from now on.
   void set_tolerance(double tolerance) { options_.tolerance = tolerance; }
   /// After a `load` of a matrix, and not of an operator.
@@ -62,6 +65,9 @@ class FELSIC_EXPORT IterativeSolver {
   void attach_null_space(KrylovProblem<T>& problem) const;
   /// The problem of solving with op(A), for an `op` other than `Op::none`.
   [[nodiscard]] KrylovProblem<T> transposed_problem(Op op) const;
+  /// Copies B, and returns that copy and room for X. Working on those, a call may get an X that overlaps B,
+  /// and an exception leaves both as they were.
+  std::pair<View<T>, View<T>> copies_for(View<const T> b);
   /// Makes and sets up the loop for `op` if that is still to be done.
   OuterLoop<T>& prepare_loop(Op op);
 

@@ -1,5 +1,6 @@
 #include "mixed/krylov/outer_loop.hpp"
 
+#include "core/remedy.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "mixed/krylov/constants.hpp"
@@ -20,7 +21,7 @@ std::string_view cause_of(Ending ending) {
 }
 
 template <class T>
-bool have_same_pattern(Stream& stream, const SparseRows<T>& a, const SparseRows<T>& b) {
+bool have_same_pattern(Stream& stream, const Pattern& a, const Pattern& b) {
   if (a.rows != b.rows || a.entries != b.entries) return false;
   if (a.offsets == b.offsets && a.indices == b.indices) return true;
   auto* differs = stream.result_slot<Index>();
@@ -47,6 +48,14 @@ Report OuterLoop<T>::solve(const DeviceScalar<T>* b, int b_exponent, DeviceScala
   if (part && part->scaled.norm >= nullity::explained_share * iterate_.best_norms().scaled.norm)
     blame_b(report, part->scaled.norm, true);
   return report;
+}
+
+template <DoubleScalar T>
+void OuterLoop<T>::add_preconditioned(const DeviceScalar<T>* b, int b_exponent, DeviceScalar<T>* x) {
+  const double scale = krylov::residual_scale_up(b_exponent);
+  inner_->set_residual(b, scale);
+  inner_->apply_preconditioner();
+  inner_->flush_correction(x, scale);
 }
 
 template <DoubleScalar T>
@@ -135,7 +144,7 @@ void OuterLoop<T>::run_cycle(int failed_cycles) {
   const double residual = iterate_.residual();
   const Index earlier_iterations = iterations();
   cycle_ = {.goal = goal(),
-            .target = krylov::cycle_target(residual, goal(), failed_cycles, method_, precision_),
+            .target = krylov::cycle_target(residual, goal(), failed_cycles, method_, iteration_precision()),
             .residual_scale = iterate_.normalizing_scale(),
             .peak = residual,
             .lowest = {residual, earlier_iterations}};
@@ -146,7 +155,7 @@ void OuterLoop<T>::run_cycle(int failed_cycles) {
   cycle_.fault = inner_->run(
       method_, residual * b_norm, cycle_.target * b_norm,
       [&](double norm) { return record_iteration(norm / b_norm); },
-      precision_.is_last() ? nullptr : &cycle_.lanczos);
+      iteration_precision().is_last() ? nullptr : &cycle_.lanczos);
   flush_correction();
 
   if (iterations() > earlier_iterations) history_.back() = iterate_.residual();
@@ -169,6 +178,7 @@ Next OuterLoop<T>::record_iteration(double estimate) {
     cycle_.abandoned_because = "the iteration was too slow";
     return Next::stop;
   }
+  if (iteration_precision().is_last()) return Next::go_on;
   if (is_too_ill_conditioned(estimate)) {
     cycle_.ill_conditioned = true;
     cycle_.abandoned_because = "CG found the matrix too ill-conditioned for single precision";
@@ -292,20 +302,33 @@ void OuterLoop<T>::set_up() {
   if (inner_) return;
   const Stopwatch watch;
   iterate_.take_matrix();
+  keep_pattern();
   inner_ = make_inner_iteration(problem_, precision_, iterate_.row_divisors());
   problem_.stream().synchronize();
   setup_seconds_ += watch.seconds();
 }
 
+// The caller may have freed or rewritten borrowed arrays by the next matrix. Only multigrid's analysis is
+// worth a copy.
+template <DoubleScalar T>
+void OuterLoop<T>::keep_pattern() {
+  pattern_.reset();
+  if (!problem_.matrix) return;
+  const Csr<T>& a = *problem_.matrix;
+  const Device device = a.memory_location();
+  if (!a.offsets().is_borrowed() && !a.indices().is_borrowed())
+    pattern_ = {a.offsets(), a.indices()};
+  else if (problem_.preconditioner == Preconditioner::amg)
+    pattern_ = {a.offsets().to(device), a.indices().to(device)};
+}
+
 template <DoubleScalar T>
 bool OuterLoop<T>::can_update_to(const KrylovProblem<T>& problem) const {
-  if (!inner_ || !problem.matrix || !problem_.matrix) return false;
-  // The caller may have freed or rewritten borrowed arrays by now, so nothing can be learnt from them.
-  if (problem_.matrix->offsets().is_borrowed() || problem_.matrix->indices().is_borrowed()) return false;
+  if (!inner_ || !problem.matrix || !pattern_) return false;
   // The method is compared because Jacobi takes moduli for some methods only.
   return problem.preconditioner == problem_.preconditioner && problem.method == problem_.method &&
          problem.precision == precision_ &&
-         have_same_pattern(problem_.stream(), rows_of(*problem.matrix), rows_of(*problem_.matrix));
+         have_same_pattern<DeviceScalar<T>>(problem_.stream(), rows_of(*problem.matrix), pattern_->view());
 }
 
 template <DoubleScalar T>
@@ -360,8 +383,7 @@ void OuterLoop<T>::describe(Report& report) const {
   report.fallback = fallback_;
   report.seconds.factor = setup_seconds_;
   inner_->describe(report);
-  if (!search_.remedy().empty())
-    report.remedy = text("{}{}{}", search_.remedy(), report.remedy.empty() ? "" : "; ", report.remedy);
+  prepend_remedy(search_.remedy(), report);
 }
 
 template class OuterLoop<double>;

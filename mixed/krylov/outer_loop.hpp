@@ -40,8 +40,12 @@ class OuterLoop {
   /// be zero.
   Report solve(const DeviceScalar<T>* b, int b_exponent, DeviceScalar<T>* x);
 
+  /// x += M⁻¹ b, where `b_exponent` is as for `solve`.
+  void add_preconditioned(const DeviceScalar<T>* b, int b_exponent, DeviceScalar<T>* x);
+
   /// Fills in the fields that all columns share.
   void describe(Report& report) const;
+  [[nodiscard]] Preconditioner preconditioner() const { return problem_.preconditioner; }
   [[nodiscard]] double setup_seconds() const { return setup_seconds_; }
 
  private:
@@ -66,6 +70,17 @@ class OuterLoop {
     bool ill_conditioned = false;
   };
 
+  /// The index arrays that the preconditioner was analysed for.
+  struct KeptPattern {
+    Array<int> offsets;
+    Array<int> indices;
+
+    [[nodiscard]] Pattern view() const {
+      const auto order = static_cast<int>(offsets.size() - 1);
+      return {order, order, static_cast<int>(indices.size()), offsets.data(), indices.data()};
+    }
+  };
+
   /// The residual at which the solve is expected to end.
   [[nodiscard]] double goal() const;
   [[nodiscard]] bool has_converged() const;
@@ -73,6 +88,9 @@ class OuterLoop {
   [[nodiscard]] bool is_held_by_defect(double residual_before) const;
   [[nodiscard]] bool is_too_slow() const;
   [[nodiscard]] bool is_too_ill_conditioned(double estimate) const;
+  [[nodiscard]] WorkingPrecision iteration_precision() const {
+    return problem_.iteration_precision(precision_);
+  }
   [[nodiscard]] Index iterations() const { return std::ssize(history_); }
   [[nodiscard]] krylov::CycleVerdict verdict(double residual_before) const;
   [[nodiscard]] bool may_use_minres() const;
@@ -90,6 +108,7 @@ class OuterLoop {
   /// After a stall, or a `failure` in the last precision. Returns whether the solve can go on.
   bool change_preconditioner(std::optional<Ending> failure);
   void follow_search();
+  void keep_pattern();
 
   KrylovProblem<T> problem_;
   Index iteration_limit_;
@@ -99,6 +118,7 @@ class OuterLoop {
   std::string fallback_;
   double setup_seconds_ = 0;
   std::unique_ptr<InnerIteration<T>> inner_;
+  std::optional<KeptPattern> pattern_;
   KrylovIterate<T> iterate_;
   PreconditionerSearch search_;
 

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "felsic/methods.hpp"
+#include "mixed/krylov/constants.hpp"
 
 namespace felsic::detail {
 
@@ -15,12 +16,14 @@ void PreconditionerSearch::start() {
 bool PreconditionerSearch::record(Method method, Index iteration, Index iteration_limit, double estimate,
                                   double goal) {
   period_.lowest = std::min(period_.lowest, estimate);
-  const std::optional<Index> period = krylov::review_period(method, iteration_limit);
+  const std::optional<Index> period =
+      krylov::review_period(method, iteration_limit, present() == Preconditioner::amg);
   if (!period || iteration - period_.first_iteration < *period) return false;
   last_gain_ = std::max(1.0, period_.first_residual / period_.lowest);
   begin_period(iteration, period_.lowest);
   // A preconditioner that was returned to is the best there is.
   if (std::ranges::find(tried_, present(), &krylov::TriedPreconditioner::kind) != tried_.end()) return false;
+  if (present() == Preconditioner::amg && last_gain_ < krylov::least_multigrid_gain) return true;
   return krylov::is_stalled({.period = *period,
                              .gain = last_gain_,
                              .gain_needed = period_.lowest / goal,

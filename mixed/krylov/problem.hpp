@@ -34,6 +34,11 @@ struct KrylovProblem {
   /// `NullSpace::defect` if the left null space is known, and otherwise 0.
   double null_defect = 0;
 
+  /// Under multigrid only the hierarchy is in the `working` precision. An iteration takes it so few steps
+  /// that it would lose more by restarts than it could gain.
+  [[nodiscard]] WorkingPrecision iteration_precision(const WorkingPrecision& working) const {
+    return preconditioner == Preconditioner::amg ? double_working : working;
+  }
   [[nodiscard]] bool has_default_rule() const { return options->tolerance == default_tolerance; }
   [[nodiscard]] Stream& stream() const { return queue->stream(); }
 };

@@ -8,9 +8,10 @@
 
 namespace felsic::detail::krylov {
 
-std::optional<Index> review_period(Method method, Index iteration_limit) {
+std::optional<Index> review_period(Method method, Index iteration_limit, bool with_multigrid) {
   // CG's residual may stay above its start for most of a sound solve, so it says nothing of progress.
   if (method == Method::cg) return std::nullopt;
+  if (with_multigrid) return shortest_period;
   return larger(shortest_period,
                 iteration_limit / (method == Method::minres ? minres_periods : periods_in_limit));
 }

@@ -18,7 +18,8 @@ struct TriedPreconditioner {
 };
 
 /// The iterations between reviews of a method's progress; nothing if it is never reviewed.
-FELSIC_EXPORT std::optional<Index> review_period(Method method, Index iteration_limit);
+FELSIC_EXPORT std::optional<Index> review_period(Method method, Index iteration_limit,
+                                                 bool with_multigrid = false);
 
 /// A period of iterations, at its end.
 struct Review {

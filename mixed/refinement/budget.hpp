@@ -17,6 +17,8 @@ struct RefinementBudget {
   Index gmres_trial = unlimited;
   /// Corrections may use Anderson acceleration.
   bool accelerates = false;
+  /// An iteration stands in for the factors, so each correction is computed only as far as it is needed.
+  bool is_inexact = false;
 };
 
 inline RefinementBudget dense_budget(Index order) {

@@ -87,6 +87,12 @@ inline constexpr double finest_gmres_reduction = 1e-10;
 inline constexpr double coarsest_gmres_reduction = 0.1;
 /// GMRES converges superlinearly, so it is abandoned only if this multiple of its mean rate would not do.
 inline constexpr double gmres_optimism = 2;
+/// An inexact correction lowers the residual's 2-norm, and is judged by the largest element of something
+/// else. So it aims lower by this margin, since a further step would cost more than that.
+inline constexpr double inexact_margin = 0.1;
+/// Two of the finest reductions reach the level of rounding, and the coarsest is sure to halve an error.
+inline constexpr double finest_inexact_reduction = 1e-11;
+inline constexpr double coarsest_inexact_reduction = 0.02;
 
 // Budgets
 

@@ -8,6 +8,23 @@ void PlainCorrector<T>::correct(Workspace<T>& work, Factorization<T>& factors,
   correct_plainly(work, factors, progress.with_test(Phase::running));
 }
 
+template <class T>
+void InexactCorrector<T>::correct(Workspace<T>& work, Factorization<T>& factors,
+                                  const BatchProgress& progress) {
+  const auto correct_column = [&](Index j, double needed) {
+    const auto& v = work.vectors();
+    factors.solve_to(work.map().op(), v.r.column(j), v.dx.column(j), inexact_target(needed));
+    work.add_correction({j, j + 1});
+  };
+  for (Index j = 0; j < work.test_column(); ++j) {
+    const ColumnState& column = progress.columns()[j];
+    if (column.phase() == Phase::running)
+      correct_column(j, threshold::converged_error / column.best().componentwise);
+  }
+  if (progress.test().phase() == Phase::running)
+    correct_column(work.test_column(), threshold::cleared_size / progress.test().size());
+}
+
 // With w = A dx, the change that the last correction made to the residual: γ minimizes ‖(r - γ w) / d‖₂, and
 // the new correction is γ dx + M⁻¹ (r - γ w).
 template <class T>
@@ -106,6 +123,7 @@ void GmresCorrector<T>::correct_column(Workspace<T>& work, Factorization<T>& fac
 
 #define FELSIC_INSTANTIATE(T)          \
   template class PlainCorrector<T>;    \
+  template class InexactCorrector<T>;  \
   template class AndersonCorrector<T>; \
   template class GmresCorrector<T>;
 FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)

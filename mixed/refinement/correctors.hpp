@@ -30,6 +30,14 @@ class PlainCorrector final : public Corrector<T> {
   void correct(Workspace<T>& work, Factorization<T>& factors, const BatchProgress& progress) override;
 };
 
+/// Inexact refinement (Turner and Walker, 1992): an iteration solves A dx = r, as far as would finish the
+/// column.
+template <class T>
+class InexactCorrector final : public Corrector<T> {
+ public:
+  void correct(Workspace<T>& work, Factorization<T>& factors, const BatchProgress& progress) override;
+};
+
 /// Anderson acceleration of depth one (Anderson, 1965): x first goes on along its last correction, as far as
 /// that lowers the residual. This spares the steps that the slowest direction of the error would take, and
 /// costs no further pass over A.
@@ -94,6 +102,7 @@ struct Correctors {
   Corrector<T>& of(CorrectorKind kind) {
     switch (kind) {
       case CorrectorKind::anderson: return anderson;
+      case CorrectorKind::inexact: return inexact;
       case CorrectorKind::flush: return flush;
       case CorrectorKind::gmres: return gmres;
       case CorrectorKind::plain: break;
@@ -102,6 +111,7 @@ struct Correctors {
   }
 
   PlainCorrector<T> plain;
+  InexactCorrector<T> inexact;
   AndersonCorrector<T> anderson;
   FlushCorrector<T> flush;
   GmresCorrector<T> gmres;

@@ -38,11 +38,22 @@ FactorInfo DeflatedFactors<T>::info() const {
 }
 
 template <class T>
-void DeflatedFactors<T>::solve(Op op, In<T> r, Block<T> dx) {
+template <class Solve>
+void DeflatedFactors<T>::projected(Op op, In<T> r, Block<T> dx, const Solve& solve_in_place) {
   if (r.data != dx.data) kernels<Elementwise<T>>(*stream_).copy(*stream_, r, dx, false);
   remove_inconsistency(op, dx);
-  factors_->solve(op, dx, dx);
+  solve_in_place();
   remove_null_space(op, dx);
+}
+
+template <class T>
+void DeflatedFactors<T>::solve(Op op, In<T> r, Block<T> dx) {
+  projected(op, r, dx, [&] { factors_->solve(op, dx, dx); });
+}
+
+template <class T>
+void DeflatedFactors<T>::solve_to(Op op, In<T> r, Block<T> dx, double reduction) {
+  projected(op, r, dx, [&] { factors_->solve_to(op, dx, dx, reduction); });
 }
 
 // A tiny pivot can make the null part far larger than the rest. The second pass removes the first's rounding.

@@ -32,6 +32,7 @@ class DeflatedFactors final : public Factorization<T> {
 
   std::optional<Breakdown> factor() override;
   void solve(Op op, In<T> r, Block<T> dx) override;
+  void solve_to(Op op, In<T> r, Block<T> dx, double reduction) override;
   void use_cholesky_factor(CholeskyFactorUse use, In<T> x, Block<T> y) override {
     factors_->use_cholesky_factor(use, x, y);
   }
@@ -39,6 +40,9 @@ class DeflatedFactors final : public Factorization<T> {
   [[nodiscard]] FactorInfo info() const override;
 
  private:
+  /// Calls `solve_in_place()` between the two projections.
+  template <class Solve>
+  void projected(Op op, In<T> r, Block<T> dx, const Solve& solve_in_place);
   /// Makes the two projections, unless they are those of this op already.
   void prepare(Op op);
   /// r = P_left r, for scaled residuals of op(A).

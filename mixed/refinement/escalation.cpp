@@ -68,6 +68,7 @@ Outcome outcome_of(const Breakdown& breakdown) {
 
 std::optional<Attempt> next_attempt(const Attempt& last, const Outcome& outcome, const Candidates& left) {
   using enum Outcome::Kind;
+  if (left.is_trial) return std::nullopt;
   switch (outcome.kind) {
     case success:
     case out_of_steps: break;
@@ -102,7 +103,7 @@ std::optional<Attempt> next_attempt(const Attempt& last, const Outcome& outcome,
 
 // Cholesky reads one triangle, whose tiny entries may differ wholly from their mirror images.
 bool may_gain_small_components(const Attempt& attempt, const Candidates& left) {
-  return in_higher_precision(attempt) || by_general_method(attempt, left);
+  return left.is_trial || in_higher_precision(attempt) || by_general_method(attempt, left);
 }
 
 std::optional<Breakdown> too_ill_conditioned(const WorkingPrecision& precision,

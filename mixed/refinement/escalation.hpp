@@ -52,6 +52,8 @@ struct Candidates {
   bool shift = false;
   /// An engine for QR, whose factors cannot grow. Empty if the caller named the method.
   std::optional<Engine> qr_engine{};
+  /// Another system takes over from any failure, so no attempt follows.
+  bool is_trial = false;
 };
 
 Outcome outcome_of(const Breakdown& breakdown);

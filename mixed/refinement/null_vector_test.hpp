@@ -38,6 +38,7 @@ class NullVectorTest {
 
   /// `finished` clears the matrix.
   [[nodiscard]] Phase phase() const { return phase_; }
+  [[nodiscard]] double size() const { return sizes_.last(); }
   /// z fell so fast in its first step that luck is unlikely.
   [[nodiscard]] bool fell_steeply() const { return fell_steeply_; }
   /// z fell so far that the draw cannot have been lucky.

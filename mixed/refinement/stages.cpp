@@ -27,6 +27,7 @@ bool gmres_is_affordable(Index stalled_columns, const Situation& situation) {
 }  // namespace
 
 std::vector<Stage> stages_for(const Situation& situation) {
+  if (situation.budget.is_inexact) return {{CorrectorKind::inexact, ResidualKind::double_double}};
   const CorrectorKind stationary = accelerates(situation) ? CorrectorKind::anderson : CorrectorKind::plain;
   std::vector<Stage> stages;
   if (begins_with_gemm(situation)) stages.push_back({stationary, ResidualKind::gemm});
@@ -52,6 +53,11 @@ bool is_worth_trying(Stage stage, const BatchProgress& progress, const Situation
 double gmres_target(std::optional<double> backward_error) {
   const double needed = backward_error ? unit_roundoff / *backward_error : 0;
   return std::clamp(needed, threshold::finest_gmres_reduction, threshold::coarsest_gmres_reduction);
+}
+
+double inexact_target(double needed) {
+  return std::clamp(threshold::inexact_margin * needed, threshold::finest_inexact_reduction,
+                    threshold::coarsest_inexact_reduction);
 }
 
 double singular_gmres_target(const ColumnMeasures& best, Index order) {

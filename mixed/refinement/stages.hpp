@@ -12,6 +12,7 @@ namespace felsic::detail {
 enum class CorrectorKind : std::uint8_t {
   plain,     ///< dx = M⁻¹ r, where M is the product of the factors.
   anderson,  ///< The same, with Anderson acceleration.
+  inexact,   ///< dx solves A dx = r as far as needed, by an iteration that stands in for the factors.
   flush,     ///< The elements of x that may be noise become 0.
   gmres,     ///< GMRES-IR: dx solves A dx = r by GMRES, preconditioned by M.
 };
@@ -56,7 +57,11 @@ FELSIC_EXPORT bool is_worth_trying(Stage stage, const BatchProgress& progress, c
 /// test.
 FELSIC_EXPORT double gmres_target(std::optional<double> backward_error);
 
-/// Likewise for a singular system, whose goal is a residual at the level of rounding.
+/// The share of its residual that an inexact correction is to leave, where an error must still fall by the
+/// factor `needed`.
+FELSIC_EXPORT double inexact_target(double needed);
+
+/// Like `gmres_target` for a singular system, whose goal is a residual at the level of rounding.
 FELSIC_EXPORT double singular_gmres_target(const ColumnMeasures& best, Index order);
 
 /// Watches one cycle of GMRES, which is to reach `target` within the `allowed` iterations.

@@ -1,20 +1,25 @@
 #include "mixed/solver/direct_driver.hpp"
 
 #include "core/progress.hpp"
+#include "core/remedy.hpp"
 #include "mixed/solver/least_squares.hpp"
 
 namespace felsic::detail {
 
 template <DoubleScalar T>
-DirectDriver<T>::DirectDriver(Queue queue, const Route& route, const Options& options)
+DirectDriver<T>::DirectDriver(Queue queue, const Route& route, const Options& options,
+                              const std::optional<MultigridPlan>& multigrid)
     : queue_(std::move(queue)),
       augmented_(route.method == Method::qr),
+      is_by_multigrid_(multigrid.has_value()),
       most_steps_(options.max_iterations),
       a_memory_(queue_.stream()),
       b_memory_(queue_.stream()),
       x_memory_(queue_.stream()) {
   Stream& stream = queue_.stream();
-  if (route.storage == Storage::dense) {
+  if (multigrid) {
+    sparse_ = make_multigrid_system<Element>(stream, *multigrid);
+  } else if (route.storage == Storage::dense) {
     dense_ = augmented_ ? make_dense_augmented_system<Element>(stream, options.rcond)
                         : make_dense_square_system<Element>(stream, route.method);
   } else {
@@ -54,19 +59,22 @@ template <DoubleScalar T>
 template <class Work>
 void DirectDriver<T>::through_device(View<const T> b, View<T> x, const Work& work) {
   const View<T> answer = room_like(x, x_memory_);
-  work(on_device(b, b_memory_, Hold::borrow), block_of(answer));
+  const bool is_kept = work(on_device(b, b_memory_, Hold::borrow), block_of(answer));
   Monitor::throw_if_stopped();
-  copy<T>(queue_, answer, x);
+  if (is_kept) copy<T>(queue_, answer, x);
 }
 
 template <DoubleScalar T>
-Report DirectDriver<T>::solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance) {
+Report DirectDriver<T>::solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance,
+                              std::string_view remedy) {
   if (null_space_) null_space_->require_known(op);
   Report report;
   through_device(b, x, [&](In<Element> sides, Block<Element> answer) {
     report = augmented_ ? solve_least_squares<Element>(queue_.stream(), system(), *solver_, sides, answer, op,
                                                        tolerance, most_steps_)
                         : solver_->solve(sides, answer, op, tolerance);
+    prepend_remedy(remedy, report);
+    return !is_by_multigrid_ || is_sound(report);
   });
   return report;
 }
@@ -74,7 +82,10 @@ Report DirectDriver<T>::solve(View<const T> b, View<T> x, Op op, std::optional<d
 template <DoubleScalar T>
 void DirectDriver<T>::apply(View<const T> b, View<T> x, Op op) {
   if (null_space_) null_space_->require_known(op);
-  through_device(b, x, [&](In<Element> sides, Block<Element> answer) { access_->apply(sides, answer, op); });
+  through_device(b, x, [&](In<Element> sides, Block<Element> answer) {
+    access_->apply(sides, answer, op);
+    return true;
+  });
 }
 
 template <DoubleScalar T>
@@ -82,6 +93,7 @@ void DirectDriver<T>::use_cholesky_factor(bool inverse, View<const T> b, View<T>
                                           FactorChoice choice) {
   through_device(b, x, [&](In<Element> sides, Block<Element> answer) {
     access_->use_cholesky_factor(inverse, sides, answer, op, choice);
+    return true;
   });
 }
 

@@ -4,9 +4,12 @@
 #include "mixed/refinement/refining_solver.hpp"
 #include "mixed/solver/factor_access.hpp"
 #include "mixed/solver/systems/dense_system.hpp"
-#include "mixed/solver/systems/sparse_system.hpp"
+#include "mixed/solver/systems/sparse_multigrid.hpp"
 
 namespace felsic::detail {
+
+/// Only factors can tell what an answer is worth when A may be singular.
+inline bool is_sound(const Report& report) { return report.solved() && !report.ill_conditioned; }
 
 /// Runs a direct method for `Solver`. It holds A on the queue's device, and moves B and X between the
 /// caller's views and iterative refinement. The caller has checked the sizes and the devices.
@@ -16,7 +19,8 @@ class DirectDriver {
 
  public:
   /// The options' null space is as `SolverState` holds it.
-  DirectDriver(Queue queue, const Route& route, const Options& options);
+  DirectDriver(Queue queue, const Route& route, const Options& options,
+               const std::optional<MultigridPlan>& multigrid = std::nullopt);
 
   /// With `by_rows` the view is of the transpose.
   void load(View<const T> a, bool by_rows, Hold hold);
@@ -34,7 +38,8 @@ class DirectDriver {
     solver_->factor(precision);
   }
   [[nodiscard]] bool has_factors() const { return solver_->factors().is_current(); }
-  Report solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance);
+  /// `remedy` goes before the report's own. With multigrid, X is written only if the report `is_sound`.
+  Report solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance, std::string_view remedy);
   void apply(View<const T> b, View<T> x, Op op);
   void use_cholesky_factor(bool inverse, View<const T> b, View<T> x, Op op, FactorChoice choice);
   [[nodiscard]] FactorAccess<Element>& access() { return *access_; }
@@ -42,7 +47,7 @@ class DirectDriver {
   [[nodiscard]] NullSpace<Element>* null_space() const { return null_space_.get(); }
 
  private:
-  /// Calls `work(b, x)` with blocks on the queue's device.
+  /// Calls `work(b, x)` with blocks on the queue's device. It returns whether X is to be written.
   template <class Work>
   void through_device(View<const T> b, View<T> x, const Work& work);
   View<T> room_like(View<const T> model, Buffer<T>& memory);
@@ -53,6 +58,7 @@ class DirectDriver {
 
   Queue queue_;
   bool augmented_;
+  bool is_by_multigrid_;
   std::optional<Index> most_steps_;
   Matrix<T> owned_;
   Buffer<T> a_memory_;

@@ -4,6 +4,7 @@
 #include "core/stopwatch.hpp"
 #include "mixed/solver/option_checks.hpp"
 #include "sparse/formats/assembly.hpp"
+#include "sparse/precond/amg/multigrid.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -26,6 +27,7 @@ KrylovOptions<T> with_defaults(const Options& given) {
                            .callback = given.krylov.callback};
   if (const auto* null_space = std::get_if<View<const T>>(&given.null_space))
     options.null_space = *null_space;
+  options.near_null_space = given.krylov.near_null_space;
   options.tolerance = given.tolerance.value_or(options.tolerance);
   options.restart = given.krylov.restart.value_or(options.restart);
   options.shadow_dimension = given.krylov.shadow_dimension.value_or(options.shadow_dimension);
@@ -60,8 +62,15 @@ double KrylovDriver<T>::load(const Csr<T>& a, Hold hold, const WorkingPrecision&
   if (!shares) stream.synchronize();
   const Csr<T> held = shares ? a : a.to(queue_.device());
   const int largest_exponent = finite_exponent(stream, held);
-  const KrylovMethod chosen = resolve_krylov_method(options_, MatrixForm::sparse,
-                                                    [&] { return !find_asymmetry(stream, rows_of(held)); });
+  std::optional<bool> known;
+  const auto is_hermitian = [&] {
+    return known ? *known : known.emplace(!find_asymmetry(stream, rows_of(held)));
+  };
+  const KrylovMethod chosen = resolve_krylov_method(options_, MatrixForm::sparse, is_hermitian, [&] {
+    if (held.entries() < stream.backend().tuning.multigrid_from_entries) return false;
+    const MultigridOutlook outlook = multigrid_outlook(stream, rows_of(held));
+    return outlook.is_balanced && (outlook.is_dominant || is_hermitian());
+  });
   const double seconds = watch.seconds();
   const bool is_open =
       !has_own_preconditioner(options_.krylov) &&

@@ -28,6 +28,9 @@ class KrylovDriver {
     solver_.set_tolerance(tolerance.value_or(options_.tolerance.value_or(default_tolerance)));
     return solver_.solve(b, x, op, remedy);
   }
+  [[nodiscard]] bool has_multigrid() const { return solver_.first_preconditioner() == Preconditioner::amg; }
+  /// One cycle of that.
+  void apply(View<const T> b, View<T> x, Op op) { solver_.apply(b, x, op); }
   [[nodiscard]] NullSpace<DeviceScalar<T>>* null_space(Op op) { return solver_.null_space_for(op); }
 
  private:

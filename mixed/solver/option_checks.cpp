@@ -36,6 +36,7 @@ const char* first_krylov_option(const IterationOptions& options) {
     if (options.*parameter.value) return parameter.name;
   }
   if (options.preconditioner || has_own_preconditioner(options)) return "preconditioner";
+  if (has_columns(options.near_null_space)) return "near_null_space";
   if (options.use_guess) return "use_guess";
   return options.callback ? "callback" : nullptr;
 }
@@ -183,6 +184,9 @@ Options with_owners_chosen(Options options) {
   for (const Parameter& parameter : parameters) {
     if (options.krylov.*parameter.value) choose_owner(parameter, options);
   }
+  if (has_columns(options.krylov.near_null_space))
+    choose_owner({.name = "near_null_space", .value = nullptr, .preconditioner = Preconditioner::amg},
+                 options);
   return options;
 }
 

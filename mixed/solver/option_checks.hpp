@@ -38,8 +38,9 @@ inline bool has_ordering(const Options& options) {
   return named == nullptr || *named != Ordering::automatic;
 }
 
-inline bool has_null_space(const Options& options) {
-  return !std::holds_alternative<std::monostate>(options.null_space);
+inline bool has_columns(const AnyColumns& columns) {
+  return !std::holds_alternative<std::monostate>(columns);
 }
+inline bool has_null_space(const Options& options) { return has_columns(options.null_space); }
 
 }  // namespace felsic::detail

@@ -171,7 +171,8 @@ SquareMethod resolve_square_method(Method wanted, const CholeskyTests& tests) {
 }
 
 KrylovMethod resolve_krylov_method(const Options& options, MatrixForm form,
-                                   const std::function<bool()>& is_hermitian) {
+                                   const std::function<bool()>& is_hermitian,
+                                   const std::function<bool()>& suits_multigrid) {
   const bool has_matrix = form != MatrixForm::function;
   Preconditioner preconditioner = has_own_preconditioner(options.krylov)
                                       ? Preconditioner::own
@@ -183,8 +184,15 @@ KrylovMethod resolve_krylov_method(const Options& options, MatrixForm form,
     const Preconditioner from_entries =
         info(method).needs_hermitian ? Preconditioner::jacobi : Preconditioner::ilu0;
     preconditioner = has_matrix ? from_entries : Preconditioner::none;
+    if (suits_multigrid && suits_multigrid()) preconditioner = Preconditioner::amg;
   }
   return {method, preconditioner};
+}
+
+bool may_refine_by_multigrid(const MatrixFacts& a, const Options& options) {
+  const Tuning& tuning = named_device(options).value_or(a.home).backend().tuning;
+  return may_iterate_instead(a.traits, options) && !a.home.is_gpu() &&
+         a.traits.entries >= tuning.multigrid_from_entries;
 }
 
 // With fewer entries than rows A is singular, and iteration could not say so.

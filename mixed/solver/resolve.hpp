@@ -94,8 +94,14 @@ struct KrylovMethod {
   Preconditioner preconditioner;
 };
 
+/// An empty `suits_multigrid` says no.
 FELSIC_EXPORT KrylovMethod resolve_krylov_method(const Options& options, MatrixForm form,
-                                                 const std::function<bool()>& is_hermitian);
+                                                 const std::function<bool()>& is_hermitian,
+                                                 const std::function<bool()>& suits_multigrid = {});
+
+/// Whether refinement may take its corrections from multigrid and not from factors, as far as the options and
+/// A's size go.
+FELSIC_EXPORT bool may_refine_by_multigrid(const MatrixFacts& a, const Options& options);
 
 /// Whether a Krylov method may take over where the factors of a sparse matrix fit nowhere.
 FELSIC_EXPORT bool may_iterate_instead(const MatrixTraits& a, const Options& options);

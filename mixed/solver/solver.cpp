@@ -38,6 +38,7 @@ Solution<T> solve_once(const Stored& a, MatrixForm form, View<const T> b, Option
   require(!options.krylov.use_guess, "use_guess needs a Solver, whose solve is given X");
   if (choose_route({form, a.rows(), a.columns()}, options).family == Family::direct)
     options.expected_rhs = b.columns();
+  options.one_shot = true;
   if (!options.device && !options.queue && !a.memory_location().is_gpu() && b.memory_location().is_gpu())
     options.device = b.memory_location();
   auto x = Matrix<T>::uninitialized(a.columns(), b.columns(), b.memory_location());
@@ -107,7 +108,7 @@ Report Solver<T>::factor_report() {
 
 template <DoubleScalar T>
 void Solver<T>::apply(View<const T> b, View<T> x, Op op) {
-  watched_solve(state_->progress(), [&] { state_->factored("apply", b, x, op).apply(b, x, op); });
+  watched_solve(state_->progress(), [&] { state_->apply(b, x, op); });
 }
 
 template <DoubleScalar T>

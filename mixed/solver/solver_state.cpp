@@ -1,11 +1,10 @@
 #include "mixed/solver/solver_state.hpp"
 
-#include <algorithm>
-
 #include "core/progress.hpp"
 #include "dense/arguments.hpp"
 #include "mixed/solver/exhaustion.hpp"
 #include "mixed/solver/from_triangle.hpp"
+#include "mixed/solver/given_columns.hpp"
 #include "mixed/solver/option_checks.hpp"
 
 namespace felsic::detail {
@@ -21,35 +20,18 @@ MatrixTraits traits_of(const Csr<T>& a) {
   return {.form = MatrixForm::sparse, .rows = a.rows(), .columns = a.columns(), .entries = a.entries()};
 }
 
-template <class T, class Given>
-Matrix<T> null_space_on_cpu(View<const Given> given) {
-  if constexpr (std::is_same_v<T, Given>) {
-    return given.to(Device::cpu());
-  } else if constexpr (is_complex<Given>) {
-    throw Error(ErrorCode::invalid_argument, "null_space is complex, and A is real");
-  } else {
-    const Matrix<Given> real = given.to(Device::cpu());
-    auto complex = Matrix<T>::uninitialized(real.rows(), real.columns());
-    std::copy_n(real.data(), real.size(), complex.data());
-    return complex;
-  }
-}
-
 }  // namespace
 
 template <DoubleScalar T>
 SolverState<T>::SolverState(Options options) : options_(std::move(options)) {
-  if (!has_null_space(options_)) return;
+  if (!has_null_space(options_) && !has_columns(options_.krylov.near_null_space)) return;
   if (options_.queue) {
     refuse_capture(*options_.queue, "a solver");
     // The copy is made outside the queue, in which the caller may still be writing the columns.
     options_.queue->synchronize();
   }
-  const auto* real = std::get_if<View<const double>>(&options_.null_space);
-  null_space_ = real != nullptr
-                    ? null_space_on_cpu<T>(*real)
-                    : null_space_on_cpu<T>(std::get<View<const std::complex<double>>>(options_.null_space));
-  options_.null_space = View<const T>(null_space_);
+  null_space_ = take_columns<T>(options_.null_space, "null_space");
+  near_null_space_ = take_near_null_space<T>(options_.krylov.near_null_space);
 }
 
 template <DoubleScalar T>
@@ -69,6 +51,9 @@ Route SolverState<T>::begin_load(const MatrixTraits& a, View<const T> values) {
   require(!has_null_space(options_) || null_space_.rows() == a.columns,
           "null_space is {} x {}, and must have the {} rows of A", null_space_.rows(), null_space_.columns(),
           a.columns);
+  require(!has_columns(options_.krylov.near_null_space) || near_null_space_.rows() == a.columns,
+          "near_null_space is {} x {}, and must have the {} rows of A", near_null_space_.rows(),
+          near_null_space_.columns(), a.columns);
   return route;
 }
 
@@ -141,11 +126,8 @@ void SolverState<T>::load(const Csr<T>& given, Hold hold) {
   } else {
     // Factors give the better answer, so every matrix gets its try at them.
     drop_stand_in();
-    if (const std::optional<Error> shortage = try_factors(a, hold, route)) {
-      // The iteration may fit on a device where the factors did not.
-      if (is_first) placement_.reset();
-      iterate_instead(a, hold, *shortage);
-    }
+    if (!options_.one_shot || direct_ || !try_multigrid(a, hold, std::nullopt))
+      factor_or_stand_in(a, hold, is_first);
   }
   analyse_seconds_ += mirroring_seconds;
   has_matrix_ = true;
@@ -210,7 +192,10 @@ std::optional<Error> SolverState<T>::try_factors(const Csr<T>& a, Hold hold, con
 template <DoubleScalar T>
 void SolverState<T>::drop_stand_in() {
   krylov_.reset();
+  multigrid_.reset();
+  given_up_.reset();
   why_iterated_.clear();
+  why_given_up_.clear();
   stand_in_failed_ = false;
 }
 
@@ -233,13 +218,85 @@ bool SolverState<T>::may_iterate_after(const Error& failure) const {
 }
 
 template <DoubleScalar T>
-void SolverState<T>::iterate_instead(const Csr<T>& a, Hold hold, const Error& failure) {
+void SolverState<T>::factor_or_stand_in(const Csr<T>& a, Hold hold, bool is_first) {
+  const std::optional<Error> shortage = try_factors(a, hold, resolve_route(traits_, options_));
+  if (!shortage) return;
+  // The iteration may fit on a device where the factors did not.
+  if (is_first) placement_.reset();
+  stand_in_for_factors(a, hold, *shortage);
+}
+
+template <DoubleScalar T>
+void SolverState<T>::stand_in_for_factors(const Csr<T>& a, Hold hold, const Error& failure) {
+  why_iterated_ = text("iterated in place of factoring ({})", failure.what());
+  if (!try_multigrid(a, hold, in_place_of_factors)) iterate_instead(a, hold);
+}
+
+template <DoubleScalar T>
+void SolverState<T>::iterate_instead(const Csr<T>& a, Hold hold) {
   Options options = options_;
   options.krylov.preconditioner = Preconditioner::automatic;
   options.expected_rhs = 1;
   options.ordering = Ordering::automatic;
-  why_iterated_ = text("iterated in place of factoring ({})", failure.what());
   iterate_on(a, hold, options);
+}
+
+template <DoubleScalar T>
+bool SolverState<T>::try_multigrid(const Csr<T>& a, Hold hold, std::optional<MultigridPlan> plan) {
+  MatrixFacts facts{traits_, a.memory_location(), sizeof(T)};
+  if (!may_refine_by_multigrid(facts, options_) || (!plan && has_ordering(options_))) return false;
+  const Stopwatch watch;
+  const Queue home = queue_at(facts.home);
+  if (!plan) plan = plan_trial(home.stream(), a, options_.expected_rhs);
+  if (!plan) return false;
+  finite_exponent(home.stream(), a);
+  if (!suits_cholesky(home.stream(), a, Method::automatic)) return false;
+  const auto bytes = [&](Device, const WorkingPrecision&) {
+    return krylov_bytes(traits_, sizeof(T), Method::cg, Preconditioner::amg, 0);
+  };
+  facts.cost = {.entries = a.entries(), .flops = plan->flops, .bytes = bytes};
+  Resolved resolved = resolve(facts, options_, placement_);
+  const Queue& queue = resolved.placement.queue;
+  if (a.entries() < queue.device().backend().tuning.multigrid_from_entries) return false;
+
+  auto driver = std::make_unique<DirectDriver<T>>(queue, resolved.route, options_, plan);
+  try {
+    reporting_exhaustion([&] {
+      driver->load(a, hold, std::nullopt);
+      analyse_seconds_ = watch.seconds();
+      driver->factor(options_.precision == Precision::double_precision ? double_working : single_working);
+    });
+  } catch (const Error& failure) {
+    if (!may_iterate_after(failure)) throw;
+    return false;
+  }
+  placement_ = std::move(resolved.placement);
+  multigrid_ = std::move(driver);
+  return true;
+}
+
+template <DoubleScalar T>
+void SolverState<T>::give_up_multigrid(std::string why) {
+  given_up_ = multigrid_->sparse_system().matrix();
+  why_given_up_ = std::move(why);
+  multigrid_.reset();
+}
+
+// The matrix is either the caller's, who has lent it, or a copy whose arrays are shared.
+template <DoubleScalar T>
+void SolverState<T>::succeed_multigrid() {
+  if (!given_up_) return;
+  if (why_iterated_.empty())
+    factor_or_stand_in(*given_up_, Hold::borrow, false);
+  else
+    iterate_instead(*given_up_, Hold::borrow);
+  given_up_.reset();
+}
+
+template <DoubleScalar T>
+std::string SolverState<T>::remedy() const {
+  return why_iterated_.empty() || why_given_up_.empty() ? why_iterated_ + why_given_up_
+                                                        : why_iterated_ + "; " + why_given_up_;
 }
 
 template <DoubleScalar T>
@@ -258,7 +315,10 @@ void SolverState<T>::check_sides(View<const T> b, Op op) const {
 template <DoubleScalar T>
 void SolverState<T>::make_consistent(View<T> b, Op op) {
   check_sides(b, op);
-  auto* null_space = direct_ ? direct_->null_space() : krylov_->null_space(Op::adjoint);
+  succeed_multigrid();
+  auto* null_space = direct_      ? direct_->null_space()
+                     : multigrid_ ? multigrid_->null_space()
+                                  : krylov_->null_space(Op::adjoint);
   if (null_space == nullptr || b.size() == 0) return;
   const Queue& queue = placement().queue;
   const auto room = Matrix<T>::uninitialized(b.rows(), b.columns(), device());
@@ -290,7 +350,7 @@ Report SolverState<T>::with_placement(const Work& work) {
 template <DoubleScalar T>
 Report SolverState<T>::solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance) {
   check_sides(b, x, op);
-  check_tolerance(tolerance, direct_ ? Family::direct : Family::krylov);
+  check_tolerance(tolerance, direct_ || multigrid_ ? Family::direct : Family::krylov);
   return with_placement([&] { return solve_by_driver(b, x, op, tolerance); });
 }
 
@@ -303,6 +363,8 @@ Report SolverState<T>::factor_report() {
 template <DoubleScalar T>
 DirectDriver<T>& SolverState<T>::factored(std::string_view call) {
   require_matrix();
+  if (multigrid_ && why_iterated_.empty()) give_up_multigrid("");
+  succeed_multigrid();
   if (!direct_ && !why_iterated_.empty())
     throw Error(ErrorCode::out_of_memory, text("{} needs factors, and the solver {}", call, why_iterated_));
   require(direct_ != nullptr, "{} is only for the direct methods, and this solver iterates", call);
@@ -316,24 +378,52 @@ DirectDriver<T>& SolverState<T>::factored(std::string_view call, View<const T> b
 }
 
 template <DoubleScalar T>
+void SolverState<T>::apply(View<const T> b, View<T> x, Op op) {
+  check_sides(b, x, op);
+  if (krylov_ && why_iterated_.empty() && krylov_->has_multigrid()) return krylov_->apply(b, x, op);
+  require(!krylov_ || !why_iterated_.empty(),
+          "apply is only for the direct methods and the preconditioner amg, and this solver iterates without "
+          "that");
+  factored("apply").apply(b, x, op);
+}
+
+template <DoubleScalar T>
 Report SolverState<T>::solve_by_driver(View<const T> b, View<T> x, Op op, std::optional<double> tolerance) {
   // The iteration that stood in for factors has failed, and memory may have come free since.
   if (stand_in_failed_ && !try_factors(krylov_->matrix(), Hold::copy, resolve_route(traits_, options_)))
     drop_stand_in();
-  if (direct_) {
-    try {
-      return reporting_exhaustion([&] { return direct_->solve(b, x, op, tolerance); });
-    } catch (const Error& failure) {
-      // Without factors, it was a fallback to a higher precision that did not fit.
-      if (direct_->has_factors() || !may_iterate_after(failure)) throw;
-      iterate_instead(direct_->sparse_system().matrix(), Hold::copy, failure);
-      direct_.reset();
-    }
+  for (succeed_multigrid(); direct_ || multigrid_; succeed_multigrid()) {
+    if (auto report = refine(b, x, op, tolerance)) return std::move(*report);
   }
   Monitor::begin(Activity::refinement);
-  Report report = krylov_->solve(b, x, op, tolerance, why_iterated_);
+  Report report = krylov_->solve(b, x, op, tolerance, remedy());
   stand_in_failed_ = !why_iterated_.empty() && !report.solved();
   return report;
+}
+
+template <DoubleScalar T>
+std::optional<Report> SolverState<T>::refine(View<const T> b, View<T> x, Op op,
+                                             std::optional<double> tolerance) {
+  DirectDriver<T>& driver = direct_ ? *direct_ : *multigrid_;
+  Monitor::begin(Activity::refinement);
+  try {
+    Report report = reporting_exhaustion(
+        [&] { return driver.solve(b, x, op, tolerance, direct_ ? why_given_up_ : remedy()); });
+    if (direct_ || is_sound(report)) return report;
+    give_up_multigrid("multigrid gave way, since " + (report.reason.empty()
+                                                          ? "it left the answer or the matrix's rank in doubt"
+                                                          : report.reason));
+  } catch (const Error& failure) {
+    // Without factors, it was a fallback to a higher precision that did not fit.
+    if (driver.has_factors() || !may_iterate_after(failure)) throw;
+    if (!direct_) {
+      give_up_multigrid(text("multigrid gave way ({})", failure.what()));
+      return std::nullopt;
+    }
+    stand_in_for_factors(direct_->sparse_system().matrix(), Hold::copy, failure);
+    direct_.reset();
+  }
+  return std::nullopt;
 }
 
 template <DoubleScalar T>

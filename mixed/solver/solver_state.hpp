@@ -19,6 +19,7 @@ class SolverState {
   void load(Index order, Operator<T> a);
   Report solve(View<const T> b, View<T> x, Op op, std::optional<double> tolerance);
   Report factor_report();
+  void apply(View<const T> b, View<T> x, Op op);
   /// The driver that holds the factors. Throws if there is none; `call` is the caller's name for the message.
   DirectDriver<T>& factored(std::string_view call);
   /// Likewise, and throws unless the solver can take this B and X for op(A).
@@ -43,12 +44,25 @@ class SolverState {
   void iterate_on(const Csr<T>& a, Hold hold, const Options& options);
   KrylovDriver<T>& krylov_driver(const Options& options);
   [[nodiscard]] bool may_iterate_after(const Error& failure) const;
-  void iterate_instead(const Csr<T>& a, Hold hold, const Error& failure);
+  void factor_or_stand_in(const Csr<T>& a, Hold hold, bool is_first);
+  /// By refinement with multigrid, or else by a Krylov method.
+  void stand_in_for_factors(const Csr<T>& a, Hold hold, const Error& failure);
+  void iterate_instead(const Csr<T>& a, Hold hold);
+  /// Returns whether multigrid has taken the matrix. Without a `plan` it must promise to be faster than
+  /// factors.
+  bool try_multigrid(const Csr<T>& a, Hold hold, std::optional<MultigridPlan> plan);
+  void give_up_multigrid(std::string why);
+  /// Hands the matrix on, if multigrid has been given up. It can be called again after a failure.
+  void succeed_multigrid();
+  /// What the drivers cannot know of `Report::remedy`.
+  [[nodiscard]] std::string remedy() const;
   /// Throws unless the solver can take this B for op(A).
   void check_sides(View<const T> b, Op op) const;
   void check_sides(View<const T> b, View<T> x, Op op) const;
   void require_matrix() const;
   Report solve_by_driver(View<const T> b, View<T> x, Op op, std::optional<double> tolerance);
+  /// Returns nothing, and leaves X as it was, if another driver is to take over.
+  std::optional<Report> refine(View<const T> b, View<T> x, Op op, std::optional<double> tolerance);
   /// Gets a report from `work`, and adds what the drivers do not know.
   template <class Work>
   Report with_placement(const Work& work);
@@ -60,15 +74,19 @@ class SolverState {
   void require_within_reach(View<const T> view, std::string_view name) const;
 
   Options options_;
-  /// A copy of the caller's on the CPU, in A's scalar, to which `options_` refers. The drivers borrow it.
+  /// Copies of the caller's on the CPU, in A's scalar, to which `options_` refers. The drivers borrow them.
   Matrix<T> null_space_;
+  Matrix<T> near_null_space_;
   MatrixTraits traits_;
   std::optional<Placement> placement_;
   bool has_matrix_ = false;
   double analyse_seconds_ = 0;
-  // One of the two holds the matrix.
+  // One of the four holds the matrix.
   std::unique_ptr<DirectDriver<T>> direct_;
+  std::unique_ptr<DirectDriver<T>> multigrid_;
   std::unique_ptr<KrylovDriver<T>> krylov_;
+  std::optional<Csr<T>> given_up_;
+  std::string why_given_up_;
   /// For `Report::remedy`, if the solver iterates because the factors did not fit.
   std::string why_iterated_;
   bool stand_in_failed_ = false;

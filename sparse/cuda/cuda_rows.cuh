@@ -85,6 +85,11 @@ struct CudaRows : CudaLoops {
            visit);
   }
 
+  template <class Visit>
+  static void for_each_heavy(Stream& stream, Index count, Index /*cost*/, Visit visit) {
+    for_each(stream, count, visit);
+  }
+
   template <class Total, class Add, class Finish>
   static void reduce_rows(Stream& stream, Pattern a, Add add, Finish finish) {
     launch(stream, {divide_up(a.rows, loops::threads), loops::threads},

@@ -164,6 +164,10 @@ struct CudaSparseProduct final : SparseProduct<T> {
 
   void multiply_diagonals(Stream& stream, const Diagonals<T>& a, const T* x, T* y, const T* against,
                           Sums<T>* sums) const override {
+    if (against == nullptr) {
+      const DiagonalRow<T> row{a, x, x};
+      return CudaRows::for_each(stream, a.values.rows, [=] FELSIC_SHARED(Index i) { y[i] = row(i).second; });
+    }
     const auto add = [=] FELSIC_SHARED(Sums<T> & total, Index i, std::pair<T, T> pair) {
       y[i] = pair.second;
       total.add(pair.first, pair.second);

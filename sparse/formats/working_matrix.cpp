@@ -7,12 +7,13 @@ namespace felsic::detail {
 namespace {
 
 /// The shifts j - i of the diagonals that hold A's entries; or none, if their padding would cost more than
-/// the column indices that they save. Starting from the middle row, it adds the diagonals of one row at a
+/// the column indices that they save. Starting from an inner row, it adds the diagonals of one row at a
 /// time, and asks the device for a row that they do not cover, so only a few rows are downloaded.
 std::vector<int> few_diagonals(Stream& stream, const Pattern& a) {
   const Index most = smaller<Index>(Diagonals<float>::most, Index{3} * a.entries / 2 / larger(a.rows, 1));
   std::set<int> found;
-  for (Index row = a.rows / 2; most > 0;) {
+  // The very middle of a grid's numbering is on its boundary, where a row lacks some diagonals.
+  for (Index row = Index{a.rows} * 618'034 / 1'000'000; most > 0;) {
     const auto ends = download(stream, a.offsets + row, 2);
     if (ends[1] - ends[0] > most) break;
     for (const int column : download(stream, a.indices + ends[0], ends[1] - ends[0]))
@@ -45,22 +46,22 @@ WorkingMatrix<T>::WorkingMatrix(Stream& stream, const Original& a, double scale)
 template <class T>
 Csr<PublicScalar<T>> WorkingMatrix<T>::compressed_rows() const {
   if (rows_) return *rows_;
+  const Original& original = original_.value();  // NOLINT(bugprone-unchecked-optional-access)
   if constexpr (std::is_same_v<T, Double<T>>) {
-    if (scale_ == 1) return original_;
+    if (scale_ == 1) return original;
   }
-  auto values = new_column<PublicScalar<T>>(*stream_, original_.entries());
-  sparse_kernels<PrecisionCast<T>>(*stream_).demote(*stream_, values.rows(), rows_of(original_).values,
-                                                    scale_, block_of(values).data);
-  return with_values<PublicScalar<T>>(original_, std::move(values));
+  auto values = new_column<PublicScalar<T>>(*stream_, original.entries());
+  sparse_kernels<PrecisionCast<T>>(*stream_).demote(*stream_, values.rows(), rows_of(original).values, scale_,
+                                                    block_of(values).data);
+  return with_values<PublicScalar<T>>(original, std::move(values));
 }
 
 template <class T>
 void WorkingMatrix<T>::multiply(const T* x, T* y, const T* against, Sums<T>* sums) const {
   Stream& stream = *stream_;
   const auto& product = sparse_kernels<SparseProduct<T>>(stream);
-  if (!rows_)
-    return product.multiply_diagonals(stream, diagonals_, x, y, against != nullptr ? against : x, sums);
-  const Index n = original_.rows();
+  if (!rows_) return product.multiply_diagonals(stream, diagonals_, x, y, against, sums);
+  const Index n = rows_->rows();
   product.multiply(stream, 1, rows_of(*rows_), column_at(x, n), 0, column_at(y, n));
   if (against != nullptr) sparse_kernels<Vectors<T>>(stream).sum(stream, n, against, y, sums);
 }

@@ -17,12 +17,14 @@ class WorkingMatrix {
 
   /// The matrix in compressed rows. If it is stored by diagonals, each call converts the original again.
   [[nodiscard]] Csr<PublicScalar<T>> compressed_rows() const;
+  /// Saves the memory of A in double precision. Only `multiply` works afterwards.
+  void release_original() { original_.reset(); }
   /// y = A x. Unless `against` is null, `*sums` gets the `Sums` of `against` and y.
   void multiply(const T* x, T* y, const T* against, Sums<T>* sums) const;
 
  private:
   Stream* stream_;
-  Original original_;
+  std::optional<Original> original_;
   double scale_;
   Buffer<T> memory_;
   Diagonals<T> diagonals_{};

@@ -10,9 +10,17 @@ struct HostRows : HostLoops {
   /// Calls `visit(i)` for every i, in any order.
   template <class Visit>
   static void for_each(Stream& stream, Index count, Visit visit) {
+    for_each_heavy(stream, count, 4 * count, visit);
+  }
+
+  /// The same for visits that together touch about `cost` elements.
+  template <class Visit>
+  static void for_each_heavy(Stream& stream, Index count, Index cost, Visit visit) {
     run_on_host(stream, [=] {
-      parallel_for(count, 4, [&](Index begin, Index end) {
-        for (Index i = begin; i < end; ++i) visit(i);
+      parallel_for(count, divide_up(cost, larger<Index>(count, 1)), [&](Index begin, Index end) {
+        // A copy of its own cannot be changed by what it stores, so the loop may vectorize.
+        const Visit own = visit;
+        for (Index i = begin; i < end; ++i) own(i);
       });
     });
   }

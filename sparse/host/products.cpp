@@ -10,15 +10,29 @@ namespace {
 /// again is still in the cache.
 constexpr Index cached_rows = 1024;
 
+/// A row is summed four entries at a time. That shortens the chain of additions, and rows of unlike lengths
+/// then mostly take the same number of turns, which the processor can predict.
+template <class T>
+FELSIC_INLINE T row_product(const SparseRows<T>& a, Index i, const T* x) {
+  const auto term = [&](int k) { return a.values[k] * x[a.indices[k]]; };
+  const int end = a.offsets[i + 1];
+  int k = a.offsets[i];
+  T sum = 0;
+  if (k == end) return sum;
+  for (; end - k > 4; k += 4) sum += (term(k) + term(k + 1)) + (term(k + 2) + term(k + 3));
+  // The last entry stands in for those that are missing, and the sums that hold it twice are not used.
+  std::array<T, 4> sums{sum + term(k)};
+  for (int p = 1; p < 4; ++p) sums[p] = sums[p - 1] + term(smaller(k + p, end - 1));
+  return sums[end - k - 1];
+}
+
 template <class T>
 FELSIC_VECTORIZED void multiply_rows(T alpha, SparseRows<T> a, Range rows, In<T> x, T beta, Block<T> y) {
   for (Index first = rows.begin; first < rows.end; first += cached_rows) {
     for (Index j = 0; j < y.columns; ++j) {
       const T* column = x.column(j).data;
       for (Index i = first; i < smaller(first + cached_rows, rows.end); ++i) {
-        T sum = 0;
-        for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) sum += a.values[k] * column[a.indices[k]];
-        y(i, j) = blend(alpha, sum, beta, y(i, j));
+        y(i, j) = blend(alpha, row_product(a, i, column), beta, y(i, j));
       }
     }
   }
@@ -35,6 +49,7 @@ FELSIC_VECTORIZED Sums<T> multiply_band(const Diagonals<T>& a, Range rows, const
     const Index end = smaller(rows.end, a.values.rows - shift);
     for (Index i = larger(rows.begin, -shift); i < end; ++i) y[i] += diagonal[i] * x[i + shift];
   }
+  if (against == nullptr) return {};
   std::array<Sums<T>, 4> chains{};
   Index i = rows.begin;
   for (; i + 4 <= rows.end; i += 4) {
@@ -63,6 +78,7 @@ struct HostSparseProduct final : SparseProduct<T> {
       parallel_for(bands.count(), 2 * cached_rows * a.values.columns, [&](Index begin, Index end) {
         for (Index k = begin; k < end; ++k) totals[k] = multiply_band(a, bands[k], x, y, against);
       });
+      if (against == nullptr) return;
       *sums = {};
       for (const Sums<T>& total : totals) sums->merge(total);
     });

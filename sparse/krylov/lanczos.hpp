@@ -20,16 +20,19 @@ class LanczosMatrix {
     last_inverse_ = inverse;
   }
 
-  /// Whether its condition number exceeds `limit`, with Gershgorin's bound for the largest eigenvalue. The
-  /// least lies below a shift if the shifted matrix has a pivot that is not positive.
+  /// Whether its condition number exceeds `limit`, with Gershgorin's bound for the largest eigenvalue.
   [[nodiscard]] bool condition_exceeds(double limit) const {
-    const double shift = largest_eigenvalue() / limit;
-    double pivot = 1;
-    for (const Row& row : rows_) {
-      pivot = row.diagonal - shift - row.squared_neighbour / pivot;
-      if (pivot <= 0) return true;
+    return !lies_beyond(eigenvalue_bound() / limit, 1);
+  }
+
+  /// To about three digits, by bisection.
+  [[nodiscard]] double largest_eigenvalue() const {
+    double above = eigenvalue_bound();
+    double step = above / 2;
+    for (int bit = 0; bit < 10; ++bit, step /= 2) {
+      if (lies_beyond(above - step, -1)) above -= step;
     }
-    return false;
+    return above;
   }
 
  private:
@@ -39,7 +42,18 @@ class LanczosMatrix {
     double squared_neighbour;
   };
 
-  [[nodiscard]] double largest_eigenvalue() const {
+  /// Whether all the eigenvalues lie on this side of a shift, which the signs of the shifted matrix's pivots
+  /// show.
+  [[nodiscard]] bool lies_beyond(double shift, double side) const {
+    double pivot = 1;
+    for (const Row& row : rows_) {
+      pivot = row.diagonal - shift - row.squared_neighbour / pivot;
+      if (side * pivot <= 0) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] double eigenvalue_bound() const {
     double largest = 0;
     double right = 0;
     for (const Row& row : std::views::reverse(rows_)) {

@@ -20,8 +20,8 @@ class ApproximateInverse {
 
   /// Analyses A's pattern and computes M from its values. It may keep a share of A's index arrays.
   virtual void set_up(Stream& stream, const Sparse& a) = 0;
-  /// Computes M anew from a matrix with the pattern that `set_up` analysed. The result is that of `set_up`,
-  /// bit for bit, and the earlier matrix's arrays are no longer used.
+  /// Computes M anew from a matrix with the pattern that `set_up` analysed. Except in multigrid the result is
+  /// that of `set_up`, bit for bit. The earlier matrix's arrays are no longer used.
   virtual void update(Stream& stream, const Sparse& values) = 0;
   /// Queues to = M⁻¹ from. The two vectors must not overlap.
   virtual void apply(Stream& stream, const T* from, T* to) = 0;

@@ -18,6 +18,9 @@ std::unique_ptr<ApproximateInverse<T>> make_preconditioner(Preconditioner kind,
     case Preconditioner::ilu0: return std::make_unique<IncompleteLu<T>>();
     case Preconditioner::ic0: return std::make_unique<IncompleteCholesky<T>>();
     case Preconditioner::own: return std::make_unique<OwnPreconditioner<T>>(settings.own);
+    case Preconditioner::amg:
+      if constexpr (std::is_same_v<T, Double<T>>) return make_multigrid(settings.multigrid);
+      break;
     case Preconditioner::automatic: break;
   }
   throw Error(ErrorCode::invalid_argument, text("the preconditioner {} cannot be set up", name(kind)));

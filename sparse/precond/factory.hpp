@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/export.hpp"
-#include "sparse/precond/approximate_inverse.hpp"
+#include "sparse/precond/amg/multigrid.hpp"
 
 namespace felsic::detail {
 
@@ -18,6 +18,8 @@ struct PreconditionerSettings {
   Index block_size = 1;
   /// The function behind `Preconditioner::own`.
   std::function<void(const T* from, T* to)> own{};
+  /// Multigrid is only for a T in double precision.
+  MultigridSettings<Double<T>> multigrid{};
 };
 
 /// Returns a preconditioner that is not yet set up; or null for `Preconditioner::none`, since the methods

@@ -38,6 +38,7 @@ program module_test
   call test_real()
   call test_complex()
   call test_choices()
+  call test_multigrid()
   call test_failures()
   call test_null_space()
   call test_orderings()
@@ -173,6 +174,19 @@ contains
     call succeeds(felsic_create(solver, felsic_dense(whole, felsic_symmetric_lower)))
     whole(1, 2) = twist
     call solves_complex(whole, "a dense symmetric triangle")
+  end subroutine
+
+  subroutine test_multigrid()
+    real(dp), target :: corners(2, 2), modes(4, 3), ones(size(a, 1), 1)
+    corners = reshape([0, 2, 0, 0], [2, 2])
+    call succeeds(felsic_rigid_body_modes(corners, modes))
+    call check(all(nint(modes) == reshape([1, 0, 1, 0, 0, 1, 0, 1, 0, -1, 0, 1], [4, 3])), "the rigid-body modes")
+    call check(felsic_rigid_body_modes(corners, ones) == felsic_invalid_argument, "room of the wrong size")
+    ones = 1
+    call succeeds(felsic_create(solver, felsic_dense(a), near_null_space=felsic_dense(ones)))
+    call solves(a, "multigrid")
+    call check(report%preconditioner == felsic_amg .and. report%levels == 1, "the levels")
+    call check(nint(report%operator_complexity) == 1, "the operator complexity")
   end subroutine
 
   subroutine test_choices()

@@ -146,6 +146,21 @@ TEST_F(SolveSparse, APreconditionerMeansSparseStorageAndSavesIterations) {
   expect_members(report_of("P --precond ic0"), R"({"storage": "sparse", "method": "cg"})");
 }
 
+TEST_F(SolveSparse, MultigridTakesANearNullSpaceOrCoordinates) {
+  Matrix<double> places(50, 2);
+  for (Index i = 0; i < places.rows(); ++i) places(i, 0) = static_cast<double>(i);
+  write<double>("places.mtx", places);
+  for (const std::string flags : {"--precond amg", "--near-null-space B", "--coordinates places.mtx"}) {
+    expect_members(report_of("P B -o X " + flags),
+                   R"({"method": "cg", "preconditioner": "amg", "levels": 1, "operator_complexity": 1.0})");
+    EXPECT_LE(worst_residual("P"), 1e-10);
+  }
+  const Result wrong = run("felsic solve P --coordinates B");
+  EXPECT_EQ(wrong.exit_code, 2);
+  EXPECT_NE(wrong.err.find("the coordinates are 100 x 3"), std::string::npos) << wrong.err;
+  EXPECT_EQ(run("felsic solve P --coordinates places.mtx -o places.mtx").exit_code, 2);
+}
+
 TEST_F(SolveSparse, AutoChoosesByTheArgumentsAndTheMatrix) {
   expect_members(report_of("P --precond auto"),
                  R"({"storage": "sparse", "method": "cholesky", "engine": "felsic", "ordering": "amd",

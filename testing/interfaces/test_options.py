@@ -141,8 +141,8 @@ def through_python(row: Row, system: System) -> Result:
     options: Any = {k: NUMBERS.get(k, str)(v) for k, v in row.options.items()}
     op = options.pop("op", "none")
     guess = system.guess if options.pop("guess", None) else None
-    if "null_space" in options:
-        options["null_space"] = system.null_space
+    for key in {"null_space", "near_null_space"} & options.keys():
+        options[key] = system.null_space
     try:
         if op == "none" and row.kind not in ("tall", "wide"):
             x, report = felsic.solve(
@@ -238,6 +238,7 @@ def test_every_interface_agrees(
         "b": system.b,
         "guess": system.guess,
         "null_space": system.null_space,
+        "near_null_space": system.null_space,
     }
     for name, matrix in files.items():
         felsic.write(f"{name}.mtx", matrix)

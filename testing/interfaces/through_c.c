@@ -24,6 +24,7 @@ static const Named names[] = {{"lu", FELSIC_LU},
                               {"block-jacobi", FELSIC_BLOCK_JACOBI},
                               {"ilu0", FELSIC_ILU0},
                               {"ic0", FELSIC_IC0},
+                              {"amg", FELSIC_AMG},
                               {"amd", FELSIC_AMD},
                               {"dissection", FELSIC_DISSECTION},
                               {"natural", FELSIC_NATURAL},
@@ -125,6 +126,7 @@ int main(int argc, char** argv) {
       felsic_dense(FELSIC_REAL, a.columns, 1, load("null_space.bin", null_values), a.columns);
   felsic_options options = read_options();
   if (*text("null_space") != '\0') options.null_space = &null_space;
+  if (*text("near_null_space") != '\0') options.near_null_space = &null_space;
   const int op = constant("op");
   const int64_t equations = op == FELSIC_DEFAULT ? a.rows : a.columns;
   const int64_t unknowns = op == FELSIC_DEFAULT ? a.columns : a.rows;

@@ -48,6 +48,7 @@ void solve_with(const Stored& a, const Arguments& arguments) {
   const auto null_space = read_dense<double>("null_space.mtx");
   Options options = options_of(arguments);
   if (arguments.contains("null_space")) options.null_space = null_space;
+  if (arguments.contains("near_null_space")) options.krylov.near_null_space = null_space;
   const Report report = Solver<T>(a, options).solve(b, x, op);
   check(report);
   write<T>("x.mtx", x);

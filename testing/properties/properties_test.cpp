@@ -9,6 +9,7 @@
 
 #include "testing/properties/trials.hpp"
 #include "testing/support/devices.hpp"
+#include "testing/support/scoped_tuning.hpp"
 
 namespace felsic::test {
 namespace {
@@ -69,6 +70,12 @@ TEST_P(Properties, SingularGrowingAndDecayingSystemsAreSolvedOrRefused) {
 TEST_P(Properties, TriangularBandedAndReducibleSystemsHaveTrueReports) {
   run_cases({.device = device(), .largest = 200, .structured = true},
             GetParam() == DeviceKind::cpu ? 1000 : 200);
+}
+
+TEST_P(Properties, MultigridHasTrueReports) {
+  const EagerMultigrid eager(device());
+  run_cases({.device = device(), .largest = 150, .multigrid = true},
+            GetParam() == DeviceKind::cpu ? 1500 : 200);
 }
 
 // Each is one of about 100,000: a tolerance that rounding seems to meet, a correction that scales hide, or

@@ -30,7 +30,8 @@ class Trial {
   Finding direct(bool sparse) {
     Options options{.device = setting_.device, .precision = draw_precision()};
     options.best_if_singular = dice_.aside(4).chance(0.8);
-    if (dice_.chance(0.4) && !setting_.hard) {
+    options.one_shot = setting_.multigrid;
+    if (dice_.chance(0.4) && !setting_.hard && !setting_.multigrid) {
       options.method = mould_.form == Form::rectangle ? Method::qr
                        : mould_.form == Form::hermitian
                            ? dice_.one_of({Method::cholesky, Method::cholesky, Method::lu})
@@ -40,9 +41,11 @@ class Trial {
     if (sparse && by_qr && !detail::suitesparse::has_qr()) sparse = false;
     dice_.noted("method", name(options.method));
     // Small matrices get fronts on the CPU only from a named ordering.
-    if (sparse && !by_qr && !mould_.structured && dice_.noted("in fronts", dice_.aside(19).chance(0.5)))
+    if (sparse && !by_qr && !mould_.structured && !setting_.multigrid &&
+        dice_.noted("in fronts", dice_.aside(19).chance(0.5)))
       options.ordering = Ordering::amd;
-    if (dice_.noted("forward", dice_.chance(0.3))) options.accuracy = Accuracy::forward;
+    if (dice_.noted("forward", dice_.chance(0.3) && !setting_.multigrid))
+      options.accuracy = Accuracy::forward;
     if (dice_.chance(0.08)) options.tolerance = dice_.noted("tolerance", dice_.one_of({1e-6, 1e-12, 1e-16}));
     if (dice_.chance(0.05)) options.max_iterations = dice_.noted("max_iterations", dice_.from(1, 6));
 
@@ -83,6 +86,7 @@ class Trial {
     options.preconditioner =
         dice_.one_of({Preconditioner::automatic, Preconditioner::none, Preconditioner::jacobi,
                       Preconditioner::block_jacobi, Preconditioner::ilu0, Preconditioner::ic0});
+    if (setting_.multigrid) options.preconditioner = Preconditioner::amg;
     dice_.noted("method", name(options.method));
     dice_.noted("preconditioner", name(options.preconditioner));
     options.tolerance = dice_.noted("tolerance", dice_.one_of({1e-4, 1e-10, 1e-10, 1e-13, 1e-16, 0.0}));
@@ -291,6 +295,19 @@ Finding run_structured_trial(Dice& dice, const Setting& setting) {
   return finding;
 }
 
+Finding run_multigrid_trial(Dice& dice, Setting setting) {
+  const bool iterates = dice.noted("by a Krylov method", dice.chance(0.4));
+  setting.hard = dice.noted("hard", !iterates && dice.chance(0.4));
+  const bool is_hermitian = dice.noted("Hermitian", !iterates || dice.chance(0.5));
+  Mould mould = draw_mould(dice, is_hermitian ? Form::hermitian : Form::square, false, setting.largest);
+  mould.rows = mould.columns = std::max<Index>(mould.rows, setting.hard ? 2 : 0);
+  const auto run = [&]<Scalar T>(Trial<T> trial) { return iterates ? trial.krylov() : trial.direct(true); };
+  Finding finding =
+      mould.complex ? run(Trial<Z>(dice, setting, mould)) : run(Trial<double>(dice, setting, mould));
+  finding.solver = text("{} {}", iterates ? "krylov" : "one-shot", finding.solver);
+  return finding;
+}
+
 }  // namespace
 
 void print(std::string_view name, View<const Z> a) {
@@ -304,6 +321,7 @@ void print(std::string_view name, View<const Z> a) {
 }
 
 Finding run_trial(Dice& dice, const Setting& setting) {
+  if (setting.multigrid) return run_multigrid_trial(dice, setting);
   if (setting.structured) return run_structured_trial(dice, setting);
   if (setting.hard) return run_hard_trial(dice, setting);
   using Family = std::string_view;

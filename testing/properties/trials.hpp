@@ -16,6 +16,8 @@ struct Setting {
   bool hard = false;
   /// Draw only the patterns of structure.hpp, for the sparse direct solver.
   bool structured = false;
+  /// Use multigrid, as a preconditioner or in the place of sparse factors.
+  bool multigrid = false;
 };
 
 /// With every digit, for `Setting::verbose`.

@@ -179,6 +179,7 @@ std::vector<Driver> sparse_drivers(const Stock& stock) {
 std::vector<Driver> krylov_drivers(const Stock& stock) {
   using enum Preconditioner;
   const Shared grid = problem_of(on_grid(stock.sizes.iterated));
+  const Shared poorly_dominated = problem_of(on_grid(stock.sizes.factored));
   // Only double precision tells this B from the null space of A in single.
   const auto hard = std::make_shared<Problem>(
       Problem{{}, as_csr<double>(nearly_singular_pairs(1, 1e-5), Device::cpu()), Vector<double>{1, -1}});
@@ -187,6 +188,7 @@ std::vector<Driver> krylov_drivers(const Stock& stock) {
       {"MINRES with Jacobi", grid, by_iteration(Method::minres, jacobi), in_single},
       {"BiCGSTAB with block Jacobi", grid, by_iteration(Method::bicgstab, block_jacobi), in_single},
       {"GMRES with ILU(0)", grid, by_iteration(Method::gmres, ilu0), in_single},
+      {"CG with multigrid", poorly_dominated, by_iteration(Method::cg, amg), in_single, slow},
       {"IDR", grid, by_iteration(Method::idr, none), in_single},
       {"GMRES with operators", grid, by_operators, in_double},
       {"CG, falling back", hard, by_iteration(Method::cg, none, 1e-6), in_double},

@@ -35,10 +35,11 @@ std::string remedy_of(const InverseOf<T>& inverse) {
   return report.remedy;
 }
 
+/// But for multigrid, which takes only vectors in double precision and has tests of its own.
 std::vector<Preconditioner> built_from_a_matrix() {
   std::vector<Preconditioner> kinds;
   for (const PreconditionerInfo& row : preconditioners()) {
-    if (row.needs_matrix) kinds.push_back(row.value);
+    if (row.needs_matrix && row.value != Preconditioner::amg) kinds.push_back(row.value);
   }
   return kinds;
 }

@@ -24,4 +24,18 @@ class ScopedTuning {
   detail::Tuning saved_;
 };
 
+/// While it lives, the smallest matrices get several levels of multigrid, and get them unasked.
+class EagerMultigrid {
+ public:
+  explicit EagerMultigrid(Device device) : on_host_(Device::cpu()), on_device_(device) {
+    on_host_->multigrid_flops_per_entry = 0;
+    on_device_->multigrid_from_entries = 0;
+    on_device_->coarsest_order = 4;
+  }
+
+ private:
+  ScopedTuning on_host_;
+  ScopedTuning on_device_;
+};
+
 }  // namespace felsic::test

@@ -95,7 +95,8 @@ void declare_solver_options(CLI::App& parser, SolveArguments& arguments) {
              "auto takes qr for a rectangle, cholesky for a Hermitian positive definite matrix, and else lu. "
              "With --precond, or if sparse factors will not fit, it takes cg, minres or gmres");
   add_choice(parser, "--precond", arguments.preconditioner, words_of(names::preconditioners()),
-             "For a Krylov method: auto takes jacobi for cg and minres, and else ilu0");
+             "For a Krylov method: auto takes amg for a large matrix that suits it, and else jacobi for cg "
+             "and minres and ilu0 for the others");
   add_choice(parser, "--accuracy", arguments.accuracy, words_of(names::accuracies()),
              "forward refines until X is the exact solution, nearly rounded, and gives a bound");
   parser.add_option("--tol", arguments.tolerance,
@@ -117,6 +118,16 @@ void declare(CLI::App& parser, SolveArguments& arguments) {
   declare_solver_options(parser, arguments);
   parser.add_option("--guess", arguments.guess, "A first X for a Krylov method, in a form that B may have")
       ->type_name("FILE");
+  parser
+      .add_option("--near-null-space", arguments.near_null_space,
+                  "For amg: up to 12 columns that A makes small, in a form that B may have")
+      ->type_name("FILE");
+  parser
+      .add_option(
+          "--coordinates", arguments.coordinates,
+          "For amg in elasticity: a row of 2 or 3 numbers for each node, which give the rigid-body modes")
+      ->type_name("FILE")
+      ->excludes("--near-null-space");
   declare_matrix_options(parser, arguments);
   parser
       .add_flag("--make-consistent", arguments.make_consistent,

@@ -18,6 +18,8 @@ struct SolveArguments {
   std::optional<std::string> b;
   std::optional<std::string> guess;
   std::optional<std::string> null_space;
+  std::optional<std::string> near_null_space;
+  std::optional<std::string> coordinates;
   std::optional<std::string> out;
   std::optional<std::string> triangle;
   std::optional<double> rcond;

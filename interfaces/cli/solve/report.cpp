@@ -30,6 +30,9 @@ std::string system_text(const SolveOutcome& outcome) {
 std::string method_text(const SolveOutcome& outcome) {
   const Report& report = outcome.report;
   std::string method = fmt::format("{} {}", name(report.storage), name(report.method));
+  if (report.preconditioner && !report.ending)
+    return fmt::format("iterative refinement by {} with amg in {} precision", method,
+                       name(report.factor_precision));
   if (report.preconditioner) {
     const bool none = report.preconditioner == Preconditioner::none;
     return fmt::format("{} with {}, iterated in {} precision", method,
@@ -102,6 +105,10 @@ std::string method_lines(const SolveOutcome& outcome) {
   const Report& report = outcome.report;
   std::string text = labelled("method", method_text(outcome));
   if (report.factor_entries) text += labelled("factors", factors_text(report));
+  if (report.levels)
+    text += labelled("multigrid",
+                     fmt::format("{}, with an operator complexity of {:.2f}",
+                                 counted(*report.levels, "level"), report.operator_complexity.value_or(1)));
   if (report.rank)
     text += labelled("rank", fmt::format("{} of {}", *report.rank, std::min(outcome.rows, outcome.columns)));
   if (!report.fallback.empty()) text += labelled("fallback", report.fallback);
@@ -113,7 +120,7 @@ std::string method_lines(const SolveOutcome& outcome) {
 
 std::string seconds_text(const SolveOutcome& outcome) {
   const Report::Seconds& seconds = outcome.report.seconds;
-  const bool krylov = outcome.report.ending.has_value();
+  const bool krylov = outcome.report.preconditioner.has_value();
   return fmt::format("{:.3f} (read {:.3f}, analyse {:.3f}, {} {:.3f}, {} {:.3f})", outcome.total_seconds,
                      outcome.read_seconds, seconds.analyse, krylov ? "precondition" : "factor",
                      seconds.factor, krylov ? "iterate" : "refine", seconds.refine);

@@ -20,12 +20,13 @@ Choice value_named(const names::Table<Choice>& table, std::string_view name) {
 }
 
 /// The library's options whose flags are spelt differently.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 9> flags{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 10> flags{
     {{"preconditioner", "--precond"},
      {"use_guess", "--guess"},
      {"restart", "--restart"},
      {"shadow_dimension", "--shadow-dimension"},
      {"block_size", "--block-size"},
+     {"near_null_space", "--near-null-space or --coordinates"},
      {"null_space", "--null-space"},
      {"rcond", "--rcond"},
      {"ordering", "--ordering"},
@@ -65,6 +66,8 @@ Options options_of(const SolveArguments& arguments) {
   if (arguments.triangle) options.triangle = value_named(names::triangles(), *arguments.triangle);
   // These files are read later. To choose a route, the library need only know that there is one.
   if (arguments.null_space) options.null_space = View<const double>();
+  if (arguments.near_null_space || arguments.coordinates)
+    options.krylov.near_null_space = View<const double>();
   options.ordering =
       arguments.ordering_file() ? Ordering::natural : value_named(names::orderings(), arguments.ordering);
   // "auto" is the flag's default, so it must not count as a request for a Krylov method.
@@ -81,7 +84,7 @@ std::string krylov_flag(const Options& options) {
   if (krylov.restart) return "--restart";
   if (krylov.shadow_dimension) return "--shadow-dimension";
   if (krylov.block_size) return "--block-size";
-  return "--guess";
+  return krylov.use_guess ? "--guess" : "--near-null-space or --coordinates";
 }
 
 }  // namespace

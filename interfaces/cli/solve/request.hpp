@@ -32,6 +32,7 @@ Solution<T> solve_system(const Stored& a, View<const T> b, Matrix<T> guess, cons
                          const Route& route) {
   Options options = request.options;
   if (route.family == Family::direct) options.expected_rhs = b.columns();
+  options.one_shot = true;
   const Index unknowns = request.op == Op::none ? a.columns() : a.rows();
   auto x = options.krylov.use_guess ? std::move(guess) : Matrix<T>::uninitialized(unknowns, b.columns());
   Solver<T> solver(a, options, Hold::borrow);

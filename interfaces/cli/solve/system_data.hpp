@@ -14,13 +14,17 @@ namespace felsic::cli {
 /// empty.
 template <class T, class Stored>
 struct SystemData {
-  /// `request` is given the ordering and a view of the null space, so it must not outlive this.
+  /// `request` is given the ordering and views of the null spaces, so it must not outlive this.
   SystemData(SystemFiles& files, Stored (detail::MatrixReader::*read)(), SolveRequest& request)
       : b(columns_of(files.b)),
         guess(columns_of(files.guess)),
         null_space(columns_of(files.null_space)),
+        near_null_space(columns_of(files.near_null_space)),
         a((files.a.*read)()) {
     if (files.null_space) request.options.null_space = View<const T>(null_space);
+    if (files.near_null_space) request.options.krylov.near_null_space = View<const T>(near_null_space);
+    if (files.rigid_body_modes)
+      request.options.krylov.near_null_space = View<const double>(*files.rigid_body_modes);
     if (files.permutation) request.options.ordering = std::move(*files.permutation);
   }
 
@@ -28,6 +32,7 @@ struct SystemData {
   Matrix<T> b;
   Matrix<T> guess;
   Matrix<T> null_space;
+  Matrix<T> near_null_space;
   Stored a;
 
  private:

@@ -7,6 +7,7 @@
 
 #include "core/orderings.hpp"
 #include "core/require.hpp"
+#include "felsic/krylov.hpp"
 #include "interfaces/cli/common/printing.hpp"
 
 namespace felsic::cli {
@@ -46,6 +47,16 @@ std::vector<Index> read_permutation(const std::string& name, Index rows) {
   }
 }
 
+Matrix<double> read_rigid_body_modes(const std::string& name, Index unknowns) {
+  detail::MatrixReader file(input_path(name));
+  const Index rows = file.header().rows;
+  const Index axes = file.header().columns;
+  require((axes == 2 || axes == 3) && rows * axes == unknowns && !file.is_complex(),
+          "{}: the coordinates are {} x {}, and must be real, with 2 or 3 columns and {} numbers in all",
+          file.path(), rows, axes, unknowns);
+  return rigid_body_modes(file.dense<double>());
+}
+
 }  // namespace
 
 void require_inputs_kept(const SolveArguments& arguments, const StandardStreams& streams) {
@@ -56,6 +67,9 @@ void require_inputs_kept(const SolveArguments& arguments, const StandardStreams&
     require_apart(output, {"A", arguments.a}, streams);
     if (arguments.b) require_apart(output, {"B", *arguments.b}, streams);
     if (arguments.null_space) require_apart(output, {"the null space", *arguments.null_space}, streams);
+    if (arguments.near_null_space)
+      require_apart(output, {"the near null space", *arguments.near_null_space}, streams);
+    if (arguments.coordinates) require_apart(output, {"the coordinates", *arguments.coordinates}, streams);
     if (const auto file = arguments.ordering_file()) require_apart(output, {"the ordering", *file}, streams);
     if (arguments.guess) require_apart_or_replaced(output, {"the guess", *arguments.guess}, streams);
   }
@@ -63,8 +77,13 @@ void require_inputs_kept(const SolveArguments& arguments, const StandardStreams&
 
 SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& request)
     : a(input_path(arguments.a)), route(route_of(a, request)) {
-  const std::array<std::optional<std::string>, 5> inputs{arguments.a, arguments.b, arguments.guess,
-                                                         arguments.null_space, arguments.ordering};
+  const std::array<std::optional<std::string>, 7> inputs{arguments.a,
+                                                         arguments.b,
+                                                         arguments.guess,
+                                                         arguments.null_space,
+                                                         arguments.near_null_space,
+                                                         arguments.coordinates,
+                                                         arguments.ordering};
   require(std::ranges::count(inputs, "-") <= 1, "standard input is named twice, and can give only one file");
   // Such a file has said what its other triangle is, and --triangle would replace that.
   const bool is_mirrored_otherwise = a.header().symmetry == detail::Symmetry::skew_symmetric ||
@@ -86,11 +105,16 @@ SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& re
             "{}: the guess is {} x {}, but X is {} x {}", guess->path(), header.rows, header.columns,
             unknowns, columns);
   }
-  if (arguments.null_space) {
-    const auto& header = null_space.emplace(input_path(*arguments.null_space), unknowns).header();
-    require(header.rows == unknowns, "{}: the null space is {} x {}, but needs the {} rows of {}",
-            null_space->path(), header.rows, header.columns, unknowns, a.path());
-  }
+  const auto open_columns = [&](std::optional<detail::MatrixReader>& file, const std::string& name,
+                                const char* what) {
+    const auto& header = file.emplace(input_path(name), unknowns).header();
+    require(header.rows == unknowns, "{}: {} is {} x {}, but needs the {} rows of {}", file->path(), what,
+            header.rows, header.columns, unknowns, a.path());
+  };
+  if (arguments.null_space) open_columns(null_space, *arguments.null_space, "the null space");
+  if (arguments.near_null_space)
+    open_columns(near_null_space, *arguments.near_null_space, "the near null space");
+  if (arguments.coordinates) rigid_body_modes = read_rigid_body_modes(*arguments.coordinates, unknowns);
   if (const auto file = arguments.ordering_file()) permutation = read_permutation(*file, a.header().rows);
   if (arguments.out) x.emplace(*arguments.out);
 }

@@ -9,8 +9,7 @@
 
 namespace felsic::cli {
 
-/// Refuses arguments with which X or the report would be written over A, B, the null space or the ordering. X
-/// may replace the guess.
+/// Refuses arguments with which X or the report would be written over an input. X may replace the guess.
 void require_inputs_kept(const SolveArguments& arguments, const StandardStreams& streams = {});
 
 /// The open files of `felsic solve` or `felsic factor`.
@@ -20,7 +19,7 @@ struct SystemFiles {
 
   [[nodiscard]] bool is_complex() const {
     return a.is_complex() || (b && b->is_complex()) || (guess && guess->is_complex()) ||
-           (null_space && null_space->is_complex());
+           (null_space && null_space->is_complex()) || (near_null_space && near_null_space->is_complex());
   }
   /// Prints on standard output, or on standard error if X goes to standard output.
   void print_report(std::string_view text) const;
@@ -32,6 +31,9 @@ struct SystemFiles {
   std::optional<detail::MatrixReader> b;
   std::optional<detail::MatrixReader> guess;
   std::optional<detail::MatrixReader> null_space;
+  std::optional<detail::MatrixReader> near_null_space;
+  /// Of the --coordinates, which are read at once.
+  std::optional<Matrix<double>> rigid_body_modes;
   /// From 0, if --ordering names a file. It is read at once, since it is small beside A.
   std::optional<std::vector<Index>> permutation;
   std::optional<Output> x;

@@ -23,7 +23,7 @@ from ._report import (
     Solution,
     SolveError,
 )
-from ._routines import convert, gpus
+from ._routines import convert, gpus, rigid_body_modes
 from ._single_solves import lstsq, solve
 from ._solver import Solver
 
@@ -45,6 +45,7 @@ __all__ = [
     "gpus",
     "lstsq",
     "read",
+    "rigid_body_modes",
     "solve",
     "solve_batched",
     "write",

@@ -181,7 +181,7 @@ def host_matrix(given: Any, borrow: bool) -> Any:
     return scipy.sparse.csr_array(parts, rows.shape, copy=not (borrow or is_own))
 
 
-def null_space_columns(given: Any) -> Any:
+def given_columns(name: str, given: Any) -> Any:
     """A NumPy copy in double precision, which a solver keeps for every later A."""
     if arrays.is_sparse(given):
         given = host_matrix(given, borrow=True).toarray()
@@ -189,7 +189,7 @@ def null_space_columns(given: Any) -> Any:
     dtype = arrays.in_double(array.dtype)
     if array.ndim not in (1, 2):
         raise ValueError(
-            f"null_space has the shape {array.shape}, and must be a vector or a matrix"
+            f"{name} has the shape {array.shape}, and must be a vector or a matrix"
         )
     return arrays.copied(array, dtype)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import CPU
-from ._operands import null_space_columns, permutation_of
+from ._operands import given_columns, permutation_of
 from ._progress import ProgressCallback, Watcher
 
 
@@ -50,7 +50,7 @@ class Options(TypedDict, total=False):
     ordering: str | ArrayLike | None
 
     # For the Krylov methods.
-    #: A name, such as "auto", "none", "jacobi" or "ilu0"; or a function,
+    #: A name, such as "auto", "none", "jacobi", "ilu0" or "amg"; or a function,
     #: LinearOperator or matrix that approximates the inverse of A.
     preconditioner: Any
     #: Gets the iteration's number and its estimated residual. Returns False to stop.
@@ -61,6 +61,9 @@ class Options(TypedDict, total=False):
     shadow_dimension: int
     #: The order of block Jacobi's blocks.
     block_size: int
+    #: Up to 12 columns that A makes small and multigrid must hold, such as those of
+    #: `rigid_body_modes`. It chooses "amg" where that choice is open.
+    near_null_space: Any
 
 
 #: The options whose values are names, which the library looks up.
@@ -107,8 +110,8 @@ def translated(options: Options) -> dict[str, Any]:
         elif key == "device":
             if value != "auto":
                 settings[key] = device_number(value)
-        elif key == "null_space":
-            settings[key] = null_space_columns(value)
+        elif key in ("null_space", "near_null_space"):
+            settings[key] = given_columns(key, value)
         elif key in ("tolerance", "rcond"):
             settings[key] = float(value)
         elif not hasattr(value, "__index__"):

@@ -61,6 +61,9 @@ class Report:
     #: Why a Krylov method ended.
     ending: str | None
     preconditioner: str | None
+    #: Of multigrid: its levels, and the entries of all their matrices over those of A.
+    levels: int | None
+    operator_complexity: float | None
     #: What was changed to make the preconditioner or the sparse factors exist.
     remedy: str | None
     #: Whose factors gave the answer: "felsic", "umfpack", "klu" or "spqr".

@@ -1,4 +1,4 @@
-"""The list of GPUs, and conversions, which work where their arrays live."""
+"""The list of GPUs, rigid-body modes, and conversions."""
 
 from typing import Any
 
@@ -15,6 +15,25 @@ def gpus() -> list[str]:
     >>> device = "gpu" if gpus() else "cpu"
     """
     return _native.gpu_names()
+
+
+def rigid_body_modes(coordinates: Any) -> Any:
+    """The translations and rotations of a body, as NumPy columns for `near_null_space`.
+
+    `coordinates` has a row of 2 or 3 numbers for each node. The unknowns of a node must
+    be neighbours in A.
+
+    >>> rigid_body_modes([[0, 0], [2, 0]]).T + 0
+    array([[ 1.,  0.,  1.,  0.],
+           [ 0.,  1.,  0.,  1.],
+           [ 0., -1.,  0.,  1.]])
+    """
+    points = arrays.on_host(arrays.array_of(coordinates))
+    if points.ndim != 2 or points.dtype.kind not in "iuf":
+        raise ValueError(
+            f"the coordinates hold {points.dtype} in the shape {points.shape}, and must be a real matrix"
+        )
+    return _native.rigid_body_modes(arrays.copied(points, np.dtype(np.float64)))
 
 
 def convert(array: Any, dtype: Any) -> Any:

@@ -67,6 +67,7 @@ def prepared_for(
     # b is checked first, so that a wrong one costs no factorization.
     require_sides(array, a.shape[0])
     settings = translated(options)
+    settings["one_shot"] = True
     if guess is not None:
         settings["use_guess"] = True
     iterated = a.is_iterated(settings)

@@ -84,6 +84,8 @@ class Solver(LinearOperator):  # type: ignore[misc]
     def as_preconditioner(self) -> LinearOperator:
         """`apply` as a LinearOperator, such as SciPy's `M`. It follows a later `refactor`.
 
+        With `preconditioner="amg"` it is one cycle of multigrid.
+
         >>> import numpy as np, scipy.sparse.linalg
         >>> m = Solver([[4, 1], [2, 3]]).as_preconditioner()
         >>> scipy.sparse.linalg.gmres(np.array([[4, 1], [2, 3.5]]), [5, 5.5], M=m)

@@ -1,4 +1,4 @@
-// Batches, conversions and files.
+// Batches, conversions, rigid-body modes and files.
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 
@@ -7,6 +7,7 @@
 
 #include "felsic/batched_solve.hpp"
 #include "felsic/io.hpp"
+#include "felsic/krylov.hpp"
 #include "interfaces/python/native/arrays.hpp"
 #include "matrices/io/matrix_reader.hpp"
 
@@ -76,6 +77,13 @@ std::pair<const Stored&, nb::capsule> owned(detail::MatrixReader& reader,
   return {*stored.release(), owner};
 }
 
+nb::object rigid_modes(const Readable& coordinates) {
+  auto modes = std::make_unique<Matrix<double>>(rigid_body_modes(view_of<const double>(coordinates)));
+  const nb::capsule owner(modes.get(),
+                          [](void* pointer) noexcept { delete static_cast<Matrix<double>*>(pointer); });
+  return shared<double>(*modes.release(), 2, owner);
+}
+
 template <class T>
 nb::object read_as(detail::MatrixReader& reader, bool sparse) {
   if (!sparse) {
@@ -110,6 +118,7 @@ void write_sparse(const Path& path, const SparseArrays& a) {
 void bind_routines(nb::module_& module) {
   module.def("solve_batched", solve_batched, Unlocked());
   module.def("convert", convert_into, Unlocked());
+  module.def("rigid_body_modes", rigid_modes);
   module.def("read", read_file, nb::arg(), nb::arg().none());
   module.def("write", write_sparse, Unlocked());
   module.def("write", write_dense, Unlocked());

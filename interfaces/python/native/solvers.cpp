@@ -141,7 +141,7 @@ OrderingChoice ordering_of(nb::handle given) {
   return std::vector<Index>(rows.data(), rows.data() + rows.rows());
 }
 
-/// The result refers to `hooks`, and to the settings' null space.
+/// The result refers to `hooks`, and to the settings' null spaces.
 template <class T>
 Options options_of(const Settings& given, Hooks& hooks) {
   const auto take = [&]<class Field>(const char* key, Field& field) {
@@ -161,10 +161,14 @@ Options options_of(const Settings& given, Hooks& hooks) {
   options.best_if_singular = true;
   take_named("triangle", options.triangle, names::triangles);
   take("rcond", options.rcond);
-  if (given.contains("null_space")) {
-    const auto columns = nb::cast<Readable>(given["null_space"]);
-    in_double(columns.dtype(), [&]<class Element> { options.null_space = view_of<const Element>(columns); });
-  }
+  const auto take_columns = [&](const char* key, AnyColumns& field) {
+    if (!given.contains(key)) return;
+    const auto columns = nb::cast<Readable>(given[key]);
+    in_double(columns.dtype(), [&]<class Element> { field = view_of<const Element>(columns); });
+  };
+  take_columns("null_space", options.null_space);
+  take_columns("near_null_space", options.krylov.near_null_space);
+  take("one_shot", options.one_shot);
   if (given.contains("ordering")) options.ordering = ordering_of(given["ordering"]);
   options.progress = [&hooks](Activity activity, double done) { return hooks.on_progress(activity, done); };
   IterationOptions& krylov = options.krylov;

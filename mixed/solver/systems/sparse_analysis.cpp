@@ -19,21 +19,6 @@ std::vector<T> download_diagonal(Stream& stream, const SparseRows<T>& a) {
   return download(stream, memory.data(), a.rows);
 }
 
-/// Whether a few rows, evenly spaced, show that an A on the host is not Hermitian. They do for most such
-/// matrices, which spares the search for every entry's mirror image.
-template <class T>
-bool is_plainly_asymmetric(const SparseRows<T>& a) {
-  constexpr int samples = 64;
-  for (Index i = 0; i < a.rows; i += a.rows / samples + 1) {
-    for (int k = a.offsets[i]; k < smaller<Index>(a.offsets[i + 1], Index{a.offsets[i]} + samples); ++k) {
-      const int j = a.indices[k];
-      if (!mirrors(a.values[k], a.at(j, i), [&] { return DiagonalPair<T>{a.at(i, i), a.at(j, j)}; }))
-        return true;
-    }
-  }
-  return false;
-}
-
 /// Leaves A's diagonal in `diagonal`, if the choice is Cholesky.
 template <DoubleScalar T>
 SquareMethod choose_method(Stream& stream, const Csr<T>& a, Method wanted,
@@ -52,16 +37,19 @@ SquareMethod choose_method(Stream& stream, const Csr<T>& a, Method wanted,
   return resolve_square_method(wanted, {is_complex<T>, asymmetry, indefiniteness});
 }
 
+template <class T>
+std::vector<int> exponents_for(const std::vector<T>& diagonal) {
+  const Index n = std::ssize(diagonal);
+  std::vector<int> exponents(2 * n);
+  for (Index i = 0; i < n; ++i) exponents[i] = exponents[n + i] = symmetric_exponent(diagonal[i]);
+  return exponents;
+}
+
 /// The pivots stay on the diagonal, which is scaled to about 1.
 template <class T>
 Matching symmetric_matching(const std::vector<T>& diagonal) {
-  const Index n = std::ssize(diagonal);
-  Matching matching;
-  matching.columns = identity_order(static_cast<int>(n));
-  matching.exponents.resize(2 * n);
-  for (Index i = 0; i < n; ++i)
-    matching.exponents[i] = matching.exponents[n + i] = symmetric_exponent(diagonal[i]);
-  return matching;
+  return {
+      .columns = identity_order(std::ssize(diagonal)), .exponents = exponents_for(diagonal), .defect = {}};
 }
 
 /// Whether most entries of a few rows, evenly spaced, have no mirror image in the pattern. Such a matrix is
@@ -89,6 +77,19 @@ bool suits(const SymbolicFactorization& earlier, const SymbolicFactorization& re
 }
 
 }  // namespace
+
+template <class T>
+bool is_plainly_asymmetric(const SparseRows<T>& a) {
+  constexpr int samples = 64;
+  for (Index i = 0; i < a.rows; i += a.rows / samples + 1) {
+    for (int k = a.offsets[i]; k < smaller<Index>(a.offsets[i + 1], Index{a.offsets[i]} + samples); ++k) {
+      const int j = a.indices[k];
+      if (!mirrors(a.values[k], a.at(j, i), [&] { return DiagonalPair<T>{a.at(i, i), a.at(j, j)}; }))
+        return true;
+    }
+  }
+  return false;
+}
 
 FactorCost SymbolicFactorization::cost() const {
   if (!strategy) return {};
@@ -155,6 +156,11 @@ bool suits_cholesky(Stream& stream, const Csr<T>& a, Method wanted) {
 }
 
 template <class T>
+std::vector<int> symmetric_exponents(Stream& stream, const SparseRows<T>& a) {
+  return exponents_for(download_diagonal(stream, a));
+}
+
+template <class T>
 FactorCost cost_keeping_plan(SymbolicFactorization& analysis, Index entries_of_a) {
   FactorCost cost = analysis.cost();
   if (!analysis.strategy || !has_fronts(*analysis.strategy)) return cost;
@@ -173,6 +179,10 @@ template decltype(analyse<double>) analyse<double>;
 template decltype(analyse<std::complex<double>>) analyse<std::complex<double>>;
 template decltype(suits_cholesky<double>) suits_cholesky<double>;
 template decltype(suits_cholesky<std::complex<double>>) suits_cholesky<std::complex<double>>;
+template bool is_plainly_asymmetric(const SparseRows<double>&);
+template bool is_plainly_asymmetric(const SparseRows<Complex<double>>&);
+template decltype(symmetric_exponents<double>) symmetric_exponents<double>;
+template decltype(symmetric_exponents<Complex<double>>) symmetric_exponents<Complex<double>>;
 template decltype(cost_keeping_plan<double>) cost_keeping_plan<double>;
 template decltype(cost_keeping_plan<Complex<double>>) cost_keeping_plan<Complex<double>>;
 

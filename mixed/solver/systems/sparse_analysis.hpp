@@ -44,9 +44,18 @@ template <DoubleScalar T>
 FELSIC_EXPORT SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisRequest& request,
                                             const SymbolicFactorization& earlier = {});
 
+/// Whether a few rows, evenly spaced, show that an A on the host is not Hermitian. They do for most such
+/// matrices, which spares the search for every entry's mirror image.
+template <class T>
+bool is_plainly_asymmetric(const SparseRows<T>& a);
+
 /// Whether `analyse` would choose Cholesky for A.
 template <DoubleScalar T>
 bool suits_cholesky(Stream& stream, const Csr<T>& a, Method wanted);
+
+/// Cholesky's scales, as in `Matching::exponents`.
+template <class T>
+std::vector<int> symmetric_exponents(Stream& stream, const SparseRows<T>& a);
 
 /// The cost with its `bytes`, for an A of so many entries. Finding the bytes takes a plan for the GPU, which
 /// is left in the analysis so that the factorization need not make it again. Factors that have no use for a

@@ -1,0 +1,30 @@
+// A sparse Hermitian system that is refined with multigrid in the place of factors, and whether that is worth
+// trying.
+#pragma once
+
+#include "mixed/solver/systems/sparse_system.hpp"
+
+namespace felsic::detail {
+
+struct MultigridPlan {
+  /// CG gives up if it needs more.
+  double iterations_per_digit;
+  /// Factors take over from any failure. Otherwise they do not fit, and a hierarchy in double precision is
+  /// tried.
+  bool is_trial;
+  /// A guess at what the factors would cost.
+  double flops = std::numeric_limits<double>::infinity();
+};
+
+/// Where the factors fit nowhere, any pace is welcome that ends in a few thousand iterations.
+inline constexpr MultigridPlan in_place_of_factors{.iterations_per_digit = 200, .is_trial = false};
+
+/// Empty unless multigrid is likely to solve A sooner than factors would. A is on the host.
+template <DoubleScalar T>
+FELSIC_EXPORT std::optional<MultigridPlan> plan_trial(Stream& host, const Csr<T>& a, Index right_hand_sides);
+
+/// A must be Hermitian, with a positive diagonal.
+template <class T>
+std::unique_ptr<SparseSystem<T>> make_multigrid_system(Stream& stream, const MultigridPlan& plan);
+
+}  // namespace felsic::detail

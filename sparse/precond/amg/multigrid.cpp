@@ -1,0 +1,323 @@
+// Algebraic multigrid by smoothed aggregation (Vaněk, Mandel and Brezina, 1996). One cycle for A x = b is
+//
+//     x = smooth(0, b);   x += P cycle(Pᴴ A P, Pᴴ (b - A x));   x = smooth(x, b).
+//
+// The hierarchy is made in double precision, from A scaled to a unit diagonal, and then rounded. Galerkin
+// products in single precision would drown the smallest eigenvalues. Rounded afterwards, a matrix only
+// smooths and forms residuals, where its errors are rough and the next smoothing removes them.
+#include "sparse/precond/amg/multigrid.hpp"
+
+#include <deque>
+
+#include "core/progress.hpp"
+#include "sparse/formats/working_matrix.hpp"
+#include "sparse/krylov/methods.hpp"
+#include "sparse/precond/amg/coarsening.hpp"
+
+namespace felsic::detail {
+namespace amg {
+namespace {
+
+template <class Low>
+Sparse<Low> rounded(Stream& stream, const Sparse<Double<Low>>& a) {
+  if constexpr (std::is_same_v<Low, Double<Low>>) {
+    return a;
+  } else {
+    auto values = new_column<PublicScalar<Low>>(stream, a.entries());
+    sparse_kernels<PrecisionCast<Low>>(stream).demote(stream, a.entries(), rows_of(a).values, 1,
+                                                      block_of(values).data);
+    return with_values<PublicScalar<Low>>(a, std::move(values));
+  }
+}
+
+/// A level's matrix with its smoother: Chebyshev's polynomial of the fourth kind in D⁻¹ A (Lottes, 2023),
+/// where D has the rows' 1-norms. That presumes real eigenvalues, so any other matrix gets plain steps of
+/// l1-Jacobi.
+template <class Low>
+class Smoother {
+ public:
+  Smoother(Stream& stream, const Sparse<Double<Low>>& a, const Double<Low>* inverse_diagonal,
+           bool is_hermitian, int degree, bool should_estimate)
+      : stream_(&stream),
+        a_(stream, a, 1),
+        memory_(stream),
+        vectors_(memory_.aligned(a.rows(), 5)),
+        is_hermitian_(is_hermitian),
+        degree_(degree) {
+    a_.release_original();
+    sparse_kernels<PrecisionCast<Low>>(stream).demote(stream, size(), inverse_diagonal, 1, vector(0));
+    if (is_hermitian && should_estimate) radius_ = estimate_radius();
+  }
+
+  [[nodiscard]] Index size() const { return vectors_.rows; }
+  /// The spectral radius of D⁻¹ A, or a little more.
+  [[nodiscard]] double radius() const { return radius_; }
+  [[nodiscard]] Low* b() const { return vector(1); }
+  [[nodiscard]] Low* x() const { return vector(2); }
+
+  void smooth(bool from_zero) {
+    for (int k = 0; k < degree_; ++k) {
+      const bool is_zero = from_zero && k == 0;
+      if (!is_zero) multiply(x(), image());
+      const double momentum = is_hermitian_ && k > 0 ? (2.0 * k - 1) / (2 * k + 3) : 0;
+      const double weight = is_hermitian_ ? (8.0 * k + 4) / (2 * k + 3) / radius_ : 1;
+      relax(b(), is_zero ? nullptr : image(), momentum, weight, x());
+    }
+  }
+
+  /// b - A x, which lasts until the next call.
+  const Low* residual() {
+    multiply(x(), image());
+    const std::array terms{Term<Low>{Low(1), b()}, Term<Low>{Low(-1), image()}};
+    sparse_kernels<Vectors<Low>>(*stream_).combine(*stream_, size(), terms, image());
+    return image();
+  }
+
+ private:
+  [[nodiscard]] Low* vector(Index j) const { return vectors_.column(j).data; }
+  [[nodiscard]] Low* image() const { return vector(3); }
+
+  void multiply(const Low* from, Low* to) { a_.multiply(from, to, nullptr, nullptr); }
+  void relax(const Low* b, const Low* image, double momentum, double weight, Low* x) {
+    multigrid_kernels<Relaxation<Low>>(*stream_).relax(*stream_, size(), b, image, vector(0),
+                                                       static_cast<Real<Low>>(momentum),
+                                                       static_cast<Real<Low>>(weight), vector(4), x);
+  }
+
+  /// CG on a random right-hand side carries out the Lanczos process. If it ends early, the bound of 1 stands.
+  double estimate_radius() {
+    VectorOps<Low> space(*stream_, size());
+    kernels<Elementwise<Low>>(*stream_).fill_random(*stream_, column_at(b(), size()), 0);
+    stream_->fill_zero(x(), size() * sizeof(Low));
+    LanczosMatrix lanczos;
+    int steps = 0;
+    const Fault fault =
+        run_cg<Low>({.space = &space,
+                     .r = b(),
+                     .dx = x(),
+                     .norm = 1,
+                     .target = 0,
+                     .multiply =
+                         [&](const Low* from, Low* to, const Low* against) {
+                           a_.multiply(from, to, against, space.slot());
+                           return space.last_sums();
+                         },
+                     .preconditioner = [&](const Low* from, Low* to) { relax(from, nullptr, 0, 1, to); },
+                     .report = [&](double) { return ++steps < lanczos_steps ? Next::go_on : Next::stop; },
+                     .lanczos = &lanczos});
+    return fault == Fault::none ? smaller(1.0, lanczos_margin * lanczos.largest_eigenvalue()) : 1;
+  }
+
+  Stream* stream_;
+  WorkingMatrix<Low> a_;
+  Buffer<Low> memory_;
+  /// D⁻¹, b, x, A x, and the last step.
+  Block<Low> vectors_;
+  bool is_hermitian_;
+  int degree_;
+  double radius_ = 1;
+};
+
+template <class T, class Low>
+class Multigrid final : public ApproximateInverse<T> {
+ public:
+  explicit Multigrid(const MultigridSettings<T>& settings) : settings_(settings) {}
+
+  void set_up(Stream& stream, const Sparse<T>& a) override {
+    partitions_.clear();
+    width_ = find_width(stream, rows_of(a));
+    update(stream, a);
+  }
+
+  void update(Stream& stream, const Sparse<T>& a) override {
+    smoothers_.clear();
+    transfers_.clear();
+    coarsest_ = {};
+    entries_ = 0;
+    finest_entries_ = a.entries();
+    if (a.rows() == 0) return;
+    is_hermitian_ = settings_.is_hermitian || !find_asymmetry(stream, rows_of(a));
+    const auto& coarsening = multigrid_kernels<Coarsening<T>>(stream);
+    scales_ = new_column<double>(stream, a.rows());
+    peak_ = new_column<double>(stream, 1);
+    coarsening.find_scales(stream, rows_of(a), scales_.data());
+    auto values = new_column<PublicScalar<T>>(stream, a.entries());
+    coarsening.scale(stream, rows_of(a), scales_.data(), block_of(values).data);
+    Sparse<T> matrix = with_values<PublicScalar<T>>(a, std::move(values));
+    Matrix<PublicScalar<T>> candidates = first_candidates(stream, rows_of(matrix));
+    if (settings_.units != nullptr)
+      coarsening.divide_scales(stream, a.rows(), settings_.units, scales_.data());
+    while (add_level(stream, matrix, candidates)) Monitor::checkpoint();
+    stream.synchronize();
+  }
+
+  void apply(Stream& stream, const T* from, T* to) override {
+    if (smoothers_.empty()) return;
+    const auto& relaxation = multigrid_kernels<Relaxation<Low>>(stream);
+    const Smoother<Low>& finest = smoothers_.front();
+    auto* peak = reinterpret_cast<Peak*>(peak_.data());
+    relaxation.enter(stream, finest.size(), from, scales_.data(), peak, finest.b());
+    cycle(stream, 0, true);
+    relaxation.leave(stream, finest.size(), finest.x(), scales_.data(), peak, to);
+  }
+
+  // The peak is in the set-up, which holds P, Pᴴ and A P in double precision beside a scaled A.
+  [[nodiscard]] double bytes(double rows, double entries) const override {
+    return 5 * entries * (sizeof(T) + sizeof(int)) + 16 * rows * sizeof(T);
+  }
+  [[nodiscard]] bool is_definite() const override { return is_hermitian_; }
+  void describe(Report& report) const override {
+    report.remedy.clear();
+    report.levels = std::ssize(smoothers_);
+    report.operator_complexity =
+        finest_entries_ > 0 ? static_cast<double>(entries_) / static_cast<double>(finest_entries_) : 1;
+  }
+
+ private:
+  struct Transfers {
+    Sparse<Low> prolongator;
+    Sparse<Low> restrictor;
+    /// The level below is cheap enough for two cycles, as in a W-cycle.
+    bool is_revisited;
+  };
+
+  /// The transpose of the finest level's candidates. A constant is nearly null for diffusion as it is
+  /// assembled, and a constant in the scaled unknowns for a matrix whose rows and columns were scaled
+  /// afterwards.
+  Matrix<PublicScalar<T>> first_candidates(Stream& stream, const SparseRows<T>& scaled) const {
+    const auto& coarsening = multigrid_kernels<Coarsening<T>>(stream);
+    const Device device(stream.backend());
+    const In<T> wanted = settings_.near_null_space;
+    auto candidates =
+        Matrix<PublicScalar<T>>::uninitialized(wanted.empty() ? width_ : wanted.columns, scaled.rows, device);
+    Buffer<T> memory(stream);
+    const Block<T> given = memory.block(wanted.rows, wanted.columns);
+    for (Index j = 0; j < wanted.columns; ++j)
+      stream.send(&wanted(0, j), given.column(j).data, wanted.rows * sizeof(T));
+    bool is_in_callers_units = true;
+    if (wanted.empty()) {
+      auto* excess = stream.result_slot<Tally>(false);
+      coarsening.compare_constants(stream, scaled, width_, scales_.data(), excess);
+      is_in_callers_units = download(stream, excess).sum <= 0;
+    }
+    coarsening.make_candidates(stream, given, is_in_callers_units ? scales_.data() : nullptr,
+                               block_of(candidates).transposed());
+    return candidates;
+  }
+
+  /// Takes a matrix into the hierarchy. Returns whether it has been replaced by a coarser one, and its
+  /// candidates too.
+  bool add_level(Stream& stream, Sparse<T>& matrix, Matrix<PublicScalar<T>>& candidates) {
+    const auto& coarsening = multigrid_kernels<Coarsening<T>>(stream);
+    const std::size_t level = smoothers_.size();
+    Grid<T> grid{rows_of(matrix), level == 0 ? width_ : static_cast<int>(candidates.rows()),
+                 block_of(candidates).transposed()};
+    Buffer<double> weights(stream);
+    Buffer<T> inverse_diagonal(stream);
+    coarsening.weigh_nodes(stream, grid, weights.array(grid.nodes()));
+    grid.weights = weights.data();
+    coarsening.invert_norms(stream, grid, is_hermitian_, inverse_diagonal.array(grid.a.rows));
+    const bool is_coarsest = grid.a.rows <= stream.backend().tuning.coarsest_order;
+    // A stencil with the fewest points reaches the bound, and on the finest level the estimate would cost the
+    // most.
+    const bool is_lean = level == 0 && grid.a.entries <= 7 * Index{grid.a.rows};
+    const Smoother<Low>& smoother = smoothers_.emplace_back(
+        stream, matrix, inverse_diagonal.data(), is_hermitian_,
+        level == 0 && !is_lean ? element_degree : smoothing_degree, !is_coarsest && !is_lean);
+    entries_ += matrix.entries();
+    if (is_coarsest) {
+      const std::vector<T> inverse = invert_coarsest(stream, grid.a, is_hermitian_);
+      coarsest_ = Matrix<PublicScalar<T>>::uninitialized(grid.a.rows, grid.a.rows, Device(stream.backend()));
+      stream.send(inverse.data(), coarsest_.data(), inverse.size() * sizeof(T));
+      return false;
+    }
+
+    const LinkGraph links(stream, grid, grid.vectors() > 1 ? block_strong_share : strong_share);
+    if (level < partitions_.size() && !partitions_[level].suits(stream, links.view()))
+      forget_partitions_from(level);
+    if (level == partitions_.size()) partitions_.emplace_back(stream, links.view());
+    const Aggregates& aggregates = partitions_[level].view();
+    if (aggregates.count == 0 ||
+        static_cast<double>(aggregates.count) * grid.vectors() > least_coarsening * grid.a.rows) {
+      // Other values may be worth coarsening.
+      forget_partitions_from(level);
+      return false;
+    }
+    CoarseLevel<T> coarse =
+        coarsen(stream, grid, links.view(), aggregates,
+                {inverse_diagonal.data(), prolongator_damping / smoother.radius(), is_hermitian_});
+    const double share = static_cast<double>(coarse.matrix.entries()) / static_cast<double>(matrix.entries());
+    transfers_.push_back({rounded<Low>(stream, coarse.prolongator), rounded<Low>(stream, coarse.restrictor),
+                          share <= (is_hermitian_ ? revisited_share : unsymmetric_revisited_share)});
+    matrix = std::move(coarse.matrix);
+    candidates = std::move(coarse.candidates);
+    return true;
+  }
+
+  void forget_partitions_from(std::size_t level) {
+    while (partitions_.size() > level) partitions_.pop_back();
+  }
+
+  void cycle(Stream& stream, std::size_t level, bool from_zero) {
+    Smoother<Low>& here = smoothers_[level];
+    if (level == transfers_.size() && coarsest_.size() > 0)
+      return multigrid_kernels<Relaxation<Low>>(stream).multiply_dense(
+          stream, block_of(coarsest_).transposed(), here.b(), here.x());
+    here.smooth(from_zero);
+    if (level < transfers_.size()) {
+      const auto& product = sparse_kernels<SparseProduct<Low>>(stream);
+      const Smoother<Low>& below = smoothers_[level + 1];
+      product.multiply(stream, 1, rows_of(transfers_[level].restrictor),
+                       column_at(here.residual(), here.size()), 0, column_at(below.b(), below.size()));
+      cycle(stream, level + 1, true);
+      if (transfers_[level].is_revisited && level + 1 < transfers_.size()) cycle(stream, level + 1, false);
+      product.multiply(stream, 1, rows_of(transfers_[level].prolongator), column_at(below.x(), below.size()),
+                       1, column_at(here.x(), here.size()));
+    }
+    here.smooth(false);
+  }
+
+  MultigridSettings<T> settings_;
+  int width_ = 1;
+  bool is_hermitian_ = true;
+  std::deque<Partition> partitions_;
+  Matrix<double> scales_;
+  Matrix<double> peak_;
+  std::deque<Smoother<Low>> smoothers_;
+  std::vector<Transfers> transfers_;
+  /// The transpose of the last level's inverse. It is empty if that level is large, and is only smoothed.
+  Matrix<PublicScalar<T>> coarsest_;
+  Index entries_ = 0;
+  Index finest_entries_ = 0;
+};
+
+}  // namespace
+}  // namespace amg
+
+template <class T>
+std::unique_ptr<ApproximateInverse<T>> make_multigrid(const MultigridSettings<T>& settings) {
+  return with_scalar<T>(settings.precision.stored,
+                        [&]<class Low>(std::type_identity<Low>) -> std::unique_ptr<ApproximateInverse<T>> {
+                          return std::make_unique<amg::Multigrid<T, Low>>(settings);
+                        });
+}
+
+// A saddle point has a diagonal with zeros or with both signs.
+template <class T>
+MultigridOutlook multigrid_outlook(Stream& stream, const SparseRows<T>& a) {
+  auto* signs = stream.result_slot<DiagonalSigns>(false);
+  sparse_kernels<SparseJudge<T>>(stream).count_signs(stream, a, signs);
+  const DiagonalSigns found = download(stream, signs);
+  if (larger(found.positive, found.negative) < a.rows) return {};
+  auto* slot = stream.result_slot<amg::RowVotes>(false);
+  amg::multigrid_kernels<amg::Coarsening<T>>(stream).vote_on_rows(stream, a, slot);
+  const amg::RowVotes votes = download(stream, slot);
+  return {.is_balanced = votes.balanced > 0, .is_dominant = votes.dominant > 0};
+}
+
+#define FELSIC_INSTANTIATE(T)                             \
+  template decltype(make_multigrid<T>) make_multigrid<T>; \
+  template decltype(multigrid_outlook<T>) multigrid_outlook<T>;
+FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

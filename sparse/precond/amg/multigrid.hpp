@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "core/export.hpp"
+#include "core/precision.hpp"
+#include "sparse/precond/approximate_inverse.hpp"
+
+namespace felsic::detail {
+
+template <class T>
+struct MultigridSettings {
+  /// Of the hierarchy and its cycle. The set-up is in double precision.
+  WorkingPrecision precision = single_working;
+  /// Columns on the host that the coarse levels must hold, which are borrowed. If there are none, they hold a
+  /// constant in each unknown of the nodes.
+  Block<const T> near_null_space{};
+  /// Otherwise the set-up finds out whether A is.
+  bool is_hermitian = false;
+  /// If these are given, on the device, the cycle approximates the inverse of diag(units) A diag(units).
+  const double* units = nullptr;
+};
+
+/// Smoothed aggregation, for vectors of the double-precision scalar T. Its `update` keeps the aggregates
+/// while they suit the values.
+template <class T>
+FELSIC_EXPORT std::unique_ptr<ApproximateInverse<T>> make_multigrid(const MultigridSettings<T>& settings);
+
+/// What most rows in a sample of A are like. Both are false unless A's diagonal has one sign.
+struct MultigridOutlook {
+  /// They nearly annihilate a constant, as in diffusion or elasticity. So a simpler preconditioner would be
+  /// slow.
+  bool is_balanced = false;
+  /// They and their columns are about diagonally dominant, as in an M-matrix. Multigrid is then fast, and
+  /// needs no symmetry.
+  bool is_dominant = false;
+};
+
+template <class T>
+FELSIC_EXPORT MultigridOutlook multigrid_outlook(Stream& stream, const SparseRows<T>& a);
+
+}  // namespace felsic::detail
