@@ -3,7 +3,7 @@ target_sources(felsic PRIVATE
   host/kernels.cpp host/products.cpp host/sorting.cpp
   krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/idr.cpp krylov/minres.cpp
   precond/factory.cpp precond/amg/coarsening.cpp precond/amg/multigrid.cpp precond/amg/rigid_body_modes.cpp
-  precond/amg/host/kernels.cpp
+  precond/amg/coarsest.cpp precond/amg/host/kernels.cpp
 
   ordering/block_triangular.cpp ordering/flop_guess.cpp ordering/graph.cpp ordering/ordering.cpp
   ordering/matching/cycles.cpp ordering/matching/matching.cpp ordering/matching/paths.cpp ordering/matching/saddle.cpp

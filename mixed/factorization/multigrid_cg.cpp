@@ -6,7 +6,7 @@
 #include "dense/kernels.hpp"
 #include "sparse/krylov/methods.hpp"
 #include "sparse/precond/amg/kernels.hpp"
-#include "sparse/precond/amg/multigrid.hpp"
+#include "sparse/precond/factory.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -35,6 +35,7 @@ MultigridCg<T>::MultigridCg(Stream& stream, const Csr<PublicScalar<T>>& a, std::
     : stream_(&stream),
       a_(&a),
       units_(stream),
+      jacobi_(make_preconditioner<T>(Preconditioner::jacobi, {})),
       space_(stream, a.rows()),
       residual_(stream),
       arithmetic_(precision.is_last() ? Arithmetic::fp64 : Arithmetic::fp32),
@@ -53,7 +54,9 @@ std::optional<Breakdown> MultigridCg<T>::factor() {
   auto values = new_column<PublicScalar<T>>(stream, a_->entries());
   amg::multigrid_kernels<amg::Coarsening<T>>(stream).scale(stream, rows_of(*a_), units_.data(),
                                                            block_of(values).data);
-  scaled_.emplace(stream, with_values<PublicScalar<T>>(*a_, std::move(values)), 1).release_original();
+  const auto scaled = with_values<PublicScalar<T>>(*a_, std::move(values));
+  jacobi_->set_up(stream, scaled);
+  scaled_.emplace(stream, scaled, 1).release_original();
   return std::nullopt;
 }
 
@@ -95,10 +98,16 @@ void MultigridCg<T>::solve_to(Op op, In<T> r, Block<T> dx, double reduction) {
                  .target = reduction * norm,
                  .multiply = multiply,
                  .preconditioner = [&](const T* from, T* to) { multigrid_->apply(stream, from, to); },
-                 .report = report});
+                 .report = report,
+                 .is_flexible = true});
   has_broken_down_ = fault == Fault::breakdown;
   if (fault != Fault::none)
     failure_ = fault == Fault::indefinite ? "CG found the matrix not positive definite" : "CG broke down";
+  // A penalty row's terms are too small to count in CG's norm. A step of Jacobi solves such a row to its own
+  // precision.
+  T* step = space_.zeros(1).front();
+  jacobi_->apply(stream, residual.data, step);
+  space_.combine(dx.data, {{1, dx.data}, {1, step}});
   if (conjugates) elementwise.copy(stream, dx, dx, true);
 }
 

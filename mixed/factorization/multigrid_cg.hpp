@@ -53,6 +53,7 @@ class MultigridCg final : public Factorization<T> {
   const Csr<PublicScalar<T>>* a_;
   Buffer<double> units_;
   std::unique_ptr<ApproximateInverse<T>> multigrid_;
+  std::unique_ptr<ApproximateInverse<T>> jacobi_;
   std::optional<WorkingMatrix<T>> scaled_;
   VectorOps<T> space_;
   Buffer<T> residual_;

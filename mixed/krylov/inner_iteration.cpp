@@ -88,6 +88,7 @@ class InnerIterationIn final : public InnerIteration<T> {
         // A negative definite matrix has been negated, but the caller's functions come as they are.
         .sign_of_a = matrix_ ? 1.0 : 0.0,
         .sign_of_m = problem_->preconditioner == Preconditioner::own ? 0.0 : 1.0,
+        .is_flexible = problem_->preconditioner == Preconditioner::amg,
         .lanczos = lanczos,
         .curvatures = &curvatures_};
     if (inverse_ || (right_.is_active() && !projects_seldom_))

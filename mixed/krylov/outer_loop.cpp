@@ -267,8 +267,12 @@ void OuterLoop<T>::fall_back() {
 
 template <DoubleScalar T>
 bool OuterLoop<T>::change_preconditioner(std::optional<Ending> failure) {
-  // Negative curvature is a fact about A.
-  if (!problem_.may_change_preconditioner || cycle_.fault == Fault::indefinite) return false;
+  // Negative curvature is a fact about A. But multigrid meets a singular A's zero curvature much sooner than
+  // others do.
+  const bool blames_a =
+      cycle_.fault == Fault::indefinite &&
+      !(problem_.preconditioner == Preconditioner::amg && krylov::is_flat(inner_->curvatures()));
+  if (!problem_.may_change_preconditioner || blames_a) return false;
   // A carried residual is free of the rounding of x.
   if (failure && !iterate_.is_carrying() &&
       !krylov::may_blame_preconditioner(iterate_.best_residual(), iterate_.best_backward_error()))

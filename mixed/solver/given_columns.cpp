@@ -36,9 +36,12 @@ Matrix<T> take_near_null_space(AnyColumns& option) {
   const Queue host;
   const auto ranges =
       Survey<DeviceScalar<T>>(host.stream()).finite_exponents(columns, false, "near_null_space");
+  // Points on a line have no rotation about it, so one zero column is no mistake.
+  require(
+      columns.rows == 0 || !std::ranges::all_of(ranges, [](const auto& range) { return range.all_zero(); }),
+      "near_null_space is zero");
   for (Index j = 0; j < columns.columns; ++j) {
-    require(columns.rows == 0 || !ranges[j].all_zero(), "column {} of near_null_space is zero", j + 1);
-    for (Index i = 0; i < columns.rows; ++i)
+    for (Index i = 0; i < columns.rows && !ranges[j].all_zero(); ++i)
       columns(i, j) = times_power_of_two(columns(i, j), -ranges[j].highest);
   }
   return copy;

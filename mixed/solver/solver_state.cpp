@@ -410,9 +410,10 @@ std::optional<Report> SolverState<T>::refine(View<const T> b, View<T> x, Op op,
     Report report = reporting_exhaustion(
         [&] { return driver.solve(b, x, op, tolerance, direct_ ? why_given_up_ : remedy()); });
     if (direct_ || is_sound(report)) return report;
-    give_up_multigrid("multigrid gave way, since " + (report.reason.empty()
-                                                          ? "it left the answer or the matrix's rank in doubt"
-                                                          : report.reason));
+    give_up_multigrid("multigrid gave way, since " +
+                      (report.reason.empty()
+                           ? "the matrix may be singular, or X has components that are too small for it"
+                           : report.reason));
   } catch (const Error& failure) {
     // Without factors, it was a fallback to a higher precision that did not fit.
     if (driver.has_factors() || !may_iterate_after(failure)) throw;

@@ -57,6 +57,9 @@ struct Cycle {
   /// For CG: the signs of the definite A and M. Where one is 0, the first iteration finds it.
   double sign_of_a = 1;
   double sign_of_m = 1;
+  /// For an inner product and a vector more, CG tolerates an M that is rounded, or an A that is not quite
+  /// Hermitian.
+  bool is_flexible = false;
   /// Unless it is null, CG adds a row to it before each `report`.
   LanczosMatrix* lanczos = nullptr;
   /// Unless it is null, CG keeps it up to date.

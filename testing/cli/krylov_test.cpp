@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complex>
 #include <filesystem>
+#include <fstream>
 #include <string>
 
 #include "felsic/io.hpp"
@@ -147,10 +148,10 @@ TEST_F(SolveSparse, APreconditionerMeansSparseStorageAndSavesIterations) {
 }
 
 TEST_F(SolveSparse, MultigridTakesANearNullSpaceOrCoordinates) {
-  Matrix<double> places(50, 2);
-  for (Index i = 0; i < places.rows(); ++i) places(i, 0) = static_cast<double>(i);
-  write<double>("places.mtx", places);
-  for (const std::string flags : {"--precond amg", "--near-null-space B", "--coordinates places.mtx"}) {
+  std::ofstream places("places.csv");
+  for (int node = 0; node < 50; ++node) places << node << ",0.5\n";
+  places.close();
+  for (const std::string flags : {"--precond amg", "--near-null-space B", "--coordinates places.csv"}) {
     expect_members(report_of("P B -o X " + flags),
                    R"({"method": "cg", "preconditioner": "amg", "levels": 1, "operator_complexity": 1.0})");
     EXPECT_LE(worst_residual("P"), 1e-10);
@@ -158,7 +159,7 @@ TEST_F(SolveSparse, MultigridTakesANearNullSpaceOrCoordinates) {
   const Result wrong = run("felsic solve P --coordinates B");
   EXPECT_EQ(wrong.exit_code, 2);
   EXPECT_NE(wrong.err.find("the coordinates are 100 x 3"), std::string::npos) << wrong.err;
-  EXPECT_EQ(run("felsic solve P --coordinates places.mtx -o places.mtx").exit_code, 2);
+  EXPECT_EQ(run("felsic solve P --coordinates places.csv -o places.csv").exit_code, 2);
 }
 
 TEST_F(SolveSparse, AutoChoosesByTheArgumentsAndTheMatrix) {

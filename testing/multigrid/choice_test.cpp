@@ -55,6 +55,12 @@ TEST_P(Unasked, TheAutomaticPreconditionerIsMultigridWhereThatSuits) {
   EXPECT_EQ(chosen(truss(20, 10).stiffness), Preconditioner::amg);
   EXPECT_EQ(chosen(shifted(plain, 1)), Preconditioner::jacobi) << "it is well-conditioned";
   EXPECT_EQ(chosen(shifted(plain, -0.1)), Preconditioner::jacobi) << "it is a wave equation";
+  Entries with_a_lone_node = plain;
+  with_a_lone_node.rows = ++with_a_lone_node.columns;
+  EXPECT_EQ(KrylovSolver<double>(as_csr<double>(with_a_lone_node, device()))
+                .solve(Matrix<double>(401, 1), Matrix<double>(401, 1))
+                .preconditioner,
+            Preconditioner::amg);
   Entries uneven = plain;
   for (Entry& entry : uneven.list) entry.value *= std::pow(10, entry.row % 3);
   EXPECT_EQ(chosen(uneven), Preconditioner::ilu0) << "its rows are scaled apart";
@@ -79,6 +85,17 @@ TEST_P(Unasked, OneSolveIsRefinedWithMultigridToADirectMethodsPromise) {
       EXPECT_TRUE(!report.ill_conditioned && !report.ending && report.levels >= 2);
     }
   });
+}
+
+TEST_P(Unasked, PenaltyRowsNeedNoFactors) {
+  Entries a = diffusion({8, 8, 8}, {}, true);
+  const Matrix<double> b = uniform<double>(a.rows, 1);
+  for (int i = 0; i < a.rows; i += 8) {
+    a.list.push_back({i, i, 1e30});
+    b[i] = 0;
+  }
+  const Report report = solved_once(a, b);
+  EXPECT_EQ(report.method, Method::cg) << report.remedy;
 }
 
 TEST_P(Unasked, ASingularMatrixIsFlaggedUnlessItsNullSpaceIsGiven) {

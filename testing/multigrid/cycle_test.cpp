@@ -106,6 +106,21 @@ TEST_P(Multigrid, SolvesANeumannProblemWithOrWithoutItsNullSpace) {
   }
 }
 
+TEST_P(Multigrid, ReachesAToleranceJustAboveWhatIsInconsistentInB) {
+  const Entries a = diffusion({90, 80, 1}, {}, true);
+  const Matrix<double> b(a.rows, 1);
+  for (Index i = 0; i < a.rows; ++i) b[i] = (i < a.rows / 2 ? 1 : -1) + 2e-9;
+  const Matrix<double> x(a.rows, 1);
+  const Report report = KrylovSolver<double>(as_csr<double>(a, device()), with_amg(Method::cg)).solve(b, x);
+  EXPECT_TRUE(converged({report, true_residual<double>(a, x, b)}, 1e-8));
+}
+
+TEST_P(Multigrid, LetsCgTakeBoundaryRowsWhoseColumnsWereLeftIn) {
+  Entries a = diffusion({60, 60, 1}, {}, true);
+  std::erase_if(a.list, [](const Entry& entry) { return entry.row % 60 == 0 && entry.row != entry.column; });
+  expect_within(30, a, with_amg(Method::cg));
+}
+
 TEST_P(Multigrid, FindsTheNodesOfATrussAndGainsFromItsRigidBodyModes) {
   const Truss beam = truss(120, 12);
   KrylovOptions<double> options = with_amg();
@@ -183,7 +198,7 @@ TEST_P(Multigrid, RefusesANearNullSpaceThatCannotServe) {
   };
   EXPECT_TRUE(refuses("must have the 20 rows of A", uniform<double>(19, 1)));
   EXPECT_TRUE(refuses("from 1 to 12", uniform<double>(20, 13)));
-  EXPECT_TRUE(refuses("column 1 of near_null_space is zero", Matrix<double>(20, 2)));
+  EXPECT_TRUE(refuses("near_null_space is zero", Matrix<double>(20, 2)));
   EXPECT_TRUE(refuses("near_null_space", column_of(std::vector<double>(20, NAN))));
   EXPECT_TRUE(throws(ErrorCode::invalid_argument, "2 or 3 columns",
                      [] { (void)rigid_body_modes(Matrix<double>(3, 4)); }));

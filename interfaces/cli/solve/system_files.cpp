@@ -48,11 +48,12 @@ std::vector<Index> read_permutation(const std::string& name, Index rows) {
 }
 
 Matrix<double> read_rigid_body_modes(const std::string& name, Index unknowns) {
-  detail::MatrixReader file(input_path(name));
+  detail::MatrixReader file(input_path(name), unknowns);
   const Index rows = file.header().rows;
   const Index axes = file.header().columns;
   require((axes == 2 || axes == 3) && rows * axes == unknowns && !file.is_complex(),
-          "{}: the coordinates are {} x {}, and must be real, with 2 or 3 columns and {} numbers in all",
+          "{}: the coordinates are {} x {}, and must be real, with 2 or 3 columns and {} numbers in all; if "
+          "some unknowns were removed from A, give the modes without them as --near-null-space",
           file.path(), rows, axes, unknowns);
   return rigid_body_modes(file.dense<double>());
 }

@@ -1,7 +1,5 @@
 #include "sparse/precond/amg/coarsening.hpp"
 
-#include <algorithm>
-
 #include "core/progress.hpp"
 #include "core/require.hpp"
 
@@ -163,46 +161,9 @@ CoarseLevel<T> coarsen(Stream& stream, const Grid<T>& grid, const Links& links, 
               text("a matrix of multigrid would pass the limit of {} entries", most_entries));
 }
 
-// Gauss-Jordan elimination in place, with the largest diagonal entry as each pivot.
-template <class T>
-std::vector<T> invert_coarsest(Stream& stream, const SparseRows<T>& a, bool is_hermitian) {
-  const Index n = a.rows;
-  const std::vector<int> offsets = download(stream, a.offsets, n + 1);
-  const std::vector<int> indices = download(stream, a.indices, a.entries);
-  const std::vector<T> values = download(stream, a.values, a.entries);
-  std::vector<T> elements(n * n, T(0));
-  const Block<T> m = column_major(elements.data(), n, n, n).transposed();
-  for (Index i = 0; i < n; ++i) {
-    for (int k = offsets[i]; k < offsets[i + 1]; ++k) m(i, indices[k]) = values[k];
-  }
-  std::vector<Index> left(n);
-  std::ranges::generate(left, [next = Index{0}]() mutable { return next++; });
-  const auto size_of = [&](Index i) { return is_hermitian ? real_part(m(i, i)) : modulus(m(i, i)); };
-  while (!left.empty()) {
-    const auto best = std::ranges::max_element(left, {}, size_of);
-    const Index k = *best;
-    if (!(size_of(k) > null_size)) break;
-    left.erase(best);
-    const T inverse = reciprocal(std::exchange(m(k, k), T(1)));
-    T* pivot_row = &m(k, 0);
-    for (Index j = 0; j < n; ++j) pivot_row[j] = pivot_row[j] * inverse;
-    for (Index i = 0; i < n; ++i) {
-      if (i == k || m(i, k) == T(0)) continue;
-      const T factor = std::exchange(m(i, k), T(0));
-      T* row = &m(i, 0);
-      for (Index j = 0; j < n; ++j) row[j] -= factor * pivot_row[j];
-    }
-  }
-  for (const Index k : left) {
-    for (Index j = 0; j < n; ++j) m(k, j) = m(j, k) = 0;
-  }
-  return elements;
-}
-
 #define FELSIC_INSTANTIATE(T)                                     \
   template LinkGraph::LinkGraph(Stream&, const Grid<T>&, double); \
-  template decltype(coarsen<T>) coarsen<T>;                       \
-  template decltype(invert_coarsest<T>) invert_coarsest<T>;
+  template decltype(coarsen<T>) coarsen<T>;
 FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
 
 }  // namespace felsic::detail::amg

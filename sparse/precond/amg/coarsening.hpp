@@ -59,9 +59,4 @@ template <class T>
 CoarseLevel<T> coarsen(Stream& stream, const Grid<T>& grid, const Links& links, const Aggregates& aggregates,
                        Smoothing<T> smoothing);
 
-/// A generalized inverse of a small matrix, stored by rows. It leaves out the pivots that are null, and for a
-/// Hermitian matrix the negative ones too, so that it is then positive semidefinite.
-template <class T>
-std::vector<T> invert_coarsest(Stream& stream, const SparseRows<T>& a, bool is_hermitian);
-
 }  // namespace felsic::detail::amg

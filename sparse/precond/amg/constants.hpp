@@ -25,6 +25,9 @@ inline constexpr double most_dominated_terms = 2.6;
 /// By how much of a row's terms its column's sum may differ from its own. Convection leaves them alike. Rows
 /// that were scaled apart do not, and would get the wrong weights in the coarse equations.
 inline constexpr double most_column_excess = 0.1;
+/// Beyond this, convection dominates diffusion. ILU(0) is then nearly exact if the numbering follows the
+/// flow.
+inline constexpr double most_asymmetry = 0.5;
 
 // Strength of connection
 

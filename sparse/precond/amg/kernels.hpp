@@ -24,10 +24,13 @@ struct Tally {
 struct RowVotes {
   Index balanced = 0;
   Index dominant = 0;
+  /// How many have entries, but a zero on the diagonal.
+  Index constraints = 0;
 
   FELSIC_INLINE void merge(const RowVotes& other) {
     balanced += other.balanced;
     dominant += other.dominant;
+    constraints += other.constraints;
   }
 };
 

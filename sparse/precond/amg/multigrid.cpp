@@ -7,12 +7,13 @@
 // smooths and forms residuals, where its errors are rough and the next smoothing removes them.
 #include "sparse/precond/amg/multigrid.hpp"
 
+#include <algorithm>
 #include <deque>
 
 #include "core/progress.hpp"
-#include "sparse/formats/working_matrix.hpp"
-#include "sparse/krylov/methods.hpp"
-#include "sparse/precond/amg/coarsening.hpp"
+#include "sparse/precond/amg/coarsest.hpp"
+#include "sparse/precond/amg/null_modes.hpp"
+#include "sparse/precond/amg/smoother.hpp"
 
 namespace felsic::detail {
 namespace amg {
@@ -30,94 +31,6 @@ Sparse<Low> rounded(Stream& stream, const Sparse<Double<Low>>& a) {
   }
 }
 
-/// A level's matrix with its smoother: Chebyshev's polynomial of the fourth kind in D⁻¹ A (Lottes, 2023),
-/// where D has the rows' 1-norms. That presumes real eigenvalues, so any other matrix gets plain steps of
-/// l1-Jacobi.
-template <class Low>
-class Smoother {
- public:
-  Smoother(Stream& stream, const Sparse<Double<Low>>& a, const Double<Low>* inverse_diagonal,
-           bool is_hermitian, int degree, bool should_estimate)
-      : stream_(&stream),
-        a_(stream, a, 1),
-        memory_(stream),
-        vectors_(memory_.aligned(a.rows(), 5)),
-        is_hermitian_(is_hermitian),
-        degree_(degree) {
-    a_.release_original();
-    sparse_kernels<PrecisionCast<Low>>(stream).demote(stream, size(), inverse_diagonal, 1, vector(0));
-    if (is_hermitian && should_estimate) radius_ = estimate_radius();
-  }
-
-  [[nodiscard]] Index size() const { return vectors_.rows; }
-  /// The spectral radius of D⁻¹ A, or a little more.
-  [[nodiscard]] double radius() const { return radius_; }
-  [[nodiscard]] Low* b() const { return vector(1); }
-  [[nodiscard]] Low* x() const { return vector(2); }
-
-  void smooth(bool from_zero) {
-    for (int k = 0; k < degree_; ++k) {
-      const bool is_zero = from_zero && k == 0;
-      if (!is_zero) multiply(x(), image());
-      const double momentum = is_hermitian_ && k > 0 ? (2.0 * k - 1) / (2 * k + 3) : 0;
-      const double weight = is_hermitian_ ? (8.0 * k + 4) / (2 * k + 3) / radius_ : 1;
-      relax(b(), is_zero ? nullptr : image(), momentum, weight, x());
-    }
-  }
-
-  /// b - A x, which lasts until the next call.
-  const Low* residual() {
-    multiply(x(), image());
-    const std::array terms{Term<Low>{Low(1), b()}, Term<Low>{Low(-1), image()}};
-    sparse_kernels<Vectors<Low>>(*stream_).combine(*stream_, size(), terms, image());
-    return image();
-  }
-
- private:
-  [[nodiscard]] Low* vector(Index j) const { return vectors_.column(j).data; }
-  [[nodiscard]] Low* image() const { return vector(3); }
-
-  void multiply(const Low* from, Low* to) { a_.multiply(from, to, nullptr, nullptr); }
-  void relax(const Low* b, const Low* image, double momentum, double weight, Low* x) {
-    multigrid_kernels<Relaxation<Low>>(*stream_).relax(*stream_, size(), b, image, vector(0),
-                                                       static_cast<Real<Low>>(momentum),
-                                                       static_cast<Real<Low>>(weight), vector(4), x);
-  }
-
-  /// CG on a random right-hand side carries out the Lanczos process. If it ends early, the bound of 1 stands.
-  double estimate_radius() {
-    VectorOps<Low> space(*stream_, size());
-    kernels<Elementwise<Low>>(*stream_).fill_random(*stream_, column_at(b(), size()), 0);
-    stream_->fill_zero(x(), size() * sizeof(Low));
-    LanczosMatrix lanczos;
-    int steps = 0;
-    const Fault fault =
-        run_cg<Low>({.space = &space,
-                     .r = b(),
-                     .dx = x(),
-                     .norm = 1,
-                     .target = 0,
-                     .multiply =
-                         [&](const Low* from, Low* to, const Low* against) {
-                           a_.multiply(from, to, against, space.slot());
-                           return space.last_sums();
-                         },
-                     .preconditioner = [&](const Low* from, Low* to) { relax(from, nullptr, 0, 1, to); },
-                     .report = [&](double) { return ++steps < lanczos_steps ? Next::go_on : Next::stop; },
-                     .lanczos = &lanczos});
-    return fault == Fault::none ? smaller(1.0, lanczos_margin * lanczos.largest_eigenvalue()) : 1;
-  }
-
-  Stream* stream_;
-  WorkingMatrix<Low> a_;
-  Buffer<Low> memory_;
-  /// D⁻¹, b, x, A x, and the last step.
-  Block<Low> vectors_;
-  bool is_hermitian_;
-  int degree_;
-  double radius_ = 1;
-};
-
 template <class T, class Low>
 class Multigrid final : public ApproximateInverse<T> {
  public:
@@ -133,6 +46,7 @@ class Multigrid final : public ApproximateInverse<T> {
     smoothers_.clear();
     transfers_.clear();
     coarsest_ = {};
+    null_modes_.reset();
     entries_ = 0;
     finest_entries_ = a.entries();
     if (a.rows() == 0) return;
@@ -157,7 +71,10 @@ class Multigrid final : public ApproximateInverse<T> {
     const Smoother<Low>& finest = smoothers_.front();
     auto* peak = reinterpret_cast<Peak*>(peak_.data());
     relaxation.enter(stream, finest.size(), from, scales_.data(), peak, finest.b());
-    cycle(stream, 0, true);
+    if (null_modes_)
+      null_modes_->around(finest.b(), finest.x(), [&] { cycle(stream, 0, true); });
+    else
+      cycle(stream, 0, true);
     relaxation.leave(stream, finest.size(), finest.x(), scales_.data(), peak, to);
   }
 
@@ -226,9 +143,7 @@ class Multigrid final : public ApproximateInverse<T> {
         level == 0 && !is_lean ? element_degree : smoothing_degree, !is_coarsest && !is_lean);
     entries_ += matrix.entries();
     if (is_coarsest) {
-      const std::vector<T> inverse = invert_coarsest(stream, grid.a, is_hermitian_);
-      coarsest_ = Matrix<PublicScalar<T>>::uninitialized(grid.a.rows, grid.a.rows, Device(stream.backend()));
-      stream.send(inverse.data(), coarsest_.data(), inverse.size() * sizeof(T));
+      take_coarsest(stream, invert_coarsest(stream, grid.a, is_hermitian_));
       return false;
     }
 
@@ -254,6 +169,30 @@ class Multigrid final : public ApproximateInverse<T> {
     return true;
   }
 
+  void take_coarsest(Stream& stream, const CoarsestInverse<T>& inverse) {
+    const Index order = smoothers_.back().size();
+    coarsest_ = Matrix<PublicScalar<T>>::uninitialized(order, order, Device(stream.backend()));
+    stream.send(inverse.elements.data(), coarsest_.data(), inverse.elements.size() * sizeof(T));
+    if (inverse.null_vectors.empty()) return;
+    null_modes_.emplace(stream, smoothers_.front().size(), std::ssize(inverse.null_vectors));
+    for (const std::vector<T>& vector : inverse.null_vectors) {
+      std::vector<Low> low(order);
+      std::ranges::transform(vector, low.begin(), [](T element) { return static_cast<Low>(element); });
+      stream.send(low.data(), smoothers_.back().x(), order * sizeof(Low));
+      for (std::size_t level = transfers_.size(); level-- > 0;) prolong(stream, level, 0);
+      null_modes_->add(smoothers_.front().x());
+    }
+  }
+
+  /// x = P times the x of the level below, plus `beta` x.
+  void prolong(Stream& stream, std::size_t level, Real<Low> beta) const {
+    const Smoother<Low>& here = smoothers_[level];
+    const Smoother<Low>& below = smoothers_[level + 1];
+    sparse_kernels<SparseProduct<Low>>(stream).multiply(stream, 1, rows_of(transfers_[level].prolongator),
+                                                        column_at(below.x(), below.size()), beta,
+                                                        column_at(here.x(), here.size()));
+  }
+
   void forget_partitions_from(std::size_t level) {
     while (partitions_.size() > level) partitions_.pop_back();
   }
@@ -271,8 +210,7 @@ class Multigrid final : public ApproximateInverse<T> {
                        column_at(here.residual(), here.size()), 0, column_at(below.b(), below.size()));
       cycle(stream, level + 1, true);
       if (transfers_[level].is_revisited && level + 1 < transfers_.size()) cycle(stream, level + 1, false);
-      product.multiply(stream, 1, rows_of(transfers_[level].prolongator), column_at(below.x(), below.size()),
-                       1, column_at(here.x(), here.size()));
+      prolong(stream, level, 1);
     }
     here.smooth(false);
   }
@@ -287,6 +225,7 @@ class Multigrid final : public ApproximateInverse<T> {
   std::vector<Transfers> transfers_;
   /// The transpose of the last level's inverse. It is empty if that level is large, and is only smoothed.
   Matrix<PublicScalar<T>> coarsest_;
+  std::optional<NullModes<Low>> null_modes_;
   Index entries_ = 0;
   Index finest_entries_ = 0;
 };
@@ -302,16 +241,17 @@ std::unique_ptr<ApproximateInverse<T>> make_multigrid(const MultigridSettings<T>
                         });
 }
 
-// A saddle point has a diagonal with zeros or with both signs.
+// A saddle point has constraints, or a diagonal with both signs.
 template <class T>
 MultigridOutlook multigrid_outlook(Stream& stream, const SparseRows<T>& a) {
   auto* signs = stream.result_slot<DiagonalSigns>(false);
   sparse_kernels<SparseJudge<T>>(stream).count_signs(stream, a, signs);
   const DiagonalSigns found = download(stream, signs);
-  if (larger(found.positive, found.negative) < a.rows) return {};
+  if (found.positive > 0 && found.negative > 0) return {};
   auto* slot = stream.result_slot<amg::RowVotes>(false);
   amg::multigrid_kernels<amg::Coarsening<T>>(stream).vote_on_rows(stream, a, slot);
   const amg::RowVotes votes = download(stream, slot);
+  if (votes.constraints > 0) return {};
   return {.is_balanced = votes.balanced > 0, .is_dominant = votes.dominant > 0};
 }
 

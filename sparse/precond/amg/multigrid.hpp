@@ -31,8 +31,8 @@ struct MultigridOutlook {
   /// They nearly annihilate a constant, as in diffusion or elasticity. So a simpler preconditioner would be
   /// slow.
   bool is_balanced = false;
-  /// They and their columns are about diagonally dominant, as in an M-matrix. Multigrid is then fast, and
-  /// needs no symmetry.
+  /// They and their columns are about diagonally dominant, as in an M-matrix, and not far from symmetric.
+  /// Multigrid is then fast.
   bool is_dominant = false;
 };
 

@@ -1,6 +1,6 @@
 // Sparse matrix products that need no workspace, for a device with very many threads. A row of C is a merge
-// of sorted rows of B, so each next column is found by a search in those, and each entry is then summed by a
-// thread of its own, in the order of A's row.
+// of sorted rows of B, so each next column is found by a search in those, and each run of entries is then
+// summed by a thread of its own, in the order of A's row.
 #pragma once
 
 #include "sparse/formats/structure.hpp"
@@ -41,12 +41,16 @@ struct MatrixProductsOver final : MatrixProducts<T> {
         for (int p = 0; p < width; ++p) indices[k + p] = j + p;
       }
     });
-    Loops::for_each(stream, c.entries, [=] FELSIC_SHARED(Index entry) {
-      const int i = first_not(0, c.rows, [&](int row) { return c.offsets[row + 1] <= entry; });
-      T sum = 0;
-      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k)
-        sum += a.values[k] * b.at(a.indices[k], indices[entry]);
-      values[entry] = sum;
+    Loops::for_each(stream, c.entries / width, [=] FELSIC_SHARED(Index run) {
+      const Index first = run * width;
+      const int i = first_not(0, c.rows, [&](int row) { return c.offsets[row + 1] <= first; });
+      std::array<T, most_width> sums;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+      for (int p = 0; p < width; ++p) sums[p] = 0;
+      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+        const int found = b.find(a.indices[k], indices[first]);
+        for (int p = 0; p < width && found >= 0; ++p) sums[p] += a.values[k] * b.values[found + p];
+      }
+      for (int p = 0; p < width; ++p) values[first + p] = sums[p];
     });
   }
 };

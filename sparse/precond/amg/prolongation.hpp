@@ -21,6 +21,20 @@ FELSIC_INLINE double imbalance(const SparseRows<T>& a, int width, Index i, const
   return terms > 0 ? taxicab(sum) / terms : 0;
 }
 
+/// The share of a row's entries off the diagonal that their mirror images do not match.
+template <class T>
+FELSIC_INLINE double asymmetry_of(const SparseRows<T>& a, Index i) {
+  double differences = 0;
+  double sums = 0;
+  for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
+    if (a.indices[k] == i) continue;
+    const T mirrored = conjugate(a.at(a.indices[k], i));
+    differences += taxicab(a.values[k] - mirrored);
+    sums += taxicab(a.values[k]) + taxicab(mirrored);
+  }
+  return sums > 0 ? differences / sums : 0;
+}
+
 template <class T>
 FELSIC_INLINE RowVotes votes_of_row(const SparseRows<T>& a, Index i) {
   const double diagonal = real_part(a.at(i, i));
@@ -34,8 +48,9 @@ FELSIC_INLINE RowVotes votes_of_row(const SparseRows<T>& a, Index i) {
   }
   const bool is_balanced = taxicab(sum) <= most_row_sum * terms && real_part(sum) >= least_row_sum * terms;
   const bool is_dominant = terms <= most_dominated_terms * std::fabs(diagonal) &&
-                           std::fabs(excess_of_column) <= most_column_excess * terms;
-  return {is_balanced ? 1 : -1, is_dominant ? 1 : -1};
+                           std::fabs(excess_of_column) <= most_column_excess * terms &&
+                           asymmetry_of(a, i) <= most_asymmetry;
+  return {is_balanced ? 1 : -1, is_dominant ? 1 : -1, diagonal == 0 && terms > 0 ? 1 : 0};
 }
 
 /// The links of node i if it has one unknown and one candidate b. Only an entry that pulls the two unknowns
@@ -50,20 +65,6 @@ FELSIC_INLINE double scalar_strength(const Grid<T>& grid, Index i, int k, T diag
     const double pull = grid.a.values[k] * grid.candidates(i, 0) * grid.candidates(j, 0);
     return larger(0.0, diagonal < 0 ? pull : -pull);
   }
-}
-
-/// The share of a row's entries off the diagonal that their mirror images do not match.
-template <class T>
-FELSIC_INLINE double asymmetry_of(const SparseRows<T>& a, Index i) {
-  double differences = 0;
-  double sums = 0;
-  for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
-    if (a.indices[k] == i) continue;
-    const T mirrored = conjugate(a.at(a.indices[k], i));
-    differences += taxicab(a.values[k] - mirrored);
-    sums += taxicab(a.values[k]) + taxicab(mirrored);
-  }
-  return sums > 0 ? differences / sums : 0;
 }
 
 /// The QR factorization of the candidates' rows in one aggregate, by Gram-Schmidt with a second pass.
