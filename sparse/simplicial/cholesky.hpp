@@ -29,8 +29,8 @@ class SimplicialCholesky {
   /// X = A⁻¹ X or A⁻ᵀ X, for an X that suits `with_lanes` and whose rows are permuted by `row_order`.
   void solve(bool transposed, Block<T> x) const;
   /// With G = L √D, and X as for `solve`: X = G⁻¹ X or G⁻ᴴ X, and X = G X or Gᴴ X.
-  void solve_factor(bool adjoint, Block<T> x) const;
-  void multiply_factor(bool adjoint, Block<T> x) const;
+  void solve_factor(bool adjoint, Block<T> vectors) const;
+  void multiply_factor(bool adjoint, Block<T> vectors) const;
   [[nodiscard]] PivotList<Double<T>> pivots() const;
 
   /// The row of A for each pivot index. Null stands for the natural order.

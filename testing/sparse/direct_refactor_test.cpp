@@ -109,7 +109,8 @@ TEST_P(Refactor, KeepsTheAnalysisThroughAnInteriorPointMethod) {
   for (const Ordering ordering : with_and_without_fronts) {
     Solver<double> solver(as_csr<double>(barrier_system(1), device()),
                           ordered_by(ordering, {.device = device()}));
-    for (double factor = 7; factor < 1e9; factor *= 7) {
+    for (int step = 1; step <= 10; ++step) {
+      const double factor = std::pow(7, step);
       solver.refactor(as_csr<double>(barrier_system(factor), device()));
       EXPECT_EQ(expect_answers(solver, barrier_system(factor)).reanalysis, "") << factor;
     }

@@ -15,9 +15,8 @@ namespace felsic::detail::host {
 /// The address may lie outside the factors, so it is not formed as a pointer into them.
 template <class T>
 void prefetch(const T* from, Index ahead) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) + ahead * sizeof(T)));
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(from) + ahead * sizeof(T);
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
 /// So many right-hand sides, stored by columns. Lines are taken in whole strips, so that short ones need no
