@@ -31,7 +31,8 @@ bool Pace::record(double left) {
 
 template <class T>
 MultigridCg<T>::MultigridCg(Stream& stream, const Csr<PublicScalar<T>>& a, std::span<const int> exponents,
-                            const WorkingPrecision& precision, double iterations_per_digit)
+                            const WorkingPrecision& precision, double iterations_per_digit,
+                            bool is_null_space_known)
     : stream_(&stream),
       a_(&a),
       units_(stream),
@@ -39,7 +40,8 @@ MultigridCg<T>::MultigridCg(Stream& stream, const Csr<PublicScalar<T>>& a, std::
       space_(stream, a.rows()),
       residual_(stream),
       arithmetic_(precision.is_last() ? Arithmetic::fp64 : Arithmetic::fp32),
-      iterations_per_digit_(iterations_per_digit) {
+      iterations_per_digit_(iterations_per_digit),
+      is_null_space_known_(is_null_space_known) {
   std::vector<double> units(exponents.size());
   std::ranges::transform(exponents, units.begin(), [](int exponent) { return power_of_two(exponent); });
   multigrid_ =
@@ -51,6 +53,8 @@ std::optional<Breakdown> MultigridCg<T>::factor() {
   Stream& stream = *stream_;
   failure_.clear();
   multigrid_->set_up(stream, *a_);
+  if (multigrid_->has_null_vector() && !is_null_space_known_)
+    return Breakdown{Status::not_converged, "its coarsest level is singular, and no null_space was given"};
   auto values = new_column<PublicScalar<T>>(stream, a_->entries());
   amg::multigrid_kernels<amg::Coarsening<T>>(stream).scale(stream, rows_of(*a_), units_.data(),
                                                            block_of(values).data);

@@ -33,7 +33,7 @@ class MultigridCg final : public Factorization<T> {
  public:
   /// A is borrowed. The vectors are those of A with its rows and its columns scaled by these powers of two.
   MultigridCg(Stream& stream, const Csr<PublicScalar<T>>& a, std::span<const int> exponents,
-              const WorkingPrecision& precision, double iterations_per_digit);
+              const WorkingPrecision& precision, double iterations_per_digit, bool is_null_space_known);
 
   std::optional<Breakdown> factor() override;
   void solve(Op op, In<T> r, Block<T> dx) override;
@@ -59,6 +59,7 @@ class MultigridCg final : public Factorization<T> {
   Buffer<T> residual_;
   Arithmetic arithmetic_;
   double iterations_per_digit_;
+  bool is_null_space_known_;
   Index iterations_ = 0;
   bool has_broken_down_ = false;
   std::string failure_;

@@ -3,6 +3,7 @@
 #include "core/progress.hpp"
 #include "core/remedy.hpp"
 #include "mixed/solver/least_squares.hpp"
+#include "mixed/solver/option_checks.hpp"
 
 namespace felsic::detail {
 
@@ -18,7 +19,7 @@ DirectDriver<T>::DirectDriver(Queue queue, const Route& route, const Options& op
       x_memory_(queue_.stream()) {
   Stream& stream = queue_.stream();
   if (multigrid) {
-    sparse_ = make_multigrid_system<Element>(stream, *multigrid);
+    sparse_ = make_multigrid_system<Element>(stream, *multigrid, has_null_space(options));
   } else if (route.storage == Storage::dense) {
     dense_ = augmented_ ? make_dense_augmented_system<Element>(stream, options.rcond)
                         : make_dense_square_system<Element>(stream, route.method);

@@ -30,6 +30,8 @@ class ApproximateInverse {
   [[nodiscard]] virtual double bytes(double rows, double entries) const = 0;
   /// Whether M is Hermitian positive definite for every Hermitian A, as CG and MINRES need.
   [[nodiscard]] virtual bool is_definite() const = 0;
+  /// The set-up has come upon a null vector of A.
+  [[nodiscard]] virtual bool has_null_vector() const { return false; }
   /// Sets `report.remedy` to what had to be changed for M to exist, which is empty if nothing had.
   virtual void describe(Report& report) const = 0;
 };

@@ -167,7 +167,7 @@ std::vector<Driver> sparse_drivers(const Stock& stock) {
       {"sparse band", problem_of(on_grid({.points = {2, 20, 1}, .drift = 1})), by_solver(), in_single},
       {"sparse LU by stages", problem_of(reducible), both_ways, in_single, slow},
       {"sparse LU, falling back", problem_of(nearly_singular_pairs(16, 1e-9)), by_solver(), in_double, slow},
-      {"sparse LU, last resort", problem_of(shooting(100)), by_solver(in_fronts), last_resort, slow},
+      {"sparse LU, last resort", problem_of(shooting(160)), by_solver(in_fronts), last_resort, slow},
       {"sparse refactor, new values", stock.drifting_grid, by_refactoring(stock.grid), in_single},
       {"sparse refactor, new entry", problem_of(wider), by_refactoring(stock.grid), in_single},
   };

@@ -26,7 +26,8 @@ class MultigridSystem final : public SparseSystem<T> {
   using typename Base::Matrix;
 
  public:
-  MultigridSystem(Stream& stream, const MultigridPlan& plan) : Base(stream), plan_(plan) {}
+  MultigridSystem(Stream& stream, const MultigridPlan& plan, bool is_null_space_known)
+      : Base(stream), plan_(plan), is_null_space_known_(is_null_space_known) {}
 
   void load(const Matrix& a, Hold hold, std::optional<SymbolicFactorization> /*first*/) override {
     // The copy is made outside the stream, in which the caller may still be writing A.
@@ -60,7 +61,7 @@ class MultigridSystem final : public SparseSystem<T> {
   std::optional<Breakdown> prepare(const Attempt& /*attempt*/) override { return std::nullopt; }
   Factorization<T>& make_factorization(const Attempt& attempt) override {
     return cg_.emplace(stream(), *matrix_, std::span(exponents_).first(order()), attempt.precision,
-                       plan_.iterations_per_digit);
+                       plan_.iterations_per_digit, is_null_space_known_);
   }
 
   void describe(const Attempt& /*attempt*/, const std::optional<FactorInfo>& /*factors*/,
@@ -76,6 +77,7 @@ class MultigridSystem final : public SparseSystem<T> {
 
  private:
   MultigridPlan plan_;
+  bool is_null_space_known_;
   /// Of the rows, and then of the columns.
   std::vector<int> exponents_;
   std::optional<MultigridCg<T>> cg_;
@@ -102,8 +104,9 @@ std::optional<MultigridPlan> plan_trial(Stream& host, const Csr<T>& a, Index rig
 }
 
 template <class T>
-std::unique_ptr<SparseSystem<T>> make_multigrid_system(Stream& stream, const MultigridPlan& plan) {
-  return std::make_unique<MultigridSystem<T>>(stream, plan);
+std::unique_ptr<SparseSystem<T>> make_multigrid_system(Stream& stream, const MultigridPlan& plan,
+                                                       bool is_null_space_known) {
+  return std::make_unique<MultigridSystem<T>>(stream, plan, is_null_space_known);
 }
 
 #define FELSIC_INSTANTIATE(T) template decltype(make_multigrid_system<T>) make_multigrid_system<T>;

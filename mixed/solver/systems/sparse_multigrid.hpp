@@ -25,6 +25,7 @@ FELSIC_EXPORT std::optional<MultigridPlan> plan_trial(Stream& host, const Csr<T>
 
 /// A must be Hermitian, with a positive diagonal.
 template <class T>
-std::unique_ptr<SparseSystem<T>> make_multigrid_system(Stream& stream, const MultigridPlan& plan);
+std::unique_ptr<SparseSystem<T>> make_multigrid_system(Stream& stream, const MultigridPlan& plan,
+                                                       bool is_null_space_known);
 
 }  // namespace felsic::detail

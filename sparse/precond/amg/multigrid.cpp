@@ -83,6 +83,7 @@ class Multigrid final : public ApproximateInverse<T> {
     return 5 * entries * (sizeof(T) + sizeof(int)) + 16 * rows * sizeof(T);
   }
   [[nodiscard]] bool is_definite() const override { return is_hermitian_; }
+  [[nodiscard]] bool has_null_vector() const override { return null_modes_ && !null_modes_->empty(); }
   void describe(Report& report) const override {
     report.remedy.clear();
     report.levels = std::ssize(smoothers_);

@@ -22,6 +22,8 @@ class NullModes {
     if (norm > 0) space_.combine(modes_[added_++], {{1 / norm, vector}});
   }
 
+  [[nodiscard]] bool empty() const { return added_ == 0; }
+
   /// Calls `cycle()`, which reads b and writes x.
   template <class Run>
   void around(Low* b, Low* x, const Run& cycle) {
