@@ -51,7 +51,6 @@ MultigridCg<T>::MultigridCg(Stream& stream, const Csr<PublicScalar<T>>& a, std::
 template <class T>
 std::optional<Breakdown> MultigridCg<T>::factor() {
   Stream& stream = *stream_;
-  failure_.clear();
   multigrid_->set_up(stream, *a_);
   if (multigrid_->has_null_vector() && !is_null_space_known_)
     return Breakdown{Status::not_converged, "its coarsest level is singular, and no null_space was given"};
@@ -66,6 +65,7 @@ std::optional<Breakdown> MultigridCg<T>::factor() {
 
 template <class T>
 void MultigridCg<T>::solve(Op op, In<T> r, Block<T> dx) {
+  failure_.clear();
   for (Index j = 0; j < r.columns; ++j) solve_to(op, r.column(j), dx.column(j), first_reduction);
 }
 

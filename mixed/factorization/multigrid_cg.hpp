@@ -27,7 +27,7 @@ class FELSIC_EXPORT Pace {
   std::vector<double> lowest_{1};
 };
 
-/// After a failure every later correction is zero, so that refinement ends at once.
+/// After a failure every correction is zero until the next `solve`, so that refinement ends at once.
 template <class T>
 class MultigridCg final : public Factorization<T> {
  public:

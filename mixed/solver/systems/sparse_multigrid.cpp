@@ -72,7 +72,7 @@ class MultigridSystem final : public SparseSystem<T> {
     cg_->describe(report);
     report.remedy =
         text("multigrid took the place of factors, with {} iterations of CG in all", cg_->iterations());
-    if (!cg_->failure().empty()) report.reason = cg_->failure();
+    if (!report.solved() && !cg_->failure().empty()) report.reason = cg_->failure();
   }
 
  private:
