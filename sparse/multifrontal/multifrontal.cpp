@@ -215,6 +215,9 @@ FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shif
 template <class T>
 void Multifrontal<T>::factor_branches(Range range, FrontRecords records) {
   const auto branches = std::span(plan_.factoring.branches).subspan(range.begin, range.size());
+  // Only the caller's thread reports progress, and the other threads may take every branch that has a
+  // checkpoint.
+  Monitor::checkpoint();
   host::factor_branches(fronts_, branches, records);
   double multiplications = 0;
   for (const Schedule::Branch& branch : branches) {
