@@ -1,14 +1,16 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+
 #include "core/text.hpp"
-#include "felsic/report.hpp"
 
 namespace felsic::detail {
 
-/// Puts what was done earlier before the report's remedy. Either may be empty.
-inline void prepend_remedy(std::string_view earlier, Report& report) {
-  if (!earlier.empty())
-    report.remedy = text("{}{}{}", earlier, report.remedy.empty() ? "" : "; ", report.remedy);
+/// Two parts of `Report::remedy`, in the order in which they happened. Either may be empty.
+inline std::string joined_remedies(std::string_view earlier, std::string_view later) {
+  if (earlier.empty() || later.empty()) return std::string(earlier.empty() ? later : earlier);
+  return text("{}; {}", earlier, later);
 }
 
 }  // namespace felsic::detail

@@ -232,7 +232,7 @@ Report IterativeSolver<T>::solve(View<const T> b, View<T> x, Op op, std::string_
     report.backward_error = report.relative_residual = std::nullopt;
   }
   loop.describe(report);
-  prepend_remedy(remedy, report);
+  report.remedy = joined_remedies(remedy, report.remedy);
   felsic::copy<T>(queue_, answers, x);
   report.seconds.refine = watch.seconds() - (loop.setup_seconds() - earlier_setup);
   return report;

@@ -387,7 +387,7 @@ void OuterLoop<T>::describe(Report& report) const {
   report.fallback = fallback_;
   report.seconds.factor = setup_seconds_;
   inner_->describe(report);
-  prepend_remedy(search_.remedy(), report);
+  report.remedy = joined_remedies(search_.remedy(), report.remedy);
 }
 
 template class OuterLoop<double>;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/remedy.hpp"
 #include "felsic/methods.hpp"
 #include "mixed/krylov/constants.hpp"
 
@@ -37,9 +37,10 @@ bool PreconditionerSearch::move_on(Method method, Index iteration, std::optional
   const std::optional<Preconditioner> next = krylov::next_preconditioner(method, tried_);
   if (!next) return false;
   if (*next == present()) return true;
-  present_.remedy += text("{}with the preconditioner {} the method {} by iteration {}, so it went on with {}",
-                          remedy().empty() ? "" : "; ", name(present()),
-                          failure == Ending::breakdown ? "broke down" : "stalled", iteration, name(*next));
+  present_.remedy = joined_remedies(
+      remedy(),
+      text("with the preconditioner {} the method {} by iteration {}, so it went on with {}", name(present()),
+           failure == Ending::breakdown ? "broke down" : "stalled", iteration, name(*next)));
   present_.kind = *next;
   return true;
 }

@@ -59,7 +59,7 @@ FELSIC_EXPORT double gmres_target(std::optional<double> backward_error);
 
 /// The share of its residual that an inexact correction is to leave, where an error must still fall by the
 /// factor `needed`.
-FELSIC_EXPORT double inexact_target(double needed);
+double inexact_target(double needed);
 
 /// Like `gmres_target` for a singular system, whose goal is a residual at the level of rounding.
 FELSIC_EXPORT double singular_gmres_target(const ColumnMeasures& best, Index order);

@@ -74,7 +74,7 @@ Report DirectDriver<T>::solve(View<const T> b, View<T> x, Op op, std::optional<d
     report = augmented_ ? solve_least_squares<Element>(queue_.stream(), system(), *solver_, sides, answer, op,
                                                        tolerance, most_steps_)
                         : solver_->solve(sides, answer, op, tolerance);
-    prepend_remedy(remedy, report);
+    report.remedy = joined_remedies(remedy, report.remedy);
     return !is_by_multigrid_ || is_sound(report);
   });
   return report;

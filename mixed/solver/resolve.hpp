@@ -101,7 +101,7 @@ FELSIC_EXPORT KrylovMethod resolve_krylov_method(const Options& options, MatrixF
 
 /// Whether refinement may take its corrections from multigrid and not from factors, as far as the options and
 /// A's size go.
-FELSIC_EXPORT bool may_refine_by_multigrid(const MatrixFacts& a, const Options& options);
+bool may_refine_by_multigrid(const MatrixFacts& a, const Options& options);
 
 /// Whether a Krylov method may take over where the factors of a sparse matrix fit nowhere.
 FELSIC_EXPORT bool may_iterate_instead(const MatrixTraits& a, const Options& options);

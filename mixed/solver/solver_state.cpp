@@ -124,10 +124,10 @@ void SolverState<T>::load(const Csr<T>& given, Hold hold) {
   if (route.family == Family::krylov) {
     iterate_on(a, hold, options_);
   } else {
-    // Factors give the better answer, so every matrix gets its try at them.
+    // What stood in for the factors of the last matrix says nothing of this one.
     drop_stand_in();
     if (!options_.one_shot || direct_ || !try_multigrid(a, hold, std::nullopt))
-      factor_or_stand_in(a, hold, is_first);
+      factor_or_stand_in(a, hold, route, is_first);
   }
   analyse_seconds_ += mirroring_seconds;
   has_matrix_ = true;
@@ -218,8 +218,8 @@ bool SolverState<T>::may_iterate_after(const Error& failure) const {
 }
 
 template <DoubleScalar T>
-void SolverState<T>::factor_or_stand_in(const Csr<T>& a, Hold hold, bool is_first) {
-  const std::optional<Error> shortage = try_factors(a, hold, resolve_route(traits_, options_));
+void SolverState<T>::factor_or_stand_in(const Csr<T>& a, Hold hold, const Route& route, bool is_first) {
+  const std::optional<Error> shortage = try_factors(a, hold, route);
   if (!shortage) return;
   // The iteration may fit on a device where the factors did not.
   if (is_first) placement_.reset();
@@ -284,19 +284,13 @@ void SolverState<T>::give_up_multigrid(std::string why) {
 
 // The matrix is either the caller's, who has lent it, or a copy whose arrays are shared.
 template <DoubleScalar T>
-void SolverState<T>::succeed_multigrid() {
+void SolverState<T>::replace_given_up_multigrid() {
   if (!given_up_) return;
   if (why_iterated_.empty())
-    factor_or_stand_in(*given_up_, Hold::borrow, false);
+    factor_or_stand_in(*given_up_, Hold::borrow, resolve_route(traits_, options_), false);
   else
     iterate_instead(*given_up_, Hold::borrow);
   given_up_.reset();
-}
-
-template <DoubleScalar T>
-std::string SolverState<T>::remedy() const {
-  return why_iterated_.empty() || why_given_up_.empty() ? why_iterated_ + why_given_up_
-                                                        : why_iterated_ + "; " + why_given_up_;
 }
 
 template <DoubleScalar T>
@@ -315,7 +309,7 @@ void SolverState<T>::check_sides(View<const T> b, Op op) const {
 template <DoubleScalar T>
 void SolverState<T>::make_consistent(View<T> b, Op op) {
   check_sides(b, op);
-  succeed_multigrid();
+  replace_given_up_multigrid();
   auto* null_space = direct_      ? direct_->null_space()
                      : multigrid_ ? multigrid_->null_space()
                                   : krylov_->null_space(Op::adjoint);
@@ -364,7 +358,7 @@ template <DoubleScalar T>
 DirectDriver<T>& SolverState<T>::factored(std::string_view call) {
   require_matrix();
   if (multigrid_ && why_iterated_.empty()) give_up_multigrid("");
-  succeed_multigrid();
+  replace_given_up_multigrid();
   if (!direct_ && !why_iterated_.empty())
     throw Error(ErrorCode::out_of_memory, text("{} needs factors, and the solver {}", call, why_iterated_));
   require(direct_ != nullptr, "{} is only for the direct methods, and this solver iterates", call);
@@ -392,7 +386,7 @@ Report SolverState<T>::solve_by_driver(View<const T> b, View<T> x, Op op, std::o
   // The iteration that stood in for factors has failed, and memory may have come free since.
   if (stand_in_failed_ && !try_factors(krylov_->matrix(), Hold::copy, resolve_route(traits_, options_)))
     drop_stand_in();
-  for (succeed_multigrid(); direct_ || multigrid_; succeed_multigrid()) {
+  for (replace_given_up_multigrid(); direct_ || multigrid_; replace_given_up_multigrid()) {
     if (auto report = refine(b, x, op, tolerance)) return std::move(*report);
   }
   Monitor::begin(Activity::refinement);
@@ -405,7 +399,6 @@ template <DoubleScalar T>
 std::optional<Report> SolverState<T>::refine(View<const T> b, View<T> x, Op op,
                                              std::optional<double> tolerance) {
   DirectDriver<T>& driver = direct_ ? *direct_ : *multigrid_;
-  Monitor::begin(Activity::refinement);
   try {
     Report report = reporting_exhaustion(
         [&] { return driver.solve(b, x, op, tolerance, direct_ ? why_given_up_ : remedy()); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/remedy.hpp"
 #include "mixed/solver/direct_driver.hpp"
 #include "mixed/solver/krylov_driver.hpp"
 
@@ -44,7 +45,7 @@ class SolverState {
   void iterate_on(const Csr<T>& a, Hold hold, const Options& options);
   KrylovDriver<T>& krylov_driver(const Options& options);
   [[nodiscard]] bool may_iterate_after(const Error& failure) const;
-  void factor_or_stand_in(const Csr<T>& a, Hold hold, bool is_first);
+  void factor_or_stand_in(const Csr<T>& a, Hold hold, const Route& route, bool is_first);
   /// By refinement with multigrid, or else by a Krylov method.
   void stand_in_for_factors(const Csr<T>& a, Hold hold, const Error& failure);
   void iterate_instead(const Csr<T>& a, Hold hold);
@@ -52,10 +53,11 @@ class SolverState {
   /// factors.
   bool try_multigrid(const Csr<T>& a, Hold hold, std::optional<MultigridPlan> plan);
   void give_up_multigrid(std::string why);
-  /// Hands the matrix on, if multigrid has been given up. It can be called again after a failure.
-  void succeed_multigrid();
+  /// Hands the matrix to factors or to a Krylov method, if multigrid has been given up. It can be called
+  /// again after a failure.
+  void replace_given_up_multigrid();
   /// What the drivers cannot know of `Report::remedy`.
-  [[nodiscard]] std::string remedy() const;
+  [[nodiscard]] std::string remedy() const { return joined_remedies(why_iterated_, why_given_up_); }
   /// Throws unless the solver can take this B for op(A).
   void check_sides(View<const T> b, Op op) const;
   void check_sides(View<const T> b, View<T> x, Op op) const;
@@ -81,7 +83,7 @@ class SolverState {
   std::optional<Placement> placement_;
   bool has_matrix_ = false;
   double analyse_seconds_ = 0;
-  // One of the four holds the matrix.
+  // One of the four holds the matrix. `given_up_` has it from multigrid's failure until its replacement.
   std::unique_ptr<DirectDriver<T>> direct_;
   std::unique_ptr<DirectDriver<T>> multigrid_;
   std::unique_ptr<KrylovDriver<T>> krylov_;

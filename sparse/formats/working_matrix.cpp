@@ -46,14 +46,7 @@ WorkingMatrix<T>::WorkingMatrix(Stream& stream, const Original& a, double scale)
 template <class T>
 Csr<PublicScalar<T>> WorkingMatrix<T>::compressed_rows() const {
   if (rows_) return *rows_;
-  const Original& original = original_.value();  // NOLINT(bugprone-unchecked-optional-access)
-  if constexpr (std::is_same_v<T, Double<T>>) {
-    if (scale_ == 1) return original;
-  }
-  auto values = new_column<PublicScalar<T>>(*stream_, original.entries());
-  sparse_kernels<PrecisionCast<T>>(*stream_).demote(*stream_, values.rows(), rows_of(original).values, scale_,
-                                                    block_of(values).data);
-  return with_values<PublicScalar<T>>(original, std::move(values));
+  return demoted<T>(*stream_, original_.value(), scale_);  // NOLINT(bugprone-unchecked-optional-access)
 }
 
 template <class T>

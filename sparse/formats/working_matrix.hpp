@@ -6,6 +6,18 @@
 
 namespace felsic::detail {
 
+/// `scale` A in the precision of T. It shares A's pattern, and its values too if nothing changes them.
+template <class T>
+Csr<PublicScalar<T>> demoted(Stream& stream, const Csr<PublicScalar<Double<T>>>& a, double scale) {
+  if constexpr (std::is_same_v<T, Double<T>>) {
+    if (scale == 1) return a;
+  }
+  auto values = new_column<PublicScalar<T>>(stream, a.entries());
+  sparse_kernels<PrecisionCast<T>>(stream).demote(stream, a.entries(), rows_of(a).values, scale,
+                                                  block_of(values).data);
+  return with_values<PublicScalar<T>>(a, std::move(values));
+}
+
 /// The matrix that a Krylov iteration multiplies by: a square A times a power of two, rounded to the
 /// iteration's precision T. It is stored by diagonals if it has few, and otherwise in compressed rows.
 template <class T>

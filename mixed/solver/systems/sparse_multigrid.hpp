@@ -21,7 +21,7 @@ inline constexpr MultigridPlan in_place_of_factors{.iterations_per_digit = 200, 
 
 /// Empty unless multigrid is likely to solve A sooner than factors would. A is on the host.
 template <DoubleScalar T>
-FELSIC_EXPORT std::optional<MultigridPlan> plan_trial(Stream& host, const Csr<T>& a, Index right_hand_sides);
+std::optional<MultigridPlan> plan_trial(Stream& host, const Csr<T>& a, Index right_hand_sides);
 
 /// A must be Hermitian, with a positive diagonal.
 template <class T>

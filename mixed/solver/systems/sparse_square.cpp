@@ -1,3 +1,4 @@
+#include "core/remedy.hpp"
 #include "core/require.hpp"
 #include "mixed/factorization/square_qr.hpp"
 #include "mixed/solver/systems/sparse_system.hpp"
@@ -142,12 +143,10 @@ class SparseSquareSystem final : public SparseSystem<T> {
                report.engine);
       return;
     }
-    const auto add = [&](const std::string& remedy) {
-      report.remedy += (report.remedy.empty() ? "" : "; ") + remedy;
-    };
-    if (!why_on_host_.empty()) add(why_on_host_);
+    report.remedy = joined_remedies(report.remedy, why_on_host_);
     if (const Index count = factors->perturbed_pivots; count > 0)
-      add(text("raised {} tiny pivot{}", count, count == 1 ? "" : "s"));
+      report.remedy =
+          joined_remedies(report.remedy, text("raised {} tiny pivot{}", count, count == 1 ? "" : "s"));
   }
 
  private:

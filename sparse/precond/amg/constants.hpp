@@ -21,7 +21,7 @@ inline constexpr double most_row_sum = 0.002;
 inline constexpr double least_row_sum = -1e-5;
 /// The moduli of a row over its diagonal. An M-matrix has 2, and linear tetrahedra a little more. Elasticity,
 /// a plate and central differences of strong convection have 3 or more.
-inline constexpr double most_dominated_terms = 2.6;
+inline constexpr double most_terms_over_diagonal = 2.6;
 /// By how much of a row's terms its column's sum may differ from its own. Convection leaves them alike. Rows
 /// that were scaled apart do not, and would get the wrong weights in the coarse equations.
 inline constexpr double most_column_excess = 0.1;

@@ -19,18 +19,6 @@ namespace felsic::detail {
 namespace amg {
 namespace {
 
-template <class Low>
-Sparse<Low> rounded(Stream& stream, const Sparse<Double<Low>>& a) {
-  if constexpr (std::is_same_v<Low, Double<Low>>) {
-    return a;
-  } else {
-    auto values = new_column<PublicScalar<Low>>(stream, a.entries());
-    sparse_kernels<PrecisionCast<Low>>(stream).demote(stream, a.entries(), rows_of(a).values, 1,
-                                                      block_of(values).data);
-    return with_values<PublicScalar<Low>>(a, std::move(values));
-  }
-}
-
 template <class T, class Low>
 class Multigrid final : public ApproximateInverse<T> {
  public:
@@ -163,7 +151,8 @@ class Multigrid final : public ApproximateInverse<T> {
         coarsen(stream, grid, links.view(), aggregates,
                 {inverse_diagonal.data(), prolongator_damping / smoother.radius(), is_hermitian_});
     const double share = static_cast<double>(coarse.matrix.entries()) / static_cast<double>(matrix.entries());
-    transfers_.push_back({rounded<Low>(stream, coarse.prolongator), rounded<Low>(stream, coarse.restrictor),
+    transfers_.push_back({demoted<Low>(stream, coarse.prolongator, 1),
+                          demoted<Low>(stream, coarse.restrictor, 1),
                           share <= (is_hermitian_ ? revisited_share : unsymmetric_revisited_share)});
     matrix = std::move(coarse.matrix);
     candidates = std::move(coarse.candidates);

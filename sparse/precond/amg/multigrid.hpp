@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "core/export.hpp"
 #include "core/precision.hpp"
 #include "sparse/precond/approximate_inverse.hpp"
 
@@ -15,7 +14,7 @@ struct MultigridSettings {
   /// Columns on the host that the coarse levels must hold, which are borrowed. If there are none, they hold a
   /// constant in each unknown of the nodes.
   Block<const T> near_null_space{};
-  /// Otherwise the set-up finds out whether A is.
+  /// A is taken to be Hermitian. If this is false, the set-up tests it.
   bool is_hermitian = false;
   /// If these are given, on the device, the cycle approximates the inverse of diag(units) A diag(units).
   const double* units = nullptr;
@@ -24,7 +23,7 @@ struct MultigridSettings {
 /// Smoothed aggregation, for vectors of the double-precision scalar T. Its `update` keeps the aggregates
 /// while they suit the values.
 template <class T>
-FELSIC_EXPORT std::unique_ptr<ApproximateInverse<T>> make_multigrid(const MultigridSettings<T>& settings);
+std::unique_ptr<ApproximateInverse<T>> make_multigrid(const MultigridSettings<T>& settings);
 
 /// What most rows in a sample of A are like. Both are false unless A's diagonal has one sign.
 struct MultigridOutlook {
@@ -37,6 +36,6 @@ struct MultigridOutlook {
 };
 
 template <class T>
-FELSIC_EXPORT MultigridOutlook multigrid_outlook(Stream& stream, const SparseRows<T>& a);
+MultigridOutlook multigrid_outlook(Stream& stream, const SparseRows<T>& a);
 
 }  // namespace felsic::detail

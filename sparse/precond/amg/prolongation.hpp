@@ -47,7 +47,7 @@ FELSIC_INLINE RowVotes votes_of_row(const SparseRows<T>& a, Index i) {
     terms += taxicab(a.values[k]);
   }
   const bool is_balanced = taxicab(sum) <= most_row_sum * terms && real_part(sum) >= least_row_sum * terms;
-  const bool is_dominant = terms <= most_dominated_terms * std::fabs(diagonal) &&
+  const bool is_dominant = terms <= most_terms_over_diagonal * std::fabs(diagonal) &&
                            std::fabs(excess_of_column) <= most_column_excess * terms &&
                            asymmetry_of(a, i) <= most_asymmetry;
   return {is_balanced ? 1 : -1, is_dominant ? 1 : -1, diagonal == 0 && terms > 0 ? 1 : 0};
