@@ -82,9 +82,8 @@ struct Tuning {
   /// Cholesky's contribution blocks are stored in panels of so many columns, or `front_order` if that is
   /// more, which saves the memory of most of their upper triangles.
   Index update_panel = 512;
-  /// The rows or columns of a front that one parallel task takes, in the factorization and in the solves.
+  /// The rows or columns of a front that one parallel task of the factorization takes.
   Index factor_tile = 128;
-  Index solve_tile = 512;
   /// About the entries of the factors in a subtree of fronts that one CPU thread takes, which its
   /// second-level cache should hold.
   Index subtree_entries = 1 << 15;
@@ -132,7 +131,7 @@ inline constexpr Tuning gpu_tuning{.lu_block = 2048,
                                    .front_pivots = 500,
                                    .front_product = 1 << 29,
                                    .front_group = unlimited,
-                                   .solve_tile = 32,
+
                                    .mixed_from_order = 4096,
                                    .mixed_rows_per_rhs = 128,
                                    .flops_per_byte = 16};

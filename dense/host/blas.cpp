@@ -1,27 +1,13 @@
 #include <vector>
 
 #include "core/host/host_loops.hpp"
+#include "dense/host/gemm.hpp"
 #include "dense/host/install.hpp"
 #include "dense/host/long_calls.hpp"
 #include "dense/host/openblas.hpp"
 
 namespace felsic::detail::host {
 namespace {
-
-template <class T>
-void multiply(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, Block<T> c) {
-  if (suits_gemv(a, b)) {
-    const auto gemv = openblas<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv);
-    const In<T> stored = a.block.by_rows() ? a.block.transposed() : a.block;
-    return gemv(CblasColMajor, reading(a, false), narrow(stored.rows), narrow(stored.columns), scalar(alpha),
-                stored.data, narrow(stored.ld()), b.block.data, narrow(b.block.row_step), scalar(beta),
-                c.data, narrow(c.row_step));
-  }
-  const auto gemm = openblas<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm);
-  gemm(order_of(c), reading(a, c.by_rows()), reading(b, c.by_rows()), narrow(c.rows), narrow(c.columns),
-       narrow(a.block.columns), scalar(alpha), a.block.data, narrow(a.block.ld()), b.block.data,
-       narrow(b.block.ld()), scalar(beta), c.data, narrow(c.ld()));
-}
 
 CBLAS_SIDE cblas(Side side) { return side == Side::left ? CblasLeft : CblasRight; }
 CBLAS_UPLO cblas(Uplo uplo) { return uplo == Uplo::lower ? CblasLower : CblasUpper; }
@@ -55,7 +41,7 @@ struct OpenBlas final : Blas<T> {
       for (const Range half : {first, second})
         product_of(is_tall ? half : rows, is_tall ? columns : half, {0, depth}, beta);
     } else {
-      run_on_host(stream, [=] { multiply(alpha, a, b, beta, c); });
+      run_on_host(stream, [=] { call_gemm(alpha, a, b, beta, c); });
       Monitor::count(work);
     }
   }
@@ -150,7 +136,7 @@ struct EmulatedHalfBlas final : HalfBlas {
       };
       std::vector<float> left;
       std::vector<float> right;
-      multiply<float>(scalars[0], widen(a, left), widen(b, right), scalars[1], c);
+      call_gemm<float>(scalars[0], widen(a, left), widen(b, right), scalars[1], c);
     });
   }
 };

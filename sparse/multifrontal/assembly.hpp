@@ -76,32 +76,10 @@ FELSIC_INLINE void assemble_columns(const Team& team, const Fronts<T>& fronts, c
   }
 }
 
-/// Calls `visit(i, j)` for these rows of every column, with the rows shared among the team's threads.
+/// Calls `visit(i)` for each i below `count`, shared among the team's threads.
 template <class Team, class Visit>
-FELSIC_INLINE void share(const Team& team, Range rows, Index columns, const Visit& visit) {
-  for (Index j = 0; j < columns; ++j) {
-    for (Index i = rows.begin + team.warp() * Team::lanes + team.lane(); i < rows.end;
-         i += Team::warps() * Team::lanes)
-      visit(i, j);
-  }
-}
-
-/// The extend-add of forward substitution: adds the children's contributions to the front's right-hand sides,
-/// and then copies its pivot rows to x in the order of its row swaps.
-template <class T, class Team>
-FELSIC_INLINE void receive_from_children(const Team& team, const Sweep<T>& s, const Front& front) {
-  share(team, front.rows(), s.x.columns, [&](Index i, Index j) { s.passed(i, j) = 0; });
-  for (int child = front.first_child; child != no_front; child = s.fronts.fronts[child].next_sibling) {
-    team.sync();
-    share(team, s.fronts.fronts[child].rows(), s.x.columns, [&](Index i, Index j) {
-      const int place = s.fronts.places[i];
-      (place < front.pivots ? s.outside(front.first + place, j)
-                            : s.passed(front.first_row + place - front.pivots, j)) += s.passed(i, j);
-    });
-  }
-  team.sync();
-  share(team, front.pivot_indices(), s.x.columns,
-        [&](Index i, Index j) { s.x(i, j) = s.outside(s.order != nullptr ? s.order[i] : i, j); });
+FELSIC_INLINE void share(const Team& team, int count, const Visit& visit) {
+  for (int i = team.warp() * Team::lanes + team.lane(); i < count; i += Team::warps() * Team::lanes) visit(i);
 }
 
 }  // namespace assembly
@@ -161,47 +139,34 @@ struct FrontAssemblyOver final : FrontAssembly<T> {
     });
   }
 
-  void receive(Stream& stream, const Sweep<T>& sweep, FrontList list) const override {
-    Loops::for_each_team(stream, list.front_count, vector_cost(sweep, list),
-                         [=] FELSIC_SHARED(Team team, Index task) {
-                           const Front front = sweep.fronts.fronts[list.fronts[task]];
-                           if (sweep.upwards) return assembly::receive_from_children(team, sweep, front);
-                           assembly::share(team, front.rows(), sweep.x.columns, [&](Index i, Index j) {
-                             sweep.passed(i, j) = sweep.outside(sweep.fronts.rows[i], j);
-                           });
-                         });
-  }
-
-  void publish(Stream& stream, const Sweep<T>& sweep, FrontList list) const override {
-    Loops::for_each_team(
-        stream, list.front_count, vector_cost(sweep, list), [=] FELSIC_SHARED(Team team, Index task) {
-          assembly::share(team, sweep.fronts.fronts[list.fronts[task]].pivot_indices(), sweep.x.columns,
-                          [&](Index i, Index j) {
-                            sweep.outside(sweep.order != nullptr ? sweep.order[i] : i, j) = sweep.x(i, j);
-                          });
-        });
-  }
-
-  void multiply_triangles(Stream& stream, const Sweep<T>& sweep, const int* front_of_pivot) const override {
-    Loops::for_each(stream, sweep.x.rows * sweep.x.columns, [=] FELSIC_SHARED(Index element) {
-      const Index i = element % sweep.x.rows;
-      const Index j = element / sweep.x.rows;
-      const Front& front = sweep.fronts.fronts[front_of_pivot[i]];
-      const Triangle<T> t = sweep.triangle(front);
-      const Range line = t.is_lower ? Range{front.first, i + 1} : Range{i, front.pivot_indices().end};
-      T sum = 0;
-      for (Index k = line.begin; k < line.end; ++k)
-        sum += conjugate_if(t.conjugated, t.block(i - front.first, k - front.first)) * sweep.outside(k, j);
-      sweep.x(i, j) = sum - sweep.x(i, j);
+  // Each row follows the swaps back to where it came from. Those after its own do not move it.
+  void order_rows(Stream& stream, DeviceTree tree, const int* front_of_pivot, Index order,
+                  const int* row_swaps, int* rows) const override {
+    Loops::for_each(stream, order, [=] FELSIC_SHARED(Index i) {
+      const int first = tree.fronts[front_of_pivot[i]].first;
+      int row = row_swaps[i] - 1;
+      for (int k = static_cast<int>(i) - 1; k >= first; --k) row = row == row_swaps[k] - 1 ? k : row;
+      rows[i] = row;
     });
   }
 
- private:
-  /// A bound on the elements of the vectors that the fronts touch. By the Cauchy-Schwarz inequality, the sum
-  /// of their orders is at most √(count · sum of squared orders).
-  static Index vector_cost(const Sweep<T>& sweep, const FrontList& list) {
-    return sweep.x.columns *
-           static_cast<Index>(std::sqrt(static_cast<double>(list.elements) * list.front_count));
+  void link_contributors(Stream& stream, DeviceTree tree, Index front_count, Index order,
+                         Contributors links) const override {
+    Loops::for_each_team(stream, front_count, 8 * order, [=] FELSIC_SHARED(Team team, Index task) {
+      const Front front = tree.fronts[task];
+      assembly::share(team, front.order(),
+                      [&](int i) { links.first[row_in_sweep(front, i, order)] = Contributors::none; });
+      for (int f = front.first_child; f != no_front; f = tree.fronts[f].next_sibling) {
+        const Front child = tree.fronts[f];
+        team.sync();
+        assembly::share(team, child.contribution_rows, [&](int i) {
+          const Index row = row_in_sweep(child, child.pivots + i, order);
+          Index& first = links.first[row_in_sweep(front, tree.places[child.first_row + i], order)];
+          links.next[row] = first;
+          first = row;
+        });
+      }
+    });
   }
 };
 

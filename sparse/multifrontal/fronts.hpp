@@ -67,6 +67,7 @@ struct Front {
   Index factors = 0;
   Index contribution = 0;
 
+  [[nodiscard]] FELSIC_INLINE int order() const { return pivots + contribution_rows; }
   [[nodiscard]] FELSIC_INLINE Range pivot_indices() const { return {first, first + pivots}; }
   /// The front's part of `DeviceTree::rows` and `DeviceTree::places`.
   [[nodiscard]] FELSIC_INLINE Range rows() const { return {first_row, first_row + contribution_rows}; }
@@ -220,22 +221,24 @@ FELSIC_INLINE bool is_heavy(const Front& front, Index least_work) {
 ///
 ///     forward substitution, from the leaves upwards:   x = T⁻¹ x,  passed -= R x,
 ///     back substitution, from the roots downwards:     x = T⁻¹ (x - R passed).
+///
+/// `passed` has the front's contribution rows. Upwards it is what the front adds to its ancestors' right-hand
+/// sides, and downwards it is their solution.
 template <class T>
 struct Sweep {
   Fronts<T> fronts;
   bool upwards;
   /// Whether the solve is with Aᵀ, which is for LU only. Uᵀ is then used upwards, and Lᵀ downwards.
   bool transposed;
-  /// Both have a row for each pivot index. `outside` holds the right-hand sides and then the solution, in the
-  /// tree's order. `x` is the working copy, permuted by the row swaps within the fronts.
-  Block<T> outside;
+  /// The result, whose first rows are those of the pivot indices.
   Block<T> x;
-  /// A row for each of `DeviceTree::rows`. Upwards it holds a front's contribution to its ancestors'
-  /// right-hand sides, and downwards the part of their solution that the front needs.
-  Block<T> passed;
-  /// For each row of `x`, its row in `outside`; or null if this half of the solve permutes nothing.
+  /// The row swaps within the fronts, or null if this half of the solve has none. Upwards, row i of the
+  /// factors takes row `order[i]` of the right-hand sides. Downwards, its unknown goes to that row of x.
   const int* order;
 
+  [[nodiscard]] FELSIC_INLINE int swapped(int pivot_index) const {
+    return order != nullptr ? order[pivot_index] : pivot_index;
+  }
   /// Whether this half of the solve reads L, and not U.
   [[nodiscard]] FELSIC_INLINE bool with_l() const {
     return stores_one_triangle(fronts.kind) || upwards != transposed;
@@ -248,16 +251,9 @@ struct Sweep {
     return {turned ? fronts.f11(f).transposed() : fronts.f11(f), upwards,
             with_l() && has_unit_diagonal(fronts.kind), conjugated()};
   }
-  /// R, in target -= R source.
   [[nodiscard]] FELSIC_INLINE Operand<T> rectangle(const Front& f) const {
     const Block<T> block = with_l() ? fronts.f21(f) : fronts.f12_transposed(f);
     return {upwards ? block : block.transposed(), conjugated()};
-  }
-  [[nodiscard]] FELSIC_INLINE Block<T> source(const Front& f) const {
-    return upwards ? x.rows_in(f.pivot_indices()) : passed.rows_in(f.rows());
-  }
-  [[nodiscard]] FELSIC_INLINE Block<T> target(const Front& f) const {
-    return upwards ? passed.rows_in(f.rows()) : x.rows_in(f.pivot_indices());
   }
 };
 

@@ -4,7 +4,7 @@
 #include "core/backend.hpp"
 #include "core/export.hpp"
 #include "core/kernel_table.hpp"
-#include "sparse/multifrontal/fronts.hpp"
+#include "sparse/multifrontal/strips.hpp"
 
 namespace felsic::detail {
 
@@ -49,13 +49,11 @@ struct FrontAssembly : Kernels<FrontAssembly<T>> {
   /// Copies the diagonals of all the F11 blocks to `diagonal`, which has an element for each pivot index.
   virtual void gather_diagonal(Stream& stream, Fronts<T> fronts, const int* front_of_pivot, Index order,
                                Double<T>* diagonal) const = 0;
-  /// Loads what the fronts need for their step of a solve: upwards, the children's contributions and their
-  /// part of x; downwards, their ancestors' solution, into `passed`.
-  virtual void receive(Stream& stream, const Sweep<T>& sweep, FrontList list) const = 0;
-  /// Copies the fronts' finished parts of x to `outside`, where their descendants and the caller read them.
-  virtual void publish(Stream& stream, const Sweep<T>& sweep, FrontList list) const = 0;
-  /// x = T outside - x in every front, which is the last step of a product by Cholesky's factor.
-  virtual void multiply_triangles(Stream& stream, const Sweep<T>& sweep, const int* front_of_pivot) const = 0;
+  /// Turns `FrontRecords::row_swaps` into a permutation: row i of L U is row `rows[i]` of the matrix.
+  virtual void order_rows(Stream& stream, DeviceTree tree, const int* front_of_pivot, Index order,
+                          const int* row_swaps, int* rows) const = 0;
+  virtual void link_contributors(Stream& stream, DeviceTree tree, Index front_count, Index order,
+                                 Contributors contributors) const = 0;
 };
 
 /// Factors a batch of independent fronts.
@@ -67,18 +65,13 @@ struct NarrowFactoring : Kernels<NarrowFactoring<T>> {
                       Index heavy_from) const = 0;
 };
 
-/// The steps of a `Sweep`, for a batch of independent fronts.
 template <class T>
-struct NarrowSolving : Kernels<NarrowSolving<T>> {
-  /// x = T⁻¹ x in each front.
-  virtual void solve_triangles(Stream& stream, const Sweep<T>& sweep, FrontList list) const = 0;
-  /// target -= R source in each front. With few right-hand sides this is bound by memory bandwidth, and so
-  /// serves wide fronts too.
-  virtual void subtract_rectangles(Stream& stream, const Sweep<T>& sweep, FrontList list) const = 0;
+struct StripSolving : Kernels<StripSolving<T>> {
+  virtual void sweep(Stream& stream, const StripSweep<T>& sweep, StripList list) const = 0;
 };
 
 using DirectKernels = Joined<InDouble<Entries>, InEachPrecision<FrontAssembly>,
-                             InEachPrecision<NarrowFactoring>, InEachPrecision<NarrowSolving>>;
+                             InEachPrecision<NarrowFactoring>, InEachPrecision<StripSolving>>;
 
 FELSIC_EXPORT const DirectKernels& direct_table(const Stream& stream);
 

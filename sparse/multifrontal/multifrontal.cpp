@@ -20,11 +20,6 @@
 namespace felsic::detail {
 namespace {
 
-/// With more right-hand sides than this, a solve gives each wide front a matrix product of its own.
-constexpr Index few_columns = 4;
-/// The most right-hand sides that go through the tree together, which bounds the workspace of a solve.
-constexpr Index sweep_columns = 64;
-
 /// The relative indices of extend-add; see `DeviceTree::places`.
 RawVector<int> places_in_parents(const AssemblyTree& tree) {
   RawVector<int> places(tree.rows.size());
@@ -110,10 +105,10 @@ double Multifrontal<T>::bytes_for(const AssemblyTree& tree, const Plan& plan, co
                               ? 0
                               : (3 * parts<T> + 3) * plan.largest_block_order *
                                     smaller(plan.largest_block_order, most_split_depth);
-  const Index elements =
-      plan.factor_elements + plan.contribution_elements + for_dense + 2 * (order + std::ssize(tree.rows));
+  const Index elements = plan.factor_elements + plan.contribution_elements + for_dense;
   const Index integers = 2 * std::ssize(tree.rows) + 8 * order + 20 * std::ssize(tree.nodes);
-  return static_cast<double>(elements) * sizeof(T) + static_cast<double>(integers) * sizeof(int);
+  return static_cast<double>(elements) * sizeof(T) + static_cast<double>(integers) * sizeof(int) +
+         TreeSweeps<T>::bytes_for(order, std::ssize(tree.rows), std::ssize(tree.nodes));
 }
 
 template <class T>
@@ -121,7 +116,6 @@ Multifrontal<T>::Multifrontal(Stream& stream, const AssemblyTree& tree, Plan pla
     : stream_(&stream),
       plan_(std::move(plan)),
       factoring_(stream, plan_.factoring),
-      solving_(stream, plan_.solving),
       descriptions_(stream),
       rows_(stream),
       places_(stream),
@@ -131,16 +125,13 @@ Multifrontal<T>::Multifrontal(Stream& stream, const AssemblyTree& tree, Plan pla
       pivot_index_of_column_(stream),
       front_of_pivot_(stream),
       order_(std::ssize(tree.row_order)),
-      listed_rows_(std::ssize(tree.rows)),
       factors_(stream),
       contributions_(stream),
       row_swaps_(stream),
       pivoted_order_(stream),
       outcome_(stream),
       product_(make_product<T>(stream, products, Shapes::many)),
-      staging_(stream),
-      x_(stream),
-      passed_(stream) {
+      staging_(stream) {
   const bool is_gpu = stream.backend().is_gpu();
   fronts_ = {{.fronts = descriptions_.upload(plan_.fronts),
               .rows = rows_.upload(tree.rows),
@@ -208,7 +199,9 @@ FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shif
     }
     Monitor::count(uncounted);
   }
-  if (has_pivoting(kind())) pivoted_order_.upload(order_of_rows(download(stream, records.row_swaps, order_)));
+  if (has_pivoting(kind()))
+    assembly.order_rows(stream, fronts_, front_of_pivot_.data(), order_, records.row_swaps,
+                        pivoted_order_.array(order_));
   return download(stream, records.outcome);
 }
 
@@ -316,46 +309,17 @@ PivotList<Double<T>> Multifrontal<T>::pivots() const {
 
 template <class T>
 void Multifrontal<T>::solve(bool transposed, Block<T> b) {
-  for (const Range columns : Blocks(b.columns, sweep_columns)) {
-    for (const bool upwards : {true, false})
-      substitute(sweep_over(b.columns_in(columns), upwards, transposed));
-  }
+  sweeps().solve(half_solve(true, transposed), half_solve(false, transposed), b);
 }
 
 template <class T>
 void Multifrontal<T>::solve_factor(bool adjoint, Block<T> b) {
-  const auto& elementwise = kernels<Elementwise<T>>(*stream_);
-  for (const Range columns : Blocks(b.columns, sweep_columns)) {
-    const Sweep<T> sweep = sweep_over(b.columns_in(columns), !adjoint, false);
-    if (adjoint) elementwise.copy(*stream_, sweep.outside, sweep.x, false);
-    substitute(sweep);
-    if (!adjoint) elementwise.copy(*stream_, sweep.x, sweep.outside, false);
-  }
+  sweeps().apply(half_solve(!adjoint, false), false, b);
 }
 
-// A sweep without its triangular solves, whose rectangles read B and whose sums start from zero, leaves minus
-// the rectangles' share of the product in x.
 template <class T>
 void Multifrontal<T>::multiply_factor(bool adjoint, Block<T> b) {
-  Stream& stream = *stream_;
-  const auto& assembly = direct_kernels<FrontAssembly<T>>(stream);
-  const auto& elementwise = kernels<Elementwise<T>>(stream);
-  for (const Range columns : Blocks(b.columns, sweep_columns)) {
-    const Sweep<T> sweep = sweep_over(b.columns_in(columns), !adjoint, false);
-    Sweep<T> receiving = sweep;
-    Sweep<T> multiplying = sweep;
-    if (sweep.upwards) {
-      receiving.outside = sweep.x;
-      multiplying.x = sweep.outside;
-    }
-    elementwise.fill(stream, sweep.x, T(0));
-    for_each_stage(sweep, [&](const Schedule::Stage& stage) {
-      assembly.receive(stream, receiving, solving_.of(stage.all()));
-      subtract_rectangles(multiplying, stage);
-    });
-    assembly.multiply_triangles(stream, sweep, front_of_pivot_.data());
-    elementwise.copy(stream, sweep.x, sweep.outside, false);
-  }
+  sweeps().apply(half_solve(!adjoint, false), true, b);
 }
 
 template <class T>
@@ -369,64 +333,12 @@ template <class T>
 Sweep<T> Multifrontal<T>::half_solve(bool upwards, bool transposed) const {
   // The row swaps belong to L, which is used upwards in a solve with A, and downwards in one with Aᵀ.
   const bool swaps_rows = has_pivoting(kind()) && upwards != transposed;
-  return {fronts_, upwards, transposed, {}, {}, {}, swaps_rows ? pivoted_order_.data() : nullptr};
+  return {fronts_, upwards, transposed, {}, swaps_rows ? pivoted_order_.data() : nullptr};
 }
 
 template <class T>
-Sweep<T> Multifrontal<T>::sweep_over(Block<T> b, bool upwards, bool transposed) {
-  Sweep<T> sweep = half_solve(upwards, transposed);
-  sweep.outside = b;
-  sweep.x = x_.aligned(order_, b.columns);
-  sweep.passed = passed_.aligned(listed_rows_, b.columns);
-  return sweep;
-}
-
-template <class T>
-template <class Step>
-void Multifrontal<T>::for_each_stage(const Sweep<T>& sweep, const Step& step) const {
-  const Index count = std::ssize(plan_.solving.stages);
-  for (Index k = 0; k < count; ++k) {
-    Monitor::checkpoint();
-    step(plan_.solving.stages[sweep.upwards ? k : count - 1 - k]);
-  }
-}
-
-template <class T>
-template <class Work>
-void Multifrontal<T>::for_each_wide(const Schedule::Stage& stage, const Work& work) const {
-  for (Index k = stage.wide.fronts.begin; k < stage.wide.fronts.end; ++k)
-    work(plan_.fronts[plan_.solving.fronts[k]]);
-}
-
-template <class T>
-void Multifrontal<T>::substitute(const Sweep<T>& sweep) {
-  Stream& stream = *stream_;
-  const auto& assembly = direct_kernels<FrontAssembly<T>>(stream);
-  for_each_stage(sweep, [&](const Schedule::Stage& stage) {
-    Product<T> plain(stream);
-    assembly.receive(stream, sweep, solving_.of(stage.all()));
-    if (!sweep.upwards) subtract_rectangles(sweep, stage);
-    direct_kernels<NarrowSolving<T>>(stream).solve_triangles(stream, sweep, solving_.of(stage.narrow));
-    for_each_wide(stage, [&](const Front& f) {
-      solve_triangle(plain, sweep.triangle(f), sweep.x.rows_in(f.pivot_indices()));
-    });
-    if (sweep.upwards)
-      subtract_rectangles(sweep, stage);
-    else
-      assembly.publish(stream, sweep, solving_.of(stage.all()));
-  });
-}
-
-template <class T>
-void Multifrontal<T>::subtract_rectangles(const Sweep<T>& sweep, const Schedule::Stage& stage) {
-  Stream& stream = *stream_;
-  const bool few = sweep.x.columns <= few_columns;
-  direct_kernels<NarrowSolving<T>>(stream).subtract_rectangles(stream, sweep,
-                                                               solving_.of(few ? stage.all() : stage.narrow));
-  if (few) return;
-  Product<T> plain(stream);
-  for_each_wide(
-      stage, [&](const Front& f) { plain.subtract(sweep.target(f), sweep.rectangle(f), sweep.source(f)); });
+TreeSweeps<T>& Multifrontal<T>::sweeps() {
+  return sweeps_ ? *sweeps_ : sweeps_.emplace(*stream_, plan_.fronts, fronts_);
 }
 
 #define FELSIC_INSTANTIATE(T) template class Multifrontal<T>;

@@ -5,6 +5,7 @@
 #include "sparse/multifrontal/host/subtrees.hpp"
 #include "sparse/multifrontal/kernels.hpp"
 #include "sparse/multifrontal/schedule.hpp"
+#include "sparse/multifrontal/tree_sweeps.hpp"
 
 namespace felsic::detail {
 
@@ -70,22 +71,13 @@ class Multifrontal {
   void schur_update(const Front& front);
   void schur_update_lu(const Front& front);
   void schur_update_cholesky(const Front& front);
-  /// The operands of one half of a solve, without vectors, and with at most `sweep_columns` of them.
+  /// The operands of one half of a solve, without vectors.
   [[nodiscard]] Sweep<T> half_solve(bool upwards, bool transposed) const;
-  Sweep<T> sweep_over(Block<T> b, bool upwards, bool transposed);
-  /// Calls `step(stage)` for the stages of the solves, in the sweep's direction.
-  template <class Step>
-  void for_each_stage(const Sweep<T>& sweep, const Step& step) const;
-  template <class Work>
-  void for_each_wide(const Schedule::Stage& stage, const Work& work) const;
-  /// Upwards it leaves its result in `sweep.x`, where a sweep downwards expects its right-hand sides.
-  void substitute(const Sweep<T>& sweep);
-  void subtract_rectangles(const Sweep<T>& sweep, const Schedule::Stage& stage);
+  TreeSweeps<T>& sweeps();
 
   Stream* stream_;
   Plan plan_;
   Lists factoring_;
-  Lists solving_;
   std::unique_ptr<const host::Subtrees> subtrees_;
   Buffer<Front> descriptions_;
   Buffer<int> rows_;
@@ -96,8 +88,6 @@ class Multifrontal {
   Buffer<int> pivot_index_of_column_;
   Buffer<int> front_of_pivot_;
   Index order_;
-  /// The rows of all the contribution blocks together.
-  Index listed_rows_;
 
   Buffer<T> factors_;
   Buffer<T> contributions_;
@@ -108,8 +98,8 @@ class Multifrontal {
   Fronts<T> fronts_{};
   std::unique_ptr<Product<T>> product_;
   Buffer<T> staging_;
-  Buffer<T> x_;
-  Buffer<T> passed_;
+  /// Made on first use, since the CPU seldom needs them.
+  std::optional<TreeSweeps<T>> sweeps_;
 };
 
 }  // namespace felsic::detail

@@ -240,12 +240,11 @@ Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning, bool 
       panel_width(static_cast<int>(
           stores_one_triangle(kind) ? smaller(larger(tuning.update_panel, tuning.front_order), most_entries)
                                     : most_entries)) {
-  const std::array<std::function<void()>, 3> parts{
+  const std::array<std::function<void()>, 2> parts{
       [&] {
         factoring = by_levels(tree, tuning.front_group, tuning.factor_tile, tuning,
                               with_branches ? find_branches(tree, tuning) : std::vector<Schedule::Branch>());
       },
-      [&] { solving = by_levels(tree, unlimited, tuning.solve_tile, tuning); },
       [&] { lay_out_factors(tree); }};
   // On a small tree the parts take less time than waking a thread.
   constexpr std::size_t fronts_for_tasks = 4096;

@@ -59,7 +59,6 @@ struct FELSIC_EXPORT Plan {
   int panel_width;
   std::vector<Front> fronts;
   Schedule factoring;
-  Schedule solving;
   /// The sizes of `Fronts::factors` and `Fronts::contributions`.
   Index factor_elements = 0;
   Index contribution_elements = 0;

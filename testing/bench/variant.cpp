@@ -45,7 +45,6 @@ void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("front_group", tuning.front_group);
   visit("update_panel", tuning.update_panel);
   visit("factor_tile", tuning.factor_tile);
-  visit("solve_tile", tuning.solve_tile);
   visit("subtree_entries", tuning.subtree_entries);
   visit("exact_residual_columns", tuning.exact_residual_columns);
   visit("mixed_from_order", tuning.mixed_from_order);

@@ -35,7 +35,6 @@ constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.front_product = 1000;
   tuning.update_panel = 24;
   tuning.factor_tile = 16;
-  tuning.solve_tile = 8;
   tuning.coarsest_order = 4;
   return tuning;
 }

@@ -10,6 +10,6 @@ inline constexpr int tiny_warps = 2;
 inline bool are_tiny(Index tasks, Index elements) { return tasks >= 2048 && elements <= 16384 * tasks; }
 
 void install_narrow_factoring(DirectKernels& table);
-void install_narrow_solving(DirectKernels& table);
+void install_strip_solving(DirectKernels& table);
 
 }  // namespace felsic::detail::gpu

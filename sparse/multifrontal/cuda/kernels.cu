@@ -62,7 +62,7 @@ extern "C" __attribute__((visibility("default"))) const void* felsic_direct_kern
     install_in_double<EntriesOver, CudaRows>(table);
     install_in_each_precision<FrontAssemblyOver, CudaTeams>(table);
     gpu::install_narrow_factoring(table);
-    gpu::install_narrow_solving(table);
+    gpu::install_strip_solving(table);
     return table;
   }();
   return &on_gpu;

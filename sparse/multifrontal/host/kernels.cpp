@@ -9,7 +9,7 @@ const DirectKernels& direct_table(const Stream& stream) {
     host::install_entries(table);
     install_in_each_precision<FrontAssemblyOver, HostTeams>(table);
     host::install_narrow_factoring(table);
-    host::install_narrow_solving(table);
+    host::install_strip_solving(table);
   });
 }
 

@@ -1,93 +1,108 @@
-// The CPU's forward and back substitution in a batch of fronts; `Sweep` has the formulas. Each loop follows
-// the factor's storage order, so that it is read once and contiguously.
-#include "dense/host/small.hpp"
-#include "sparse/multifrontal/host/host_teams.hpp"
+// The CPU's sweep of strips, one after another.
+#include "core/host/host_stream.hpp"
+#include "core/host/raw_vector.hpp"
+#include "dense/host/gemm.hpp"
 #include "sparse/multifrontal/host/install.hpp"
 
 namespace felsic::detail::host {
 namespace {
 
-/// The dot product of two contiguous arrays. Independent partial sums let the compiler vectorize it.
-template <bool Conjugated, class T>
-FELSIC_INLINE T dot(Index count, const T* a, const T* x) {
-  constexpr int chains = 32 / sizeof(T);
-  T sum = 0;
-  Index i = 0;
-  if (count >= chains) {
-    std::array<T, chains> sums{};
-    for (; i + chains <= count; i += chains) {
-#pragma GCC unroll 1
-      for (int k = 0; k < chains; ++k) sums[k] += conjugate_if(Conjugated, a[i + k]) * x[i + k];
-    }
-    for (const T part : sums) sum += part;
-  }
-  for (; i < count; ++i) sum += conjugate_if(Conjugated, a[i]) * x[i];
-  return sum;
-}
-
-/// Y -= A X, reading each line of A once. Only an A that is stored by rows may be conjugated.
 template <class T>
-FELSIC_INLINE void subtract_by_lines(Block<T> y, Operand<T> a, In<T> x) {
-  if (a.block.empty()) return;
-  const Index lines = a.block.by_rows() ? y.rows : x.rows;
-  for (Index k = 0; k < lines; ++k) {
-    for (Index j = 0; j < y.columns; ++j) {
-      if (!a.block.by_rows())
-        subtract_multiple(y.rows, &a.block(0, k), x(k, j), &y(0, j));
-      else if (is_complex<T> && a.conjugated)
-        y(k, j) -= dot<true>(x.rows, &a.block(k, 0), &x(0, j));
-      else
-        y(k, j) -= dot<false>(x.rows, &a.block(k, 0), &x(0, j));
+class StripWork {
+ public:
+  explicit StripWork(const StripSweep<T>& sweep) : s_(sweep) {}
+
+  void run(Tile strip) {
+    const Front& front = s_.fronts.fronts[strip.front];
+    const Range rows = s_.rows_of(front, strip.first);
+    const Range columns = s_.columns_of(front, strip.first);
+    const Block<T> y = block_in(own_, rows.size());
+    for_each_element(y, [&](int i, Index j) { y(i, j) = start(front, strip.first + i, j); });
+
+    // The strip's own pivots are the columns of its diagonal block.
+    const Range own{smaller(strip.first, front.pivots), smaller<Index>(rows.end, front.pivots)};
+    const Block<T> own_y = y.rows_in({0, own.size()});
+    const Range others = s_.upwards ? Range{0, own.begin} : Range{own.end, columns.end};
+    subtract(y, front, rows, others, gather(front, others));
+    const Triangle<T> diagonal = s_.triangle(front)(own);
+    const In<T> known = s_.multiplies ? gather(front, own) : In<T>(own_y);
+    finish(diagonal, known, own_y);
+    subtract(y.rows_in({own.size(), y.rows}), front, {rows.begin + own.size(), rows.end}, own, known);
+    for_each_element(y, [&](int i, Index j) { s_.x(s_.place_of(front, strip.first + i), j) = y(i, j); });
+  }
+
+ private:
+  T start(const Front& front, int i, Index j) const {
+    const Index origin = s_.origin_of(front, i);
+    T sum = i < front.pivots && !s_.multiplies ? s_.b(origin, j) : T(0);
+    if (!s_.upwards) return sum;
+    for (Index row = s_.contributors.first[origin]; row != Contributors::none;
+         row = s_.contributors.next[row])
+      sum += s_.x(row, j);
+    return sum;
+  }
+
+  In<T> gather(const Front& front, Range columns) {
+    const In<T> from = s_.multiplies ? s_.b : In<T>(s_.x);
+    if (s_.upwards) return from.rows_in({front.first + columns.begin, front.first + columns.end});
+    const Block<T> to = block_in(known_, columns.size());
+    for_each_element(to, [&](int i, Index j) {
+      to(i, j) = from(s_.place_of(front, static_cast<int>(columns.begin) + i), j);
+    });
+    return to;
+  }
+
+  /// Subtracts the product of this part of the trapezoid and X from Y.
+  void subtract(Block<T> y, const Front& front, Range rows, Range columns, In<T> x) const {
+    if (rows.size() == 0 || columns.size() == 0) return;
+    s_.for_each_piece(front, rows, columns, [&](In<T> piece, int i, int j) {
+      call_gemm<T>(-1, {piece, s_.conjugated()}, x.rows_in({j, j + piece.columns}), 1,
+                   y.rows_in({i, i + piece.rows}));
+    });
+  }
+
+  /// Y = T⁻¹ Y, where X is Y; or in a product, Y = T X - Y.
+  void finish(const Triangle<T>& t, In<T> x, Block<T> y) const {
+    const Operand<T> a(t.block, t.conjugated);
+    for_each_element(y, [&](int step, Index j) {
+      const Index i = t.is_lower ? step : y.rows - 1 - step;
+      const Range line = t.is_lower ? Range{0, i} : Range{i + 1, y.rows};
+      T rest = y(i, j);
+      for (Index k = line.begin; k < line.end; ++k) rest = minus_product(rest, a(i, k), x(k, j));
+      const T diagonal = t.unit_diagonal ? T(1) : a(i, i);
+      y(i, j) = s_.multiplies ? diagonal * x(i, j) - rest : rest * reciprocal(diagonal);
+    });
+  }
+
+  Block<T> block_in(RawVector<T>& memory, Index rows) const {
+    if (std::ssize(memory) < rows * s_.x.columns) memory.resize(rows * s_.x.columns);
+    return column_major(memory.data(), rows, s_.x.columns, rows);
+  }
+
+  template <class Visit>
+  static void for_each_element(const Block<T>& block, const Visit& visit) {
+    for (Index j = 0; j < block.columns; ++j) {
+      for (int i = 0; i < block.rows; ++i) visit(i, j);
     }
   }
-}
 
-/// X = T⁻¹ X, by dot products if T is stored by rows, and by column updates if it is stored by columns.
-template <class T>
-FELSIC_INLINE void substitute_by_lines(Triangle<T> t, Block<T> x) {
-  for (Index step = 0; step < x.rows; ++step) {
-    const Index k = t.is_lower ? step : x.rows - 1 - step;
-    const Range own{k, k + 1};
-    const Range done = t.is_lower ? Range{0, k} : Range{k + 1, x.rows};
-    const Range later = t.is_lower ? Range{k + 1, x.rows} : Range{0, k};
-    if (t.block.by_rows())
-      subtract_by_lines<T>(x.rows_in(own), {t.block(own, done), t.conjugated}, x.rows_in(done));
-    if (!t.unit_diagonal) {
-      const T inverse = reciprocal(conjugate_if(t.conjugated, t.block(k, k)));
-      for (Index j = 0; j < x.columns; ++j) x(k, j) = x(k, j) * inverse;
-    }
-    if (!t.block.by_rows()) subtract_by_lines<T>(x.rows_in(later), t.block(later, own), x.rows_in(own));
-  }
-}
+  StripSweep<T> s_;
+  RawVector<T> own_;
+  RawVector<T> known_;
+};
 
 template <class T>
-struct HostNarrowSolving final : NarrowSolving<T> {
-  using Team = HostTeams::Team;
-
-  void solve_triangles(Stream& stream, const Sweep<T>& sweep, FrontList list) const override {
-    HostTeams::for_each_team(
-        stream, list.front_count, list.elements * sweep.x.columns / 8, [=](Team, Index task) {
-          const Front& front = sweep.fronts.fronts[list.fronts[task]];
-          substitute_by_lines(sweep.triangle(front), sweep.x.rows_in(front.pivot_indices()));
-        });
-  }
-
-  void subtract_rectangles(Stream& stream, const Sweep<T>& sweep, FrontList list) const override {
-    HostTeams::for_each_team(
-        stream, list.tile_count, list.elements * sweep.x.columns / 4, [=](Team, Index task) {
-          const Front& front = sweep.fronts.fronts[list.tiles[task].front];
-          const Operand<T> a = sweep.rectangle(front);
-          const Range rows{list.tiles[task].first,
-                           smaller<Index>(list.tiles[task].first + list.tile_size, a.block.rows)};
-          if (rows.size() > 0)
-            subtract_by_lines<T>(sweep.target(front).rows_in(rows), {a.block.rows_in(rows), a.conjugated},
-                                 sweep.source(front));
-        });
+struct HostStripSolving final : StripSolving<T> {
+  void sweep(Stream& stream, const StripSweep<T>& sweep, StripList list) const override {
+    run_on_host(stream, [=] {
+      StripWork<T> work(sweep);
+      for (const Tile strip : std::span(list.strips, list.count)) work.run(strip);
+    });
   }
 };
 
 }  // namespace
 
-void install_narrow_solving(DirectKernels& table) { install_in_each_precision<HostNarrowSolving>(table); }
+void install_strip_solving(DirectKernels& table) { install_in_each_precision<HostStripSolving>(table); }
 
 }  // namespace felsic::detail::host
