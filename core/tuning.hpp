@@ -70,6 +70,8 @@ struct Tuning {
   /// Frontal matrices above this order are factored one at a time by the dense kernels. Smaller ones may be
   /// batched.
   Index front_order = 160;
+  /// Fronts up to this order are assembled and factored in a GPU's shared memory.
+  Index resident_order = 0;
   /// The number of pivots at which a front takes twice as long in a batch as with the dense kernels; see
   /// `choose_wide`.
   Index front_pivots = unlimited;
@@ -98,18 +100,19 @@ struct Tuning {
   /// It weighs refinement against factoring again; see mixed/refinement/learning.hpp.
   Index flops_per_byte = 4;
 
-  /// Multigrid is chosen unasked for a matrix of so many entries. On a GPU it runs only when it is named.
-  Index multigrid_from_entries = unlimited;
+  /// Multigrid is chosen unasked for a matrix of so many entries.
+  Index multigrid_from_entries = 100'000;
   /// Multigrid inverts a matrix of at most this order.
   Index coarsest_order = 200;
   /// How many flops a sparse factorization does in the time that an iteration with multigrid takes for one
   /// entry of A.
   Index multigrid_flops_per_entry = 400;
+  /// The ordering and the symbolic factorization take about as long as so many such iterations.
+  Index multigrid_iterations_in_analysis = 30;
 };
 
 /// OpenBLAS blocks its own factorization, so the panel is the whole matrix.
-inline constexpr Tuning host_tuning{
-    .mixed_from_order = 1000, .mixed_rows_per_rhs = 100, .multigrid_from_entries = 100'000};
+inline constexpr Tuning host_tuning{.mixed_from_order = 1000, .mixed_rows_per_rhs = 100};
 
 inline constexpr Tuning gpu_tuning{.lu_block = 2048,
                                    .lu_least_block = 512,
@@ -128,13 +131,17 @@ inline constexpr Tuning gpu_tuning{.lu_block = 2048,
                                    .factors_by_rows = true,
                                    .lower_square = 2048,
                                    .front_order = unlimited,
+                                   .resident_order = 64,
                                    .front_pivots = 500,
                                    .front_product = 1 << 29,
                                    .front_group = unlimited,
 
                                    .mixed_from_order = 4096,
                                    .mixed_rows_per_rhs = 128,
-                                   .flops_per_byte = 16};
+                                   .flops_per_byte = 16,
+                                   .multigrid_from_entries = 1'000'000,
+                                   .multigrid_flops_per_entry = 2000,
+                                   .multigrid_iterations_in_analysis = 400};
 
 /// A matrix on the CPU goes to a GPU from this order. Below it the CPU is done before CUDA has started.
 inline constexpr Index gpu_from_order = 2000;

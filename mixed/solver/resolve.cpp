@@ -191,8 +191,7 @@ KrylovMethod resolve_krylov_method(const Options& options, MatrixForm form,
 
 bool may_refine_by_multigrid(const MatrixFacts& a, const Options& options) {
   const Tuning& tuning = named_device(options).value_or(a.home).backend().tuning;
-  return may_iterate_instead(a.traits, options) && !a.home.is_gpu() &&
-         a.traits.entries >= tuning.multigrid_from_entries;
+  return may_iterate_instead(a.traits, options) && a.traits.entries >= tuning.multigrid_from_entries;
 }
 
 // With fewer entries than rows A is singular, and iteration could not say so.

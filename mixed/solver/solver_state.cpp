@@ -247,15 +247,21 @@ bool SolverState<T>::try_multigrid(const Csr<T>& a, Hold hold, std::optional<Mul
   if (!may_refine_by_multigrid(facts, options_) || (!plan && has_ordering(options_))) return false;
   const Stopwatch watch;
   const Queue home = queue_at(facts.home);
-  if (!plan) plan = plan_trial(home.stream(), a, options_.expected_rhs);
-  if (!plan) return false;
-  finite_exponent(home.stream(), a);
-  if (!suits_cholesky(home.stream(), a, Method::automatic)) return false;
   const auto bytes = [&](Device, const WorkingPrecision&) {
     return krylov_bytes(traits_, sizeof(T), Method::cg, Preconditioner::amg, 0);
   };
-  facts.cost = {.entries = a.entries(), .flops = plan->flops, .bytes = bytes};
-  Resolved resolved = resolve(facts, options_, placement_);
+  const auto resolve_for = [&](double flops) {
+    facts.cost = {.entries = a.entries(), .flops = flops, .bytes = bytes};
+    return resolve(facts, options_, placement_);
+  };
+  const auto tuning_for = [&](double flops) -> const Tuning& {
+    return resolve_for(flops).placement.queue.device().backend().tuning;
+  };
+  if (!plan) plan = plan_trial(home.stream(), a, options_.expected_rhs, tuning_for);
+  if (!plan) return false;
+  finite_exponent(home.stream(), a);
+  if (!suits_cholesky(home.stream(), a, Method::automatic)) return false;
+  Resolved resolved = resolve_for(plan->flops);
   const Queue& queue = resolved.placement.queue;
   if (a.entries() < queue.device().backend().tuning.multigrid_from_entries) return false;
 

@@ -11,6 +11,7 @@
 
 #include "sparse/formats/structure.hpp"
 #include "sparse/multifrontal/kernels.hpp"
+#include "sparse/multifrontal/resident.hpp"
 
 namespace felsic::detail {
 namespace assembly {
@@ -114,6 +115,16 @@ struct FrontAssemblyOver final : FrontAssembly<T> {
           const Range columns{
               first, smaller<Index>(first + list.tile_size / parts, front.pivots + front.contribution_rows)};
           if (columns.size() > 0) assembly::assemble_columns(team, fronts, front, columns);
+        });
+  }
+
+  void factor_resident(Stream& stream, Fronts<T> fronts, FrontList list, int order,
+                       FrontRecords records) const override {
+    using Resident = ResidentFront<T, Team>;
+    Loops::template for_each_team_with_room<T>(
+        stream, list.front_count, Resident::room_for(order),
+        [=] FELSIC_SHARED(Team team, Index task, T * room) {
+          Resident(team, fronts, fronts.fronts[list.fronts[task]], room).factor(records);
         });
   }
 

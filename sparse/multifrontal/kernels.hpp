@@ -40,6 +40,10 @@ struct FrontAssembly : Kernels<FrontAssembly<T>> {
   virtual void scatter(Stream& stream, ScaledRows<Double<T>> a, Destinations to, Fronts<T> fronts) const = 0;
   /// Zeroes the fronts' contribution blocks, and extend-adds those of their children.
   virtual void assemble(Stream& stream, Fronts<T> fronts, FrontList list) const = 0;
+  /// Assembles and factors fronts of at most this order, each in its team's fast memory. The list has no
+  /// tiles.
+  virtual void factor_resident(Stream& stream, Fronts<T> fronts, FrontList list, int order,
+                               FrontRecords records) const = 0;
   /// Adds `shift` to each pivot's place, after `scatter`.
   virtual void shift_diagonal(Stream& stream, Fronts<T> fronts, const int* front_of_pivot, Index order,
                               Real<T> shift) const = 0;

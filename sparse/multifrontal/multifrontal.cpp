@@ -12,7 +12,6 @@
 #include "core/progress.hpp"
 #include "dense/cholesky.hpp"
 #include "dense/lu.hpp"
-#include "dense/operation_counts.hpp"
 #include "dense/triangle.hpp"
 #include "sparse/multifrontal/host/branches.hpp"
 #include "sparse/multifrontal/host/sweeps.hpp"
@@ -57,13 +56,6 @@ std::vector<int> fronts_of_pivots(const AssemblyTree& tree) {
 Front with_padding(Front front) {
   front.contribution_rows = static_cast<int>(padded(front.contribution_rows));
   return front;
-}
-
-/// Eliminating a front's pivots is factoring all of it but its contribution block.
-double multiplications_in(const Front& front, FrontKind kind) {
-  const double in_one_triangle = cholesky_multiplications(front.pivots + front.contribution_rows) -
-                                 cholesky_multiplications(front.contribution_rows);
-  return stores_one_triangle(kind) ? in_one_triangle : 2 * in_one_triangle;
 }
 
 /// The CPU takes seconds to touch the pages of large factors for the first time, so it does that in pieces.
@@ -160,7 +152,6 @@ template <class T>
 FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shift) {
   Stream& stream = *stream_;
   const auto& assembly = direct_kernels<FrontAssembly<T>>(stream);
-  const Index heavy_from = stream.backend().tuning.front_product;
   // One more element follows the row swaps, for the dense LU's `info`. It is ignored, since zero pivots are
   // perturbed.
   FrontRecords records{.row_swaps = nullptr, .outcome = outcome_.array(1)};
@@ -169,9 +160,7 @@ FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shif
     stream.fill_zero(records.row_swaps + order_, sizeof(int));
   }
   stream.fill_zero(records.outcome, sizeof(FrontOutcome));
-  double multiplications = 0;
-  for (const Front& front : plan_.fronts) multiplications += multiplications_in(front, kind());
-  Monitor::expect(multiplications);
+  Monitor::expect(plan_.multiplications);
   clear_factors(stream, fronts_.factors, plan_.factor_elements);
   assembly.scatter(stream, a,
                    {pivot_index_of_row_.data(), pivot_index_of_column_.data(), front_of_pivot_.data()},
@@ -180,24 +169,15 @@ FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shif
     assembly.shift_diagonal(stream, fronts_, front_of_pivot_.data(), order_, static_cast<Real<T>>(shift));
 
   for (const Schedule::Stage& stage : plan_.factoring.stages) {
+    // Only the caller's thread reports progress, and other threads may take every branch with a checkpoint.
+    Monitor::checkpoint();
     if (stage.branches.size() > 0) {
-      factor_branches(stage.branches, records);
-      continue;
+      const std::span branches(plan_.factoring.branches);
+      host::factor_branches(fronts_, branches.subspan(stage.branches.begin, stage.branches.size()), records);
+    } else if (const Index failed = factor_level(stage, records); failed != 0) {
+      return {.not_positive = failed};
     }
-    assembly.assemble(stream, fronts_, factoring_.of(stage.all()));
-    direct_kernels<NarrowFactoring<T>>(stream).factor(stream, fronts_, factoring_.of(stage.narrow), records,
-                                                      heavy_from);
-    double uncounted = 0;
-    for (Index k = stage.wide.fronts.begin; k < stage.narrow.fronts.end; ++k) {
-      const Front& front = plan_.fronts[plan_.factoring.fronts[k]];
-      const bool wide = k < stage.wide.fronts.end;
-      if (const Index minor = wide ? factor_wide(with_padding(front), records) : 0; minor != 0)
-        return {.not_positive = front.first + minor};
-      if (wide || is_heavy(front, heavy_from)) schur_update(with_padding(front));
-      // The CPU's dense kernels count their own work.
-      if (!wide || stream.backend().has_own_kernels()) uncounted += multiplications_in(front, kind());
-    }
-    Monitor::count(uncounted);
+    Monitor::count(stage.batched_multiplications);
   }
   if (has_pivoting(kind()))
     assembly.order_rows(stream, fronts_, front_of_pivot_.data(), order_, records.row_swaps,
@@ -206,18 +186,25 @@ FrontOutcome Multifrontal<T>::factor(const ScaledRows<Double<T>>& a, double shif
 }
 
 template <class T>
-void Multifrontal<T>::factor_branches(Range range, FrontRecords records) {
-  const auto branches = std::span(plan_.factoring.branches).subspan(range.begin, range.size());
-  // Only the caller's thread reports progress, and the other threads may take every branch that has a
-  // checkpoint.
-  Monitor::checkpoint();
-  host::factor_branches(fronts_, branches, records);
-  double multiplications = 0;
-  for (const Schedule::Branch& branch : branches) {
-    for (int f = branch.first; f <= branch.root; ++f)
-      multiplications += multiplications_in(plan_.fronts[f], kind());
+Index Multifrontal<T>::factor_level(const Schedule::Stage& stage, FrontRecords records) {
+  Stream& stream = *stream_;
+  const auto& assembly = direct_kernels<FrontAssembly<T>>(stream);
+  const Index heavy_from = stream.backend().tuning.front_product;
+  for (const Schedule::Resident& resident : stage.resident)
+    assembly.factor_resident(stream, fronts_, factoring_.of({resident.fronts, {}}), resident.order, records);
+  assembly.assemble(stream, fronts_, factoring_.of(stage.assembled()));
+  direct_kernels<NarrowFactoring<T>>(stream).factor(stream, fronts_, factoring_.of(stage.narrow), records,
+                                                    heavy_from);
+  for (Index k = stage.wide.fronts.begin; k < stage.narrow.fronts.end; ++k) {
+    const Front& front = plan_.fronts[plan_.factoring.fronts[k]];
+    const bool wide = k < stage.wide.fronts.end;
+    if (const Index minor = wide ? factor_wide(with_padding(front), records) : 0; minor != 0)
+      return front.first + minor;
+    if (wide || is_heavy(front, heavy_from)) schur_update(with_padding(front));
+    // The CPU's dense kernels count their own work.
+    if (wide && stream.backend().has_own_kernels()) Monitor::count(multiplications_in(front, kind()));
   }
-  Monitor::count(multiplications);
+  return 0;
 }
 
 template <class T>

@@ -61,7 +61,8 @@ class Multifrontal {
     int tile_size;
   };
 
-  void factor_branches(Range range, FrontRecords records);
+  /// Returns `FrontOutcome::not_positive` if a wide front has failed, and otherwise 0.
+  Index factor_level(const Schedule::Stage& stage, FrontRecords records);
   /// Factors F11 and solves for L21 and U12, by the dense kernels. Returns 0, or 1 + the position in the
   /// front of a pivot that Cholesky found not to be positive.
   Index factor_wide(const Front& front, FrontRecords records);

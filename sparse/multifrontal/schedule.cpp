@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/host/counting_sort.hpp"
+#include "dense/operation_counts.hpp"
 #include "felsic/sparse.hpp"
 
 namespace felsic::detail {
@@ -69,6 +70,35 @@ Schedule::Part add_part(Schedule& schedule, const AssemblyTree& tree, std::span<
   return part;
 }
 
+/// Appends fronts that do not depend on each other: the wide, the narrow, and then the resident ones.
+Schedule::Stage add_stage(Schedule& schedule, const AssemblyTree& tree, std::span<int> level,
+                          const Tuning& tuning) {
+  const auto order_of = [&](int f) { return tree.nodes[f].pivots + tree.nodes[f].contribution_rows; };
+  const Index most = smaller(tuning.resident_order, tuning.front_order);
+  const auto class_of = [&](int f) { return order_of(f) > most ? 2 : order_of(f) > most / 2 ? 1 : 0; };
+  sort_falling(level, class_of);
+  const auto take_class = [&](int size_class) {
+    const auto end = std::ranges::partition_point(level, [&](int f) { return class_of(f) == size_class; });
+    const std::span<int> taken(level.begin(), end);
+    level = level.subspan(taken.size());
+    return taken;
+  };
+  const std::span<int> large = take_class(2);
+  const Index wide = choose_wide(tree, large, tuning);
+  Schedule::Stage stage{.wide = add_part(schedule, tree, large.first(wide)),
+                        .narrow = add_part(schedule, tree, large.subspan(wide))};
+  for (const int size_class : {1, 0}) {
+    Schedule::Resident& resident = stage.resident.at(1 - size_class);
+    resident.fronts.begin = std::ssize(schedule.fronts);
+    for (const int f : take_class(size_class)) {
+      schedule.fronts.push_back(f);
+      resident.order = larger(resident.order, order_of(f));
+    }
+    resident.fronts.end = std::ssize(schedule.fronts);
+  }
+  return stage;
+}
+
 /// The largest subtrees that have only narrow fronts and fewer than `Tuning::subtree_entries` entries.
 std::vector<Schedule::Branch> find_branches(const AssemblyTree& tree, const Tuning& tuning) {
   std::vector<Schedule::Branch> branches;
@@ -95,11 +125,9 @@ void add_levels(Schedule& schedule, const AssemblyTree& tree, std::span<int> gro
   sort_falling(group, [&](int f) { return depths[f]; });
   while (!group.empty()) {
     const auto next = std::ranges::find_if(group, [&](int f) { return depths[f] != depths[group.front()]; });
-    const std::span<int> stage(group.begin(), next);
-    const Index wide = choose_wide(tree, stage, tuning);
-    schedule.stages.push_back({.wide = add_part(schedule, tree, stage.first(wide)),
-                               .narrow = add_part(schedule, tree, stage.subspan(wide))});
-    group = group.subspan(stage.size());
+    const std::span<int> level(group.begin(), next);
+    schedule.stages.push_back(add_stage(schedule, tree, level, tuning));
+    group = group.subspan(level.size());
   }
 }
 
@@ -201,7 +229,7 @@ Index place_contributions(std::vector<Front>& fronts, const AssemblyTree& tree, 
   constexpr int no_stage = -1;
   std::vector<int> stage_of(fronts.size(), no_stage);
   for (int s = 0; s < std::ssize(schedule.stages); ++s) {
-    const Range members = schedule.stages[s].all().fronts;
+    const Range members = schedule.stages[s].fronts();
     for (Index k = members.begin; k < members.end; ++k) stage_of[schedule.fronts[k]] = s;
     const Range branches = schedule.stages[s].branches;
     for (Index k = branches.begin; k < branches.end; ++k) stage_of[schedule.branches[k].root] = s;
@@ -235,6 +263,13 @@ Index place_contributions(std::vector<Front>& fronts, const AssemblyTree& tree, 
 
 }  // namespace
 
+// Eliminating a front's pivots is factoring all of it but its contribution block.
+double multiplications_in(const Front& front, FrontKind kind) {
+  const double in_one_triangle =
+      cholesky_multiplications(front.order()) - cholesky_multiplications(front.contribution_rows);
+  return stores_one_triangle(kind) ? in_one_triangle : 2 * in_one_triangle;
+}
+
 Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning, bool with_branches)
     : kind(kind),
       panel_width(static_cast<int>(
@@ -255,6 +290,20 @@ Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning, bool 
   }
   for (Schedule::Branch& branch : factoring.branches) stack_contributions(fronts, tree, branch);
   contribution_elements = place_contributions(fronts, tree, factoring, panel_width);
+  count_multiplications();
+}
+
+void Plan::count_multiplications() {
+  for (Schedule::Stage& stage : factoring.stages) {
+    for (Index k = stage.wide.fronts.begin; k < stage.fronts().end; ++k)
+      (k < stage.wide.fronts.end ? multiplications : stage.batched_multiplications) +=
+          multiplications_in(fronts[factoring.fronts[k]], kind);
+    for (Index k = stage.branches.begin; k < stage.branches.end; ++k) {
+      for (int f = factoring.branches[k].first; f <= factoring.branches[k].root; ++f)
+        stage.batched_multiplications += multiplications_in(fronts[f], kind);
+    }
+    multiplications += stage.batched_multiplications;
+  }
 }
 
 void Plan::lay_out_factors(const AssemblyTree& tree) {

@@ -16,6 +16,12 @@ struct Schedule {
     Range tiles;
     Index elements = 0;
   };
+  /// Ranges of `Schedule::fronts` that are small enough to be factored in a team's fast memory.
+  struct Resident {
+    Range fronts;
+    /// The largest that any has.
+    int order = 0;
+  };
   /// A whole subtree of narrow fronts, which are consecutive. One CPU thread factors them in postorder, so
   /// that their contribution blocks stay in its cache. Those of all but the root are in a workspace of the
   /// thread's.
@@ -31,10 +37,16 @@ struct Schedule {
   struct Stage {
     Part wide;
     Part narrow;
+    /// In two classes of size, since the largest front of a batch sets the memory of all.
+    std::array<Resident, 2> resident{};
     /// Its range of `Schedule::branches`. A stage that has any has no other fronts.
     Range branches{};
+    /// Of the fronts that the dense kernels do not take, for reports of progress.
+    double batched_multiplications = 0;
 
-    [[nodiscard]] Part all() const {
+    [[nodiscard]] Range fronts() const { return {wide.fronts.begin, resident.back().fronts.end}; }
+    /// The fronts that are assembled in the device's memory.
+    [[nodiscard]] Part assembled() const {
       return {{wide.fronts.begin, narrow.fronts.end},
               {wide.tiles.begin, narrow.tiles.end},
               wide.elements + narrow.elements};
@@ -48,7 +60,9 @@ struct Schedule {
   int tile_size = 0;
 };
 
-/// The storage layout and the schedules of a factorization, for one kind of front and the tuning of one
+double multiplications_in(const Front& front, FrontKind kind);
+
+/// The storage layout and the schedule of a factorization, for one kind of front and the tuning of one
 /// device.
 struct FELSIC_EXPORT Plan {
   /// Only the CPU can factor `with_branches`.
@@ -64,9 +78,11 @@ struct FELSIC_EXPORT Plan {
   Index contribution_elements = 0;
   /// The largest padded order of any F11 or contribution block, which sizes the workspace of products.
   Index largest_block_order = 0;
+  double multiplications = 0;
 
  private:
   void lay_out_factors(const AssemblyTree& tree);
+  void count_multiplications();
 };
 
 }  // namespace felsic::detail

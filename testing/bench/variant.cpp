@@ -40,6 +40,7 @@ void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("early_starts", tuning.early_starts);
   visit("lower_square", tuning.lower_square);
   visit("front_order", tuning.front_order);
+  visit("resident_order", tuning.resident_order);
   visit("front_pivots", tuning.front_pivots);
   visit("front_product", tuning.front_product);
   visit("front_group", tuning.front_group);

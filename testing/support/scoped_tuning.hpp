@@ -29,6 +29,7 @@ class EagerMultigrid {
  public:
   explicit EagerMultigrid(Device device) : on_host_(Device::cpu()), on_device_(device) {
     on_host_->multigrid_flops_per_entry = 0;
+    on_device_->multigrid_flops_per_entry = 0;
     on_device_->multigrid_from_entries = 0;
     on_device_->coarsest_order = 4;
   }

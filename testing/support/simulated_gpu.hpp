@@ -32,6 +32,7 @@ constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.split_depth = 8;
   tuning.lower_square = 0;
   tuning.front_order = 40;
+  tuning.resident_order = 14;
   tuning.front_product = 1000;
   tuning.update_panel = 24;
   tuning.factor_tile = 16;

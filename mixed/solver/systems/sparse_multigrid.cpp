@@ -10,14 +10,46 @@ namespace {
 /// The digits that CG must gain for each right-hand side, and for the null-vector test.
 constexpr double digits_of_answer = 17;
 constexpr double digits_of_test = 7;
-/// The ordering and the symbolic factorization cost about as much as so many iterations.
-constexpr double iterations_in_analysis = 30;
 /// The pace that would tie with the factors must be at least this. Diffusion takes 1.5 to 3 iterations for a
 /// digit.
 constexpr double least_pace_if_dominant = 4.5;
 /// Elasticity takes about 10, and a plate or a shell any number. With so much allowed, the set-up and a
 /// review that fails cost at most a fifth of the factors' time.
 constexpr double least_pace_otherwise = 14;
+/// Factors whose flops take less than this share of an iteration are those of a band or a tree, whose
+/// analysis is cheap too.
+constexpr double least_factoring_share = 0.05;
+
+/// The flops of a factorization at which it ties with multigrid at a pace, in iterations for a digit.
+struct Tie {
+  Tie(const Tuning& tuning, Index entries, Index right_hand_sides)
+      : iteration_flops(static_cast<double>(tuning.multigrid_flops_per_entry) * static_cast<double>(entries)),
+        iterations_in_analysis(static_cast<double>(tuning.multigrid_iterations_in_analysis)),
+        digits(digits_of_answer * static_cast<double>(right_hand_sides) + digits_of_test) {}
+
+  [[nodiscard]] double flops_at(double pace) const {
+    return larger(pace * digits - iterations_in_analysis, least_factoring_share) * iteration_flops;
+  }
+  [[nodiscard]] double pace_at(double flops) const {
+    return (flops / iteration_flops + iterations_in_analysis) / digits;
+  }
+
+  double iteration_flops;
+  double iterations_in_analysis;
+  double digits;
+};
+
+template <DoubleScalar T>
+double guess_flops_of(Stream& home, const Csr<T>& a, double least) {
+  if (!home.backend().is_gpu()) return guess_flops(rows_of(a), least);
+  home.synchronize();
+  const Matrix<int> offsets = a.offsets().to(Device::cpu());
+  const Matrix<int> indices = a.indices().to(Device::cpu());
+  Pattern pattern = rows_of(a);
+  pattern.offsets = offsets.data();
+  pattern.indices = indices.data();
+  return guess_flops(pattern, least);
+}
 
 template <class T>
 class MultigridSystem final : public SparseSystem<T> {
@@ -87,20 +119,19 @@ class MultigridSystem final : public SparseSystem<T> {
 
 // The tests come in the order of their cost, since most matrices fail one.
 template <DoubleScalar T>
-std::optional<MultigridPlan> plan_trial(Stream& host, const Csr<T>& a, Index right_hand_sides) {
-  if (is_plainly_asymmetric(rows_of(a))) return std::nullopt;
-  const double iteration_flops =
-      static_cast<double>(host.backend().tuning.multigrid_flops_per_entry) * static_cast<double>(a.entries());
-  const double digits = digits_of_answer * static_cast<double>(right_hand_sides) + digits_of_test;
-  const auto flops_for = [&](double pace) {
-    return (pace * digits - iterations_in_analysis) * iteration_flops;
-  };
-  const double flops = guess_flops(rows_of(a), flops_for(least_pace_if_dominant));
-  if (flops < flops_for(least_pace_if_dominant)) return std::nullopt;
-  if (flops < flops_for(least_pace_otherwise) && !multigrid_outlook(host, rows_of(a)).is_dominant)
+std::optional<MultigridPlan> plan_trial(Stream& home, const Csr<T>& a, Index right_hand_sides,
+                                        const std::function<const Tuning&(double)>& tuning_for) {
+  if (!home.backend().is_gpu() && is_plainly_asymmetric(rows_of(a))) return std::nullopt;
+  // From `gpu_from_flops` the device may be another, on which less suffices.
+  const double least = smaller(
+      Tie(tuning_for(0), a.entries(), right_hand_sides).flops_at(least_pace_if_dominant), gpu_from_flops);
+  const double flops = guess_flops_of(home, a, least);
+  if (flops < least) return std::nullopt;
+  const Tie tie(tuning_for(flops), a.entries(), right_hand_sides);
+  if (flops < tie.flops_at(least_pace_if_dominant)) return std::nullopt;
+  if (flops < tie.flops_at(least_pace_otherwise) && !multigrid_outlook(home, rows_of(a)).is_dominant)
     return std::nullopt;
-  const double pace = (flops / iteration_flops + iterations_in_analysis) / digits;
-  return MultigridPlan{std::fmin(pace, in_place_of_factors.iterations_per_digit), true, flops};
+  return MultigridPlan{std::fmin(tie.pace_at(flops), in_place_of_factors.iterations_per_digit), true, flops};
 }
 
 template <class T>

@@ -2,6 +2,8 @@
 // trying.
 #pragma once
 
+#include <functional>
+
 #include "mixed/solver/systems/sparse_system.hpp"
 
 namespace felsic::detail {
@@ -19,9 +21,11 @@ struct MultigridPlan {
 /// Where the factors fit nowhere, any pace is welcome that ends in a few thousand iterations.
 inline constexpr MultigridPlan in_place_of_factors{.iterations_per_digit = 200, .is_trial = false};
 
-/// Empty unless multigrid is likely to solve A sooner than factors would. A is on the host.
+/// Empty unless multigrid is likely to solve A sooner than factors would. `home` is a stream where A lives.
+/// `tuning_for(flops)` is that of the device which such factors would be made on. It may start a GPU.
 template <DoubleScalar T>
-std::optional<MultigridPlan> plan_trial(Stream& host, const Csr<T>& a, Index right_hand_sides);
+std::optional<MultigridPlan> plan_trial(Stream& home, const Csr<T>& a, Index right_hand_sides,
+                                        const std::function<const Tuning&(double)>& tuning_for);
 
 /// A must be Hermitian, with a positive diagonal.
 template <class T>

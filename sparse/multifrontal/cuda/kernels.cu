@@ -31,6 +31,12 @@ __global__ void __launch_bounds__(threads) visit_by_teams(const __grid_constant_
   visit(BlockTeam{}, Index{blockIdx.x});
 }
 
+template <class T, class Visit>
+__global__ void __launch_bounds__(threads) visit_with_room(const __grid_constant__ Visit visit) {
+  extern __shared__ uint4 room[];  // NOLINT(modernize-avoid-c-arrays): CUDA's form for a size set at launch
+  visit(BlockTeam{}, Index{blockIdx.x}, reinterpret_cast<T*>(room));
+}
+
 }  // namespace loops
 
 /// The GPU's side of `HostTeams`, which says what each member does.
@@ -50,6 +56,26 @@ struct CudaTeams : CudaRows {
   static void for_each_team(Stream& stream, Index tasks, Index cost, Visit visit) {
     const int threads = gpu::are_tiny(tasks, cost) ? gpu::tiny_warps * warp_size : loops::threads;
     launch(stream, {tasks, static_cast<unsigned>(threads)}, loops::visit_by_teams<Visit>, visit);
+  }
+
+  // Many small tasks get a warp each, so that most are resident at once. Few are bound by their latency.
+  template <class T, class Visit>
+  static void for_each_team_with_room(Stream& stream, Index tasks, Index elements, Visit visit) {
+    const bool by_warps = elements < 2 * warp_size * warp_size && tasks > 16 * cuda(stream).multiprocessors();
+    const Grid grid{.blocks = tasks,
+                    .threads = by_warps                               ? unsigned{warp_size}
+                               : elements < 2 * warp_size * warp_size ? 128U
+                                                                      : unsigned{loops::threads},
+                    .shared_bytes = elements * sizeof(T)};
+    const auto kernel = loops::visit_with_room<T, Visit>;
+    if (const CudaBackend& gpu = cuda(stream).gpu(); grid.shared_bytes > gpu.properties.sharedMemPerBlock) {
+      const CurrentGpu current(gpu.index);
+      cuda(stream).gpu().require_room_for(kernel);
+      check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      static_cast<int>(gpu.properties.sharedMemPerBlockOptin)),
+                 "reserving shared memory");
+    }
+    launch(stream, grid, kernel, visit);
   }
 };
 

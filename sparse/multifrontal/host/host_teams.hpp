@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <vector>
 
 #include "sparse/host/host_rows.hpp"
 
@@ -36,6 +37,13 @@ struct HostTeams : HostRows {
           visit_some({first, smaller(first + run, tasks)}, visit);
       });
     });
+  }
+
+  /// Calls `visit(team, task, room)`, where `room` is so many elements of the team's own fast memory.
+  template <class T, class Visit>
+  static void for_each_team_with_room(Stream& stream, Index tasks, Index elements, Visit visit) {
+    for_each_team(stream, tasks, tasks * elements,
+                  [=](Team team, Index task) { visit(team, task, std::vector<T>(elements).data()); });
   }
 
  private:
