@@ -26,8 +26,10 @@ FELSIC_INLINE void flag_atomically(int& flag) {
 
 FELSIC_INLINE void raise_atomically(Index& highest, Index value) {
 #ifdef __CUDA_ARCH__
-  // A plain read first skips most of the atomic operations when many threads raise the same value.
-  if (static_cast<volatile Index&>(highest) < value) atomicMax(reinterpret_cast<long long*>(&highest), value);
+  // Reading first skips most of the atomic operations when many threads raise the same value. A cached copy
+  // can only be too low, and spares most of the reads too.
+  if (__ldca(&highest) < value && static_cast<volatile Index&>(highest) < value)
+    atomicMax(reinterpret_cast<long long*>(&highest), value);
 #else
   const std::atomic_ref shared(highest);
   for (Index seen = shared; seen < value && !shared.compare_exchange_weak(seen, value);) {

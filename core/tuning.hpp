@@ -81,6 +81,9 @@ struct Tuning {
   /// Consecutive fronts of the postorder are factored together, level by level, while their contribution
   /// blocks have at most so many elements in all.
   Index front_group = 1 << 22;
+  /// The groups are made smaller if the blocks that are alive at once have more elements than this, and than
+  /// two thirds of the factors.
+  Index front_workspace = 1 << 28;
   /// Cholesky's contribution blocks are stored in panels of so many columns, or `front_order` if that is
   /// more, which saves the memory of most of their upper triangles.
   Index update_panel = 512;
@@ -99,6 +102,8 @@ struct Tuning {
   /// How many flops a factorization in double precision does in the time that a solve takes to read a byte.
   /// It weighs refinement against factoring again; see mixed/refinement/learning.hpp.
   Index flops_per_byte = 4;
+  /// How many it does in the time that a sparse solve with many right-hand sides takes for one.
+  Index flops_per_sparse_flop = 1;
 
   /// Multigrid is chosen unasked for a matrix of so many entries.
   Index multigrid_from_entries = 100'000;
@@ -133,12 +138,13 @@ inline constexpr Tuning gpu_tuning{.lu_block = 2048,
                                    .front_order = unlimited,
                                    .resident_order = 64,
                                    .front_pivots = 500,
-                                   .front_product = 1 << 29,
+                                   .front_product = 1 << 30,
                                    .front_group = unlimited,
 
                                    .mixed_from_order = 4096,
                                    .mixed_rows_per_rhs = 128,
                                    .flops_per_byte = 16,
+                                   .flops_per_sparse_flop = 6,
                                    .multigrid_from_entries = 1'000'000,
                                    .multigrid_flops_per_entry = 2000,
                                    .multigrid_iterations_in_analysis = 400};

@@ -69,7 +69,8 @@ void IterativeSolver<T>::load(const Csr<T>& a, int largest_exponent, const Krylo
               .method = choice.method,
               .precision = choice.precision,
               .preconditioner = choice.preconditioner,
-              .may_change_preconditioner = choice.may_change_preconditioner};
+              .may_change_preconditioner = choice.may_change_preconditioner,
+              .may_change_to_multigrid = choice.may_change_to_multigrid};
   null_space_for(Op::none);
   if (earlier && earlier->can_update_to(problem_)) {
     earlier->update_to(problem_);

@@ -24,6 +24,8 @@ struct KrylovChoice {
   WorkingPrecision precision;
   /// Whether another preconditioner may replace one that stalls the method. It is not read for an operator.
   bool may_change_preconditioner = false;
+  /// Whether multigrid is among those others.
+  bool may_change_to_multigrid = false;
 };
 
 /// About the bytes on the device for a solve. `method` and `preconditioner` may be `automatic`, and then

@@ -277,7 +277,7 @@ bool OuterLoop<T>::change_preconditioner(std::optional<Ending> failure) {
   if (failure && !iterate_.is_carrying() &&
       !krylov::may_blame_preconditioner(iterate_.best_residual(), iterate_.best_backward_error()))
     return false;
-  if (!search_.move_on(method_, iterations(), failure)) return false;
+  if (!search_.move_on(method_, iterations(), failure, problem_.may_change_to_multigrid)) return false;
   follow_search();
   search_.begin_period(iterations(), iterate_.best_residual());
   return true;

@@ -31,10 +31,11 @@ bool PreconditionerSearch::record(Method method, Index iteration, Index iteratio
                              .is_first = tried_.empty()});
 }
 
-bool PreconditionerSearch::move_on(Method method, Index iteration, std::optional<Ending> failure) {
+bool PreconditionerSearch::move_on(Method method, Index iteration, std::optional<Ending> failure,
+                                   bool with_multigrid) {
   std::erase_if(tried_, [&](const krylov::TriedPreconditioner& one) { return one.kind == present(); });
   tried_.push_back({present(), failure ? 0 : last_gain_});
-  const std::optional<Preconditioner> next = krylov::next_preconditioner(method, tried_);
+  const std::optional<Preconditioner> next = krylov::next_preconditioner(method, tried_, with_multigrid);
   if (!next) return false;
   if (*next == present()) return true;
   present_.remedy = joined_remedies(

@@ -27,7 +27,7 @@ class PreconditionerSearch {
   bool record(Method method, Index iteration, Index iteration_limit, double estimate, double goal);
   /// Goes on to the next preconditioner after a stall, or after a `failure` of the method. That may be the
   /// same one, if the others were worse. Returns false if none is left.
-  bool move_on(Method method, Index iteration, std::optional<Ending> failure);
+  bool move_on(Method method, Index iteration, std::optional<Ending> failure, bool with_multigrid);
 
   [[nodiscard]] Preconditioner present() const { return present_.kind; }
   /// The changes that led to it; empty if there were none.

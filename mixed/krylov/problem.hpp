@@ -28,6 +28,7 @@ struct KrylovProblem {
   Preconditioner preconditioner;
   /// Whether the caller left the preconditioner open, so that another may replace it.
   bool may_change_preconditioner = false;
+  bool may_change_to_multigrid = false;
   /// The null spaces of op(A) and of its adjoint. Each is null unless it is known.
   Subspace<DeviceScalar<T>>* null_space = nullptr;
   Subspace<DeviceScalar<T>>* left_null_space = nullptr;

@@ -29,9 +29,12 @@ bool may_blame_preconditioner(double residual, double backward_error) {
   return residual > blameless_error && backward_error > blameless_error;
 }
 
-std::optional<Preconditioner> next_preconditioner(Method method, std::span<const TriedPreconditioner> tried) {
-  for (const Preconditioner kind : {Preconditioner::ilu0, Preconditioner::jacobi, Preconditioner::none}) {
-    const bool suits = info(kind).is_definite || !info(method).needs_hermitian;
+std::optional<Preconditioner> next_preconditioner(Method method, std::span<const TriedPreconditioner> tried,
+                                                  bool with_multigrid) {
+  for (const Preconditioner kind :
+       {Preconditioner::ilu0, Preconditioner::amg, Preconditioner::jacobi, Preconditioner::none}) {
+    const bool suits = kind == Preconditioner::amg ? with_multigrid
+                                                   : info(kind).is_definite || !info(method).needs_hermitian;
     if (suits && std::ranges::find(tried, kind, &TriedPreconditioner::kind) == tried.end()) return kind;
   }
   const auto best = std::ranges::max_element(tried, {}, &TriedPreconditioner::gain);

@@ -40,6 +40,7 @@ FELSIC_EXPORT bool may_blame_preconditioner(double residual, double backward_err
 
 /// The first that has not been tried; or else the tried one that gained most, if any can go on.
 FELSIC_EXPORT std::optional<Preconditioner> next_preconditioner(Method method,
-                                                                std::span<const TriedPreconditioner> tried);
+                                                                std::span<const TriedPreconditioner> tried,
+                                                                bool with_multigrid = false);
 
 }  // namespace felsic::detail::krylov

@@ -30,9 +30,9 @@ bool answers_show_singularity(const Evidence<T>& e) {
   if (e.situation.forward) return false;
   if (has_enormous_answer(e.progress)) return true;
   if (!e.work.system().scales().may_hide_condition) return false;
-  return std::ranges::count(
-             run_perturbation_test(e.work, e.factors.factorization(), threshold::singular_within, 1), true) >
-         0;
+  return std::ranges::count(run_perturbation_test(e.work, e.factors.factorization(),
+                                                  threshold::singular_within, 1, &e.perturbation),
+                            true) > 0;
 }
 
 /// `by_errors` is the outcome that the backward errors and the null-vector test give.

@@ -17,6 +17,7 @@ struct Evidence {
   const SingularityVerdict& singularity;
   const Situation& situation;
   std::optional<double> tolerance;
+  KeptPerturbation<T>& perturbation;
 };
 
 struct Assessment {

@@ -145,6 +145,9 @@ inline constexpr double faithful_multiple = 32;
 /// A matrix is flagged if relative changes of this size might make it singular, which begins at a condition
 /// number of 1 / (256 u). The 256 allows for random noise that happens to miss the null space.
 inline constexpr double singular_within = 256 * unit_roundoff;
+/// A kept perturbation test answers for a later solve only with so much to spare, since its one draw of noise
+/// may have been weak in the direction that matters.
+inline constexpr double kept_perturbation_margin = 4096;
 /// The null-vector test is passed when its random z, of size 1, has shrunk to this. A random z has a far
 /// larger part than that in any null space.
 inline constexpr double cleared_size = 1e-6;

@@ -16,7 +16,7 @@ double width_of(const WorkingPrecision& precision) { return precision.is_last() 
 /// A kernel that reads each entry once for all columns is bound by memory or by arithmetic.
 double product_cost(const CostModel& model, double entries, Index columns) {
   return entries * larger(model.flops_per_byte * double_bytes(model),
-                          2 * flops_factor(model) * static_cast<double>(columns));
+                          2 * flops_factor(model) * model.solve_flop_cost * static_cast<double>(columns));
 }
 
 }  // namespace

@@ -25,6 +25,8 @@ struct CostModel {
   bool is_complex = false;
   /// `Tuning::flops_per_byte` of the device.
   double flops_per_byte = 1;
+  /// The cost of a flop in a solve or a residual.
+  double solve_flop_cost = 1;
 };
 
 /// Of making the factors in this precision.

@@ -108,6 +108,7 @@ Refinement<T>::Refinement(System<T>& system, CurrentFactors<T>& factors, Workspa
       factors_(&factors),
       work_(&work),
       correctors_(work.stream(), system.reductions()),
+      perturbation_(work.stream()),
       progress_(options.max_iterations.value_or(unlimited)) {
   if (options.accuracy == Accuracy::forward) forward_.emplace(work);
 }
@@ -137,6 +138,7 @@ template <class T>
 Outcome Refinement<T>::ensure_factors() {
   if (!factors_->is_current()) {
     work_->forget_matrix();
+    perturbation_.forget();
     factors_->factor();
     singularity_ = {factors_->attempt().precision, factors_->info().condition};
     Monitor::begin(Activity::refinement);

@@ -61,8 +61,8 @@ class Refinement {
   /// The matrix is shown to be singular, and the answers were not refined with that in mind.
   [[nodiscard]] bool is_newly_singular() const;
   void conclude_singularity_test(std::span<const Stage> stages);
-  [[nodiscard]] Evidence<T> evidence() const {
-    return {*work_, *factors_, progress_, singularity_, situation_, goal_.tolerance};
+  [[nodiscard]] Evidence<T> evidence() {
+    return {*work_, *factors_, progress_, singularity_, situation_, goal_.tolerance, perturbation_};
   }
   [[nodiscard]] StoppingCriterion criterion(Stage stage) const;
 
@@ -74,6 +74,7 @@ class Refinement {
   std::optional<ForwardError<T>> forward_;
   Correctors<T> correctors_;
   SingularityVerdict singularity_;
+  KeptPerturbation<T> perturbation_;
   Situation situation_{};
   BatchProgress progress_;
   Assessment assessment_;

@@ -65,10 +65,34 @@ StalledDraw measure_test_vector(const Workspace<T>& work) {
           .terms = work.largest_terms(z)};
 }
 
+template <class T>
+void KeptPerturbation<T>::keep(const Workspace<T>& work, double change) {
+  const Block<double> d = work.vectors().d.column(0);
+  kernels<Elementwise<double>>(work.stream()).copy(work.stream(), d, terms_.block(d.rows, 1), false);
+  op_ = work.map().op();
+  change_ = change;
+  column_scale_ = work.column_scale(0);
+}
+
+template <class T>
+bool KeptPerturbation<T>::clears(const Workspace<T>& work, std::span<const Norms> sizes) {
+  if (op_ != work.map().op()) return false;
+  Stream& stream = work.stream();
+  const Block<double> ratios = ratios_.block(work.vectors().d.rows, 1);
+  for (Index j = 0; j < std::ssize(sizes); ++j) {
+    kernels<Refining<double>>(stream).weigh(stream, work.vectors().d.column(j), 1, terms_.data(), -1, ratios);
+    Norms ratio = Survey<double>(stream).norms(ratios).front();
+    work.system().reductions().merge(&ratio, 1);
+    const double change = std::ldexp(ratio.largest, column_scale_ - work.column_scale(j)) * change_;
+    if (!(change > 0 && change * threshold::kept_perturbation_margin <= sizes[j].largest)) return false;
+  }
+  return true;
+}
+
 // Changing each entry of A and b by a share ε changes the residual by up to ε d, and x by A⁻¹ times that.
 template <class T>
 std::vector<bool> run_perturbation_test(Workspace<T>& work, Factorization<T>& factors, double share,
-                                        int draws) {
+                                        int draws, KeptPerturbation<T>* kept) {
   Stream& stream = work.stream();
   const auto& v = work.vectors();
   const Range columns{0, work.test_column()};
@@ -80,12 +104,14 @@ std::vector<bool> run_perturbation_test(Workspace<T>& work, Factorization<T>& fa
   const auto sizes = work.callers_norms(v.x, columns, v.r);
 
   std::vector<bool> is_swamped(columns.size());
+  if (kept != nullptr && kept->clears(work, sizes)) return is_swamped;
   for (int draw = 0; draw < draws && std::ranges::count(is_swamped, false) > 0; ++draw) {
     work.fill_random(noise, draw);
     for (Index j = columns.begin; j < columns.end; ++j)
       kernels<Refining<T>>(stream).weigh(stream, noise, share, v.d.column(j).data, 1, v.r.column(j));
     factors.solve(work.map().op(), v.r.columns_in(columns), v.dx.columns_in(columns));
     const auto changes = work.callers_norms(v.dx, columns, v.r);
+    if (kept != nullptr) kept->keep(work, changes.front().largest);
     for (Index j = columns.begin; j < columns.end; ++j) {
       if (sizes[j].largest != 0 && !(changes[j].largest <= sizes[j].largest)) is_swamped[j] = true;
     }
@@ -94,6 +120,7 @@ std::vector<bool> run_perturbation_test(Workspace<T>& work, Factorization<T>& fa
 }
 
 #define FELSIC_INSTANTIATE(T)                                    \
+  template class KeptPerturbation<T>;                            \
   template void draw_test_vector(Workspace<T>&, int);            \
   template void perturb_test_equation(Workspace<T>&);            \
   template StalledDraw measure_test_vector(const Workspace<T>&); \

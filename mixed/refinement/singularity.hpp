@@ -76,11 +76,34 @@ void perturb_test_equation(Workspace<T>& work);
 template <class T>
 StalledDraw measure_test_vector(const Workspace<T>& work);
 
+/// A perturbation test that is kept, so that later solves with the same factors seldom need their own. The
+/// change in x is linear in the terms d = |A| |x| + |b|, so if these are at most α times the kept ones, so is
+/// the change.
+template <class T>
+class KeptPerturbation {
+ public:
+  explicit KeptPerturbation(Stream& stream) : terms_(stream), ratios_(stream) {}
+
+  /// For new factors.
+  void forget() { op_.reset(); }
+  /// Keeps the first column's test. `change` is the norm of its change in the caller's x.
+  void keep(const Workspace<T>& work, double change);
+  /// Whether no column's change could come near its size. `sizes` are the norms of the caller's x.
+  bool clears(const Workspace<T>& work, std::span<const Norms> sizes);
+
+ private:
+  std::optional<Op> op_;
+  Buffer<double> terms_;
+  Buffer<double> ratios_;
+  double change_ = 0;
+  int column_scale_ = 0;
+};
+
 /// The perturbation test. For each best x, it tells whether random changes of `share` in each entry of A and
 /// b would change x by more than all its size, in the caller's coordinates. Each draw costs one solve. It
-/// leaves only the best iterates intact.
+/// leaves only the best iterates intact. A `kept` test must always be given with the same share.
 template <class T>
 std::vector<bool> run_perturbation_test(Workspace<T>& work, Factorization<T>& factors, double share,
-                                        int draws);
+                                        int draws, KeptPerturbation<T>* kept = nullptr);
 
 }  // namespace felsic::detail

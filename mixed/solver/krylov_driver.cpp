@@ -66,16 +66,19 @@ double KrylovDriver<T>::load(const Csr<T>& a, Hold hold, const WorkingPrecision&
   const auto is_hermitian = [&] {
     return known ? *known : known.emplace(!find_asymmetry(stream, rows_of(held)));
   };
+  MultigridOutlook outlook;
   const KrylovMethod chosen = resolve_krylov_method(options_, MatrixForm::sparse, is_hermitian, [&] {
-    if (held.entries() < stream.backend().tuning.multigrid_from_entries) return false;
-    const MultigridOutlook outlook = multigrid_outlook(stream, rows_of(held));
+    if (held.entries() >= stream.backend().tuning.multigrid_from_entries)
+      outlook = multigrid_outlook(stream, rows_of(held));
     return outlook.is_balanced && (outlook.is_dominant || is_hermitian());
   });
   const double seconds = watch.seconds();
   const bool is_open =
       !has_own_preconditioner(options_.krylov) &&
       options_.krylov.preconditioner.value_or(Preconditioner::automatic) == Preconditioner::automatic;
-  solver_.load(held, largest_exponent, {chosen.method, chosen.preconditioner, precision, is_open});
+  // Strong convection gets ILU(0) first, which is nearly exact unless the flow circulates.
+  solver_.load(held, largest_exponent,
+               {chosen.method, chosen.preconditioner, precision, is_open, outlook.is_balanced});
   return seconds;
 }
 

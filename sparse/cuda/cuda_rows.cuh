@@ -12,38 +12,62 @@ namespace loops {
 /// A thread takes one index, so that adjacent threads touch adjacent elements.
 template <class Visit>
 __global__ void __launch_bounds__(threads) visit_each(Index count, const __grid_constant__ Visit visit) {
+  await_previous_kernel();
   const Index i = Index{blockIdx.x} * threads + threadIdx.x;
   if (i < count) visit(i);
 }
 
-/// A thread takes a row, and reduces it alone if it is short. The long rows of a warp are then taken one at a
-/// time by all its lanes, so that one dense row does not stall the rest. The row's owner merges the lanes'
-/// parts from shared memory in a fixed order, so results repeat.
+/// Merges the totals of each aligned group of `lanes` lanes into its first, in a fixed order.
+template <class Total>
+__device__ void merge_among(Total& total, int lanes) {
+  if constexpr (!std::is_empty_v<Total>) {
+    for (int apart = lanes / 2; apart > 0; apart /= 2) {
+      auto words = std::bit_cast<std::array<std::uint32_t, words_in<Total>>>(total);
+      for (std::uint32_t& word : words) word = __shfl_xor_sync(whole_warp, word, apart);
+      total.merge(std::bit_cast<Total>(words));
+    }
+  }
+}
+
+/// A team of 2^`shift` lanes takes a row, so that its loads coalesce. The rows that are long for a team are
+/// then taken one at a time by its whole warp, so that one dense row does not stall the rest.
 template <class Total, class Add, class Finish>
-__global__ void __launch_bounds__(threads) reduce_each_row(Pattern a, Add add, Finish finish) {
-  constexpr int longest_short = 64;
-  __shared__ SharedArray<Total, threads> shared;
-  const int t = static_cast<int>(threadIdx.x);
-  const Index i = Index{blockIdx.x} * threads + t;
+__global__ void __launch_bounds__(threads) reduce_each_row(Pattern a, int shift, Add add, Finish finish) {
+  constexpr int most_turns = 64;
+  await_previous_kernel();
+  const int lanes = 1 << shift;
+  const Index i = (Index{blockIdx.x} * threads + threadIdx.x) >> shift;
+  const int place = lane_index() & (lanes - 1);
   const int begin = i < a.rows ? a.offsets[i] : 0;
-  const int end = i < a.rows ? a.offsets[i + 1] : 0;
+  const int length = i < a.rows ? a.offsets[i + 1] - begin : 0;
+  const bool is_long = length > most_turns * lanes;
   Total total{};
-  for (int k = begin; k < end && end - begin <= longest_short; ++k) add(total, i, k);
-  for (unsigned owners = __ballot_sync(whole_warp, end - begin > longest_short); owners != 0;
+#pragma unroll 4
+  for (int k = place; k < (is_long ? 0 : length); k += lanes) add(total, i, begin + k);
+  merge_among(total, lanes);
+  if (i < a.rows && place == 0 && !is_long) finish(i, total);
+  for (unsigned owners = __ballot_sync(whole_warp, is_long && place == 0); owners != 0;
        owners &= owners - 1) {
     const int owner = __ffs(static_cast<int>(owners)) - 1;
-    const int last = from_lane(end, owner);
-    Total part{};
-    for (Index k = Index{from_lane(begin, owner)} + lane_index(); k < last; k += warp_size) {
-      add(part, i - lane_index() + owner, static_cast<int>(k));
-    }
-    shared[t] = part;
-    __syncwarp();
-    for (int lane = 0; lane < warp_size && lane_index() == owner; ++lane)
-      total.merge(shared[t - owner + lane]);
-    __syncwarp();
+    const Index row = from_lane(i, owner);
+    total = Total{};
+    for (Index k = Index{a.offsets[row]} + lane_index(); k < a.offsets[row + 1]; k += warp_size)
+      add(total, row, static_cast<int>(k));
+    merge_among(total, warp_size);
+    if (lane_index() == 0) finish(row, total);
   }
-  if (i < a.rows) finish(i, total);
+}
+
+/// The `shift` that gives a lane six to twelve entries of a mean row. A small matrix is bound by latency, and
+/// gets more lanes. It depends on the shape alone, so that results repeat on any GPU.
+inline int team_shift(const Pattern& a) {
+  constexpr Index enough_threads = 1 << 16;
+  constexpr Index each = 6;
+  int shift = 0;
+  for (Index all = a.rows;
+       (1 << shift) < warp_size && 2 * all * (all < enough_threads ? 1 : each) <= a.entries; all *= 2)
+    ++shift;
+  return shift;
 }
 
 /// Spins until a row is done. The acquiring load makes that row's results visible.
@@ -81,7 +105,7 @@ struct CudaRows : CudaLoops {
 
   template <class Visit>
   static void for_each(Stream& stream, Index count, Visit visit) {
-    launch(stream, {divide_up(count, loops::threads), loops::threads}, loops::visit_each<Visit>, count,
+    launch(stream, early({divide_up(count, loops::threads), loops::threads}), loops::visit_each<Visit>, count,
            visit);
   }
 
@@ -92,8 +116,9 @@ struct CudaRows : CudaLoops {
 
   template <class Total, class Add, class Finish>
   static void reduce_rows(Stream& stream, Pattern a, Add add, Finish finish) {
-    launch(stream, {divide_up(a.rows, loops::threads), loops::threads},
-           loops::reduce_each_row<Total, Add, Finish>, a, add, finish);
+    const int shift = loops::team_shift(a);
+    launch(stream, early({divide_up(Index{a.rows} << shift, loops::threads), loops::threads}),
+           loops::reduce_each_row<Total, Add, Finish>, a, shift, add, finish);
   }
 
   template <class Visit>

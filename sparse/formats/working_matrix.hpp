@@ -29,6 +29,7 @@ class WorkingMatrix {
 
   /// The matrix in compressed rows. If it is stored by diagonals, each call converts the original again.
   [[nodiscard]] Csr<PublicScalar<T>> compressed_rows() const;
+  [[nodiscard]] bool is_by_diagonals() const { return !rows_; }
   /// Saves the memory of A in double precision. Only `multiply` works afterwards.
   void release_original() { original_.reset(); }
   /// y = A x. Unless `against` is null, `*sums` gets the `Sums` of `against` and y.

@@ -103,6 +103,7 @@ struct FrontList {
   int tile_size;
   /// The sum of the squared orders of the fronts, as a measure of the work.
   Index elements;
+  int most_pivots;
 };
 
 /// The assembly tree in device memory.

@@ -85,7 +85,8 @@ FrontList Multifrontal<T>::Lists::of(const Schedule::Part& part) const {
           .front_count = static_cast<int>(part.fronts.size()),
           .tile_count = static_cast<int>(part.tiles.size()),
           .tile_size = tile_size,
-          .elements = part.elements};
+          .elements = part.elements,
+          .most_pivots = part.most_pivots};
 }
 
 template <class T>

@@ -13,7 +13,9 @@ template <class T, class Team>
 class ResidentFront {
  public:
   /// The elements of fast memory for a front of this order.
-  static Index room_for(int order) { return Index{order} * (order | 1); }
+  static Index room_for(int order) {
+    return Index{order} * (order | 1) + 2 * order * sizeof(Divider<T>) / sizeof(T) + 1;
+  }
 
   FELSIC_INLINE ResidentFront(const Team& team, const Fronts<T>& fronts, const Front& front, T* room)
       : team_(team),
@@ -36,14 +38,21 @@ class ResidentFront {
     team_.sync();
     if (done < front_.pivots && is_leader())
       raise_atomically(records.outcome->not_positive, Index{front_.first} + done + 1);
-    store_factors(done, records.outcome);
+    finish_pivots(done, records.outcome);
+    team_.sync();
+    store_factors(done);
     team_.sync();
     store_contribution();
   }
 
  private:
+  /// The loads that a thread issues before its first store, so that their latencies overlap on a GPU.
+  static constexpr int together = 4;
+
   [[nodiscard]] FELSIC_INLINE T& at(int i, int j) const { return room_[j * pitch_ + i]; }
-  [[nodiscard]] FELSIC_INLINE bool is_leader() const { return team_.warp() == 0 && team_.lane() == 0; }
+  [[nodiscard]] FELSIC_INLINE int thread() const { return team_.warp() * Team::lanes + team_.lane(); }
+  [[nodiscard]] FELSIC_INLINE static int threads() { return Team::warps() * Team::lanes; }
+  [[nodiscard]] FELSIC_INLINE bool is_leader() const { return thread() == 0; }
 
   /// Calls `visit(i, j)` for the stored elements of a block, which is `on_diagonal` or not.
   template <class Visit>
@@ -54,23 +63,41 @@ class ResidentFront {
     }
   }
 
+  /// Calls `store(i, j, value)` for the stored elements of a block in the device's memory. All threads share
+  /// them evenly.
+  template <class Store>
+  FELSIC_INLINE void take_in(const Block<T>& block, bool on_diagonal, const Store& store) const {
+    const auto rows = static_cast<unsigned>(block.rows);
+    const auto count = static_cast<unsigned>(block.rows * block.columns);
+    const auto for_each_from = [&](unsigned first, const auto& visit) {
+      for (int q = 0; q < together; ++q) {
+        const unsigned k = first + q * threads();
+        const auto i = static_cast<int>(k % rows);
+        const auto j = static_cast<int>(k / rows);
+        if (k < count && !(on_diagonal && is_triangle_ && i < j)) visit(q, i, j);
+      }
+    };
+    for (unsigned first = thread(); first < count; first += together * threads()) {
+      std::array<T, together> values{};
+      for_each_from(first, [&](int q, int i, int j) { values[q] = block(i, j); });
+      for_each_from(first, [&](int q, int i, int j) { store(i, j, values[q]); });
+    }
+  }
+
   FELSIC_INLINE void assemble() const {
     const int p = front_.pivots;
     const int c = front_.contribution_rows;
-    const Block<T> f11 = fronts_->f11(front_);
-    const Block<T> f21 = fronts_->f21(front_);
-    const Block<T> f12 = fronts_->f12_transposed(front_);
-    each(p, p, true, [&](int i, int j) { at(i, j) = f11(i, j); });
-    each(c, p, false, [&](int i, int j) { at(p + i, j) = f21(i, j); });
-    if (!is_triangle_) each(c, p, false, [&](int i, int j) { at(j, p + i) = f12(i, j); });
+    take_in(fronts_->f11(front_), true, [&](int i, int j, T value) { at(i, j) = value; });
+    take_in(fronts_->f21(front_), false, [&](int i, int j, T value) { at(p + i, j) = value; });
+    if (!is_triangle_)
+      take_in(fronts_->f12_transposed(front_), false, [&](int i, int j, T value) { at(j, p + i) = value; });
     each(c, c, true, [&](int i, int j) { at(p + i, p + j) = 0; });
     for (int f = front_.first_child; f != no_front;) {
       const Front child = fronts_->fronts[f];
       const int* places = fronts_->places + child.first_row;
-      const Block<T> s = fronts_->contribution(child);
       team_.sync();
-      each(child.contribution_rows, child.contribution_rows, true,
-           [&](int i, int j) { at(places[i], places[j]) += s(i, j); });
+      take_in(fronts_->contribution(child), true,
+              [&](int i, int j, T value) { at(places[i], places[j]) += value; });
       f = child.next_sibling;
     }
   }
@@ -87,8 +114,7 @@ class ResidentFront {
     if (is_leader()) row_swaps[front_.first + k] = front_.first + best + 1;
     if (best == k) return;
     team_.sync();
-    for (int j = team_.warp() * Team::lanes + team_.lane(); j < front_.order();
-         j += Team::warps() * Team::lanes) {
+    for (int j = thread(); j < front_.order(); j += threads()) {
       const T upper = at(k, j);
       at(k, j) = at(best, j);
       at(best, j) = upper;
@@ -96,20 +122,46 @@ class ResidentFront {
     team_.sync();
   }
 
-  /// The divisor of column k in LU. Only the rows of F21 get the perturbed pivot; see `perturb_pivot`.
-  [[nodiscard]] FELSIC_INLINE Divider<T> divider(int i, int k) const {
-    T pivot = at(k, k);
-    if (i >= front_.pivots) perturb_pivot(front_, pivot);
-    return Divider<T>(pivot);
+  /// What finishes column k of L: in the rows of F11, and in those of F21.
+  [[nodiscard]] FELSIC_INLINE Divider<T>* dividers(int k) const {
+    return reinterpret_cast<Divider<T>*>(&at(0, front_.order())) + 2 * k;
   }
 
-  /// One step of right-looking elimination, in all but F22.
+  /// One step of right-looking elimination, in all but F22. Only the rows of F21 get a perturbed pivot; see
+  /// `perturb_pivot`.
   FELSIC_INLINE void eliminate(int k) const {
+    T pivot = is_triangle_ ? T(real_part(at(k, k))) : at(k, k);
+    const Divider<T> in_f11(pivot);
+    const Divider<T> in_f21 = !is_triangle_ && perturb_pivot(front_, pivot) ? Divider<T>(pivot) : in_f11;
+    if (is_leader() && !is_triangle_) {
+      dividers(k)[0] = in_f11;
+      dividers(k)[1] = in_f21;
+    }
     for (int i = k + 1 + team_.lane(); i < front_.order(); i += Team::lanes) {
-      const T l = is_triangle_ ? at(i, k) / real_part(at(k, k)) : divider(i, k)(at(i, k));
+      const T l = i < front_.pivots ? in_f11(at(i, k)) : in_f21(at(i, k));
       const int end = i >= front_.pivots ? front_.pivots : is_triangle_ ? i + 1 : front_.order();
-      for (int j = k + 1 + team_.warp(); j < end; j += Team::warps())
-        at(i, j) = minus_product(at(i, j), l, u_at(k, j));
+      for (int first = k + 1 + team_.warp(); first < end; first += together * Team::warps()) {
+        std::array<T, together> updated;
+        for (int q = 0; q < together; ++q) {
+          const int j = first + q * Team::warps();
+          updated[q] = j < end ? minus_product(at(i, j), l, u_at(k, j)) : l;
+        }
+        for (int q = 0; q < together; ++q) {
+          if (const int j = first + q * Team::warps(); j < end) at(i, j) = updated[q];
+        }
+      }
+    }
+  }
+
+  /// Puts the final pivots on the diagonal: the square roots for Cholesky, and the perturbed ones for LU.
+  FELSIC_INLINE void finish_pivots(int done, FrontOutcome* outcome) const {
+    for (int k = thread(); k < done; k += threads()) {
+      if (is_triangle_) {
+        at(k, k) = std::sqrt(real_part(at(k, k)));
+        dividers(k)[0] = dividers(k)[1] = Divider<T>(at(k, k));
+      } else if (perturb_pivot(front_, at(k, k))) {
+        count_atomically(outcome->perturbed_pivots);
+      }
     }
   }
 
@@ -118,24 +170,15 @@ class ResidentFront {
   }
 
   /// Scales the first `done` columns of L, and writes all the factors. A failed pivot stays as it is.
-  FELSIC_INLINE void store_factors(int done, FrontOutcome* outcome) const {
+  FELSIC_INLINE void store_factors(int done) const {
     const int p = front_.pivots;
-    const auto finished = [&](int i, int k) {
-      T value = at(i, k);
-      if (k >= done || i < k) return value;
-      if (is_triangle_) {
-        const Real<T> root = std::sqrt(real_part(at(k, k)));
-        return i == k ? T(root) : at(i, k) = value / root;
-      }
-      if (i > k) return at(i, k) = divider(i, k)(value);
-      if (perturb_pivot(front_, value)) count_atomically(outcome->perturbed_pivots);
-      return value;
-    };
     const Block<T> f11 = fronts_->f11(front_);
     const Block<T> f21 = fronts_->f21(front_);
     const Block<T> f12 = fronts_->f12_transposed(front_);
     each(front_.order(), p, false, [&](int i, int k) {
-      if (i >= k || !is_triangle_) (i < p ? f11(i, k) : f21(i - p, k)) = finished(i, k);
+      if (i < k && is_triangle_) return;
+      if (i > k && k < done) at(i, k) = dividers(k)[i < p ? 0 : 1](at(i, k));
+      (i < p ? f11(i, k) : f21(i - p, k)) = at(i, k);
     });
     if (!is_triangle_)
       each(front_.contribution_rows, p, false, [&](int i, int k) { f12(i, k) = at(k, p + i); });

@@ -63,6 +63,7 @@ Schedule::Part add_part(Schedule& schedule, const AssemblyTree& tree, std::span<
     const int order = tree.nodes[front].pivots + tree.nodes[front].contribution_rows;
     schedule.fronts.push_back(front);
     for (int first = 0; first < order; first += schedule.tile_size) schedule.tiles.push_back({front, first});
+    part.most_pivots = larger(part.most_pivots, tree.nodes[front].pivots);
     part.elements += Index{order} * order;
   }
   part.fronts.end = std::ssize(schedule.fronts);
@@ -134,17 +135,17 @@ void add_levels(Schedule& schedule, const AssemblyTree& tree, std::span<int> gro
 /// Cuts the postorder into groups whose contribution blocks have at most `group_elements` in all. A group has
 /// one stage for its branches, and then stages by depth in the tree. Small groups keep few blocks alive at
 /// once, and large ones give large batches.
-Schedule by_levels(const AssemblyTree& tree, Index group_elements, Index tile_size, const Tuning& tuning,
-                   std::vector<Schedule::Branch> branches = {}) {
+Schedule by_levels(const AssemblyTree& tree, Index group_elements, const Tuning& tuning,
+                   std::vector<Schedule::Branch> branches) {
   const int count = static_cast<int>(tree.nodes.size());
   std::vector<int> depths(count, 0);
   for (int f = count - 1; f >= 0; --f) {
     if (tree.nodes[f].parent != no_parent) depths[f] = depths[tree.nodes[f].parent] + 1;
   }
   Schedule schedule;
-  schedule.tile_size = static_cast<int>(tile_size);
+  schedule.tile_size = static_cast<int>(tuning.factor_tile);
   schedule.fronts.reserve(count);
-  schedule.tiles.reserve(count + (tree.row_order.size() + tree.rows.size()) / tile_size);
+  schedule.tiles.reserve(count + (tree.row_order.size() + tree.rows.size()) / tuning.factor_tile);
   std::vector<int> group;
   Range taken;
   for (int f = 0; f < count; group.clear(), taken.begin = taken.end) {
@@ -275,12 +276,12 @@ Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning, bool 
       panel_width(static_cast<int>(
           stores_one_triangle(kind) ? smaller(larger(tuning.update_panel, tuning.front_order), most_entries)
                                     : most_entries)) {
-  const std::array<std::function<void()>, 2> parts{
-      [&] {
-        factoring = by_levels(tree, tuning.front_group, tuning.factor_tile, tuning,
-                              with_branches ? find_branches(tree, tuning) : std::vector<Schedule::Branch>());
-      },
-      [&] { lay_out_factors(tree); }};
+  const auto schedule = [&](Index group_elements) {
+    factoring = by_levels(tree, group_elements, tuning,
+                          with_branches ? find_branches(tree, tuning) : std::vector<Schedule::Branch>());
+  };
+  const std::array<std::function<void()>, 2> parts{[&] { schedule(tuning.front_group); },
+                                                   [&] { lay_out_factors(tree); }};
   // On a small tree the parts take less time than waking a thread.
   constexpr std::size_t fronts_for_tasks = 4096;
   if (tree.nodes.size() >= fronts_for_tasks) {
@@ -288,9 +289,27 @@ Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning, bool 
   } else {
     for (const auto& part : parts) part();
   }
+  lay_out_contributions(tree);
+
+  // Whole levels make the largest batches, but on a 3-D mesh their blocks are as large as the factors. Each
+  // cut into more groups saves less than the one before, and adds as many stages.
+  constexpr int most_cuts = 2;
+  const Index bound = larger(tuning.front_workspace, factor_elements / 3 * 2);
+  for (int cuts = 1; cuts <= most_cuts && contribution_elements > bound; ++cuts) {
+    Index all = 0;
+    for (const Front& front : fronts) all += contribution_size(front.contribution_rows);
+    // A group of a little over half takes in the larger subtree of a separator.
+    const Index group_elements = all / 8 * 5 >> (cuts - 1);
+    if (group_elements >= tuning.front_group) break;
+    schedule(group_elements);
+    lay_out_contributions(tree);
+  }
+  count_multiplications();
+}
+
+void Plan::lay_out_contributions(const AssemblyTree& tree) {
   for (Schedule::Branch& branch : factoring.branches) stack_contributions(fronts, tree, branch);
   contribution_elements = place_contributions(fronts, tree, factoring, panel_width);
-  count_multiplications();
 }
 
 void Plan::count_multiplications() {

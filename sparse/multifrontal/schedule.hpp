@@ -15,6 +15,7 @@ struct Schedule {
     Range fronts;
     Range tiles;
     Index elements = 0;
+    int most_pivots = 0;
   };
   /// Ranges of `Schedule::fronts` that are small enough to be factored in a team's fast memory.
   struct Resident {
@@ -49,7 +50,8 @@ struct Schedule {
     [[nodiscard]] Part assembled() const {
       return {{wide.fronts.begin, narrow.fronts.end},
               {wide.tiles.begin, narrow.tiles.end},
-              wide.elements + narrow.elements};
+              wide.elements + narrow.elements,
+              larger(wide.most_pivots, narrow.most_pivots)};
     }
   };
 
@@ -82,6 +84,7 @@ struct FELSIC_EXPORT Plan {
 
  private:
   void lay_out_factors(const AssemblyTree& tree);
+  void lay_out_contributions(const AssemblyTree& tree);
   void count_multiplications();
 };
 

@@ -43,6 +43,7 @@ void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("resident_order", tuning.resident_order);
   visit("front_pivots", tuning.front_pivots);
   visit("front_product", tuning.front_product);
+  visit("front_workspace", tuning.front_workspace);
   visit("front_group", tuning.front_group);
   visit("update_panel", tuning.update_panel);
   visit("factor_tile", tuning.factor_tile);

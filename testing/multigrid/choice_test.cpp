@@ -69,10 +69,40 @@ TEST_P(Unasked, TheAutomaticPreconditionerIsMultigridWhereThatSuits) {
 TEST_P(Unasked, AnAutomaticMultigridThatStallsGivesWay) {
   const EagerMultigrid eager(device());
   const KrylovOptions<double> options{.device = device(), .method = Method::gmres, .max_iterations = 1500};
-  // No x satisfies a random b.
-  const Report report = solve_random(diffusion({12, 12, 1}, {}, true), options).report;
-  EXPECT_FALSE(report.solved());
+  // Most rows are those of diffusion, but the others make A strongly indefinite.
+  Entries a = diffusion({30, 30, 1});
+  for (Entry& entry : a.list) entry.value *= entry.row == entry.column && entry.row < a.rows / 4 ? 0.23 : 1;
+  const Report report = solve_random(a, options).report;
   EXPECT_TRUE(report.remedy.starts_with("with the preconditioner amg the method")) << report.remedy;
+}
+
+/// Upwind differences of a flow that circles the middle of a square, with little diffusion.
+Entries vortex(int side) {
+  Entries a{side * side, side * side, {}};
+  for (int i = 0; i < a.rows; ++i) {
+    const int x = i % side;
+    const int y = i / side;
+    const double east = 1000.0 * (2 * y + 1 - side) / side;
+    const double north = 1000.0 * (side - 2 * x - 1) / side;
+    for (const auto& [dx, dy] : {std::pair{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
+      const double weight = 1 + std::max(0.0, -dx * east - dy * north);
+      a.list.push_back({i, i, weight});
+      if (std::min(x + dx, y + dy) >= 0 && std::max(x + dx, y + dy) < side)
+        a.list.push_back({i, i + dx + dy * side, -weight});
+    }
+  }
+  return a;
+}
+
+TEST_P(Unasked, MultigridFollowsAnIncompleteLuThatStalls) {
+  const EagerMultigrid eager(device());
+  const Report report =
+      solve_random(vortex(100),
+                   KrylovOptions<double>{.device = device(), .max_iterations = 600, .restart = 8})
+          .report;
+  EXPECT_TRUE(report.solved() && report.preconditioner == Preconditioner::amg)
+      << report.remedy << report.reason;
+  EXPECT_TRUE(report.remedy.starts_with("with the preconditioner ilu0")) << report.remedy;
 }
 
 TEST_P(Unasked, OneSolveIsRefinedWithMultigridToADirectMethodsPromise) {

@@ -66,6 +66,12 @@ TEST_P(DirectFailure, FlagsAnAnswerThatAChainLeavesWithoutARightDigit) {
         const Report graded = solver.solve(last_unit, found);
         EXPECT_TRUE(graded.solved() && !graded.ill_conditioned) << order;
         EXPECT_NEAR(found[0] / std::pow(growth, order - 1), 1, 1e-13);
+        // The test that the graded answer passed is kept. It must not vouch for another b, at any scale.
+        for (const double scale : {1e-200, 1.0, 1e200}) {
+          EXPECT_FALSE(solver.solve(last_unit, found).ill_conditioned) << order;
+          EXPECT_TRUE(solver.solve(reference_product<double>(scale, a, x, 0, x), found).ill_conditioned)
+              << order;
+        }
       }
     }
   }

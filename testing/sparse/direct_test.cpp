@@ -1,4 +1,6 @@
 // Sparse direct solves that should succeed.
+#include "sparse/formats/assembly.hpp"
+#include "sparse/multifrontal/schedule.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 #include "testing/sparse/direct_checks.hpp"
 #include "testing/support/assertions.hpp"
@@ -104,6 +106,42 @@ TEST_P(Direct, SolvesForManyRightHandSides) {
   for (const Index columns : {4, 70}) {
     expect_sound(on_grid({.points = {5, 5, 4}}), Method::cholesky, device(), columns);
     expect_sound(with_random_values(on_grid({.points = {5, 5, 4}})), Method::lu, device(), columns);
+  }
+}
+
+TEST(Plan, CutsItsLevelsWhereTheirBlocksRivalTheFactors) {
+  const Csr<double> a = as_csr<double>(on_grid({.points = {24, 24, 24}}), Device::cpu());
+  const detail::AssemblyTree tree =
+      detail::build_tree(detail::rows_of(a), detail::identity_order(a.rows()), Ordering::dissection);
+  detail::Tuning tuning = detail::gpu_tuning;
+  const detail::Plan whole(tree, detail::FrontKind::cholesky, tuning, false);
+  tuning.front_workspace = 0;
+  const detail::Plan cut(tree, detail::FrontKind::cholesky, tuning, false);
+  EXPECT_GT(whole.contribution_elements, whole.factor_elements / 3 * 2);
+  EXPECT_LT(cut.contribution_elements, whole.contribution_elements / 4 * 3);
+}
+
+// On a GPU the fronts have several panels and strips, and each number of columns has its own kernel or
+// groups.
+TEST_P(Direct, LargeFrontsSolveForAnyNumberOfColumns) {
+  const ScopedTuning tuning(device());
+  tuning->front_order = tuning->front_pivots = unlimited;
+  const std::array ops{Op::none, Op::adjoint};
+  for (const Index columns : {1, 2, 7, 37}) {
+    for (const bool skewed : {false, true})
+      expect_sound(cliques(2, 135, 45, skewed), skewed ? Method::lu : Method::cholesky, device(), columns,
+                   ops);
+  }
+}
+
+TEST_P(Direct, ResidentFrontsOfAnyOrderGiveSoundFactors) {
+  const ScopedTuning tuning(device());
+  tuning->front_order = unlimited;
+  for (const Index order : {0, 9, 64}) {
+    tuning->resident_order = order;
+    tuning->subtree_entries = 0;
+    expect_sound(on_grid({.points = {7, 6, 5}}), Method::cholesky, device());
+    expect_sound(with_random_values(on_grid({.points = {7, 6, 5}})), Method::lu, device());
   }
 }
 

@@ -348,6 +348,9 @@ TEST(KrylovRules, WhichPreconditionerComesNext) {
                                   {Method::cg, {{jacobi, 0}, {none, 0}}, std::nullopt}}) {
     EXPECT_EQ(rules::next_preconditioner(row.method, row.tried), row.expected) << "row " << ++number;
   }
+  const std::vector<rules::TriedPreconditioner> tried{{ilu0, 1}, {amg, 1}};
+  EXPECT_EQ(rules::next_preconditioner(Method::gmres, std::span(tried).first(1), true), amg);
+  EXPECT_EQ(rules::next_preconditioner(Method::gmres, tried, true), jacobi);
 }
 
 TEST(KrylovRules, WhenToReplaceTheResidual) {

@@ -34,6 +34,7 @@ constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.front_order = 40;
   tuning.resident_order = 14;
   tuning.front_product = 1000;
+  tuning.front_workspace = 0;
   tuning.update_panel = 24;
   tuning.factor_tile = 16;
   tuning.coarsest_order = 4;

@@ -110,12 +110,14 @@ class SparseSquareSystem final : public SparseSystem<T> {
     const FactorCost cost = analysis_.cost();
     // Cholesky's one triangle is read on the way up the tree and again on the way down.
     const Index passes = info(attempt.method).needs_hermitian ? 2 : 1;
+    const Tuning& tuning = stream().backend().tuning;
     return CostModel{.order = order(),
                      .factor_flops = cost.flops,
                      .pass_entries = static_cast<double>(passes * cost.entries),
                      .matrix_entries = static_cast<double>(scaled_.entries),
                      .is_complex = is_complex<T>,
-                     .flops_per_byte = static_cast<double>(stream().backend().tuning.flops_per_byte)};
+                     .flops_per_byte = static_cast<double>(tuning.flops_per_byte),
+                     .solve_flop_cost = static_cast<double>(tuning.flops_per_sparse_flop)};
   }
   [[nodiscard]] double more_bytes_for(const Attempt& attempt) const override {
     const std::optional<WorkingPrecision> held = slot_.precision();

@@ -4,8 +4,12 @@
 //   2. L21 = F21 U11⁻¹ and U12 = L11⁻¹ F12, with a block for each tile of rows of F21 and of F12ᵀ;
 //   3. F22 -= L21 U12, with several blocks for each tile of rows of F22.
 //
+// One block would be slow on a large F11. So Cholesky makes the first two launches for one panel of pivots at
+// a time, with the rest of F11 among the rows below, and then updates the later pivots' columns.
+//
 // The fronts stay in global memory, so they may have any size. No block waits for another within a launch.
 #include "core/atomic.hpp"
+#include "core/cuda/shared_memory.cuh"
 #include "sparse/multifrontal/cuda/install.hpp"
 #include "sparse/multifrontal/cuda/tiles.cuh"
 
@@ -43,13 +47,29 @@ __device__ int factor_square(Block<T> a) {
   return 0;
 }
 
-/// Left-looking blocked Cholesky of F11, with a thread block for each front. Each panel of `step` columns is
-/// updated by one product with the finished columns, so it is written only a few times.
+/// The pivots of a panel that a front has.
+__device__ inline Range pivots_in(Range panel, const Front& front) {
+  return {panel.begin, smaller<Index>(panel.end, front.pivots)};
+}
+
+/// Whether one of Cholesky's first pivots has failed. Work on the front then stops, so that the diagonal
+/// still shows by how much. All threads must call it.
+template <class T>
+__device__ bool has_failed(const Block<T>& f11, Index pivots) {
+  bool failed = false;
+  for (Index k = threadIdx.x; k < pivots; k += threads) failed |= !(real_part(f11(k, k)) > 0);
+  return __syncthreads_or(failed ? 1 : 0) != 0;
+}
+
+/// Left-looking blocked Cholesky of a panel's diagonal block, with a thread block for each front. Each `step`
+/// columns are updated by one product with the finished ones, so they are written only a few times.
 template <class T>
 __global__ void __launch_bounds__(threads)
-    factor_cholesky_f11(Fronts<T> fronts, FrontList list, FrontOutcome* outcome) {
+    factor_cholesky_f11(Fronts<T> fronts, FrontList list, Range panel, FrontOutcome* outcome) {
   const Front front = fronts.fronts[list.fronts[blockIdx.x]];
-  const Block<T> a = fronts.f11(front);
+  const Range pivots = pivots_in(panel, front);
+  if (pivots.size() <= 0 || has_failed(fronts.f11(front), pivots.begin)) return;
+  const Block<T> a = fronts.f11(front)(pivots, pivots);
   for (Index first = 0; first < a.rows; first += step) {
     const Range current = step_from(first, a.rows);
     const Range done{0, first};
@@ -57,7 +77,8 @@ __global__ void __launch_bounds__(threads)
     subtract_step<T>(a(rows, current), a(rows, done),
                      Operand<T>(a(current, done).transposed(), is_complex<T>));
     if (const int minor = factor_square(a(current, current))) {
-      if (threadIdx.x == 0) raise_atomically(outcome->not_positive, front.first + first + minor);
+      if (threadIdx.x == 0)
+        raise_atomically(outcome->not_positive, front.first + pivots.begin + first + minor);
       return;
     }
     if (current.end < a.rows)
@@ -93,50 +114,74 @@ __device__ Candidate<R> elect(Candidate<R> own) {
   return own;
 }
 
-/// A(i, j) - Σ A(i, k) A(k, j), over the k from `first` up to `end`.
+/// A(i, j) - Σ A(i, k) A(k, j), over the k below `end`.
 template <class T>
-__device__ T reduced(const Block<T>& a, int i, int j, int first, int end) {
-  T value = a(i, j);
+__device__ T reduced(const Block<T>& a, int i, int j, int end) {
+  const T* row = &a(i, 0);
+  const T* column = &a(0, j);
+  const auto ld = static_cast<int>(a.column_step);
+  T value = column[i];
 #pragma unroll 8
-  for (int k = first; k < end; ++k) value = minus_product(value, a(i, k), a(k, j));
+  for (int k = 0; k < end; ++k) value = minus_product(value, row[k * ld], column[k]);
   return value;
 }
 
-/// LU of a panel with partial pivoting, in Crout's order, which writes each element only once or twice and so
-/// suits a panel in global memory. Threads take turns at the rows. A swap covers the whole row of F11.
 template <class T>
-__device__ void factor_panel(const Block<T>& a, Range columns, int* row_swaps, int first_number) {
+__device__ void swap_two_rows(const Block<T>& a, int upper, int lower) {
+  for (int k = static_cast<int>(threadIdx.x); k < a.columns; k += threads) {
+    const T held = a(upper, k);
+    a(upper, k) = a(lower, k);
+    a(lower, k) = held;
+  }
+}
+
+/// LU of a tall panel with partial pivoting, in Crout's order, which writes each element only once or twice.
+/// Threads take turns at the rows. A swap also covers the blocks to the `left` and the `right` of the panel.
+template <class T>
+__device__ void factor_panel(const Block<T>& a, const Block<T>& left, const Block<T>& right, int* row_swaps,
+                             int first_number) {
   const int t = static_cast<int>(threadIdx.x);
-  const int first = static_cast<int>(columns.begin);
-  for (int j = first; j < columns.end; ++j) {
+  for (int j = 0; j < a.columns; ++j) {
     Candidate<Real<T>> best{-1, j};
     for (int i = j + t; i < a.rows; i += threads) {
-      const T value = reduced(a, i, j, first, j);
+      const T value = reduced(a, i, j, j);
       a(i, j) = value;
       best.merge({taxicab(value), i});
     }
     const int chosen = elect(best).row;
     if (t == 0) row_swaps[j] = first_number + chosen;
-    for (int k = t; chosen != j && k < a.columns; k += threads) {
-      const T upper = a(j, k);
-      a(j, k) = a(chosen, k);
-      a(chosen, k) = upper;
+    if (chosen != j) {
+      swap_two_rows(a, j, chosen);
+      swap_two_rows(left, j, chosen);
+      swap_two_rows(right, j, chosen);
+      __syncthreads();
     }
-    __syncthreads();
-    const Divider<T> divided(a(j, j));
-    for (int i = j + 1 + t; i < a.rows; i += threads) a(i, j) = divided(a(i, j));
     // Row j of U goes to the block's last threads, since they have the fewest rows to scale.
-    if (const int k = j + threads - t; k < columns.end) a(j, k) = reduced(a, j, k, first, j);
+    if (const int k = j + threads - t; k < a.columns) a(j, k) = reduced(a, j, k, j);
+    if (j + 1 + t < a.rows) {
+      const Divider<T> divided(a(j, j));
+      for (int i = j + 1 + t; i < a.rows; i += threads) a(i, j) = divided(a(i, j));
+    }
     __syncthreads();
   }
 }
 
+template <class T>
+__device__ void copy_panel(const Block<T>& from, const Block<T>& to) {
+  for (Index j = warp_index(); j < from.columns; j += warps) {
+#pragma unroll 4
+    for (Index i = lane_index(); i < from.rows; i += warp_size) to(i, j) = from(i, j);
+  }
+  __syncthreads();
+}
+
 /// Blocked Crout LU of F11, with a thread block for each front. It updates and factors a panel of `step`
 /// columns, and then solves for the same rows of U11. Tiny pivots are perturbed at the end, before any
-/// division of F21.
+/// division of F21. A panel of at most `held_rows` rows is factored in shared memory, where a step is
+/// quicker.
 template <class T>
 __global__ void __launch_bounds__(threads)
-    factor_lu_f11(Fronts<T> fronts, FrontList list, FrontRecords records) {
+    factor_lu_f11(Fronts<T> fronts, FrontList list, FrontRecords records, int held_rows) {
   const Front front = fronts.fronts[list.fronts[blockIdx.x]];
   const Block<T> a = fronts.f11(front);
   for (Index first = 0; first < a.rows; first += step) {
@@ -144,7 +189,19 @@ __global__ void __launch_bounds__(threads)
     const Range done{0, first};
     const Range rows{first, a.rows};
     subtract_step<T>(a(rows, current), a(rows, done), Operand<T>(a(done, current), false));
-    factor_panel(a, current, records.row_swaps + front.first, front.first + 1);
+    const auto factor = [&](const Block<T>& panel) {
+      const int first_pivot = front.first + static_cast<int>(first);
+      factor_panel(panel, a(rows, done), a(rows, {current.end, a.rows}), records.row_swaps + first_pivot,
+                   first_pivot + 1);
+    };
+    if (rows.size() <= held_rows) {
+      const Block<T> held{dynamic_shared<T>(), rows.size(), current.size(), 1, rows.size() | 1};
+      copy_panel(a(rows, current), held);
+      factor(held);
+      copy_panel(held, a(rows, current));
+    } else {
+      factor(a(rows, current));
+    }
     if (current.end < a.rows)
       divide_columns(a.columns_in({current.end, a.rows}).transposed(), fronts.l11_transposed(front), current);
   }
@@ -153,23 +210,28 @@ __global__ void __launch_bounds__(threads)
   }
 }
 
-__device__ inline Range rows_of_tile(const FrontList& list, Tile tile, const Front& front) {
-  return {tile.first, smaller(tile.first + list.tile_size, front.contribution_rows)};
+/// The rows of a tile that lie within a range.
+__device__ inline Range rows_of_tile(const FrontList& list, Tile tile, Range within) {
+  return {larger<Index>(tile.first, within.begin), smaller<Index>(tile.first + list.tile_size, within.end)};
 }
 
-/// The triangular solves L21 = F21 U11⁻¹ and U12ᵀ = (P F12)ᵀ L11⁻ᵀ. The rows of F21 and of F12ᵀ are
-/// independent, so a thread block takes one tile of them. Where F12 is stored, the odd blocks take it, and
-/// first apply the row swaps of F11.
+/// The triangular solves L21 = F21 U11⁻¹ and U12ᵀ = (P F12)ᵀ L11⁻ᵀ, in a panel's columns. The rows are
+/// independent, so a thread block takes one tile of them. The even blocks take F21. The odd ones take F12ᵀ,
+/// and first apply the row swaps of F11; or for Cholesky the rows of F11 below the panel.
 template <class T>
 __global__ void __launch_bounds__(threads)
-    solve_off_diagonal_blocks(Fronts<T> fronts, FrontList list, const int* row_swaps) {
-  const bool has_f12 = !stores_one_triangle(fronts.kind);
-  const bool on_f12 = has_f12 && blockIdx.x % 2 == 1;
-  const Tile tile = list.tiles[has_f12 ? blockIdx.x / 2 : blockIdx.x];
+    solve_off_diagonal_blocks(Fronts<T> fronts, FrontList list, Range panel, const int* row_swaps) {
+  const bool on_f11 = blockIdx.x % 2 == 1 && stores_one_triangle(fronts.kind);
+  const bool on_f12 = blockIdx.x % 2 == 1 && !on_f11;
+  const Tile tile = list.tiles[blockIdx.x / 2];
   const Front front = fronts.fronts[tile.front];
-  const Range rows = rows_of_tile(list, tile, front);
-  if (rows.size() <= 0) return;
-  const Block<T> x = (on_f12 ? fronts.f12_transposed(front) : fronts.f21(front)).rows_in(rows);
+  const Range pivots = pivots_in(panel, front);
+  const Range rows =
+      rows_of_tile(list, tile, on_f11 ? Range{pivots.end, front.pivots} : Range{0, front.contribution_rows});
+  if (rows.size() <= 0 || pivots.size() <= 0) return;
+  const Block<T> x = (on_f11   ? fronts.f11(front)
+                      : on_f12 ? fronts.f12_transposed(front)
+                               : fronts.f21(front))(rows, pivots);
   for (Index i = threadIdx.x; on_f12 && i < x.rows; i += threads) {
     for (int k = 0; k < front.pivots; ++k) {
       const int other = __ldg(row_swaps + front.first + k) - 1 - front.first;
@@ -180,32 +242,56 @@ __global__ void __launch_bounds__(threads)
     }
   }
   __syncthreads();
-  const Triangle<T> u = on_f12 ? fronts.l11_transposed(front) : fronts.u11(front);
+  Triangle<T> u = on_f12 ? fronts.l11_transposed(front) : fronts.u11(front);
+  u.block = u.block(pivots, pivots);
   for (Index first = 0; first < x.columns; first += step) divide_columns(x, u, step_from(first, x.columns));
 }
 
-/// The Schur update F22 -= L21 U12. `sharers` thread blocks share a tile of rows and take turns at its
-/// patches of columns, so that a batch of few fronts still fills the GPU. A patch's sums are held in
-/// registers.
+/// C -= A Bᵀ in these rows, and in the columns of `columns`; or if C `is_lower`, only up to its diagonal.
+/// `sharers` thread blocks take turns at the patches of columns, so that a batch of few fronts still fills
+/// the GPU.
+template <class T>
+__device__ void subtract_patches(const Block<T>& c, Range all_rows, Range columns, bool is_lower,
+                                 const In<T>& a, const Operand<T>& b, unsigned sharers) {
+  constexpr int width = sizeof(T) <= 8 ? 64 : 32;
+  for (Index top = all_rows.begin; top < all_rows.end; top += patch_rows) {
+    const Range rows{top, smaller(top + patch_rows, all_rows.end)};
+    const Index end = is_lower ? rows.end : columns.end;
+    for (Index left = columns.begin + Index{blockIdx.x % sharers} * width; left < end;
+         left += Index{sharers} * width) {
+      const Range part{left, smaller(left + width, end)};
+      subtract_patch<width>(c(rows, part), Operand<T>(a.rows_in(rows), false),
+                            Operand<T>(b.block.rows_in(part), b.conjugated));
+    }
+  }
+}
+
+/// Cholesky's update of the pivot columns after a panel: by turns in a tile of F21 and in one of F11.
+template <class T>
+__global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 2 : 1)
+    subtract_panel_products(Fronts<T> fronts, FrontList list, Range panel, unsigned sharers) {
+  const bool on_f11 = blockIdx.x / sharers % 2 == 1;
+  const Tile tile = list.tiles[blockIdx.x / sharers / 2];
+  const Front front = fronts.fronts[tile.front];
+  const Range later{panel.end, front.pivots};
+  const Range rows = rows_of_tile(list, tile, on_f11 ? later : Range{0, front.contribution_rows});
+  if (later.size() <= 0 || rows.size() <= 0 || (on_f11 && has_failed(fronts.f11(front), panel.end))) return;
+  const Block<T> c = on_f11 ? fronts.f11(front) : fronts.f21(front);
+  subtract_patches<T>(c, rows, later, on_f11, c.columns_in(panel),
+                      {fronts.f11(front).columns_in(panel), is_complex<T>}, sharers);
+}
+
+/// The Schur update F22 -= L21 U12.
 template <class T>
 __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 2 : 1)
     subtract_schur_products(Fronts<T> fronts, FrontList list, unsigned sharers, Index heavy_from) {
-  constexpr int width = sizeof(T) <= 8 ? 64 : 32;
   const Tile tile = list.tiles[blockIdx.x / sharers];
   const Front front = fronts.fronts[tile.front];
-  const Range all_rows = rows_of_tile(list, tile, front);
   if (is_heavy(front, heavy_from)) return;
-  for (Index top = all_rows.begin; top < all_rows.end; top += patch_rows) {
-    const Range rows{top, smaller(top + patch_rows, all_rows.end)};
-    const Index end = stores_one_triangle(fronts.kind) ? rows.end : front.contribution_rows;
-    for (Index left = Index{blockIdx.x % sharers} * width; left < end; left += Index{sharers} * width) {
-      const Range columns{left, smaller(left + width, end)};
-      subtract_patch<width>(fronts.contribution(front)(rows, columns),
-                            Operand<T>(fronts.f21(front).rows_in(rows), false),
-                            Operand<T>(fronts.f12_transposed(front).rows_in(columns),
-                                       is_complex<T> && stores_one_triangle(fronts.kind)));
-    }
-  }
+  const Range all{0, front.contribution_rows};
+  const bool is_lower = stores_one_triangle(fronts.kind);
+  subtract_patches<T>(fronts.contribution(front), rows_of_tile(list, tile, all), all, is_lower,
+                      fronts.f21(front), {fronts.f12_transposed(front), is_complex<T> && is_lower}, sharers);
 }
 
 template <class T>
@@ -213,21 +299,44 @@ struct CudaNarrowFactoring final : NarrowFactoring<T> {
   void factor(Stream& stream, Fronts<T> fronts, FrontList list, FrontRecords records,
               Index heavy_from) const override {
     if (list.front_count == 0) return;
-    switch (fronts.kind) {
-      case FrontKind::lu:
-        launch(stream, {list.front_count, threads}, factor_lu_f11<T>, fronts, list, records);
-        break;
-      case FrontKind::cholesky:
-        launch(stream, {list.front_count, threads}, factor_cholesky_f11<T>, fronts, list, records.outcome);
-        break;
-    }
-    launch(stream, {Index{list.tile_count} * (stores_one_triangle(fronts.kind) ? 1 : 2), threads},
-           solve_off_diagonal_blocks<T>, fronts, list, static_cast<const int*>(records.row_swaps));
     constexpr Index blocks_per_multiprocessor = 64;
-    const Index sharers = smaller<Index>(
-        16, divide_up(blocks_per_multiprocessor * cuda(stream).multiprocessors(), list.tile_count));
-    launch(stream, {list.tile_count * sharers, threads}, subtract_schur_products<T>, fronts, list,
-           static_cast<unsigned>(sharers), heavy_from);
+    const auto sharers = static_cast<unsigned>(smaller<Index>(
+        16, divide_up(blocks_per_multiprocessor * cuda(stream).multiprocessors(), list.tile_count)));
+    const Index tiles = list.tile_count;
+    // LU searches all of F11's column for a pivot, so it has a single panel.
+    const Index panel_width = has_pivoting(fronts.kind) ? list.most_pivots : patch_rows;
+    for (const Range panel : Blocks(list.most_pivots, panel_width)) {
+      switch (fronts.kind) {
+        case FrontKind::lu: factor_lu(stream, fronts, list, records); break;
+        case FrontKind::cholesky:
+          launch(stream, {list.front_count, threads}, factor_cholesky_f11<T>, fronts, list, panel,
+                 records.outcome);
+          break;
+      }
+      launch(stream, {2 * tiles, threads}, solve_off_diagonal_blocks<T>, fronts, list, panel,
+             static_cast<const int*>(records.row_swaps));
+      const auto with_work =
+          static_cast<unsigned>(smaller<Index>(sharers, divide_up(list.most_pivots - panel.end, 2 * step)));
+      launch(stream, {2 * tiles * with_work, threads}, subtract_panel_products<T>, fronts, list, panel,
+             with_work);
+    }
+    launch(stream, {tiles * sharers, threads}, subtract_schur_products<T>, fronts, list, sharers, heavy_from);
+  }
+
+ private:
+  // A batch of many fronts holds only short panels, so that several thread blocks fit on a multiprocessor.
+  static void factor_lu(Stream& stream, Fronts<T> fronts, FrontList list, FrontRecords records) {
+    constexpr Index static_bytes = 48 << 10;
+    constexpr Index row_bytes = step * sizeof(T);
+    const Index room = list.front_count > cuda(stream).multiprocessors()
+                           ? static_bytes
+                           : most_shared_bytes(stream) - static_bytes;
+    const Index held_rows = smaller<Index>(list.most_pivots, room / row_bytes - 1);
+    const Grid grid{.blocks = list.front_count,
+                    .threads = threads,
+                    .shared_bytes = static_cast<std::size_t>((held_rows + 1) * row_bytes)};
+    allow_most_shared_memory(stream, factor_lu_f11<T>);
+    launch(stream, grid, factor_lu_f11<T>, fronts, list, records, static_cast<int>(held_rows));
   }
 };
 

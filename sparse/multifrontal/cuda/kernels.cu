@@ -1,3 +1,4 @@
+#include "core/cuda/shared_memory.cuh"
 #include "sparse/cuda/cuda_rows.cuh"
 #include "sparse/multifrontal/assembly.hpp"
 #include "sparse/multifrontal/cuda/install.hpp"
@@ -33,8 +34,7 @@ __global__ void __launch_bounds__(threads) visit_by_teams(const __grid_constant_
 
 template <class T, class Visit>
 __global__ void __launch_bounds__(threads) visit_with_room(const __grid_constant__ Visit visit) {
-  extern __shared__ uint4 room[];  // NOLINT(modernize-avoid-c-arrays): CUDA's form for a size set at launch
-  visit(BlockTeam{}, Index{blockIdx.x}, reinterpret_cast<T*>(room));
+  visit(BlockTeam{}, Index{blockIdx.x}, dynamic_shared<T>());
 }
 
 }  // namespace loops
@@ -61,21 +61,14 @@ struct CudaTeams : CudaRows {
   // Many small tasks get a warp each, so that most are resident at once. Few are bound by their latency.
   template <class T, class Visit>
   static void for_each_team_with_room(Stream& stream, Index tasks, Index elements, Visit visit) {
-    const bool by_warps = elements < 2 * warp_size * warp_size && tasks > 16 * cuda(stream).multiprocessors();
+    const bool are_many = tasks > Index{16} * cuda(stream).multiprocessors();
+    const int warps = elements > 2 * warp_size * warp_size ? loops::threads / warp_size : are_many ? 1 : 4;
     const Grid grid{.blocks = tasks,
-                    .threads = by_warps                               ? unsigned{warp_size}
-                               : elements < 2 * warp_size * warp_size ? 128U
-                                                                      : unsigned{loops::threads},
+                    .threads = static_cast<unsigned>(warps * warp_size),
                     .shared_bytes = elements * sizeof(T)};
-    const auto kernel = loops::visit_with_room<T, Visit>;
-    if (const CudaBackend& gpu = cuda(stream).gpu(); grid.shared_bytes > gpu.properties.sharedMemPerBlock) {
-      const CurrentGpu current(gpu.index);
-      cuda(stream).gpu().require_room_for(kernel);
-      check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                      static_cast<int>(gpu.properties.sharedMemPerBlockOptin)),
-                 "reserving shared memory");
-    }
-    launch(stream, grid, kernel, visit);
+    if (grid.shared_bytes > cuda(stream).gpu().properties.sharedMemPerBlock)
+      allow_most_shared_memory(stream, loops::visit_with_room<T, Visit>);
+    launch(stream, grid, loops::visit_with_room<T, Visit>, visit);
   }
 };
 

@@ -1,12 +1,13 @@
-// The GPU's sweep of strips, in one launch. Each warp takes the next strip of the list, streams its tiles
-// through shared memory, and waits for each value that it needs from another strip. This is
+// The GPU's sweep of strips, in one launch. Each thread block takes the next strip of the list, streams its
+// tiles through shared memory, and waits for each value that it needs from another strip. This is
 // synchronization-free substitution (Liu, Li, Hogg, Duff and Vinter, 2016), with the values as their own
 // flags.
 //
-// No warp waits forever: it needs only strips that were taken before its own, by warps that are running.
+// No block waits forever: it needs only strips that were taken before its own, by blocks that are running.
 #include <cuda_pipeline.h>
 
 #include "core/cuda/cuda_loops.cuh"
+#include "core/cuda/shared_memory.cuh"
 #include "sparse/multifrontal/cuda/install.hpp"
 
 namespace felsic::detail::gpu {
@@ -55,92 +56,114 @@ constexpr int pitch = warp_size + 1;
 template <class T>
 using Square = SharedArray<T, pitch * warp_size>;
 
-/// Starts to copy a piece of the factors, with the lanes along its contiguous direction.
+/// Starts to copy a piece of the factors, with the lanes along its contiguous direction. Warps take turns at
+/// its lines.
 template <class T>
-__device__ void start_copy(const In<T>& piece, T* to) {
+__device__ void start_copy(const In<T>& piece, T* to, int warp, int warps) {
   const bool by_rows = piece.by_rows();
   if (lane_index() >= (by_rows ? piece.columns : piece.rows)) return;
   const int lines = static_cast<int>(by_rows ? piece.rows : piece.columns);
   const Index from_step = by_rows ? piece.row_step : piece.column_step;
   const int to_step = by_rows ? 1 : pitch;
-  const T* from = piece.data + lane_index();
-  to += lane_index() * (by_rows ? pitch : 1);
+  const T* from = piece.data + lane_index() + warp * from_step;
+  to += lane_index() * (by_rows ? pitch : 1) + warp * to_step;
 #pragma unroll 8
-  for (int k = 0; k < lines; ++k) __pipeline_memcpy_async(to + k * to_step, from + k * from_step, sizeof(T));
+  for (int k = warp; k < lines; k += warps, to += warps * to_step, from += warps * from_step)
+    __pipeline_memcpy_async(to, from, sizeof(T));
 }
 
-struct Knobs {
-  unsigned near;
-  unsigned each;
-  unsigned most;
-};
+/// With many right-hand sides, up to `most_warps` warps share a strip's tiles, and each takes `shared_width`.
+constexpr int most_warps = 4;
+constexpr int shared_width = 4;
 
-/// A warp's work on one strip, for `Width` right-hand sides. A lane holds one row.
+/// A thread block's work on one strip. A warp takes `Width` right-hand sides, and a lane holds one row of
+/// them.
 template <class T, int Width, bool Upwards>
 class StripWork {
  public:
-  __device__ StripWork(const StripSweep<T>& sweep, Tile strip, int first_column, Knobs knobs)
+  __device__ StripWork(const StripSweep<T>& sweep, Tile strip, int group)
       : s_(sweep),
         front_(sweep.fronts.fronts[strip.front]),
         first_(strip.first),
-        first_column_(first_column),
-        width_(Width <= 2 ? Width : smaller(Width, static_cast<int>(sweep.x.columns) - first_column)),
-        knobs_(knobs) {
+        first_column_((group * warps() + warp()) * Width),
+        width_(is_shared ? smaller(Width, static_cast<int>(sweep.x.columns) - first_column_) : Width) {
     s_.upwards = Upwards;
-    const Range columns = s_.columns_of(front_, first_);
-    tiles_ = static_cast<int>(divide_up(columns.size(), warp_size));
+    tiles_ = static_cast<int>(divide_up(s_.columns_of(front_, first_).size(), warp_size));
   }
 
+  // The strips of a large front form a chain, in which each waits for the one before. So all that can be done
+  // without the last unknowns comes before the wait for them.
   __device__ void run() {
-    // One tile is used while the next is on its way.
-    __shared__ std::array<Square<T>, 2> squares;
-    fetch(0, squares[0]);
+    const bool has_diagonal = first_ < front_.pivots;
+    const int others = has_diagonal ? tiles_ - 1 : tiles_;
+    if (has_diagonal) fetch(others, diagonal_square());
+    if (others > 0) fetch(0, square());
     Index place = known_place(0);
     const Index own_place = has_row() ? s_.place_of(front_, first_ + lane_index()) : 0;
     start();
-    for (int tile = 0; tile < tiles_; ++tile) {
-      fetch(tile + 1, squares[(tile + 1) % 2]);
+    if (has_diagonal) prepare_diagonal();
+    for (int tile = 0; tile < others; ++tile) {
+      Row known{};
+      const bool is_complete = look_up(place, known);
       const Index next_place = known_place(tile + 1);
-      const Row known = known_at(place, tiles_ - tile);
-      __pipeline_wait_prior(1);
-      __syncwarp();
-      const int count = static_cast<int>(columns_of(tile).size());
-      if (tile + 1 < tiles_ || first_ >= front_.pivots)
-        subtract(squares[tile % 2], known, count);
-      else
-        finish(squares[tile % 2], known, count);
-      __syncwarp();
+      await_tiles();
+      if (!is_complete) await(place, known, tiles_ - tile);
+      subtract(square(), known, static_cast<int>(columns_of(tile).size()));
       place = next_place;
+      if (tile + 1 == others) break;
+      sync();
+      fetch(tile + 1, square());
     }
+    if (has_diagonal) finish(place);
     if (has_row()) for_each_column([&](int j) { publish(&s_.x(own_place, first_column_ + j), sums_[j]); });
+    sync();
   }
 
  private:
   using Row = std::array<T, Width>;
+  static constexpr bool is_shared = Width == shared_width;
   static constexpr Index no_place = -1;
+  /// The unknowns that one step of substitution finds.
+  static constexpr int at_once = is_shared ? 2 : 4;
 
-  __device__ bool has_row() const { return lane_index() < s_.rows_of(front_, first_).size(); }
+  __device__ static int warps() { return is_shared ? static_cast<int>(blockDim.x) / warp_size : 1; }
+  __device__ static int warp() { return is_shared ? warp_index() : 0; }
+  __device__ static void sync() { is_shared ? __syncthreads() : __syncwarp(); }
+
+  __device__ static Square<T>& square() {
+    __shared__ Square<T> tile;
+    return tile;
+  }
+  __device__ static Square<T>& diagonal_square() {
+    __shared__ Square<T> tile;
+    return tile;
+  }
+
+  __device__ bool has_row() const {
+    return first_ + lane_index() < (Upwards ? front_.order() : front_.pivots);
+  }
   __device__ bool has_pivot() const { return first_ + lane_index() < front_.pivots; }
 
   /// The tiles are taken in the order in which their unknowns are found, so the diagonal one is last.
   __device__ Range columns_of(int tile) const {
-    const Range all = s_.columns_of(front_, first_);
-    const Index begin = all.begin + Index{Upwards ? tile : tiles_ - 1 - tile} * warp_size;
-    return {begin, smaller(begin + warp_size, all.end)};
+    const int begin = Upwards ? tile * warp_size : first_ + (tiles_ - 1 - tile) * warp_size;
+    return {begin, smaller(begin + warp_size, Upwards ? front_.pivots : front_.order())};
   }
 
-  __device__ void fetch(int tile, Square<T>& square) const {
-    if (tile < tiles_) {
-      s_.for_each_piece(
-          front_, s_.rows_of(front_, first_), columns_of(tile),
-          [&](const In<T>& piece, int i, int j) { start_copy<T>(piece, &square[j * pitch + i]); });
-    }
+  __device__ void fetch(int tile, Square<T>& to) const {
+    s_.for_each_piece(
+        front_, s_.rows_of(front_, first_), columns_of(tile),
+        [&](const In<T>& piece, int i, int j) { start_copy<T>(piece, &to[j * pitch + i], warp(), warps()); });
     __pipeline_commit();
+  }
+  __device__ static void await_tiles() {
+    __pipeline_wait_prior(0);
+    sync();
   }
 
   /// The row of the vectors that multiplies the lane's column of a tile, unless this strip solves for it.
   __device__ Index known_place(int tile) const {
-    if (tile >= tiles_) return no_place;
+    if (tile == tiles_) return no_place;
     const Range columns = columns_of(tile);
     const bool is_own = columns.begin == first_ && has_pivot() && !s_.multiplies;
     if (is_own || lane_index() >= columns.size()) return no_place;
@@ -155,84 +178,137 @@ class StripWork {
     }
   }
 
-  __device__ Row row_of_b(Index place) const {
-    Row row{};
+  __device__ bool peek_row(Index place, Row& row) const {
+    bool complete = true;
+    for_each_column([&](int j) { row[j] = peek(&s_.x(place, first_column_ + j), complete); });
+    return complete;
+  }
+  __device__ void read_b(Index place, Row& row) const {
     for_each_column([&](int j) { row[j] = s_.b(place, first_column_ + j); });
-    return row;
+  }
+  /// Reads the row at a `known_place`, and returns false if it is still missing.
+  __device__ bool look_up(Index place, Row& row) const {
+    if (place == no_place) return true;
+    if (!s_.multiplies) return peek_row(place, row);
+    read_b(place, row);
+    return true;
   }
 
   /// Waits for a row of x. A warp with many `tiles_left` is not on the critical path. It polls less often,
   /// which leaves that row's cache line to the warp that is.
-  __device__ Row row_of_x(Index place, int tiles_left) const {
-    Row row{};
-    for (;;) {
-      bool complete = true;
-      for_each_column([&](int j) { row[j] = peek(&s_.x(place, first_column_ + j), complete); });
-      if (complete) return row;
-      if (tiles_left > knobs_.near)
-        __nanosleep(smaller((tiles_left - knobs_.near) * knobs_.each, knobs_.most));
+  __device__ void await(Index place, Row& row, int tiles_left) const {
+    constexpr int near = 3;
+    constexpr int nanoseconds_per_tile = 200;
+    constexpr int most_tiles = 10;
+    while (!peek_row(place, row)) {
+      if (tiles_left > near) __nanosleep(smaller(tiles_left - near, most_tiles) * nanoseconds_per_tile);
     }
-  }
-
-  __device__ Row known_at(Index place, int tiles_left) const {
-    if (place == no_place) return {};
-    return s_.multiplies ? row_of_b(place) : row_of_x(place, tiles_left);
   }
 
   __device__ void start() {
     if (!has_row()) return;
     const Index origin = s_.origin_of(front_, first_ + lane_index());
     Index row = Upwards ? s_.contributors.first[origin] : Contributors::none;
-    if (has_pivot() && !s_.multiplies) sums_ = row_of_b(origin);
+    if (has_pivot() && !s_.multiplies) read_b(origin, sums_);
     while (row != Contributors::none) {
       const Index next = s_.contributors.next[row];
-      const Row passed = row_of_x(row, tiles_ + 1);
+      Row passed{};
+      await(row, passed, tiles_ + 1);
       for_each_column([&](int j) { sums_[j] += passed[j]; });
       row = next;
     }
   }
 
-  __device__ T element(Square<T>& square, int k) const {
-    return conjugate_if(s_.conjugated(), square[k * pitch + lane_index()]);
-  }
-
   /// Subtracts the product of a tile's first `count` columns and the lanes' known rows.
-  __device__ void subtract(Square<T>& square, const Row& known, int count) {
-    __shared__ SharedArray<Row, warp_size> rows;
+  __device__ void subtract(Square<T>& tile, const Row& known, int count) {
+    Row* rows = dynamic_shared<Row>() + warp() * warp_size;
+    __syncwarp();
     rows[lane_index()] = known;
     __syncwarp();
-#pragma unroll(Width <= 2 ? 16 : 4)
-    for (int k = 0; k < count; ++k) {
-      const T a = element(square, k);
+    const auto step = [&](int k, Row& sums) {
+      const T a = conjugate_if(s_.conjugated(), tile[k * pitch + lane_index()]);
       const Row x = rows[k];
 #pragma unroll
-      for (int j = 0; j < Width; ++j) sums_[j] = minus_product(sums_[j], a, x[j]);
+      for (int j = 0; j < Width; ++j) sums[j] = minus_product(sums[j], a, x[j]);
+    };
+    if (count < warp_size) {
+#pragma unroll 4
+      for (int k = 0; k < count; ++k) step(k, sums_);
+      return;
     }
+    // Two sums halve the latency of a whole tile.
+    Row odd{};
+#pragma unroll(is_shared ? 4 : 16)
+    for (int k = 0; k < warp_size; k += 2) {
+      step(k, sums_);
+      step(k + 1, odd);
+    }
+#pragma unroll
+    for (int j = 0; j < Width; ++j) sums_[j] += odd[j];
+  }
+
+  __device__ int diagonal_columns() const { return static_cast<int>(columns_of(tiles_ - 1).size()); }
+
+  /// Clears all but the triangle of the diagonal tile. For a solve it also clears the diagonal, and divides
+  /// each row by its pivot, so that a step of substitution is only a multiply-add.
+  __device__ void prepare_diagonal() {
+    await_tiles();
+    Square<T>& tile = diagonal_square();
+    const int lane = lane_index();
+    const int count = diagonal_columns();
+    const bool divides = has_pivot() && !s_.multiplies && !s_.triangle(front_).unit_diagonal;
+    scale_ = divides ? reciprocal(tile[lane * pitch + lane]) : T(1);
+    sync();
+    const int diagonal = s_.multiplies ? 1 : 0;
+    const int begin = Upwards ? 0 : lane + 1 - diagonal;
+    const int end = !has_row() ? 0 : Upwards ? smaller(lane + diagonal, count) : count;
+#pragma unroll 4
+    for (int k = warp(); k < round_up(count, at_once); k += warps()) {
+      T& element = tile[k * pitch + lane];
+      element = begin <= k && k < end ? element * scale_ : T(0);
+    }
+    sync();
   }
 
   /// Substitutes in the diagonal tile, or multiplies by it.
-  __device__ void finish(Square<T>& square, const Row& known, int count) {
-    const int lane = lane_index();
+  __device__ void finish(Index place) {
+    Square<T>& tile = diagonal_square();
+    Row known{};
+    if (!look_up(place, known)) await(place, known, 1);
     if (s_.multiplies) {
-      for (int k = Upwards ? lane + 1 : 0; k < (Upwards ? count : lane); ++k) square[k * pitch + lane] = T(0);
-      subtract(square, known, count);
+      subtract(tile, known, diagonal_columns());
       if (has_pivot()) for_each_column([&](int j) { sums_[j] = -sums_[j]; });
       return;
     }
-    // Each row is divided by its pivot beforehand, so a step's latency is only a shuffle and a multiply-add.
-    const bool divides = has_pivot() && !s_.triangle(front_).unit_diagonal;
-    const T scale = divides ? reciprocal(element(square, lane)) : T(1);
+    const T scale = conjugate_if(s_.conjugated(), scale_);
 #pragma unroll
     for (int j = 0; j < Width; ++j) sums_[j] = has_row() ? sums_[j] * scale : known[j];
-#pragma unroll(Width <= 2 ? 8 : 2)
-    for (int step = 0; step < count; ++step) {
-      const int k = Upwards ? step : count - 1 - step;
-      const T a = element(square, k) * scale;
-      const bool is_later = Upwards ? k < lane : lane < k && has_pivot();
+    const int steps = static_cast<int>(divide_up(diagonal_columns(), at_once));
+#pragma unroll(is_shared ? 2 : 4)
+    for (int step = 0; step < steps; ++step) substitute(tile, (Upwards ? step : steps - 1 - step) * at_once);
+  }
+
+  /// Every lane solves for the `at_once` unknowns from `first` on, which saves all but one round of shuffles.
+  __device__ void substitute(Square<T>& tile, int first) {
+    const auto index = [&](int q) { return first + (Upwards ? q : at_once - 1 - q); };
+    const auto element = [&](int i, int q) {
+      return conjugate_if(s_.conjugated(), tile[index(q) * pitch + i]);
+    };
+    std::array<Row, at_once> solved;
+#pragma unroll
+    for (int q = 0; q < at_once; ++q) {
+#pragma unroll
+      for (int j = 0; j < Width; ++j) solved[q][j] = from_lane(sums_[j], index(q));
+    }
+#pragma unroll
+    for (int q = 0; q < at_once; ++q) {
+      const T own = element(lane_index(), q);
 #pragma unroll
       for (int j = 0; j < Width; ++j) {
-        const T solved = from_lane(sums_[j], k);
-        if (is_later) sums_[j] = minus_product(sums_[j], a, solved);
+#pragma unroll
+        for (int later = q + 1; later < at_once; ++later)
+          solved[later][j] = minus_product(solved[later][j], element(index(later), q), solved[q][j]);
+        sums_[j] = minus_product(sums_[j], own, solved[q][j]);
       }
     }
   }
@@ -243,29 +319,34 @@ class StripWork {
   int tiles_;
   int first_column_;
   int width_;
-  Knobs knobs_;
   Row sums_{};
+  T scale_{};
 };
 
-/// A thread block is one warp. Consecutive tasks are the groups of right-hand sides of one strip, which so
-/// share its factors in the cache. `tickets` counts the tasks that are taken, and ends at zero again.
+/// Consecutive tasks are the groups of right-hand sides of one strip, which so share its factors in the
+/// cache. `tickets` counts the tasks that are taken, and ends at zero again.
 template <class T, int Width, bool Upwards>
-__global__ void __launch_bounds__(warp_size)
+__global__ void __launch_bounds__(Width == shared_width ? most_warps * warp_size : warp_size)
     sweep_strips(const __grid_constant__ StripSweep<T> sweep, StripList list, unsigned groups,
-                 unsigned* tickets, Knobs knobs) {
+                 unsigned* tickets) {
+  __shared__ unsigned ticket;
   const unsigned tasks = static_cast<unsigned>(list.count) * groups;
   for (;;) {
-    const unsigned task = from_lane(lane_index() == 0 ? atomicInc(tickets, tasks + gridDim.x - 1) : 0, 0);
+    if (threadIdx.x == 0) ticket = atomicInc(tickets, tasks + gridDim.x - 1);
+    __syncthreads();
+    const unsigned task = ticket;
     if (task >= tasks) return;
-    StripWork<T, Width, Upwards>(sweep, list.strips[task / groups], static_cast<int>(task % groups) * Width,
-                                 knobs)
-        .run();
+    StripWork<T, Width, Upwards>(sweep, list.strips[task / groups], static_cast<int>(task % groups)).run();
   }
 }
 
-inline unsigned knob(const char* name, unsigned usual) {
-  const char* v = getenv(name);
-  return v ? atoi(v) : usual;
+template <class T>
+void mark_missing(Stream& stream, Block<T> x) {
+  CudaLoops::map(
+      stream, x.layout(), [] __device__(Index, Index) { return missing<T>; },
+      [=] __device__(Index i, Index j, Bits<T> mark) {
+        for (int k = 0; k < parts<T>; ++k) reinterpret_cast<Bits<T>*>(&x(i, j))[k] = mark;
+      });
 }
 
 template <class T>
@@ -276,29 +357,22 @@ struct CudaStripSolving final : StripSolving<T> {
     mark_missing(stream, sweep.x);
     if (sweep.x.columns == 1) return run<1>(stream, sweep, list);
     if (sweep.x.columns == 2) return run<2>(stream, sweep, list);
-    if (sweep.x.columns <= 8 || knob("K_WIDTH", 16) == 4) return run<4>(stream, sweep, list);
-    run<16 / parts<T>>(stream, sweep, list);
-  }
-
-  static void mark_missing(Stream& stream, Block<T> x) {
-    CudaLoops::map(
-        stream, x.layout(), [] __device__(Index, Index) { return 0; },
-        [=] __device__(Index i, Index j, int) {
-          for (int k = 0; k < parts<T>; ++k) reinterpret_cast<Bits<T>*>(&x(i, j))[k] = missing<T>;
-        });
+    run<shared_width>(stream, sweep, list);
   }
 
  private:
   template <int Width>
   static void run(Stream& stream, const StripSweep<T>& sweep, StripList list) {
-    const Index blocks_per_multiprocessor = knob("K_BLOCKS", 32);
-    const Index groups = divide_up(sweep.x.columns, Width);
-    const Index blocks =
-        smaller(list.count * groups, blocks_per_multiprocessor * cuda(stream).multiprocessors());
-    launch(stream, {blocks, warp_size},
-           sweep.upwards ? sweep_strips<T, Width, true> : sweep_strips<T, Width, false>, sweep, list,
-           static_cast<unsigned>(groups), cuda(stream).counters(1),
-           Knobs{knob("K_NEAR", 3), knob("K_EACH", 100), knob("K_MOST", 800)});
+    constexpr Index blocks_per_multiprocessor = 32;
+    const Index all_warps = divide_up(sweep.x.columns, Width);
+    const Index groups = divide_up(all_warps, most_warps);
+    const auto threads = static_cast<unsigned>(divide_up(all_warps, groups) * warp_size);
+    const Grid grid{
+        .blocks = smaller(list.count * groups, blocks_per_multiprocessor * cuda(stream).multiprocessors()),
+        .threads = threads,
+        .shared_bytes = threads * Width * sizeof(T)};
+    launch(stream, grid, sweep.upwards ? sweep_strips<T, Width, true> : sweep_strips<T, Width, false>, sweep,
+           list, static_cast<unsigned>(groups), cuda(stream).counters(1));
   }
 };
 

@@ -1,5 +1,5 @@
-// What algebraic multigrid needs from a device. aggregation.hpp, prolongation.hpp, products.hpp and
-// relaxation.hpp implement it once, and host/ and cuda/ install those over their own loops.
+// What algebraic multigrid needs from a device. aggregation.hpp, prolongation.hpp and relaxation.hpp
+// implement it once, and host/ and cuda/ install those over their own loops, beside their own products.
 //
 // A node is a run of `width` unknowns that are aggregated together. On the coarse levels it is an aggregate
 // of the level above, with an unknown for each vector of the near null space.
@@ -179,6 +179,17 @@ struct Peak {
   FELSIC_INLINE void merge(const Peak& other) { size = larger(size, other.size); }
 };
 
+/// A step of the smoother: step = momentum · step + weight D⁻¹ (b - A x), and x += step. `step` is not read
+/// if the momentum is 0.
+template <class T>
+struct RelaxationStep {
+  const T* b;
+  const T* inverse_diagonal;
+  Real<T> momentum;
+  Real<T> weight;
+  T* step;
+};
+
 /// The vector operations of a cycle in precision T.
 template <class T>
 struct Relaxation : Kernels<Relaxation<T>> {
@@ -190,10 +201,14 @@ struct Relaxation : Kernels<Relaxation<T>> {
   /// to = diag(scales) from, over that power of two.
   virtual void leave(Stream& stream, Index size, const T* from, const double* scales, const Peak* peak,
                      High* to) const = 0;
-  /// step = momentum · step + weight D⁻¹ (b - image), and x += step. A null `image` stands for x = 0. `step`
-  /// is not read if the momentum is 0.
-  virtual void relax(Stream& stream, Index size, const T* b, const T* image, const T* inverse_diagonal,
-                     Real<T> momentum, Real<T> weight, T* step, T* x) const = 0;
+  /// `image` is A x, or null for x = 0.
+  virtual void relax(Stream& stream, Index size, RelaxationStep<T> step, const T* image, T* x) const = 0;
+  /// A GPU's coarse levels are bound by launches, and these two take one each. The first is a step with its
+  /// product, from `x` to `next`. The second is y = `sign` A x + `base`, where `base` may be null or y.
+  virtual void relax_rows(Stream& stream, SparseRows<T> a, RelaxationStep<T> step, const T* x,
+                          T* next) const = 0;
+  virtual void multiply_rows(Stream& stream, Real<T> sign, SparseRows<T> a, const T* x, const T* base,
+                             T* y) const = 0;
   /// y = M x, for a dense M that is stored by rows.
   virtual void multiply_dense(Stream& stream, In<High> m, const T* x, T* y) const = 0;
 };

@@ -169,18 +169,22 @@ class Multigrid final : public ApproximateInverse<T> {
       std::vector<Low> low(order);
       std::ranges::transform(vector, low.begin(), [](T element) { return static_cast<Low>(element); });
       stream.send(low.data(), smoothers_.back().x(), order * sizeof(Low));
-      for (std::size_t level = transfers_.size(); level-- > 0;) prolong(stream, level, 0);
+      for (std::size_t level = transfers_.size(); level-- > 0;) prolong(stream, level, false);
       null_modes_->add(smoothers_.front().x());
     }
   }
 
-  /// x = P times the x of the level below, plus `beta` x.
-  void prolong(Stream& stream, std::size_t level, Real<Low> beta) const {
-    const Smoother<Low>& here = smoothers_[level];
-    const Smoother<Low>& below = smoothers_[level + 1];
-    sparse_kernels<SparseProduct<Low>>(stream).multiply(stream, 1, rows_of(transfers_[level].prolongator),
-                                                        column_at(below.x(), below.size()), beta,
-                                                        column_at(here.x(), here.size()));
+  /// y = M x, or if it `adds`, y += M x.
+  static void transfer(Stream& stream, const Sparse<Low>& m, const Low* x, bool adds, Low* y) {
+    if (stream.backend().is_gpu())
+      return multigrid_kernels<Relaxation<Low>>(stream).multiply_rows(stream, 1, rows_of(m), x,
+                                                                      adds ? y : nullptr, y);
+    sparse_kernels<SparseProduct<Low>>(stream).multiply(stream, 1, rows_of(m), column_at(x, m.columns()),
+                                                        adds ? 1 : 0, column_at(y, m.rows()));
+  }
+
+  void prolong(Stream& stream, std::size_t level, bool adds) const {
+    transfer(stream, transfers_[level].prolongator, smoothers_[level + 1].x(), adds, smoothers_[level].x());
   }
 
   void forget_partitions_from(std::size_t level) {
@@ -194,13 +198,10 @@ class Multigrid final : public ApproximateInverse<T> {
           stream, block_of(coarsest_).transposed(), here.b(), here.x());
     here.smooth(from_zero);
     if (level < transfers_.size()) {
-      const auto& product = sparse_kernels<SparseProduct<Low>>(stream);
-      const Smoother<Low>& below = smoothers_[level + 1];
-      product.multiply(stream, 1, rows_of(transfers_[level].restrictor),
-                       column_at(here.residual(), here.size()), 0, column_at(below.b(), below.size()));
+      transfer(stream, transfers_[level].restrictor, here.residual(), false, smoothers_[level + 1].b());
       cycle(stream, level + 1, true);
       if (transfers_[level].is_revisited && level + 1 < transfers_.size()) cycle(stream, level + 1, false);
-      prolong(stream, level, 1);
+      prolong(stream, level, true);
     }
     here.smooth(false);
   }

@@ -11,6 +11,28 @@ FELSIC_INLINE int exponent_at(const Peak& peak) {
   return larger(-reach, smaller(exponent_of(peak.size), reach));
 }
 
+template <class T>
+FELSIC_INLINE T correction(const RelaxationStep<T>& step, Index i, T image) {
+  return step.inverse_diagonal[i] * (step.b[i] - image) * step.weight;
+}
+
+/// The total and the first step of a `reduce_rows` that forms A x.
+template <class T>
+struct RowProduct {
+  T sum = 0;
+
+  FELSIC_INLINE void merge(const RowProduct& other) { sum += other.sum; }
+};
+template <class T>
+struct AddTerm {
+  SparseRows<T> a;
+  const T* x;
+
+  FELSIC_INLINE void operator()(RowProduct<T>& total, Index /*i*/, int k) const {
+    total.sum += a.values[k] * x[a.indices[k]];
+  }
+};
+
 template <class T, class Loops>
 struct RelaxationOver final : Relaxation<T> {
   using High = Double<T>;
@@ -33,28 +55,44 @@ struct RelaxationOver final : Relaxation<T> {
   }
 
   // Each case has a loop of its own, which then has no branch and vectorizes.
-  void relax(Stream& stream, Index size, const T* b, const T* image, const T* inverse_diagonal,
-             Real<T> momentum, Real<T> weight, T* step, T* x) const override {
+  void relax(Stream& stream, Index size, RelaxationStep<T> s, const T* image, T* x) const override {
     if (image == nullptr) {
-      Loops::for_each(stream, size,
-                      [=] FELSIC_SHARED(Index i) { x[i] = step[i] = inverse_diagonal[i] * b[i] * weight; });
-    } else if (momentum == 0) {
       Loops::for_each(stream, size, [=] FELSIC_SHARED(Index i) {
-        x[i] += step[i] = inverse_diagonal[i] * (b[i] - image[i]) * weight;
+        x[i] = s.step[i] = s.inverse_diagonal[i] * s.b[i] * s.weight;
       });
+    } else if (s.momentum == 0) {
+      Loops::for_each(stream, size,
+                      [=] FELSIC_SHARED(Index i) { x[i] += s.step[i] = correction(s, i, image[i]); });
     } else {
       Loops::for_each(stream, size, [=] FELSIC_SHARED(Index i) {
-        x[i] += step[i] = step[i] * momentum + inverse_diagonal[i] * (b[i] - image[i]) * weight;
+        x[i] += s.step[i] = s.step[i] * s.momentum + correction(s, i, image[i]);
       });
     }
   }
 
+  void relax_rows(Stream& stream, SparseRows<T> a, RelaxationStep<T> s, const T* x, T* next) const override {
+    Loops::template reduce_rows<RowProduct<T>>(
+        stream, a, AddTerm<T>{a, x}, [=] FELSIC_SHARED(Index i, const RowProduct<T>& image) {
+          s.step[i] = (s.momentum == 0 ? T(0) : s.step[i] * s.momentum) + correction(s, i, image.sum);
+          next[i] = x[i] + s.step[i];
+        });
+  }
+
+  void multiply_rows(Stream& stream, Real<T> sign, SparseRows<T> a, const T* x, const T* base,
+                     T* y) const override {
+    Loops::template reduce_rows<RowProduct<T>>(stream, a, AddTerm<T>{a, x},
+                                               [=] FELSIC_SHARED(Index i, const RowProduct<T>& image) {
+                                                 y[i] = image.sum * sign + (base != nullptr ? base[i] : T(0));
+                                               });
+  }
+
   void multiply_dense(Stream& stream, In<High> m, const T* x, T* y) const override {
-    Loops::for_each(stream, m.rows, [=] FELSIC_SHARED(Index i) {
-      High sum = 0;
-      for (Index j = 0; j < m.columns; ++j) sum += m(i, j) * static_cast<High>(x[j]);
-      y[i] = static_cast<T>(sum);
-    });
+    Loops::template reduce_columns<RowProduct<High>>(
+        stream, m.transposed().layout(),
+        [=] FELSIC_SHARED(RowProduct<High> & total, Index j, Index i) {
+          total.sum += m(i, j) * static_cast<High>(x[j]);
+        },
+        [=] FELSIC_SHARED(Index i, const RowProduct<High>& total) { y[i] = static_cast<T>(total.sum); });
   }
 };
 

@@ -31,18 +31,32 @@ class Smoother {
   [[nodiscard]] Low* b() const { return vector(1); }
   [[nodiscard]] Low* x() const { return vector(2); }
 
+  // A fused step cannot work in place, so its iterates alternate between x and a spare vector, and end in x.
   void smooth(bool from_zero) {
+    Low* current = x();
     for (int k = 0; k < degree_; ++k) {
-      const bool is_zero = from_zero && k == 0;
-      if (!is_zero) multiply(x(), image());
       const double momentum = is_hermitian_ && k > 0 ? (2.0 * k - 1) / (2 * k + 3) : 0;
       const double weight = is_hermitian_ ? (8.0 * k + 4) / (2 * k + 3) / radius_ : 1;
-      relax(b(), is_zero ? nullptr : image(), momentum, weight, x());
+      const RelaxationStep<Low> step = step_for(b(), momentum, weight);
+      Low* next = is_fused() && (degree_ - k) % 2 == 0 ? image() : x();
+      if (from_zero && k == 0) {
+        relaxation().relax(*stream_, size(), step, nullptr, next);
+      } else if (next != current) {
+        relaxation().relax_rows(*stream_, rows_of(a_.compressed_rows()), step, current, next);
+      } else {
+        multiply(x(), image());
+        relaxation().relax(*stream_, size(), step, image(), x());
+      }
+      current = next;
     }
   }
 
   /// b - A x, which lasts until the next call.
   const Low* residual() {
+    if (is_fused()) {
+      relaxation().multiply_rows(*stream_, -1, rows_of(a_.compressed_rows()), x(), b(), image());
+      return image();
+    }
     multiply(x(), image());
     const std::array terms{Term<Low>{Low(1), b()}, Term<Low>{Low(-1), image()}};
     sparse_kernels<Vectors<Low>>(*stream_).combine(*stream_, size(), terms, image());
@@ -54,10 +68,12 @@ class Smoother {
   [[nodiscard]] Low* image() const { return vector(3); }
 
   void multiply(const Low* from, Low* to) { a_.multiply(from, to, nullptr, nullptr); }
-  void relax(const Low* b, const Low* image, double momentum, double weight, Low* x) {
-    multigrid_kernels<Relaxation<Low>>(*stream_).relax(*stream_, size(), b, image, vector(0),
-                                                       static_cast<Real<Low>>(momentum),
-                                                       static_cast<Real<Low>>(weight), vector(4), x);
+  [[nodiscard]] bool is_fused() const { return !a_.is_by_diagonals() && stream_->backend().is_gpu(); }
+  [[nodiscard]] const Relaxation<Low>& relaxation() const {
+    return multigrid_kernels<Relaxation<Low>>(*stream_);
+  }
+  [[nodiscard]] RelaxationStep<Low> step_for(const Low* b, double momentum, double weight) const {
+    return {b, vector(0), static_cast<Real<Low>>(momentum), static_cast<Real<Low>>(weight), vector(4)};
   }
 
   /// CG on a random right-hand side carries out the Lanczos process. If it ends early, the bound of 1 stands.
@@ -78,7 +94,10 @@ class Smoother {
                            a_.multiply(from, to, against, space.slot());
                            return space.last_sums();
                          },
-                     .preconditioner = [&](const Low* from, Low* to) { relax(from, nullptr, 0, 1, to); },
+                     .preconditioner =
+                         [&](const Low* from, Low* to) {
+                           relaxation().relax(*stream_, size(), step_for(from, 0, 1), nullptr, to);
+                         },
                      .report = [&](double) { return ++steps < lanczos_steps ? Next::go_on : Next::stop; },
                      .lanczos = &lanczos});
     return fault == Fault::none ? smaller(1.0, lanczos_margin * lanczos.largest_eigenvalue()) : 1;

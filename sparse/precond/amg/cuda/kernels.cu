@@ -1,5 +1,5 @@
 #include "sparse/cuda/cuda_rows.cuh"
-#include "sparse/precond/amg/products.hpp"
+#include "sparse/precond/amg/cuda/products.cuh"
 #include "sparse/precond/amg/prolongation.hpp"
 #include "sparse/precond/amg/relaxation.hpp"
 
@@ -9,7 +9,7 @@ extern "C" __attribute__((visibility("default"))) const void* felsic_multigrid_k
     amg::MultigridKernels table;
     install<amg::AggregationOver<CudaRows>>(table);
     install_in_double<amg::CoarseningOver, CudaRows>(table);
-    install_in_double<amg::MatrixProductsOver, CudaRows>(table);
+    install_in_double<amg::CudaMatrixProducts>(table);
     install_in_each_precision<amg::RelaxationOver, CudaRows>(table);
     return table;
   }();

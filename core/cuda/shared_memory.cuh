@@ -1,0 +1,32 @@
+// Shared memory whose size is set at launch, by `Grid::shared_bytes`.
+#pragma once
+
+#include "core/cuda/launch.cuh"
+
+namespace felsic::detail {
+
+template <class T>
+__device__ T* dynamic_shared() {
+  extern __shared__ uint4 dynamic_memory[];  // NOLINT(modernize-avoid-c-arrays): CUDA has no other form
+  return reinterpret_cast<T*>(dynamic_memory);
+}
+
+/// The most that one thread block can have, its static arrays included.
+inline Index most_shared_bytes(Stream& stream) {
+  return static_cast<Index>(cuda(stream).gpu().properties.sharedMemPerBlockOptin);
+}
+
+/// Lifts CUDA's default limit of 48 KiB for a kernel.
+template <class Kernel>
+void allow_most_shared_memory(Stream& stream, Kernel* kernel) {
+  const CurrentGpu current(cuda(stream).gpu().index);
+  cuda(stream).gpu().require_room_for(kernel);
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+  const int most = static_cast<int>(most_shared_bytes(stream)) - static_cast<int>(attributes.sharedSizeBytes);
+  if (attributes.maxDynamicSharedSizeBytes < most)
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
+               "reserving shared memory");
+}
+
+}  // namespace felsic::detail
