@@ -72,8 +72,8 @@ struct Tuning {
   Index front_order = 160;
   /// Fronts up to this order are assembled and factored in a GPU's shared memory.
   Index resident_order = 0;
-  /// The number of pivots at which a front takes twice as long in a batch as with the dense kernels; see
-  /// `choose_wide`.
+  /// The number of pivots at which a front without pivoting takes twice as long in a batch as with the dense
+  /// kernels; see `choose_wide`.
   Index front_pivots = unlimited;
   /// From so many multiplications, the Schur complement of a batched front is formed by a matrix product of
   /// its own.
@@ -146,8 +146,8 @@ inline constexpr Tuning gpu_tuning{.lu_block = 2048,
                                    .flops_per_byte = 16,
                                    .flops_per_sparse_flop = 6,
                                    .multigrid_from_entries = 1'000'000,
-                                   .multigrid_flops_per_entry = 2000,
-                                   .multigrid_iterations_in_analysis = 400};
+                                   .multigrid_flops_per_entry = 1200,
+                                   .multigrid_iterations_in_analysis = 200};
 
 /// A matrix on the CPU goes to a GPU from this order. Below it the CPU is done before CUDA has started.
 inline constexpr Index gpu_from_order = 2000;

@@ -29,8 +29,17 @@ class MultifrontalFactorization final : public Factorization<High> {
     const FrontOutcome outcome = fronts_.factor(*a_, is_shifted_ ? semidefinite_shift : 0);
     perturbed_pivots_ = outcome.perturbed_pivots;
     if (outcome.not_positive == 0) return std::nullopt;
-    const int row = download(*stream_, fronts_.row_order() + outcome.not_positive - 1);
-    return pivot_not_positive(row, least_pivot_of<High>(fronts_.diagonal()), precision_of<Low>);
+    // Only the first failure counts, since the later pivots are computed from it.
+    const std::vector<High> diagonal = fronts_.diagonal();
+    const Index failed = smaller<Index>(outcome.not_positive - 1, std::ranges::find_if(diagonal, [](High d) {
+                                                                    return !(real_part(d) > 0);
+                                                                  }) - diagonal.begin());
+    const double least_pivot = least_pivot_of<High>(diagonal);
+    Breakdown breakdown =
+        pivot_not_positive(download(*stream_, fronts_.row_order() + failed), least_pivot, precision_of<Low>);
+    if (breakdown.cause == Breakdown::Cause::unknown && is_definite_but_for_rounding(least_pivot, failed))
+      breakdown.cause = Breakdown::Cause::rounding;
+    return breakdown;
   }
 
   void solve(Op op, In<High> r, Block<High> dx) override {
@@ -69,6 +78,17 @@ class MultifrontalFactorization final : public Factorization<High> {
  private:
   [[nodiscard]] bool is_on_host() const { return !stream_->backend().is_gpu(); }
   [[nodiscard]] bool is_hermitian() const { return stores_one_triangle(fronts_.kind()); }
+
+  /// On a large mesh a near-null vector is so long that rounding can turn a pivot of any size, as for a
+  /// plate. So if the leading block of `order` pivots is large enough for that, a slightly shifted A is
+  /// factored to decide.
+  bool is_definite_but_for_rounding(double least_pivot, Index order) {
+    constexpr double shift = semidefinite_shift / unit_roundoff * precision_of<Low>.unit_roundoff;
+    // The vector is 1 at the failed pivot, and may be some times larger throughout the block.
+    constexpr double mean_square = 16;
+    return !precision_of<Low>.is_last() && least_pivot <= shift * mean_square * static_cast<double>(order) &&
+           fronts_.factor(*a_, shift).not_positive == 0;
+  }
 
   /// Makes a sweep for each of `upwards`. The transpose of a Hermitian matrix is its conjugate.
   void substitute_on_host(std::initializer_list<bool> upwards, bool transposed, In<High> r, Block<High> dx) {

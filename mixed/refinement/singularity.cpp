@@ -81,7 +81,7 @@ bool KeptPerturbation<T>::clears(const Workspace<T>& work, std::span<const Norms
   const Block<double> ratios = ratios_.block(work.vectors().d.rows, 1);
   for (Index j = 0; j < std::ssize(sizes); ++j) {
     kernels<Refining<double>>(stream).weigh(stream, work.vectors().d.column(j), 1, terms_.data(), -1, ratios);
-    Norms ratio = Survey<double>(stream).norms(ratios).front();
+    Norms ratio = survey_.norms(ratios).front();
     work.system().reductions().merge(&ratio, 1);
     const double change = std::ldexp(ratio.largest, column_scale_ - work.column_scale(j)) * change_;
     if (!(change > 0 && change * threshold::kept_perturbation_margin <= sizes[j].largest)) return false;

@@ -82,7 +82,7 @@ StalledDraw measure_test_vector(const Workspace<T>& work);
 template <class T>
 class KeptPerturbation {
  public:
-  explicit KeptPerturbation(Stream& stream) : terms_(stream), ratios_(stream) {}
+  explicit KeptPerturbation(Stream& stream) : terms_(stream), ratios_(stream), survey_(stream) {}
 
   /// For new factors.
   void forget() { op_.reset(); }
@@ -95,6 +95,7 @@ class KeptPerturbation {
   std::optional<Op> op_;
   Buffer<double> terms_;
   Buffer<double> ratios_;
+  Survey<double> survey_;
   double change_ = 0;
   int column_scale_ = 0;
 };

@@ -32,7 +32,7 @@ bool is_large(const Front& front) { return larger(front.pivots, front.contributi
 
 /// Chooses the wide fronts of a stage, moves them to its start, and returns their number. Fronts above
 /// `Tuning::front_order` are always wide, and others are if that lowers the stage's estimated time.
-Index choose_wide(const AssemblyTree& tree, std::span<int> stage, const Tuning& tuning) {
+Index choose_wide(const AssemblyTree& tree, std::span<int> stage, FrontKind kind, const Tuning& tuning) {
   const auto pivots_of = [&](int front) { return tree.nodes[front].pivots; };
   // The fronts with the most pivots start first, so that the small ones fill idle processors at the end.
   sort_falling(stage, pivots_of);
@@ -42,15 +42,15 @@ Index choose_wide(const AssemblyTree& tree, std::span<int> stage, const Tuning& 
   const Index least = std::ranges::stable_partition(stage, too_large).begin() - stage.begin();
 
   // The cost model, in units of the time that the dense kernels take for one pivot. A wide front costs its
-  // pivots and a fixed overhead. The batch takes as long as the front with the most pivots, whose F11 is
-  // factored by a single thread block.
+  // pivots and a fixed overhead. The batch takes as long as the front with the most pivots. The search for a
+  // pivot doubles that, since it has a single thread block.
   constexpr double per_wide_front = 100;
   double one_by_one = 0;
   std::pair best{std::numeric_limits<double>::max(), least};
   for (Index count = least; count <= std::ssize(stage) && tuning.front_pivots != unlimited; ++count) {
     const double pivots = count < std::ssize(stage) ? pivots_of(stage[count]) : 0;
     const double relative = pivots / static_cast<double>(tuning.front_pivots);
-    best = smaller(best, {one_by_one + pivots * (1 + relative * relative), count});
+    best = smaller(best, {one_by_one + pivots * ((has_pivoting(kind) ? 2 : 1) + relative * relative), count});
     one_by_one += pivots + per_wide_front;
   }
   return best.second;
@@ -72,11 +72,14 @@ Schedule::Part add_part(Schedule& schedule, const AssemblyTree& tree, std::span<
 }
 
 /// Appends fronts that do not depend on each other: the wide, the narrow, and then the resident ones.
-Schedule::Stage add_stage(Schedule& schedule, const AssemblyTree& tree, std::span<int> level,
+Schedule::Stage add_stage(Schedule& schedule, const AssemblyTree& tree, std::span<int> level, FrontKind kind,
                           const Tuning& tuning) {
   const auto order_of = [&](int f) { return tree.nodes[f].pivots + tree.nodes[f].contribution_rows; };
   const Index most = smaller(tuning.resident_order, tuning.front_order);
-  const auto class_of = [&](int f) { return order_of(f) > most ? 2 : order_of(f) > most / 2 ? 1 : 0; };
+  // So few fronts all run at once whatever their memory, and a second launch would only add its latency.
+  constexpr Index few = 512;
+  const Index most_of_small = std::ssize(level) > few ? most / 2 : 0;
+  const auto class_of = [&](int f) { return order_of(f) > most ? 2 : order_of(f) > most_of_small ? 1 : 0; };
   sort_falling(level, class_of);
   const auto take_class = [&](int size_class) {
     const auto end = std::ranges::partition_point(level, [&](int f) { return class_of(f) == size_class; });
@@ -85,7 +88,7 @@ Schedule::Stage add_stage(Schedule& schedule, const AssemblyTree& tree, std::spa
     return taken;
   };
   const std::span<int> large = take_class(2);
-  const Index wide = choose_wide(tree, large, tuning);
+  const Index wide = choose_wide(tree, large, kind, tuning);
   Schedule::Stage stage{.wide = add_part(schedule, tree, large.first(wide)),
                         .narrow = add_part(schedule, tree, large.subspan(wide))};
   for (const int size_class : {1, 0}) {
@@ -122,12 +125,12 @@ std::vector<Schedule::Branch> find_branches(const AssemblyTree& tree, const Tuni
 
 /// Appends a stage for each depth in the tree that these fronts have, the deepest first.
 void add_levels(Schedule& schedule, const AssemblyTree& tree, std::span<int> group,
-                std::span<const int> depths, const Tuning& tuning) {
+                std::span<const int> depths, FrontKind kind, const Tuning& tuning) {
   sort_falling(group, [&](int f) { return depths[f]; });
   while (!group.empty()) {
     const auto next = std::ranges::find_if(group, [&](int f) { return depths[f] != depths[group.front()]; });
     const std::span<int> level(group.begin(), next);
-    schedule.stages.push_back(add_stage(schedule, tree, level, tuning));
+    schedule.stages.push_back(add_stage(schedule, tree, level, kind, tuning));
     group = group.subspan(level.size());
   }
 }
@@ -135,7 +138,7 @@ void add_levels(Schedule& schedule, const AssemblyTree& tree, std::span<int> gro
 /// Cuts the postorder into groups whose contribution blocks have at most `group_elements` in all. A group has
 /// one stage for its branches, and then stages by depth in the tree. Small groups keep few blocks alive at
 /// once, and large ones give large batches.
-Schedule by_levels(const AssemblyTree& tree, Index group_elements, const Tuning& tuning,
+Schedule by_levels(const AssemblyTree& tree, Index group_elements, FrontKind kind, const Tuning& tuning,
                    std::vector<Schedule::Branch> branches) {
   const int count = static_cast<int>(tree.nodes.size());
   std::vector<int> depths(count, 0);
@@ -160,7 +163,7 @@ Schedule by_levels(const AssemblyTree& tree, Index group_elements, const Tuning&
         group.push_back(f);
     }
     if (taken.size() > 0) schedule.stages.push_back({.wide = {}, .narrow = {}, .branches = taken});
-    add_levels(schedule, tree, group, depths, tuning);
+    add_levels(schedule, tree, group, depths, kind, tuning);
   }
   schedule.branches = std::move(branches);
   return schedule;
@@ -277,7 +280,7 @@ Plan::Plan(const AssemblyTree& tree, FrontKind kind, const Tuning& tuning, bool 
           stores_one_triangle(kind) ? smaller(larger(tuning.update_panel, tuning.front_order), most_entries)
                                     : most_entries)) {
   const auto schedule = [&](Index group_elements) {
-    factoring = by_levels(tree, group_elements, tuning,
+    factoring = by_levels(tree, group_elements, kind, tuning,
                           with_branches ? find_branches(tree, tuning) : std::vector<Schedule::Branch>());
   };
   const std::array<std::function<void()>, 2> parts{[&] { schedule(tuning.front_group); },

@@ -62,14 +62,16 @@ class Search {
 
 }  // namespace
 
-double guess_flops(const Pattern& a, double least) {
+double guess_flops(const Pattern& a, const std::function<bool(double, double)>& goes_on) {
   if (a.entries <= shortest_mesh_row * a.rows) return 0;
   const double per_cube =
       a.entries <= longest_plain_row * a.rows ? plain_flops_per_cube : shell_flops_per_cube;
   const auto flops_for = [&](double width) { return per_cube * std::pow(width, 3); };
   Search first(a, 0);
-  if (flops_for(growth_after_glimpse * first.advance_to(a.rows / glimpse)) < least) return 0;
-  if (flops_for(first.advance_to(a.rows / 2)) < least) return 0;
+  for (const auto& [count, growth] : {std::pair{a.rows / glimpse, growth_after_glimpse}, {a.rows / 2, 1.0}}) {
+    const double width = first.advance_to(count);
+    if (!goes_on(flops_for(width), flops_for(growth * width))) return flops_for(width);
+  }
   return flops_for(Search(a, first.last_of_component()).advance_to(a.rows / 2));
 }
 

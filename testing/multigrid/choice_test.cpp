@@ -192,13 +192,15 @@ TEST(Pace, IsJudgedByTheLaterIterations) {
 
 TEST(FlopGuess, TellsASolidFromAPlateAndAChain) {
   const auto guess = [](const Entries& a, double least = 0) {
-    return detail::guess_flops(detail::rows_of(as_csr<double>(a, Device::cpu())), least);
+    return detail::guess_flops(detail::rows_of(as_csr<double>(a, Device::cpu())),
+                               [&](double /*low*/, double high) { return high >= least; });
   };
   // The middle diagonal plane of a cube has three quarters of a face's points.
   const double cube = guess(permuted(diffusion({16, 16, 16})));
   EXPECT_NEAR(std::cbrt(cube / 6), 0.75 * 256, 10);
   EXPECT_LT(guess(diffusion({64, 64, 1})), cube / 20);
-  EXPECT_EQ(guess(diffusion({64, 64, 1}), cube), 0);
+  EXPECT_LT(guess(diffusion({64, 64, 1}), cube), guess(diffusion({64, 64, 1})) / 8)
+      << "it stops at a glimpse";
   EXPECT_EQ(guess(diffusion({4096, 1, 1})), 0);
 }
 

@@ -123,7 +123,7 @@ TEST(Plan, CutsItsLevelsWhereTheirBlocksRivalTheFactors) {
 
 // On a GPU the fronts have several panels and strips, and each number of columns has its own kernel or
 // groups.
-TEST_P(Direct, LargeFrontsSolveForAnyNumberOfColumns) {
+TEST_P(Direct, FrontsOfSeveralStripsSolveForAnyNumberOfColumns) {
   const ScopedTuning tuning(device());
   tuning->front_order = tuning->front_pivots = unlimited;
   const std::array ops{Op::none, Op::adjoint};

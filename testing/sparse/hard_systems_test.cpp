@@ -238,6 +238,27 @@ TEST_P(HardSystems, ADefiniteMatrixThatIsTooMuchForSinglePrecisionStaysWithChole
   EXPECT_TRUE(report.single_broke_down);
 }
 
+// Its pivots in single precision pass from sound to negative, as those of an indefinite matrix do.
+TEST_P(HardSystems, ALargePlateStaysWithCholesky) {
+  constexpr int side = 300;
+  const std::array<std::array<int, 3>, 5> laplacian{
+      {{0, 0, 4}, {1, 0, -1}, {-1, 0, -1}, {0, 1, -1}, {0, -1, -1}}};
+  const auto is_inside = [](int x, int y) { return std::min(x, y) >= 0 && std::max(x, y) < side; };
+  Entries a{side * side, side * side, {}};
+  for (int i = 0; i < a.rows; ++i) {
+    for (const auto& [x1, y1, first] : laplacian) {
+      for (const auto& [x2, y2, second] : laplacian) {
+        if (is_inside(i % side + x1, i / side + y1) && is_inside(i % side + x2, i / side + y2))
+          a.list.push_back({i + x1 + side * y1, i + x2 + side * y2, 1.0 * first * second});
+      }
+    }
+  }
+  Solver<double> solver(as_csr<double>(a, device()), mixed_on(device()));
+  const Matrix<double> x(a.rows, 1);
+  const Report report = solver.solve(uniform<double>(a.rows, 1), x);
+  EXPECT_TRUE(report.solved() && report.method == Method::cholesky) << report.fallback;
+}
+
 TEST_P(HardSystems, CholeskyComesBackAfterARefactor) {
   const Entries definite = on_grid();
   const Entries indefinite = on_grid({.shift = -0.9});

@@ -40,15 +40,15 @@ struct Tie {
 };
 
 template <DoubleScalar T>
-double guess_flops_of(Stream& home, const Csr<T>& a, double least) {
-  if (!home.backend().is_gpu()) return guess_flops(rows_of(a), least);
+double guess_flops_of(Stream& home, const Csr<T>& a, const std::function<bool(double, double)>& goes_on) {
+  if (!home.backend().is_gpu()) return guess_flops(rows_of(a), goes_on);
   home.synchronize();
   const Matrix<int> offsets = a.offsets().to(Device::cpu());
   const Matrix<int> indices = a.indices().to(Device::cpu());
   Pattern pattern = rows_of(a);
   pattern.offsets = offsets.data();
   pattern.indices = indices.data();
-  return guess_flops(pattern, least);
+  return guess_flops(pattern, goes_on);
 }
 
 template <class T>
@@ -122,15 +122,26 @@ template <DoubleScalar T>
 std::optional<MultigridPlan> plan_trial(Stream& home, const Csr<T>& a, Index right_hand_sides,
                                         const std::function<const Tuning&(double)>& tuning_for) {
   if (!home.backend().is_gpu() && is_plainly_asymmetric(rows_of(a))) return std::nullopt;
-  // From `gpu_from_flops` the device may be another, on which less suffices.
-  const double least = smaller(
-      Tie(tuning_for(0), a.entries(), right_hand_sides).flops_at(least_pace_if_dominant), gpu_from_flops);
-  const double flops = guess_flops_of(home, a, least);
-  if (flops < least) return std::nullopt;
-  const Tie tie(tuning_for(flops), a.entries(), right_hand_sides);
-  if (flops < tie.flops_at(least_pace_if_dominant)) return std::nullopt;
-  if (flops < tie.flops_at(least_pace_otherwise) && !multigrid_outlook(home, rows_of(a)).is_dominant)
-    return std::nullopt;
+  const auto tie_on = [&](const Tuning& tuning) { return Tie(tuning, a.entries(), right_hand_sides); };
+  std::optional<bool> known;
+  const auto is_dominant = [&] {
+    return known ? *known : known.emplace(multigrid_outlook(home, rows_of(a)).is_dominant);
+  };
+  const auto suffice = [&](double flops, const Tie& tie) {
+    return flops >= tie.flops_at(least_pace_if_dominant) &&
+           (flops >= tie.flops_at(least_pace_otherwise) || is_dominant());
+  };
+  const double flops = guess_flops_of(home, a, [&](double low, double high) {
+    // From `gpu_from_flops` the device may be a GPU, which is not started for a mere upper bound.
+    if (!suffice(high, tie_on(tuning_for(0))) &&
+        !(high >= gpu_from_flops && suffice(high, tie_on(gpu_tuning))))
+      return false;
+    // Where the analysis alone outlasts multigrid, a better guess would take longer than the iterations.
+    const Tie tie = tie_on(tuning_for(low));
+    return !(tie.pace_at(0) >= least_pace_if_dominant && suffice(low, tie));
+  });
+  const Tie tie = tie_on(tuning_for(flops));
+  if (!suffice(flops, tie)) return std::nullopt;
   return MultigridPlan{std::fmin(tie.pace_at(flops), in_place_of_factors.iterations_per_digit), true, flops};
 }
 

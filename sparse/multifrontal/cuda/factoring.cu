@@ -52,15 +52,6 @@ __device__ inline Range pivots_in(Range panel, const Front& front) {
   return {panel.begin, smaller<Index>(panel.end, front.pivots)};
 }
 
-/// Whether one of Cholesky's first pivots has failed. Work on the front then stops, so that the diagonal
-/// still shows by how much. All threads must call it.
-template <class T>
-__device__ bool has_failed(const Block<T>& f11, Index pivots) {
-  bool failed = false;
-  for (Index k = threadIdx.x; k < pivots; k += threads) failed |= !(real_part(f11(k, k)) > 0);
-  return __syncthreads_or(failed ? 1 : 0) != 0;
-}
-
 /// Left-looking blocked Cholesky of a panel's diagonal block, with a thread block for each front. Each `step`
 /// columns are updated by one product with the finished ones, so they are written only a few times.
 template <class T>
@@ -68,7 +59,7 @@ __global__ void __launch_bounds__(threads)
     factor_cholesky_f11(Fronts<T> fronts, FrontList list, Range panel, FrontOutcome* outcome) {
   const Front front = fronts.fronts[list.fronts[blockIdx.x]];
   const Range pivots = pivots_in(panel, front);
-  if (pivots.size() <= 0 || has_failed(fronts.f11(front), pivots.begin)) return;
+  if (pivots.size() <= 0) return;
   const Block<T> a = fronts.f11(front)(pivots, pivots);
   for (Index first = 0; first < a.rows; first += step) {
     const Range current = step_from(first, a.rows);
@@ -275,7 +266,7 @@ __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 2 : 1)
   const Front front = fronts.fronts[tile.front];
   const Range later{panel.end, front.pivots};
   const Range rows = rows_of_tile(list, tile, on_f11 ? later : Range{0, front.contribution_rows});
-  if (later.size() <= 0 || rows.size() <= 0 || (on_f11 && has_failed(fronts.f11(front), panel.end))) return;
+  if (later.size() <= 0 || rows.size() <= 0) return;
   const Block<T> c = on_f11 ? fronts.f11(front) : fronts.f21(front);
   subtract_patches<T>(c, rows, later, on_f11, c.columns_in(panel),
                       {fronts.f11(front).columns_in(panel), is_complex<T>}, sharers);

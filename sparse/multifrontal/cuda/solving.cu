@@ -67,7 +67,13 @@ __device__ void start_copy(const In<T>& piece, T* to, int warp, int warps) {
   const int to_step = by_rows ? 1 : pitch;
   const T* from = piece.data + lane_index() + warp * from_step;
   to += lane_index() * (by_rows ? pitch : 1) + warp * to_step;
-#pragma unroll 8
+  if (lines == warp_size && warps == 1) {
+#pragma unroll
+    for (int k = 0; k < warp_size; ++k, from += from_step)
+      __pipeline_memcpy_async(to + k * to_step, from, sizeof(T));
+    return;
+  }
+#pragma unroll 4
   for (int k = warp; k < lines; k += warps, to += warps * to_step, from += warps * from_step)
     __pipeline_memcpy_async(to, from, sizeof(T));
 }
