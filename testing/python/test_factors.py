@@ -84,7 +84,7 @@ every_singular = pytest.mark.parametrize("a", SINGULAR.values(), ids=SINGULAR)
 @pytest.mark.parametrize("a_type, b_type", ["dd", "DD", "dD", "Dd", "ff", "fF", "fd"])
 def test_apply_takes_what_solve_takes(place, stored, op, a_type, b_type):
     a = (uniform((N, N), a_type) + 6 * np.eye(N)).astype(a_type)
-    solver = felsic.Solver(stored(a), precision="double")
+    solver = felsic.Solver(stored(a), precision="double", device=place.device)
     for shape in [(N,), (N, 1), (N, 3), (N, 0)]:
         b = place.put(uniform(shape, b_type))
         x, expected = (
@@ -96,7 +96,7 @@ def test_apply_takes_what_solve_takes(place, stored, op, a_type, b_type):
 
 @pytest.mark.parametrize("call", MAPS)
 def test_every_kind_of_b_gives_the_same(place, call):
-    use = getattr(felsic.Solver(definite()), call)
+    use = getattr(felsic.Solver(definite(), device=place.device), call)
     b = np.arange(N) % 3
     expected = use(b.astype(float))
     frozen = np.broadcast_to(b.astype(float), N)

@@ -184,7 +184,12 @@ def test_ctrl_c_stops_an_iteration_that_would_take_hours(device):
     n = 1_000_000
     line = scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (n, n), format="csr")
     solver = felsic.Solver(
-        line, method="cg", max_iterations=n, precision="double", device=device
+        line,
+        method="cg",
+        preconditioner="jacobi",
+        max_iterations=n,
+        precision="double",
+        device=device,
     )
     b, steps = np.ones(n), []
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
@@ -193,5 +198,6 @@ def test_ctrl_c_stops_an_iteration_that_would_take_hours(device):
         with pytest.raises(KeyboardInterrupt):
             steps.append(solver.solve(b))
     finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
     assert steps == []

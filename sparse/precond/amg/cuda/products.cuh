@@ -1,170 +1,137 @@
-// The GPU's sparse matrix products, C = A B, which need no workspace in global memory. A team of lanes finds
-// the columns of a row of C with a hash table in shared memory (Nagasaka, Nukada and Matsuoka, 2017). Each
-// run of entries is then summed by a thread of its own in the order of A's row, so results repeat bit for
-// bit.
+// The GPU's sparse matrix products, C = A B. Each entry of C is summed in the order of A's row, without
+// atomic sums, so results repeat bit for bit.
 #pragma once
 
-#include <cub/block/block_scan.cuh>
-
 #include "sparse/cuda/cuda_rows.cuh"
-#include "sparse/formats/structure.hpp"
 #include "sparse/precond/amg/aggregation.hpp"
+#include "sparse/precond/amg/cuda/product_patterns.cuh"
 
 namespace felsic::detail::amg {
-namespace patterns {
+namespace sums {
 
 constexpr int threads = 256;
-constexpr int slots_per_lane = 16;
-constexpr int no_run = std::numeric_limits<int>::max();
 
-/// The pattern of A B, in runs of `width` columns. Its rows are counted if `offsets` is null, and otherwise
-/// listed.
+/// The values of C, whose pattern is known. The entries of B and C come in runs of `width`.
+template <class T>
 struct Product {
-  Pattern a;
-  Pattern b;
+  SparseRows<T> a;
+  SparseRows<T> b;
   int width;
-  const int* offsets;
-  /// The lengths of the rows, or their indices.
-  int* out;
+  Pattern c;
+  T* values;
 
-  /// Calls `visit(first column)` for the runs of B that row i takes in, until it returns false. `count`
-  /// threads take turns at A's entries.
-  template <class Visit>
-  __device__ bool for_each_run(Index i, int thread, int count, const Visit& visit) const {
-    for (Index k = Index{a.offsets[i]} + thread; k < a.offsets[i + 1]; k += count) {
-      const int row = a.indices[k];
-      for (int entry = b.offsets[row], end = b.offsets[row + 1]; entry < end; entry += width) {
-        if (!visit(b.indices[entry])) return false;
-      }
-    }
-    return true;
-  }
-  __device__ void write_run(Index i, int rank, int column) const {
-    for (int p = 0; p < width; ++p) out[offsets[i] + rank * width + p] = column + p;
+  /// A thread for each run of C has to search once for each entry of A's row. That is quadratic for the hubs
+  /// of a graph, so long rows go by their terms instead.
+  __device__ bool is_long(int i) const {
+    constexpr int most_runs = 160;
+    constexpr int most_terms = 2048;
+    return c.offsets[i + 1] - c.offsets[i] > most_runs * width ||
+           a.offsets[i + 1] - a.offsets[i] > most_terms;
   }
 };
 
-/// Linear probing. Returns false if the table is too crowded.
-template <int Slots>
-__device__ bool insert(int* table, int column) {
-  constexpr int most_probes = 24;
-  unsigned slot = __umulhi(static_cast<unsigned>(column) * 0x9e3779b1U, Slots);
-  for (int probe = 0; probe < most_probes; ++probe, slot = (slot + 1) % Slots) {
-    const int held = atomicCAS(&table[slot], no_run, column);
-    if (held == no_run || held == column) return true;
-  }
-  return false;
+/// Where the run that begins at this column lies in a row of M, or -1.
+__device__ inline int find_run(const Pattern& m, int row, int width, int column) {
+  const int begin = m.offsets[row];
+  const int runs = (m.offsets[row + 1] - begin) / width;
+  const int place = first_not(0, runs, [&](int r) { return m.indices[begin + r * width] < column; });
+  return place < runs && m.indices[begin + place * width] == column ? begin + place * width : -1;
 }
 
-/// Moves a team's columns to the start of its table, and returns their number. The whole warp must call it.
-template <int Lanes>
-__device__ int compact(int* table) {
-  const int place = lane_index() % Lanes;
-  const unsigned team = whole_warp >> (warp_size - Lanes) << (lane_index() - place);
-  int count = 0;
-  for (int turn = 0; turn < slots_per_lane; ++turn) {
-    const int column = table[turn * Lanes + place];
-    const unsigned held = __ballot_sync(whole_warp, column != no_run) & team;
-    __syncwarp();
-    if (column != no_run) table[count + __popc(held & ((1U << lane_index()) - 1))] = column;
-    count += __popc(held);
+/// A thread takes one run of C, and leaves zeros in a long row. Its loops have `Most` turns, so that the sums
+/// stay in registers.
+template <int Most, class T>
+__global__ void __launch_bounds__(threads) sum_runs(const __grid_constant__ Product<T> product) {
+  const auto& [a, b, any_width, c, values] = product;
+  const int width = Most == 1 ? 1 : any_width;
+  const Index first = (Index{blockIdx.x} * threads + threadIdx.x) * width;
+  if (first >= c.entries) return;
+  const int i = first_not(0, c.rows, [&](int row) { return product.c.offsets[row + 1] <= first; });
+  std::array<T, Most> totals{};
+  for (int k = a.offsets[i], end = product.is_long(i) ? k : a.offsets[i + 1]; k < end; ++k) {
+    const int found = find_run(b, a.indices[k], width, c.indices[first]);
+#pragma unroll
+    for (int p = 0; p < Most; ++p) {
+      if (p < width && found >= 0) totals[p] += a.values[k] * b.values[found + p];
+    }
   }
-  __syncwarp();
-  return count;
+#pragma unroll
+  for (int p = 0; p < Most; ++p) {
+    if (p < width) values[first + p] = totals[p];
+  }
 }
 
-/// A row that is too long for a team, by the whole thread block. It marks the runs of one window of columns
-/// at a time in a bitmap, and skips the columns between windows.
-__device__ inline void take_long_row(const Product& product, Index i, unsigned* bitmap) {
-  constexpr int window = threads * slots_per_lane * warp_size;
-  using Scan = cub::BlockScan<int, threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ Scan::TempStorage scratch;
-  __shared__ int next;
+/// Each thread brings one term of row i: entry k of A times the run of B at `entry`, or none if k is -1. The
+/// first thread with a column adds all the block's terms in it.
+template <class T>
+__device__ void add_terms(const Product<T>& product, int i, int k, int entry) {
+  __shared__ SharedArray<int, threads> columns;
+  __shared__ SharedArray<T, threads> terms;
   const int t = static_cast<int>(threadIdx.x);
-  const std::span<unsigned, slots_per_lane> own(bitmap + t * slots_per_lane, slots_per_lane);
-  int count = 0;
-  for (int first = 0; first != no_run; first = next) {
-    __syncthreads();
-    for (unsigned& word : own) word = 0;
-    if (t == 0) next = no_run;
-    __syncthreads();
-    int beyond = no_run;
-    product.for_each_run(i, t, threads, [&](int column) {
-      const int bit = column / product.width - first;
-      if (bit >= window) beyond = smaller(beyond, first + bit);
-      if (bit >= 0 && bit < window) atomicOr(&bitmap[bit / warp_size], 1U << bit % warp_size);
-      return true;
-    });
-    atomicMin(&next, beyond);
-    __syncthreads();
-    int rank = 0;
-    int in_window = 0;
-    for (const unsigned word : own) rank += __popc(word);
-    Scan(scratch).ExclusiveSum(rank, rank, in_window);
-    for (int k = 0; k < slots_per_lane && product.offsets != nullptr; ++k) {
-      for (unsigned word = own[k]; word != 0; word &= word - 1) {
-        const int bit = (t * slots_per_lane + k) * warp_size + __ffs(static_cast<int>(word)) - 1;
-        product.write_run(i, count + rank++, (first + bit) * product.width);
-      }
-    }
-    count += in_window;
-  }
-  if (t == 0 && product.offsets == nullptr) product.out[i] = count * product.width;
-}
-
-template <int Lanes>
-__global__ void __launch_bounds__(threads) find_columns(const __grid_constant__ Product product) {
-  constexpr int slots = Lanes * slots_per_lane;
-  constexpr int teams = threads / Lanes;
-  constexpr int most_turns = 64;
-  __shared__ SharedArray<int, threads * slots_per_lane> tables;
-  __shared__ SharedArray<int, teams> long_rows;
-  __shared__ int long_count;
-  const int team = static_cast<int>(threadIdx.x) / Lanes;
-  const int place = lane_index() % Lanes;
-  const Index i = Index{blockIdx.x} * teams + team;
-  int* table = &tables[team * slots];
-  for (int k = static_cast<int>(threadIdx.x); k < threads * slots_per_lane; k += threads) tables[k] = no_run;
-  if (threadIdx.x == 0) long_count = 0;
+  const int column = k < 0 ? -1 : product.b.indices[entry];
+  columns[t] = column;
   __syncthreads();
-
-  const bool has_row = i < product.a.rows;
-  const bool fits =
-      !has_row ||
-      (product.a.offsets[i + 1] - product.a.offsets[i] <= most_turns * Lanes &&
-       product.for_each_run(i, place, Lanes, [&](int column) { return insert<slots>(table, column); }));
-  __syncwarp();
-  const bool is_long = sum_among<Lanes>(fits ? 0 : 1) > 0;
-  const int count = compact<Lanes>(table);
-  if (is_long) {
-    if (place == 0) long_rows[atomicAdd(&long_count, 1)] = static_cast<int>(i);
-  } else if (has_row && product.offsets == nullptr) {
-    if (place == 0) product.out[i] = count * product.width;
-  } else if (has_row) {
-    for (int k = place; k < count; k += Lanes) {
-      int rank = 0;
-      for (int other = 0; other < count; ++other) rank += table[other] < table[k] ? 1 : 0;
-      product.write_run(i, rank, table[k]);
-    }
+  bool leads = k >= 0;
+  int last = t;
+  for (int other = 0; other < threads; ++other) {
+    leads = leads && !(other < t && columns[other] == column);
+    last = columns[other] == column ? other : last;
   }
+  const int place = leads ? find_run(product.c, i, product.width, column) : 0;
+  for (int p = 0; p < product.width; ++p) {
+    if (k >= 0) terms[t] = product.a.values[k] * product.b.values[entry + p];
+    __syncthreads();
+    if (leads) {
+      T sum = product.values[place + p];
+      for (int other = t; other <= last; ++other) sum += columns[other] == column ? terms[other] : T(0);
+      product.values[place + p] = sum;
+    }
+    __syncthreads();
+  }
+}
+
+/// The thread block takes the terms of a long row in their order, one for each thread at a time.
+template <class T>
+__device__ void sum_long_row(const Product<T>& product, int i) {
+  using Scan = cub::BlockScan<int, threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ typename Scan::TempStorage scratch;
+  // For each of a block of A's entries, the runs of B that those up to it take in.
+  __shared__ SharedArray<int, threads> ends;
+  const SparseRows<T>& a = product.a;
+  const int* offsets = product.b.offsets;
+  const int t = static_cast<int>(threadIdx.x);
+  for (Index first = a.offsets[i]; first < a.offsets[i + 1]; first += threads) {
+    const int row = first + t < a.offsets[i + 1] ? a.indices[first + t] : -1;
+    int end = row < 0 ? 0 : (offsets[row + 1] - offsets[row]) / product.width;
+    int count = 0;
+    Scan(scratch).InclusiveSum(end, end, count);
+    ends[t] = end;
+    __syncthreads();
+    for (Index term = t; term - t < count; term += threads) {
+      const int owner = first_not(0, threads, [&](int other) { return ends[other] <= term; });
+      const int k = term < count ? static_cast<int>(first) + owner : -1;
+      add_terms(product, i, k,
+                k < 0 ? 0 : offsets[a.indices[k] + 1] - static_cast<int>(ends[owner] - term) * product.width);
+    }
+    __syncthreads();
+  }
+}
+
+/// Neighbouring rows go to different thread blocks, since long ones tend to come together.
+template <class T>
+__global__ void __launch_bounds__(threads) sum_long_rows(const __grid_constant__ Product<T> product) {
+  __shared__ SharedArray<int, threads> rows;
+  __shared__ int count;
+  if (threadIdx.x == 0) count = 0;
   __syncthreads();
-  for (int k = 0; k < long_count; ++k)
-    take_long_row(product, long_rows[k], reinterpret_cast<unsigned*>(&tables[0]));
+  const Index i = blockIdx.x + Index{threadIdx.x} * gridDim.x;
+  if (i < product.c.rows && product.is_long(static_cast<int>(i)))
+    rows[atomicAdd(&count, 1)] = static_cast<int>(i);
+  __syncthreads();
+  for (int k = 0; k < count; ++k) sum_long_row(product, rows[k]);
 }
 
-/// Small teams take rows whose runs would fill at most half of a table even if all differed.
-inline void find_columns_of(Stream& stream, const Product& product) {
-  constexpr int few_lanes = 4;
-  const auto mean_length = [](const Pattern& m) {
-    return static_cast<double>(m.entries) / larger(m.rows, 1);
-  };
-  const bool are_short =
-      mean_length(product.a) * mean_length(product.b) / product.width <= few_lanes * slots_per_lane / 2;
-  launch(stream, {divide_up(product.a.rows, threads / (are_short ? few_lanes : warp_size)), threads},
-         are_short ? find_columns<few_lanes> : find_columns<warp_size>, product);
-}
-
-}  // namespace patterns
+}  // namespace sums
 
 template <class T>
 struct CudaMatrixProducts final : MatrixProducts<T> {
@@ -178,36 +145,14 @@ struct CudaMatrixProducts final : MatrixProducts<T> {
 
   void multiply(Stream& stream, SparseRows<T> a, SparseRows<T> b, int width, bool /*is_interim*/, Pattern c,
                 int* indices, T* values) const override {
+    using sums::threads;
     patterns::find_columns_of(stream, {a, b, width, c.offsets, indices});
-    if (width == 1)
-      sum_runs<1>(stream, a, b, width, c, values);
-    else
-      sum_runs<most_width>(stream, a, b, width, c, values);
-  }
-
-  /// The loops over a run have `Most` turns, so that its sums stay in registers.
-  template <int Most>
-  static void sum_runs(Stream& stream, SparseRows<T> a, SparseRows<T> b, int width, Pattern c, T* values) {
-    CudaRows::for_each(stream, c.entries / width, [=] __device__(Index run) {
-      const Index first = run * width;
-      const int i = first_not(0, c.rows, [&](int row) { return c.offsets[row + 1] <= first; });
-      const int column = c.indices[first];
-      std::array<T, Most> sums{};
-      for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
-        const int begin = b.offsets[a.indices[k]];
-        const int runs = (b.offsets[a.indices[k] + 1] - begin) / (Most == 1 ? 1 : width);
-        const int place = first_not(0, runs, [&](int r) { return b.indices[begin + r * width] < column; });
-        if (place == runs || b.indices[begin + place * width] != column) continue;
-#pragma unroll
-        for (int p = 0; p < Most; ++p) {
-          if (p < width) sums[p] += a.values[k] * b.values[begin + place * width + p];
-        }
-      }
-#pragma unroll
-      for (int p = 0; p < Most; ++p) {
-        if (p < width) values[first + p] = sums[p];
-      }
-    });
+    const sums::Product<T> product{a, b, width, c, values};
+    launch(stream, {divide_up(c.entries / width, threads), threads},
+           width == 1 ? sums::sum_runs<1, T> : sums::sum_runs<most_width, T>, product);
+    constexpr Index least_blocks = 4096;
+    launch(stream, {larger(divide_up(c.rows, threads), smaller<Index>(c.rows, least_blocks)), threads},
+           sums::sum_long_rows<T>, product);
   }
 };
 
