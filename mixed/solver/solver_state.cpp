@@ -254,10 +254,8 @@ bool SolverState<T>::try_multigrid(const Csr<T>& a, Hold hold, std::optional<Mul
     facts.cost = {.entries = a.entries(), .flops = flops, .bytes = bytes};
     return resolve(facts, options_, placement_);
   };
-  const auto tuning_for = [&](double flops) -> const Tuning& {
-    return resolve_for(flops).placement.queue.device().backend().tuning;
-  };
-  if (!plan) plan = plan_trial(home.stream(), a, options_.expected_rhs, tuning_for);
+  const auto device_for = [&](double flops) { return resolve_for(flops).placement.queue.device(); };
+  if (!plan) plan = plan_trial(home.stream(), a, options_.expected_rhs, device_for);
   if (!plan) return false;
   finite_exponent(home.stream(), a);
   if (!suits_cholesky(home.stream(), a, Method::automatic)) return false;

@@ -66,6 +66,21 @@ TEST_P(Unasked, TheAutomaticPreconditionerIsMultigridWhereThatSuits) {
   EXPECT_EQ(chosen(uneven), Preconditioner::ilu0) << "its rows are scaled apart";
 }
 
+TEST_P(Unasked, ADenseRowKeepsMultigridOffAGpu) {
+  const EagerMultigrid eager(device());
+  Entries a = diffusion({17, 17, 17});
+  for (int i = 1; i < a.rows; ++i)
+    a.list.insert(a.list.end(), {{0, 0, 1e-3}, {0, i, -1e-3}, {i, 0, -1e-3}, {i, i, 1e-3}});
+  const Report iterated = solve_random(a, KrylovOptions<double>{.device = device()}).report;
+  EXPECT_TRUE(iterated.solved());
+  EXPECT_EQ(iterated.preconditioner, device().is_gpu() ? Preconditioner::jacobi : Preconditioner::amg);
+  EXPECT_EQ(solved_once(a, uniform<double>(a.rows, 1), {}).method,
+            device().is_gpu() ? Method::cholesky : Method::cg);
+  EXPECT_TRUE(
+      solve_random(a, KrylovOptions<double>{.device = device(), .preconditioner = Preconditioner::amg})
+          .report.solved());
+}
+
 TEST_P(Unasked, AnAutomaticMultigridThatStallsGivesWay) {
   const EagerMultigrid eager(device());
   const KrylovOptions<double> options{.device = device(), .method = Method::gmres, .max_iterations = 1500};

@@ -19,6 +19,9 @@ constexpr double least_pace_otherwise = 14;
 /// Factors whose flops take less than this share of an iteration are those of a band or a tree, whose
 /// analysis is cheap too.
 constexpr double least_factoring_share = 0.05;
+/// Beyond this `MultigridOutlook::hub_share`, a GPU's set-up would outlast the analysis, which sets dense
+/// rows aside.
+constexpr double most_hub_share_on_gpu = 0.02;
 
 /// The flops of a factorization at which it ties with multigrid at a pace, in iterations for a digit.
 struct Tie {
@@ -120,16 +123,15 @@ class MultigridSystem final : public SparseSystem<T> {
 // The tests come in the order of their cost, since most matrices fail one.
 template <DoubleScalar T>
 std::optional<MultigridPlan> plan_trial(Stream& home, const Csr<T>& a, Index right_hand_sides,
-                                        const std::function<const Tuning&(double)>& tuning_for) {
+                                        const std::function<Device(double)>& device_for) {
   if (!home.backend().is_gpu() && is_plainly_asymmetric(rows_of(a))) return std::nullopt;
   const auto tie_on = [&](const Tuning& tuning) { return Tie(tuning, a.entries(), right_hand_sides); };
-  std::optional<bool> known;
-  const auto is_dominant = [&] {
-    return known ? *known : known.emplace(multigrid_outlook(home, rows_of(a)).is_dominant);
-  };
+  const auto tuning_for = [&](double flops) { return device_for(flops).backend().tuning; };
+  std::optional<MultigridOutlook> known;
+  const auto outlook = [&] { return known ? *known : known.emplace(multigrid_outlook(home, rows_of(a))); };
   const auto suffice = [&](double flops, const Tie& tie) {
     return flops >= tie.flops_at(least_pace_if_dominant) &&
-           (flops >= tie.flops_at(least_pace_otherwise) || is_dominant());
+           (flops >= tie.flops_at(least_pace_otherwise) || outlook().is_dominant);
   };
   const double flops = guess_flops_of(home, a, [&](double low, double high) {
     // From `gpu_from_flops` the device may be a GPU, which is not started for a mere upper bound.
@@ -142,6 +144,7 @@ std::optional<MultigridPlan> plan_trial(Stream& home, const Csr<T>& a, Index rig
   });
   const Tie tie = tie_on(tuning_for(flops));
   if (!suffice(flops, tie)) return std::nullopt;
+  if (device_for(flops).is_gpu() && outlook().hub_share > most_hub_share_on_gpu) return std::nullopt;
   return MultigridPlan{std::fmin(tie.pace_at(flops), in_place_of_factors.iterations_per_digit), true, flops};
 }
 

@@ -22,10 +22,10 @@ struct MultigridPlan {
 inline constexpr MultigridPlan in_place_of_factors{.iterations_per_digit = 200, .is_trial = false};
 
 /// Empty unless multigrid is likely to solve A sooner than factors would. `home` is a stream where A lives.
-/// `tuning_for(flops)` is that of the device which such factors would be made on. It may start a GPU.
+/// `device_for(flops)` is the device that such factors would be made on. It may start a GPU.
 template <DoubleScalar T>
 std::optional<MultigridPlan> plan_trial(Stream& home, const Csr<T>& a, Index right_hand_sides,
-                                        const std::function<const Tuning&(double)>& tuning_for);
+                                        const std::function<Device(double)>& device_for);
 
 /// A must be Hermitian, with a positive diagonal.
 template <class T>

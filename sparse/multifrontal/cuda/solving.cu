@@ -27,7 +27,7 @@ __device__ T peek(const T* address, bool& complete) {
   std::array<Bits<T>, parts<T>> words;
   for (int k = 0; k < parts<T>; ++k) {
     const auto* word = reinterpret_cast<const Bits<T>*>(address) + k;
-    if constexpr (sizeof(Bits<T>) == 4)
+    if constexpr (sizeof(Bits<T>) == 4)  // NOLINT(bugprone-branch-clone): ignores asm's text
       asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(words[k]) : "l"(word));
     else
       asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(words[k]) : "l"(word));
@@ -43,7 +43,7 @@ __device__ void publish(T* address, T value) {
   for (int k = 0; k < parts<T>; ++k) {
     auto* word = reinterpret_cast<Bits<T>*>(address) + k;
     const Bits<T> bits = smaller<Bits<T>>(words[k], missing<T> - 1);
-    if constexpr (sizeof(Bits<T>) == 4)
+    if constexpr (sizeof(Bits<T>) == 4)  // NOLINT(bugprone-branch-clone): ignores asm's text
       asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(word), "r"(bits));
     else
       asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(word), "l"(bits));

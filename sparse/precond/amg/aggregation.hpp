@@ -125,6 +125,13 @@ struct AggregationOver final : Aggregation {
         AddToTally{}, votes);
   }
 
+  void find_longest_row(Stream& stream, Pattern a, Peak* entries) const override {
+    Loops::sweep(
+        stream, a.rows,
+        [=] FELSIC_SHARED(Index i) { return static_cast<double>(a.offsets[i + 1] - a.offsets[i]); },
+        [] FELSIC_SHARED(Peak & total, Index, double one) { total.merge({one}); }, entries);
+  }
+
   void count_node_links(Stream& stream, Pattern a, int width, int* counts) const override {
     const Index nodes = a.rows / width;
     Loops::for_each_heavy(stream, nodes + 1, a.entries, [=] FELSIC_SHARED(Index i) {

@@ -28,6 +28,8 @@ inline constexpr double most_column_excess = 0.1;
 /// Beyond this, convection dominates diffusion. ILU(0) is then nearly exact if the numbering follows the
 /// flow.
 inline constexpr double most_asymmetry = 0.5;
+/// A longer row is that of a hub.
+inline constexpr double longest_plain_row = 4096;
 
 // Strength of connection
 

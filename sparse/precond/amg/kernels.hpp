@@ -20,6 +20,13 @@ struct Tally {
   FELSIC_INLINE void merge(const Tally& other) { sum += other.sum; }
 };
 
+/// The largest of some sizes, such as the moduli in a vector.
+struct Peak {
+  double size = 0;
+
+  FELSIC_INLINE void merge(const Peak& other) { size = larger(size, other.size); }
+};
+
 /// The sampled rows that have each property of `MultigridOutlook`, less those that lack it.
 struct RowVotes {
   Index balanced = 0;
@@ -63,6 +70,7 @@ struct Aggregation : Kernels<Aggregation> {
   /// Counts the nodes, among `samples` of them of this width, whose rows all reach the same other
   /// nodes; less those whose rows do not.
   virtual void vote_on_width(Stream& stream, Pattern a, int width, Index samples, Tally* votes) const = 0;
+  virtual void find_longest_row(Stream& stream, Pattern a, Peak* entries) const = 0;
   /// Writes the number of nodes that each node's rows reach, and then a 0.
   virtual void count_node_links(Stream& stream, Pattern a, int width, int* counts) const = 0;
   /// Writes the number of each node's mutual links, and then a 0.
@@ -170,13 +178,6 @@ struct MatrixProducts : Kernels<MatrixProducts<T>> {
   /// another product, so a device whose products allow that may leave its rows unsorted.
   virtual void multiply(Stream& stream, SparseRows<T> a, SparseRows<T> b, int width, bool is_interim,
                         Pattern c, int* indices, T* values) const = 0;
-};
-
-/// The largest modulus in a vector.
-struct Peak {
-  double size = 0;
-
-  FELSIC_INLINE void merge(const Peak& other) { size = larger(size, other.size); }
 };
 
 /// A step of the smoother: step = momentum · step + weight D⁻¹ (b - A x), and x += step. `step` is not read

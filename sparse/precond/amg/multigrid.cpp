@@ -243,7 +243,12 @@ MultigridOutlook multigrid_outlook(Stream& stream, const SparseRows<T>& a) {
   amg::multigrid_kernels<amg::Coarsening<T>>(stream).vote_on_rows(stream, a, slot);
   const amg::RowVotes votes = download(stream, slot);
   if (votes.constraints > 0) return {};
-  return {.is_balanced = votes.balanced > 0, .is_dominant = votes.dominant > 0};
+  auto* peak = stream.result_slot<amg::Peak>(false);
+  amg::multigrid_kernels<amg::Aggregation>(stream).find_longest_row(stream, a, peak);
+  const double longest = download(stream, peak).size;
+  return {.is_balanced = votes.balanced > 0,
+          .is_dominant = votes.dominant > 0,
+          .hub_share = longest > amg::longest_plain_row ? longest / a.entries : 0};
 }
 
 #define FELSIC_INSTANTIATE(T)                             \

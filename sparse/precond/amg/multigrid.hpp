@@ -33,6 +33,10 @@ struct MultigridOutlook {
   /// They and their columns are about diagonally dominant, as in an M-matrix, and not far from symmetric.
   /// Multigrid is then fast.
   bool is_dominant = false;
+  /// The share of the entries that lie in the longest row, or 0 if no row is long. On a GPU much of the
+  /// set-up has one thread for a row, and that takes as long for an entry as the whole GPU does for some
+  /// thousands.
+  double hub_share = 0;
 };
 
 template <class T>

@@ -156,7 +156,7 @@ inline void find_columns_of(Stream& stream, const Product& product) {
     return static_cast<double>(m.entries) / larger(m.rows, 1);
   };
   const bool are_short =
-      mean_length(product.a) * mean_length(product.b) / product.width <= few_lanes * slots_per_lane / 2;
+      mean_length(product.a) * mean_length(product.b) / product.width * 2 <= few_lanes * slots_per_lane;
   launch(stream, {divide_up(product.a.rows, threads / (are_short ? few_lanes : warp_size)), threads},
          are_short ? find_columns<few_lanes> : find_columns<warp_size>, product);
 }
