@@ -12,7 +12,7 @@ target_sources(felsic PRIVATE
   ordering/dissection/locality.cpp ordering/dissection/separator.cpp
   symbolic/assembly_tree.cpp symbolic/column_counts.cpp symbolic/elimination.cpp symbolic/leaf_merging.cpp
   symbolic/row_lists.cpp
-  multifrontal/multifrontal.cpp multifrontal/schedule.cpp multifrontal/tree_sweeps.cpp
+  multifrontal/layout.cpp multifrontal/multifrontal.cpp multifrontal/schedule.cpp multifrontal/tree_sweeps.cpp
   multifrontal/host/factoring.cpp multifrontal/host/kernels.cpp multifrontal/host/solving.cpp
   multifrontal/host/entries.cpp multifrontal/host/subtrees.cpp multifrontal/host/sweeps.cpp
   simplicial/band_lu.cpp simplicial/cholesky.cpp simplicial/lu.cpp

@@ -2,6 +2,7 @@
 
 #include "core/export.hpp"
 #include "core/tuning.hpp"
+#include "felsic/sparse.hpp"
 #include "sparse/multifrontal/fronts.hpp"
 #include "sparse/symbolic/assembly_tree.hpp"
 
@@ -62,6 +63,8 @@ struct Schedule {
   int tile_size = 0;
 };
 
+/// The elements that a contribution block occupies, with its padding.
+Index contribution_size(Index contribution_rows, Index panel_width = most_entries);
 double multiplications_in(const Front& front, FrontKind kind);
 
 /// The storage layout and the schedule of a factorization, for one kind of front and the tuning of one

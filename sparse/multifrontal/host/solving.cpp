@@ -1,6 +1,7 @@
 // The CPU's sweep of strips, one after another.
 #include "core/host/host_stream.hpp"
 #include "core/host/raw_vector.hpp"
+#include "core/progress.hpp"
 #include "dense/host/gemm.hpp"
 #include "sparse/multifrontal/host/install.hpp"
 
@@ -94,10 +95,14 @@ class StripWork {
 template <class T>
 struct HostStripSolving final : StripSolving<T> {
   void sweep(Stream& stream, const StripSweep<T>& sweep, StripList list) const override {
-    run_on_host(stream, [=] {
-      StripWork<T> work(sweep);
-      for (const Tile strip : std::span(list.strips, list.count)) work.run(strip);
-    });
+    constexpr Index strips_between_checkpoints = 64;
+    for (const Range some : Blocks(list.count, strips_between_checkpoints)) {
+      Monitor::checkpoint();
+      run_on_host(stream, [=] {
+        StripWork<T> work(sweep);
+        for (Index k = some.begin; k < some.end; ++k) work.run(list.strips[k]);
+      });
+    }
   }
 };
 
