@@ -24,11 +24,20 @@ FELSIC_INLINE void flag_atomically(int& flag) {
 #endif
 }
 
+/// Whether `raise_atomically` has already brought a number to this value. A GPU reads a cached copy, and so
+/// may answer false for a while longer.
+FELSIC_INLINE bool has_reached(Index& highest, Index value) {
+#ifdef __CUDA_ARCH__
+  return __ldca(&highest) >= value;
+#else
+  return std::atomic_ref(highest).load(std::memory_order_relaxed) >= value;
+#endif
+}
+
 FELSIC_INLINE void raise_atomically(Index& highest, Index value) {
 #ifdef __CUDA_ARCH__
-  // Reading first skips most of the atomic operations when many threads raise the same value. A cached copy
-  // can only be too low, and spares most of the reads too.
-  if (__ldca(&highest) < value && static_cast<volatile Index&>(highest) < value)
+  // Reading first skips most of the atomic operations when many threads raise the same value.
+  if (!has_reached(highest, value) && static_cast<volatile Index&>(highest) < value)
     atomicMax(reinterpret_cast<long long*>(&highest), value);
 #else
   const std::atomic_ref shared(highest);

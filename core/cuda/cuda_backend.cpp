@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "core/card_tuning.hpp"
 #include "core/cuda/cuda_stream.hpp"
 #include "core/cuda/graph_memory.hpp"
 
@@ -13,6 +14,13 @@ cudaDeviceProp properties_of(int index) {
   cudaDeviceProp properties{};
   check_cuda(cudaGetDeviceProperties(&properties, index), "describing itself");
   return properties;
+}
+
+Tuning tuning_of(int index) {
+  int ratio = 0;
+  check_cuda(cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, index),
+             "describing itself");
+  return tuning_for_card(gpu_tuning, ratio);
 }
 
 void* this_module() {
@@ -64,7 +72,8 @@ class CudaModule final : public GpuModule {
 
 }  // namespace
 
-CudaBackend::CudaBackend(int index) : Backend(gpu_tuning), index(index), properties(properties_of(index)) {
+CudaBackend::CudaBackend(int index)
+    : Backend(tuning_of(index)), index(index), properties(properties_of(index)) {
   if (properties.major < 8) {
     throw Error(ErrorCode::device, std::string("the ") + properties.name + " cannot be used: Felsic needs " +
                                        "compute capability 8.0 or later");

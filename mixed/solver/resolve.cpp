@@ -2,6 +2,7 @@
 
 #include "dense/arguments.hpp"
 #include "mixed/krylov/iterative_solver.hpp"
+#include "mixed/solver/gpu_start.hpp"
 #include "mixed/solver/option_checks.hpp"
 #include "sparse/suitesparse/adapter.hpp"
 
@@ -82,6 +83,13 @@ bool gpu_pays(const MatrixFacts& a, const Route& route) {
          gpu_from_order;
 }
 
+/// Counted as if the scalars were real. A square matrix is presumed to need LU.
+double dense_flops(const MatrixFacts& a, const Route& route) {
+  const auto order = static_cast<double>(smaller(a.traits.rows, a.traits.columns));
+  const double by_lu = (elements_of(a.traits) - order * order / 3) * order;
+  return by_lu * (route.method == Method::qr ? 2 : 1) * (a.element_size > sizeof(double) ? 4 : 1);
+}
+
 double bytes_on(Device gpu, const MatrixFacts& a, const Route& route, const Options& options) {
   if (route.family == Family::krylov) {
     return krylov_bytes(a.traits, a.element_size, route.method,
@@ -103,6 +111,9 @@ Placement place_host_matrix(const MatrixFacts& a, const Route& route, const Opti
   if (is_sparse_qr(route)) return on_cpu("sparse QR runs on the CPU");
   if (!gpu_pays(a, route)) return on_cpu("the matrix is too small to gain from a GPU");
   if (a.cost && !a.cost->bytes) return on_cpu("factors with so little fill gain nothing from a GPU");
+  // A `Solver` keeps its device for all that it is yet to do.
+  if (route.storage == Storage::dense && options.one_shot && !is_gpu_start_repaid(dense_flops(a, route)))
+    return on_cpu("the matrix is too small to repay starting CUDA");
   try {
     const Device gpu = Device::gpu();
     const double needed = bytes_on(gpu, a, route, options);

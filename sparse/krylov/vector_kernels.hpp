@@ -154,12 +154,21 @@ struct SparseJudgeOver final : SparseJudge<T> {
     Loops::sweep(stream, size, load, add, sums);
   }
 
+  // The last such entry is wanted, so the last few go first. One found there spares the search for all
+  // others.
   void find_asymmetry(Stream& stream, SparseRows<T> a, Index* found) const override {
-    for_each_entry<Loops>(stream, a, [=] FELSIC_SHARED(Index i, int k) {
+    constexpr int few = 256;
+    const auto compare = [=] FELSIC_SHARED(Index i, int k) {
+      if (has_reached(*found, k + 1)) return;
       const Index j = a.indices[k];
       const auto diagonals = [&] { return DiagonalPair<T>{a.at(i, i), a.at(j, j)}; };
       if (!mirrors(a.values[k], a.at(j, i), diagonals)) raise_atomically(*found, k + 1);
+    };
+    Loops::for_each(stream, a.entries > few * few ? few : 0, [=] FELSIC_SHARED(Index back) {
+      const int k = a.entries - 1 - static_cast<int>(back);
+      compare(first_not(0, a.rows, [&](int i) { return a.offsets[i + 1] <= k; }), k);
     });
+    for_each_entry<Loops>(stream, a, compare);
   }
 };
 

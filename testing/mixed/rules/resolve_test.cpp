@@ -1,8 +1,11 @@
 // What the library chooses. testing/python/ runs the refusals of options through every interface.
 #include "mixed/solver/resolve.hpp"
 
+#include "core/card_tuning.hpp"
+#include "mixed/solver/gpu_start.hpp"
 #include "testing/mixed/rules/tables.hpp"
 #include "testing/support/assertions.hpp"
+#include "testing/support/simulated_gpu.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -108,6 +111,46 @@ TEST(Resolve, ThePrecisionOnTheCpu) {
     EXPECT_EQ(resolved.placement.queue.device(), Device::cpu()) << row.what;
     EXPECT_FALSE(resolved.placement.reason.empty()) << row.what;
   }
+}
+
+TEST(Resolve, ThePrecisionSuitsTheCard) {
+  struct Row {
+    int ratio;
+    Index order;
+    Index right_hand_sides;
+    WorkingPrecision expected;
+  };
+  test::SimulatedGpu card;
+  for (const Row& row : Table<Row>{{2, 4095, 1, last},
+                                   {2, 4096, 32, low},
+                                   {2, 4096, 33, last},
+                                   {1, 4095, 1, last},
+                                   {32, 1624, 1, last},
+                                   {32, 1625, 203, low},
+                                   {32, 1625, 204, last},
+                                   {64, 1289, 1, last},
+                                   {64, 1290, 1, low},
+                                   {64, 16384, 4096, low},
+                                   {64, 16384, 4097, last}}) {
+    card.tuning = tuning_for_card(gpu_tuning, row.ratio);
+    const MatrixFacts a{{MatrixForm::dense, row.order, row.order}, card.device(), sizeof(double)};
+    EXPECT_EQ(resolve(a, {.expected_rhs = row.right_hand_sides}).precision, row.expected)
+        << "ratio " << row.ratio << ", order " << row.order << ", " << row.right_hand_sides << " columns";
+  }
+  EXPECT_EQ(tuning_for_card(gpu_tuning, 64).flops_per_byte, 1) << "factors in double are dear beside a step";
+}
+
+TEST(Resolve, CudaIsStartedOnceTheSolvesHaveCostAsMuch) {
+  const auto solves_on_host = [](double order, int threads) {
+    GpuStart start;
+    int count = 0;
+    while (!start.is_repaid_with(2 * order * order * order / 3, threads)) ++count;
+    return count;
+  };
+  EXPECT_EQ(solves_on_host(4000, 16), 7);
+  EXPECT_EQ(solves_on_host(8000, 16), 0);
+  EXPECT_EQ(solves_on_host(2000, 2), 7);
+  EXPECT_EQ(solves_on_host(4000, 2), 0);
 }
 
 TEST(Resolve, CholeskyOrLu) {
