@@ -3,6 +3,8 @@
 import copy
 import dataclasses
 import pickle
+import subprocess
+import sys
 
 import felsic
 import numpy as np
@@ -88,3 +90,13 @@ def test_a_report_does_not_change_with_later_ones():
     assert (later.method, later.ending) == ("cg", "converged")
     assert report == before
     assert without_times(felsic.solve(A, B).report) == without_times(before)
+
+
+def test_neither_way_starts_cuda_for_a_solve_that_is_over_sooner():
+    program = """
+import felsic, numpy as np
+for b in (np.ones(2000), np.ones((2000, 1))):
+    reason = felsic.solve(np.eye(2000), b).report.device_reason
+    assert "starting CUDA" in reason, reason
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

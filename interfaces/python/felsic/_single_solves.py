@@ -36,7 +36,7 @@ def solved_as_given(a: Any, b: Any, options: Options) -> Solution | None:
         make and a.dtype == b.dtype and b.flags.carray and flags.aligned and flags.forc
     ):
         return None
-    settings = {"expected_rhs": 1}
+    settings = {"expected_rhs": 1, "one_shot": True}
     if options:
         given = translated(options)
         if _native.iterates("dense", len(b), len(b), given):
