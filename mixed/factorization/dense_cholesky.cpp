@@ -24,7 +24,7 @@ class DenseCholesky final : public Factorization<High> {
 
   std::optional<Breakdown> factor() override {
     l_ = memory_.aligned(a_->block.rows, a_->block.columns);
-    kernels<Conversion<Low>>(*stream_).demote_matrix(*stream_, *a_, l_);
+    demote();
     if (is_shifted_) shift_diagonal();
     Monitor::expect(cholesky_multiplications(l_.rows));
     const Index minor =
@@ -69,6 +69,17 @@ class DenseCholesky final : public Factorization<High> {
   }
 
  private:
+  /// The CPU leaves out most of the upper triangle, which only the shift's norm and a GPU's products read.
+  void demote() {
+    constexpr Index panel_width = 256;
+    const bool is_whole = is_shifted_ || stream_->backend().is_gpu();
+    for (const Range panel : Blocks(l_.columns, is_whole ? l_.columns : panel_width)) {
+      const Range below{panel.begin, l_.rows};
+      kernels<Conversion<Low>>(*stream_).demote_matrix(
+          *stream_, a_->columns_in(panel).transposed().columns_in(below).transposed(), l_(below, panel));
+    }
+  }
+
   /// The rounding errors of a full matrix grow with its norm, and so must the shift.
   void shift_diagonal() {
     // `semidefinite_shift` suits a norm up to this, which is that of a sparse matrix with long rows.
