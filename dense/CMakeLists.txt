@@ -1,7 +1,7 @@
 target_sources(felsic PRIVATE
   block_reflector.cpp cholesky.cpp condition.cpp equilibration.cpp kernels.cpp lu.cpp qr.cpp residual.cpp
   survey.cpp products/product.cpp
-  host/bands.cpp host/blas.cpp host/elementwise.cpp host/long_calls.cpp host/panels.cpp host/pivoting.cpp
+  host/bands.cpp host/blas.cpp host/elementwise.cpp host/long_calls.cpp host/openblas.cpp host/panels.cpp host/pivoting.cpp
   host/residual.cpp host/substitution.cpp
   rank/pivoted_qr.cpp rank/qlp.cpp rank/weighted_qr.cpp rank/host/kernels.cpp
   routines/auxiliary.cpp routines/blas.cpp routines/cholesky.cpp routines/condition.cpp routines/convert.cpp

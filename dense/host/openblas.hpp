@@ -10,11 +10,18 @@
 
 namespace felsic::detail::host {
 
+/// OpenBLAS's own routine of the same name. Another BLAS in the process may have taken the name, as MKL does
+/// under conda's NumPy. It lacks OpenBLAS's extensions, and its threads can deadlock with `ForkGuard` in a
+/// fork.
+void* in_openblas(void* routine);
+
 /// Of a routine's four precisions, the one for T, made safe against a fork.
 template <class T, class... Routines>
 auto openblas(Routines... routines) {
   return [routine = for_precision<T>(routines...)](auto... arguments) {
-    guarded_from_fork([&] { return routine(arguments...); });
+    guarded_from_fork([&] {
+      return reinterpret_cast<decltype(routine)>(in_openblas(reinterpret_cast<void*>(routine)))(arguments...);
+    });
   };
 }
 

@@ -25,3 +25,8 @@ foreach(library felsic felsic_magma felsic_magma_testing felsic_mpi)
     add_test(NAME symbols-${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh $<TARGET_FILE:${library}>)
   endif()
 endforeach()
+
+add_library(felsic_decoy_blas MODULE decoy_blas.cpp)
+add_test(NAME symbols-of-another-blas COMMAND sh -c "$0 generate uniform 300 -o decoy.mtx && $0 solve decoy.mtx --precision mixed"
+                                              $<TARGET_FILE:felsic_cli>)
+set_tests_properties(symbols-of-another-blas PROPERTIES ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:felsic_decoy_blas>)
