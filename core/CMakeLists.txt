@@ -3,6 +3,6 @@ target_sources(felsic PRIVATE capture.cpp device.cpp matrix.cpp methods.cpp orde
                               host/fork_guard.cpp host/thread_pool.cpp)
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE cuda/captures.cpp cuda/cuda_backend.cpp cuda/cuda_stream.cpp cuda/early_start.cu
-                                     cuda/graph_memory.cpp cuda/partitions.cpp cuda/uploader.cpp)
+                                     cuda/graph_memory.cpp cuda/memory_cache.cpp cuda/partitions.cpp cuda/uploader.cpp)
   add_dependencies(felsic felsic_cuda)
 endif()

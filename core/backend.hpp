@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "core/tuning.hpp"
 #include "felsic/error.hpp"
@@ -54,6 +55,10 @@ class Stream {
   /// multiprocessors, so this stream's kernels can start at once. Null if the device cannot be partitioned.
   /// Every call returns the same object, so wait for its work before asking with another `spared`.
   virtual Stream* side(Index /*spared*/) { return nullptr; }
+  /// Frees memory that no other stream has used. A GPU waits for this stream alone, and may keep the memory.
+  virtual void release_workspace(void* pointer, std::size_t bytes) noexcept;
+  /// Expires with the stream.
+  [[nodiscard]] std::weak_ptr<Stream> weak();
   virtual void* cuda_stream() { return nullptr; }
   virtual void* cublas_handle() { return nullptr; }
 
@@ -61,11 +66,18 @@ class Stream {
   template <class T>
   T* result_slot(bool zeroed = true);
 
+ protected:
+  /// For a subclass's destructor, while its `release_workspace` can still be called.
+  void release_slot() noexcept {
+    if (slot_ != nullptr) release_workspace(std::exchange(slot_, nullptr), slot_bytes);
+  }
+
  private:
   static constexpr std::size_t slot_bytes = 64;
 
   Backend* backend_;
   void* slot_ = nullptr;
+  std::shared_ptr<Stream> self_;
 };
 
 /// One device.
@@ -105,7 +117,7 @@ class Backend {
   /// Waits for work that may use the memory.
   void release(void* pointer, std::size_t bytes) noexcept {
     give_back(pointer, bytes);
-    in_use_ -= bytes;
+    count_released(bytes);
   }
   [[nodiscard]] std::size_t bytes_in_use() const { return in_use_; }
   /// The most bytes in use since the last call.
@@ -117,6 +129,7 @@ class Backend {
  protected:
   virtual void* obtain(std::size_t bytes) = 0;
   virtual void give_back(void* pointer, std::size_t bytes) noexcept = 0;
+  void count_released(std::size_t bytes) noexcept { in_use_ -= bytes; }
 
  private:
   std::atomic<std::size_t> in_use_ = 0;
@@ -125,6 +138,15 @@ class Backend {
 
 inline Stream::~Stream() {
   if (slot_ != nullptr) backend_->release(slot_, slot_bytes);
+}
+
+inline void Stream::release_workspace(void* pointer, std::size_t bytes) noexcept {
+  backend_->release(pointer, bytes);
+}
+
+inline std::weak_ptr<Stream> Stream::weak() {
+  if (self_ == nullptr) self_ = {this, [](Stream* /*not_owned*/) {}};
+  return self_;
 }
 
 template <class T>

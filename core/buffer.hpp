@@ -21,6 +21,17 @@ Index aligned_ld(Index length) {
   return (lines % 8 == 0 ? lines + 1 : lines) * line;
 }
 
+/// Gives a GPU's workspace back through its stream, which is quicker than through the driver.
+struct ReleaseWorkspace {
+  Release plainly;
+  std::weak_ptr<Stream> stream;
+
+  void operator()(void* pointer) const {
+    if (const auto alive = stream.lock()) return alive->release_workspace(pointer, plainly.bytes);
+    plainly(pointer);
+  }
+};
+
 /// Workspace that grows when more is asked of it, and then loses its contents. What it takes during a graph
 /// capture is the graph's, so an object that keeps a `Buffer` between calls must refuse capture.
 template <class T>
@@ -51,14 +62,19 @@ class Buffer {
   Block<T> padded(Index rows, Index columns, Index ld) {
     if (columns > 0 && ld > capacity_ / columns) {
       release();
-      memory_ = allocate_workspace(*stream_, ld, columns, sizeof(T));
+      Allocation made = allocate_workspace(*stream_, ld, columns, sizeof(T));
+      ReleaseWorkspace& how = memory_.get_deleter();
+      how = {made.get_deleter(), {}};
+      if (how.plainly.backend != nullptr && how.plainly.backend->has_own_kernels())
+        how.stream = stream_->weak();
+      memory_.reset(made.release());
       capacity_ = ld * columns;
     }
     return column_major(data(), rows, columns, ld);
   }
 
   Stream* stream_;
-  Allocation memory_;
+  std::unique_ptr<void, ReleaseWorkspace> memory_;
   Index capacity_ = 0;
 };
 

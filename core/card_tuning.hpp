@@ -15,6 +15,7 @@ inline Tuning tuning_for_card(Tuning tuning, int ratio) {
   // Single precision saves a time in proportion to the slowdown and to n³, and its extra steps take a fixed
   // one.
   tuning.mixed_from_order = std::lround(static_cast<double>(tuning.mixed_from_order) / std::cbrt(slowdown));
+  if (slowdown > 1) tuning.mixed_cholesky_multiple = 1;
   // The residuals are in double on any card. For n / 4 columns, a step more costs about what the factors do.
   constexpr Index least_rows_per_rhs = 4;
   tuning.mixed_rows_per_rhs = larger(tuning.mixed_rows_per_rhs / slowdown, least_rows_per_rhs);

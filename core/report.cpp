@@ -65,6 +65,7 @@ std::string_view name(FactorPrecision precision) {
 
 std::string_view name(Arithmetic arithmetic) {
   switch (arithmetic) {
+    case Arithmetic::fp16: return "fp16";
     case Arithmetic::fp16x3: return "fp16x3";
     case Arithmetic::fp32: return "fp32";
     case Arithmetic::fp64: break;

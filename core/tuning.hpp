@@ -21,17 +21,17 @@ struct Tuning {
   /// The widest panel of blocked LU, which is also the inner dimension of the trailing update.
   Index lu_block = unlimited;
   /// Wide panels make the trailing update faster, but are slower to factor. So a panel has at most
-  /// 1 / `lu_blocks_ahead` of the remaining columns (more for wider scalars), and 1 / `lu_blocks_in_all` of
-  /// all columns, which bounds the workspace. `lu_least_block` overrides both from below.
+  /// 1 / `lu_blocks_ahead` of the remaining columns, and 1 / `lu_blocks_in_all` of all columns, which bounds
+  /// the workspace. Wider scalars get more of both. `lu_least_block` overrides both from below.
   Index lu_blocks_ahead = 8;
-  Index lu_blocks_in_all = 14;
+  Index lu_blocks_in_all = 28;
   Index lu_least_block = unlimited;
   /// The width at which LU's recursion within a panel stops and calls the panel kernel. A kernel may take
   /// fewer.
   Index lu_panel = unlimited;
-  /// LU uses look-ahead when the columns beyond the next panel are at least `lookahead_columns`, and take at
-  /// most `lookahead_bytes` in each row. With more, the trailing update would lose more time to the spared
-  /// multiprocessors than the panel takes.
+  /// LU and QR use look-ahead when the columns beyond the next panel are at least `lookahead_columns`, and
+  /// take at most `lookahead_bytes` in each row. With more, the trailing update would lose more time to the
+  /// spared multiprocessors than the panel takes.
   Index lookahead_columns = unlimited;
   Index lookahead_bytes = 144 << 10;
   /// The multiprocessors that the look-ahead's trailing update leaves free for the panel.
@@ -46,14 +46,20 @@ struct Tuning {
   /// dimension grows, which costs a step of iterative refinement.
   Index mixed_cholesky_block = unlimited;
   Index cholesky_panel = unlimited;
+  /// The kernel also takes a wider panel, up to the whole matrix, if that has at most so many real
+  /// multiplications for each column, counted twice.
+  Index cholesky_column_work = 0;
   Index qr_block = 128;
+  /// The mixed solver's QR takes wider blocks, since each step cuts all the trailing matrix into FP16 pieces.
+  Index mixed_qr_block = 128;
   Index qr_panel = 16;
   /// A triangular solve goes to the substitution kernel if B has at most so many rows, or columns, or
-  /// elements. Larger ones are halved recursively, to put the work into matrix products.
+  /// elements, of which a complex one counts four times. Larger ones are halved recursively, to put the work
+  /// into matrix products.
   Index triangle_block = unlimited;
   Index triangle_columns = 0;
   Index triangle_elements = 0;
-  /// The kernel also takes a B that is stored by rows and has at most so many bytes in each column.
+  /// The kernel also takes a B that has at most so many bytes in each column.
   Index triangle_bytes = 0;
   /// The least dimension of a product for which the faster arithmetics of `make_product` are used.
   Index split_depth = unlimited;
@@ -96,9 +102,14 @@ struct Tuning {
   /// With more right-hand sides than this, iterative refinement may form residuals by gemm in place of
   /// double-double.
   Index exact_residual_columns = 16;
+  /// From this order a GPU's double-double residual reads only one triangle of a real symmetric matrix.
+  Index symmetric_residual_order = 8192;
   /// `Precision::automatic` is mixed from this order, with at most one right-hand side per so many rows.
   Index mixed_from_order = 0;
   Index mixed_rows_per_rhs = 1;
+  /// Dense Cholesky has fewer flops to save than LU, and no pivots to wait for, so it needs this many times
+  /// the order.
+  Index mixed_cholesky_multiple = 1;
   /// How many flops a factorization in double precision does in the time that a solve takes to read a byte.
   /// It weighs refinement against factoring again; see mixed/refinement/learning.hpp.
   Index flops_per_byte = 4;
@@ -114,40 +125,50 @@ struct Tuning {
   Index multigrid_flops_per_entry = 400;
   /// The ordering and the symbolic factorization take about as long as so many such iterations.
   Index multigrid_iterations_in_analysis = 30;
+  /// On a GPU a hub's row makes multigrid's set-up slow. Beyond the first `MultigridOutlook::hub_share` it
+  /// would outlast the analysis for factors, which sets dense rows aside. Beyond the second it outlasts the
+  /// rest of the set-up, and a Krylov method takes Jacobi, which suits graphs with hubs.
+  double multigrid_hub_share = std::numeric_limits<double>::infinity();
+  double preconditioner_hub_share = std::numeric_limits<double>::infinity();
 };
 
 /// OpenBLAS blocks its own factorization, so the panel is the whole matrix.
 inline constexpr Tuning host_tuning{.mixed_from_order = 1000, .mixed_rows_per_rhs = 100};
 
 inline constexpr Tuning gpu_tuning{.lu_block = 2048,
-                                   .lu_least_block = 512,
+                                   .lu_least_block = 256,
                                    .lu_panel = 32,
-                                   .lookahead_columns = 1024,
+                                   .lookahead_columns = 512,
                                    .cholesky_block = 2048,
                                    .mixed_cholesky_block = 1024,
-                                   .cholesky_panel = 32,
+                                   .cholesky_panel = 512,
+                                   .cholesky_column_work = 6'000'000,
                                    .qr_block = 512,
+                                   .mixed_qr_block = 1024,
                                    .qr_panel = 32,
                                    .triangle_block = 64,
                                    .triangle_columns = 32,
-                                   .triangle_elements = 1 << 16,
-                                   .triangle_bytes = 512,
+                                   .triangle_elements = 1 << 20,
+                                   .triangle_bytes = 1024,
                                    .split_depth = 256,
                                    .factors_by_rows = true,
-                                   .lower_square = 2048,
+                                   .lower_square = 1024,
                                    .front_order = unlimited,
                                    .resident_order = 64,
                                    .front_pivots = 500,
                                    .front_product = 1 << 30,
                                    .front_group = unlimited,
-
                                    .mixed_from_order = 4096,
                                    .mixed_rows_per_rhs = 128,
+
+                                   .mixed_cholesky_multiple = 3,
                                    .flops_per_byte = 16,
                                    .flops_per_sparse_flop = 6,
                                    .multigrid_from_entries = 1'000'000,
                                    .multigrid_flops_per_entry = 1200,
-                                   .multigrid_iterations_in_analysis = 200};
+                                   .multigrid_iterations_in_analysis = 200,
+                                   .multigrid_hub_share = 0.02,
+                                   .preconditioner_hub_share = 5e-4};
 
 /// A matrix on the CPU goes to a GPU from this order. Below it the CPU is done before CUDA has started.
 inline constexpr Index gpu_from_order = 2000;

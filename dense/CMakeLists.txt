@@ -9,8 +9,8 @@ target_sources(felsic PRIVATE
   batched/algorithms.cpp batched/host/kernels.cpp batched/routines.cpp)
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE
-    cuda/bands.cu cuda/blas.cpp cuda/cholesky.cu cuda/elementwise.cu cuda/householder.cu cuda/kernels.cpp
+    cuda/bands.cu cuda/blas.cpp cuda/elementwise.cu cuda/householder.cu cuda/kernels.cpp
     cuda/panel.cu cuda/refining.cu cuda/residual.cu cuda/splitting.cu cuda/substitution.cu cuda/swaps.cu
-    cuda/half_blas.cpp cuda/wide_substitution.cu rank/cuda/kernels.cu
+    cuda/half_blas.cpp cuda/symmetric_residual.cu cuda/tile_solve.cu rank/cuda/kernels.cu
     batched/cuda/blas.cu batched/cuda/cholesky.cu batched/cuda/kernels.cu batched/cuda/lu.cu)
 endif()

@@ -28,6 +28,12 @@ struct StoreBand {
   }
 };
 
+template <class T>
+FELSIC_INLINE bool is_extreme(T x) {
+  const int exponent = exponent_of(x);
+  return exponent == exponent_of_non_finite<Real<T>> || (exponent < Mirroring::least_exponent && x != T(0));
+}
+
 template <class T, class Loops>
 struct AuxiliaryOver final : Auxiliary<T> {
   void copy_band(Stream& stream, Operand<T> from, Band band, Block<T> to) const override {
@@ -90,13 +96,16 @@ struct AuxiliaryOver final : Auxiliary<T> {
         StoreTo<T>{a});
   }
 
-  void find_asymmetry(Stream& stream, In<T> a, Index columns, Index* last) const override {
+  void find_asymmetry(Stream& stream, In<T> a, Index columns, Mirroring* found) const override {
     const In<T> strip = a.columns_in({0, columns});
     const In<T> images = a.rows_in({0, columns}).transposed();
     const auto note = [=] FELSIC_SHARED(Index i, Index j, T image) {
       const auto diagonals = [&] { return DiagonalPair<T>{a(i, i), a(j, j)}; };
-      if (a(i, j) != conjugate(image) && !mirrors(a(i, j), image, diagonals))
-        raise_atomically(*last, 1 + i + j * a.rows);
+      if (a(i, j) != conjugate(image)) {
+        raise_atomically(found->has_difference, 1);
+        if (!mirrors(a(i, j), image, diagonals)) raise_atomically(found->last_asymmetry, 1 + i + j * a.rows);
+      }
+      if (is_extreme(a(i, j)) || is_extreme(image)) raise_atomically(found->has_extreme_element, 1);
     };
     Loops::map_across(stream, images.layout(), strip.layout(), Operand<T>(images), note);
   }
@@ -120,10 +129,11 @@ struct StoreNarrowed {
     using Limits = std::numeric_limits<float>;
     const double re = std::fabs(real_part(value));
     const double im = std::fabs(imaginary_part(value));
+    store(i, j, value);
+    if (losses == nullptr) return;
     if (re > Limits::max() || im > Limits::max()) count_atomically(losses->overflows);
     if ((re < Limits::min() && re > 0) || (im < Limits::min() && im > 0))
       count_atomically(losses->underflows);
-    store(i, j, value);
   }
 };
 

@@ -17,6 +17,7 @@ template <class T>
 void BlockReflector<T>::set_vectors(Operand<T> stored, Direct direct) {
   const Index count = stored.block.columns;
   direct_ = direct;
+  below_ = {};
   v_ = v_memory_.aligned(stored.block.rows, count);
   t_ = t_memory_.aligned(count, count);
   const Index ones = direct == Direct::forward ? 0 : count - v_.rows;
@@ -27,6 +28,13 @@ void BlockReflector<T>::set_vectors(Operand<T> stored, Direct direct) {
 template <class T>
 void BlockReflector<T>::set_triangle(In<T> stored) {
   kernels<Auxiliary<T>>(*stream_).expand(*stream_, stored, band_of_triangle(), 0, t_);
+}
+
+template <class T>
+void BlockReflector<T>::refer_to(In<T> stored, In<T> triangle) {
+  set_vectors(stored.rows_in({0, stored.columns}));
+  set_triangle(triangle);
+  below_ = stored.rows_in({stored.columns, stored.rows});
 }
 
 // With D = diag(τ) and S the strict triangle of VᴴV, T = (I + D S)⁻¹ D (Puglisi, 1992). That takes one
@@ -54,9 +62,13 @@ void BlockReflector<T>::apply(Product<T>& product, Side side, bool adjoined, Blo
   const Block<T> weights = both.columns_in({width, 2 * width});
   kernels<Elementwise<T>>(*stream_).fill(*stream_, both, T(0));
   if (side == Side::left) {
-    product.subtract(minus_projection, adjoint(v_), c);
+    const Block<T> top = c.rows_in({0, v_.rows});
+    const Block<T> rest = c.rows_in({v_.rows, c.rows});
+    product.subtract(minus_projection, adjoint(v_), top);
+    if (!rest.empty()) product.subtract(minus_projection, adjoint(below_), rest);
     product.subtract(weights, t, minus_projection);
-    product.subtract(c, v_, weights);
+    product.subtract(top, v_, weights);
+    if (!rest.empty()) product.subtract(rest, below_, weights);
   } else {
     product.subtract(minus_projection, c, v_);
     product.subtract(weights, minus_projection, t);

@@ -18,6 +18,8 @@ class BlockReflector {
   void set_vectors(Operand<T> stored, Direct direct = Direct::forward);
   /// Sets T, after V: from a stored triangle, or computed from V and the reflectors' τ.
   void set_triangle(In<T> stored);
+  /// Does both for forward reflectors, but copies only their top square. They then apply only from the left.
+  void refer_to(In<T> stored, In<T> triangle);
   void form_triangle(Product<T>& product, const T* tau);
   [[nodiscard]] In<T> triangle() const { return t_; }
   [[nodiscard]] Band band_of_triangle() const { return direct_ == Direct::forward ? upper_band : lower_band; }
@@ -31,6 +33,8 @@ class BlockReflector {
   Buffer<T> t_memory_;
   Buffer<T> work_;
   Block<T> v_;
+  /// The rows of V that `refer_to` has left in place.
+  Block<const T> below_;
   Block<T> t_;
   Direct direct_ = Direct::forward;
 };

@@ -3,7 +3,7 @@
 //
 //   A11 = L11 L11ᴴ,   L21 = A21 L11⁻ᴴ,   A22 -= L21 L21ᴴ   (the Schur complement).
 //
-// Panels are factored recursively (Gustavson, 1997).
+// Panels are halved recursively (Gustavson, 1997) until the panel kernel is the faster way.
 #include "dense/cholesky.hpp"
 
 #include "core/progress.hpp"
@@ -12,51 +12,57 @@
 namespace felsic::detail {
 namespace {
 
-/// Recursive Cholesky of a tall panel [A11; A21], which puts most of the work into matrix products. The
-/// products overwrite the strict upper triangle of A11.
 template <class T>
-void factor_trapezoid(Product<T>& product, Block<T> a, Pivots pivots) {
-  Stream& stream = product.stream();
-  const Index width = stream.backend().tuning.cholesky_panel;
-  if (a.columns <= width) return kernels<CholeskyPanel<T>>(stream).factor(stream, a, pivots);
-  const Range left{0, first_part(a.columns, width)};
-  const Range right{left.end, a.columns};
-  const Range below{left.end, a.rows};
-  factor_trapezoid(product, a.columns_in(left), pivots);
-  product.subtract(a(below, right), a(below, left), adjoint(a(right, left)));
-  factor_trapezoid(product, a(below, right), pivots.from(left.end));
+Index narrow_panel(const Tuning& tuning) {
+  return larger<Index>(tuning.cholesky_panel / parts<T>, 1);
 }
 
-/// Factors a panel in a copy, since `factor_trapezoid` would overwrite the upper triangle, which is the
-/// caller's. A panel that one kernel can take needs no copy.
+/// The panel kernel has the shorter wait for each pivot, and the products have the more flops a second. So
+/// the kernel takes a panel whose columns each have too little work to outlast that wait.
 template <class T>
-void factor_staged(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& staging) {
+bool suits_kernel(const Tuning& tuning, Layout panel) {
+  const Index work = Index{parts<T>} * parts<T> * panel.columns * (panel.rows - 2 * panel.columns / 3);
+  return panel.columns <= narrow_panel<T>(tuning) || work <= tuning.cholesky_column_work;
+}
+
+template <class T>
+void factor_panel(Product<T>& product, Block<T> a, Pivots pivots) {
   Stream& stream = product.stream();
-  if (a.columns <= stream.backend().tuning.cholesky_panel) return factor_trapezoid(product, a, pivots);
-  const auto& auxiliary = kernels<Auxiliary<T>>(stream);
-  const Block<T> staged = staging.aligned(a.rows, a.columns);
-  auxiliary.expand(stream, a, lower_band, 0, staged);
-  factor_trapezoid(product, staged, pivots);
-  auxiliary.copy_band(stream, staged, lower_band, a);
+  const Tuning& tuning = stream.backend().tuning;
+  if (suits_kernel<T>(tuning, a.layout())) return kernels<CholeskyPanel<T>>(stream).factor(stream, a, pivots);
+  const Range left{0, first_part(a.columns, narrow_panel<T>(tuning))};
+  const Range below{left.end, a.rows};
+  const Block<T> right = a(below, {left.end, a.columns});
+  factor_panel(product, a.columns_in(left), pivots);
+  product.subtract_lower(right, a(below, left));
+  factor_panel(product, right, pivots.from(left.end));
 }
 
 }  // namespace
 
 template <class T>
-Index factor_cholesky(Product<T>& product, Block<T> a, Index widest_block, Buffer<T>& staging) {
+Index factor_cholesky(Product<T>& product, Block<T> a, Index widest_block,
+                      const std::function<Index(In<T>)>& review) {
   Stream& stream = product.stream();
   const Pivots pivots{.numbers = nullptr, .first_number = 1, .first_zero = stream.result_slot<int>()};
-  const Index block = smaller(widest_block, a.rows);
-  product.reserve(a.layout(), block);
-  for (const Range current : Blocks(a.rows, block)) {
+  for (Index first = 0, panels = 1; first < a.columns; ++panels) {
     Monitor::checkpoint();
-    const Range rest{current.end, a.rows};
-    factor_staged(product, a({current.begin, a.rows}, current), pivots.from(current.begin), staging);
-    product.subtract_lower(a(rest, rest), a(rest, current));
+    const Block<T> rest = a({first, a.rows}, {first, a.columns});
+    const bool is_last =
+        rest.columns <= widest_block || suits_kernel<T>(stream.backend().tuning, rest.layout());
+    const Range current{0, is_last ? rest.columns : widest_block};
+    const Range below{current.end, rest.rows};
+    if (!is_last) product.reserve(rest.layout(), current.size());
+    factor_panel(product, rest.columns_in(current), pivots.from(first));
+    if (is_last) break;
     // Stop early if A is not positive definite. Reading the flag synchronizes the stream, so it is read only
     // after 1, 2, 4, ... panels.
-    const bool ask = std::has_single_bit(static_cast<std::uint64_t>(current.end / block));
-    if (ask && download(stream, pivots.first_zero) != 0) break;
+    if (std::has_single_bit(static_cast<std::uint64_t>(panels))) {
+      if (download(stream, pivots.first_zero) != 0) break;
+      if (review) widest_block = review(rest.columns_in(current));
+    }
+    product.subtract_lower(rest(below, {current.end, rest.columns}), rest(below, current));
+    first += current.size();
   }
   return download(stream, pivots.first_zero);
 }
@@ -67,8 +73,8 @@ void solve_cholesky(Product<T>& product, Triangle<T> l, Block<T> b) {
   solve_triangle(product, l.adjoint(), b);
 }
 
-#define FELSIC_INSTANTIATE(T)                                               \
-  template Index factor_cholesky(Product<T>&, Block<T>, Index, Buffer<T>&); \
+#define FELSIC_INSTANTIATE(T)                               \
+  template decltype(factor_cholesky<T>) factor_cholesky<T>; \
   template void solve_cholesky(Product<T>&, Triangle<T>, Block<T>);
 FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
 

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <functional>
+
 #include "dense/products/product.hpp"
 
 namespace felsic::detail {
 
-/// A = L Lᴴ in the lower triangle. Returns LAPACK's `info`, and so waits for the stream.
+/// A = L Lᴴ in the lower triangle, or the first columns of that if `a` is tall. Returns LAPACK's `info`, and
+/// so waits for the stream. `review`, if given, sees the 1st, 2nd, 4th, ... panel of L before its update, and
+/// returns the width of the panels to come.
 template <class T>
-Index factor_cholesky(Product<T>& product, Block<T> a, Index widest_block, Buffer<T>& staging);
+Index factor_cholesky(Product<T>& product, Block<T> a, Index widest_block,
+                      const std::function<Index(In<T>)>& review = {});
 
 /// The factor L of A = L Lᴴ: the stored lower triangle, or Uᴴ if the upper one is stored.
 template <class T>

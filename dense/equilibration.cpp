@@ -45,11 +45,16 @@ void Equilibration<T>::scale_rows_and_columns(In<T> a) {
 }
 
 template <class T>
-void Equilibration<T>::scale_symmetrically(In<T> a, std::span<const T> diagonal) {
-  const auto columns = survey_.finite_exponents(a, false, "A");
+void Equilibration<T>::scale_symmetrically(In<T> a, std::span<const T> diagonal,
+                                           const SymmetrySurvey& symmetry) {
   std::vector<int> exponents(diagonal.size());
   std::ranges::transform(diagonal, exponents.begin(), symmetric_exponent<T>);
-  adopt(a, exponents, exponents, columns, a.rows > 0 ? std::ranges::min(exponents) : 0);
+  const int least = a.rows > 0 ? std::ranges::min(exponents) : 0;
+  const auto columns = symmetry.is_modest && !may_underflow(Mirroring::least_exponent + 2 * least)
+                           ? std::vector(a.columns, ExponentRange{.lowest = Mirroring::least_exponent})
+                           : survey_.finite_exponents(a, false, "A");
+  adopt(a, exponents, exponents, columns, least);
+  matrix_.is_mirrored = symmetry.is_exact;
   zero_line_.clear();
 }
 

@@ -73,7 +73,7 @@ struct Pivoting : Kernels<Pivoting<T>> {
 
 template <class T>
 struct CholeskyPanel : Kernels<CholeskyPanel<T>> {
-  /// Factors the lower trapezoid of a tall block, of at most `gpu_tuning.cholesky_panel` columns on a GPU.
+  /// Factors the lower trapezoid of a tall block, and touches nothing above the diagonal.
   virtual void factor(Stream& stream, Block<T> a, Pivots pivots) const = 0;
 };
 
@@ -82,6 +82,8 @@ struct HouseholderPanel : Kernels<HouseholderPanel<T>> {
   /// LAPACK's geqrf of a tall block that is stored by columns, of at most `gpu_tuning.qr_panel` of them on a
   /// GPU. Its columns must have been scaled to about 1.
   virtual void factor(Stream& stream, Block<T> a, T* tau) const = 0;
+  /// How many `factor` needs at once, which the look-ahead must leave free.
+  [[nodiscard]] virtual Index multiprocessors(Stream& /*stream*/, Layout /*a*/) const { return 1; }
 };
 
 template <class T>
@@ -117,9 +119,8 @@ struct Auxiliary : Kernels<Auxiliary<T>> {
   virtual void add_outer(Stream& stream, T alpha, In<T> x, Operand<T> y, Block<T> a) const = 0;
   virtual void exchange(Stream& stream, Block<T> a, Block<T> b) const = 0;
   virtual void make_real(Stream& stream, Block<T> a) const = 0;
-  /// Raises `*last` to 1 + i + j rows for each element of a square A's first columns that does not mirror its
-  /// image; see `mirrors`.
-  virtual void find_asymmetry(Stream& stream, In<T> a, Index columns, Index* last) const = 0;
+  /// Compares a square A's first columns with their mirror images; see `mirrors`.
+  virtual void find_asymmetry(Stream& stream, In<T> a, Index columns, Mirroring* found) const = 0;
   /// From G = -VᴴV, makes G = diag(τ) VᴴV and T = diag(τ).
   virtual void weigh_gram(Stream& stream, const T* tau, Block<T> gram, Block<T> t) const = 0;
 };
@@ -127,7 +128,7 @@ struct Auxiliary : Kernels<Auxiliary<T>> {
 /// Conversions between T, which is single precision, and double.
 template <class T>
 struct Rounding : Kernels<Rounding<T>> {
-  /// Adds the overflows and underflows that it meets to `losses`.
+  /// Adds the overflows and underflows that it meets to `losses`, unless that is null.
   virtual void narrow(Stream& stream, In<Double<T>> from, Band band, Block<T> to, Losses* losses) const = 0;
   virtual void widen(Stream& stream, In<T> from, Band band, Block<Double<T>> to) const = 0;
 };
@@ -135,7 +136,7 @@ struct Rounding : Kernels<Rounding<T>> {
 template <class T>
 struct Splitting : Kernels<Splitting<T>> {
   /// Cuts the operands of a `SplitProduct` into pieces, which are stored as they are and have an
-  /// `aligned_ld`.
+  /// `aligned_ld`. `right` may be a view of `left`, if it would get the same values.
   virtual void split(Stream& stream, Operand<T> a, Operand<T> b, SplitScaling scaling, Block<Half> left,
                      Block<Half> right) const = 0;
 };
@@ -169,6 +170,14 @@ struct Refining : Kernels<Refining<T>> {
                                   Largest* norms) const = 0;
   virtual void copy_with_moduli(Stream& stream, ScaledMatrix<T> from, Block<T> to,
                                 Block<double> moduli) const = 0;
+  /// The three steps of |A| |x| in FP16; see `half_moduli`. `ranges` are those of the columns of |x|.
+  virtual void copy_with_halves(Stream& stream, ScaledMatrix<T> from, Block<T> to,
+                                Block<Half> moduli) const = 0;
+  virtual void scale_to_halves(Stream& stream, In<double> moduli, const ExponentRange* ranges,
+                               Block<Half> to) const = 0;
+  /// Adds the product, of this depth, to d. Sets `*is_spoilt` if FP16's range has cost some sum its accuracy.
+  virtual void add_half_product(Stream& stream, In<float> product, Index depth, const ExponentRange* ranges,
+                                Block<double> d, Index* is_spoilt) const = 0;
   /// to = S from, in which nothing but zero becomes zero.
   virtual void scale(Stream& stream, In<T> from, VectorScaling s, bool conjugated, Block<T> to) const = 0;
   /// to = S⁻¹ from.

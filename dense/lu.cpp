@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "core/progress.hpp"
+#include "dense/lookahead.hpp"
 #include "dense/triangle.hpp"
 
 namespace felsic::detail {
@@ -63,33 +64,19 @@ Range panel_from(Index first, Index steps, const Tuning& tuning) {
   // Complex and double-precision updates cost more for each element, so they outweigh the panels for longer,
   // and panels stay wide for longer.
   constexpr Index weight = Index{parts<T>} * (std::is_same_v<T, Single<T>> ? 1 : 2);
-  const Index widest =
-      smaller(left / divide_up(tuning.lu_blocks_ahead, weight), steps / tuning.lu_blocks_in_all);
+  const Index widest = smaller(left / divide_up(tuning.lu_blocks_ahead, weight),
+                               steps / divide_up(tuning.lu_blocks_in_all, smaller<Index>(weight, 2)));
   const auto share = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(widest)));
   // The last two panels of the least width are merged, since one step is faster than two.
   const Index width = left / 2 <= tuning.lu_least_block ? left : larger(share, tuning.lu_least_block);
   return {first, first + smaller(width, tuning.lu_block)};
 }
 
-/// The product, on the side stream, that updates the columns `far` while the main stream factors the panel
-/// `next`. Null if the look-ahead would not pay, or the device cannot run both at once.
-template <class T>
-Product<T>* lookahead_product(Product<T>& product, Index rows, Range next, Range far) {
-  Stream& stream = product.stream();
-  const Tuning& tuning = stream.backend().tuning;
-  const Index row_bytes = far.size() * Index{sizeof(T)};
-  if (next.size() == 0 || far.size() < tuning.lookahead_columns || row_bytes > tuning.lookahead_bytes)
-    return nullptr;
-  const Index needed = kernels<Pivoting<T>>(stream).panel_multiprocessors(stream, rows - next.begin);
-  if (needed > tuning.spared_multiprocessors) return nullptr;
-  return product.on_side_stream(row_bytes >= tuning.update_bound_bytes ? needed
-                                                                       : tuning.spared_multiprocessors);
-}
-
 }  // namespace
 
 template <class T>
-void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& staging) {
+void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& staging,
+               const std::function<bool(Index)>& goes_on) {
   Stream& main = product.stream();
   const Tuning& tuning = main.backend().tuning;
   const Index steps = smaller(a.rows, a.columns);
@@ -110,26 +97,21 @@ void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stagin
   Range current = panel_from<T>(0, steps, tuning);
   product.reserve({a.rows, current.size()}, current.size());
   factor(current);
-  while (current.size() > 0) {
+  while (current.size() > 0 && (!goes_on || goes_on(current.end))) {
     Monitor::checkpoint();
     const Range next = panel_from<T>(current.end, steps, tuning);
     const Range far{next.end, a.columns};
-    if (Product<T>* lookahead = lookahead_product(product, a.rows, next, far)) {
-      Stream& side = lookahead->stream();
+    const auto needed = [&] {
+      return kernels<Pivoting<T>>(main).panel_multiprocessors(main, a.rows - next.begin);
+    };
+    if (Product<T>* lookahead = lookahead_product(product, next, far, needed)) {
       // Look-ahead: only the next panel's columns must be up to date before that panel is factored.
       update(product, current, next);
-      side.wait(main);
-      try {
+      const auto update_far = [&] {
         update(*lookahead, current, far);
-        swap(side, current, {0, current.begin});
-        factor(next);
-      } catch (...) {
-        // The side stream must finish before the exception leaves, since the caller knows only of the main
-        // stream and may free A.
-        side.synchronize();
-        throw;
-      }
-      main.wait(side);
+        swap(lookahead->stream(), current, {0, current.begin});
+      };
+      side_by_side(main, [&] { factor(next); }, lookahead->stream(), update_far);
     } else {
       update(product, current, {next.begin, far.end});
       swap(main, current, {0, current.begin});
@@ -152,8 +134,8 @@ void solve_lu(Product<T>& product, In<T> factors, bool transposed, Block<T> b) {
   solve_triangle(product, transposed ? unit_lower(factors).transposed() : upper(factors), b);
 }
 
-#define FELSIC_INSTANTIATE(T)                                         \
-  template void factor_lu(Product<T>&, Block<T>, Pivots, Buffer<T>&); \
+#define FELSIC_INSTANTIATE(T)                   \
+  template decltype(factor_lu<T>) factor_lu<T>; \
   template void solve_lu(Product<T>&, In<T>, bool, Block<T>);
 FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
 

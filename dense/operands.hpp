@@ -84,7 +84,7 @@ struct Pivots {
   int* first_zero;
 
   /// For the block that begins k rows and columns further on.
-  [[nodiscard]] Pivots from(Index k) const {
+  [[nodiscard]] FELSIC_INLINE Pivots from(Index k) const {
     return {numbers != nullptr ? numbers + k : nullptr, first_number + k, first_zero};
   }
   [[nodiscard]] Swaps swaps(Index count) const {
@@ -144,11 +144,27 @@ struct Norms {
   }
 };
 
-/// Room for scaling the operands of A B into the range of FP16.
+/// What a comparison of A with its adjoint has found. It begins as zeros.
+struct Mirroring {
+  /// Elements below 2^this are extreme, as are NaN and infinity.
+  static constexpr int least_exponent = -400;
+
+  /// The largest 1 + i + j rows among the elements that do not mirror their images.
+  Index last_asymmetry;
+  Index has_extreme_element;
+  /// Some element differs from its image, if only by rounding.
+  Index has_difference;
+};
+
+/// How the operands of A B are cut into FP16 pieces, and room for scaling them into that format's range.
 struct SplitScaling {
+  /// The pieces side by side in each operand: 3, or 1 for the high piece alone.
+  int pieces;
+  /// B is the adjoint of A's first rows.
+  bool is_mirrored;
   /// Has 2 k + 1 elements, for a product of depth k.
   int* exponents;
-  /// Has two thirds as many elements as the pieces' product is deep.
+  /// Has twice as many elements as one piece is deep.
   float* scales;
   /// For `HalfBlas::add_product`.
   float* scalars;
@@ -160,12 +176,17 @@ struct ScaledMatrix {
   Block<const T> block;
   const int* row_exponents;
   const int* column_exponents;
+  /// It equals its adjoint to the last bit, so one triangle may stand for both.
+  bool is_mirrored = false;
 
   FELSIC_INLINE T operator()(Index i, Index j) const {
     return block(i, j) * power_of_two(row_exponents[i] + column_exponents[j]);
   }
+  ScaledMatrix operator()(Range i, Range j) const {
+    return {block(i, j), row_exponents + i.begin, column_exponents + j.begin};
+  }
   [[nodiscard]] ScaledMatrix transposed() const {
-    return {block.transposed(), column_exponents, row_exponents};
+    return {block.transposed(), column_exponents, row_exponents, is_mirrored};
   }
   [[nodiscard]] ScaledMatrix columns_in(Range j) const {
     return {block.columns_in(j), row_exponents, column_exponents + j.begin};

@@ -3,14 +3,17 @@
 // C -= V Tᴴ Vᴴ C is made of matrix products. Panels are factored recursively (Elmroth and Gustavson, 2000).
 #include "dense/qr.hpp"
 
+#include <optional>
+
 #include "core/progress.hpp"
+#include "dense/lookahead.hpp"
 #include "dense/triangle.hpp"
 
 namespace felsic::detail {
 
 template <class T>
 void Householder<T>::begin(In<T> reflectors, Index columns) {
-  const Index block = smaller(stream_->backend().tuning.qr_block, reflectors.columns);
+  const Index block = smaller(block_, reflectors.columns);
   reflectors_ = reflectors;
   triangles_ = triangle_memory_.aligned(block, reflectors.columns);
   reflector_.reserve(reflectors.rows, block, columns);
@@ -38,20 +41,44 @@ void Householder<T>::form_block(Product<T>& product, Range block, const T* tau) 
 }
 
 template <class T>
-void Householder<T>::load_block(Range block) {
-  reflector_.set_vectors(reflectors_({block.begin, reflectors_.rows}, block));
-  reflector_.set_triangle(triangles_({0, block.size()}, block));
+void Householder<T>::load_block(BlockReflector<T>& reflector, Range block) const {
+  reflector.set_vectors(reflectors_({block.begin, reflectors_.rows}, block));
+  reflector.set_triangle(triangles_({0, block.size()}, block));
 }
 
 template <class T>
 void Householder<T>::factor(Product<T>& product, Block<T> a, T* tau) {
   begin(a.columns_in({0, smaller(a.rows, a.columns)}), a.columns);
+  const auto factor_block = [&](Range block) {
+    if (block.size() == 0) return;
+    factor_recursively(product, a({block.begin, a.rows}, block), tau + block.begin);
+    form_block(product, block, tau);
+  };
+  std::optional<BlockReflector<T>> on_side;
+  factor_block({0, triangles_.rows});
   for (const Range current : Blocks(reflectors_.columns, triangles_.rows)) {
     Monitor::checkpoint();
-    const Range rows{current.begin, a.rows};
-    factor_recursively(product, a(rows, current), tau + current.begin);
-    form_block(product, current, tau);
-    reflector_.apply(product, Side::left, true, a(rows, {current.end, a.columns}));
+    const Block<T> rows = a.rows_in({current.begin, a.rows});
+    const Range next{current.end, smaller(current.end + triangles_.rows, reflectors_.columns)};
+    const Range far{next.end, a.columns};
+    const auto needed = [&] {
+      return kernels<HouseholderPanel<T>>(*stream_).multiprocessors(
+          *stream_, {a.rows - next.begin, stream_->backend().tuning.qr_panel});
+    };
+    Product<T>* lookahead = lookahead_product(product, next, far, needed);
+    reflector_.apply(product, Side::left, true,
+                     rows.columns_in({next.begin, lookahead != nullptr ? next.end : far.end}));
+    if (lookahead == nullptr) {
+      factor_block(next);
+      continue;
+    }
+    const auto update_far = [&] {
+      if (!on_side) on_side.emplace(lookahead->stream());
+      lookahead->reserve({rows.rows, far.size()}, current.size());
+      load_block(*on_side, current);
+      on_side->apply(*lookahead, Side::left, true, rows.columns_in(far));
+    };
+    side_by_side(*stream_, [&] { factor_block(next); }, lookahead->stream(), update_far);
   }
 }
 
@@ -68,7 +95,11 @@ void Householder<T>::apply(Product<T>& product, Side side, bool adjoined, Block<
   for (Index k = 0; k < blocks.count(); ++k) {
     const Range block = blocks[first_to_last ? k : blocks.count() - 1 - k];
     const Range touched{block.begin, reflectors_.rows};
-    load_block(block);
+    // Copying the reflectors would take longer than applying them to a few columns.
+    if (side == Side::left && c.columns < block.size() / 8)
+      reflector_.refer_to(reflectors_(touched, block), triangles_({0, block.size()}, block));
+    else
+      load_block(reflector_, block);
     reflector_.apply(product, side, adjoined,
                      side == Side::left ? c.rows_in(touched) : c.columns_in(touched));
   }
@@ -85,7 +116,7 @@ void Householder<T>::form(Product<T>& product, Block<T> a) {
   make_identity({reflectors_.columns, a.columns});
   const Blocks blocks(reflectors_.columns, triangles_.rows);
   for (Index k = blocks.count(); k-- > 0;) {
-    load_block(blocks[k]);
+    load_block(reflector_, blocks[k]);
     make_identity(blocks[k]);
     reflector_.apply(product, Side::left, false, a({blocks[k].begin, a.rows}, {blocks[k].begin, a.columns}));
   }

@@ -9,7 +9,9 @@ namespace felsic::detail {
 template <class T>
 class Householder {
  public:
-  explicit Householder(Stream& stream) : stream_(&stream), reflector_(stream), triangle_memory_(stream) {}
+  explicit Householder(Stream& stream) : Householder(stream, stream.backend().tuning.qr_block) {}
+  Householder(Stream& stream, Index block)
+      : stream_(&stream), block_(block), reflector_(stream), triangle_memory_(stream) {}
 
   /// A = Q R, as LAPACK's geqrf. A must be stored by columns, and each column scaled so that its largest
   /// element is about 1, since the GPU's panel kernel sums squares without rescaling.
@@ -25,12 +27,13 @@ class Householder {
  private:
   void begin(In<T> reflectors, Index columns);
   void factor_recursively(Product<T>& product, Block<T> a, T* tau);
-  /// Both put a block of reflectors into `reflector_`. `form_block` computes the block's T and saves it in
-  /// `triangles_`, and `load_block` reads the saved one.
+  /// Both put a block of reflectors into a `BlockReflector`. `form_block` computes the block's T and saves it
+  /// in `triangles_`, and `load_block` reads the saved one.
   void form_block(Product<T>& product, Range block, const T* tau);
-  void load_block(Range block);
+  void load_block(BlockReflector<T>& reflector, Range block) const;
 
   Stream* stream_;
+  Index block_;
   BlockReflector<T> reflector_;
   Buffer<T> triangle_memory_;
   Block<const T> reflectors_;

@@ -1,6 +1,7 @@
 // The vector kernels of iterative refinement, written once over the loops of either device.
 #pragma once
 
+#include "core/atomic.hpp"
 #include "dense/double_double.hpp"
 #include "dense/elementwise.hpp"
 
@@ -35,6 +36,19 @@ struct Projection {
 
 }  // namespace refining
 
+/// |A| |x| only divides a residual, so three digits of it are enough, and FP16 tensor cores can form it.
+namespace half_moduli {
+
+/// An equilibrated element, or an element of x over its column's largest, is below 4. This power of two takes
+/// that to the top of FP16's range.
+inline constexpr int shift = 13;
+/// Rounding both operands may raise a sum by 2⁻¹⁰. This takes that back, so no error is reported too low.
+inline constexpr double lowered = 1 - 0x1p-10;
+/// Underflow changes a term by up to 2⁻⁹, so a sum of this much for each term keeps its three digits.
+inline constexpr double least_mean_term = 2;
+
+}  // namespace half_moduli
+
 template <class T, class Loops>
 struct RefiningOver final : Refining<T> {
   void moduli(Stream& stream, In<T> a, Block<double> to) const override {
@@ -62,6 +76,38 @@ struct RefiningOver final : Refining<T> {
       moduli(i, j) = modest_modulus(value);
     };
     Loops::map_across(stream, from.block.layout(), to.layout(), from, store);
+  }
+
+  void copy_with_halves(Stream& stream, ScaledMatrix<T> from, Block<T> to,
+                        Block<Half> moduli) const override {
+    const auto store = [=] FELSIC_SHARED(Index i, Index j, T value) {
+      to(i, j) = value;
+      moduli(i, j) =
+          Half::nearest(static_cast<float>(modest_modulus(value) * power_of_two(half_moduli::shift)));
+    };
+    Loops::map_across(stream, from.block.layout(), to.layout(), from, store);
+  }
+
+  void scale_to_halves(Stream& stream, In<double> moduli, const ExponentRange* ranges,
+                       Block<Half> to) const override {
+    const auto scaled = [=] FELSIC_SHARED(Index i, Index j) {
+      const int exponent = half_moduli::shift - ranges[j].highest_or_zero();
+      return Half::nearest(static_cast<float>(refining::rescaled(moduli(i, j), exponent)));
+    };
+    Loops::map(stream, to.layout(), scaled, StoreTo<Half>{to});
+  }
+
+  void add_half_product(Stream& stream, In<float> product, Index depth, const ExponentRange* ranges,
+                        Block<double> d, Index* is_spoilt) const override {
+    const auto add = [=] FELSIC_SHARED(Index i, Index j, float sum) {
+      if (ranges[j].all_zero()) return;
+      const int exponent = ranges[j].highest - 2 * half_moduli::shift;
+      const double total = d(i, j) += refining::rescaled(sum * half_moduli::lowered, exponent);
+      const double least =
+          refining::rescaled(half_moduli::least_mean_term * static_cast<double>(depth), exponent);
+      if (!(std::isfinite(total) && total >= least && least > 0)) raise_atomically(*is_spoilt, 1);
+    };
+    Loops::map(stream, d.layout(), Operand<float>(product), add);
   }
 
   void scale(Stream& stream, In<T> from, VectorScaling s, bool conjugated, Block<T> to) const override {

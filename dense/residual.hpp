@@ -2,7 +2,7 @@
 
 #include "core/buffer.hpp"
 #include "core/export.hpp"
-#include "dense/kernels.hpp"
+#include "dense/products/product.hpp"
 
 namespace felsic::detail {
 
@@ -11,15 +11,25 @@ namespace felsic::detail {
 template <class T>
 class FELSIC_EXPORT ProductResidual {
  public:
-  explicit ProductResidual(Stream& stream) : stream_(&stream), slab_(stream), slab_moduli_(stream) {}
+  explicit ProductResidual(Stream& stream);
 
   /// `blocks.x_moduli` must not be x itself.
   void compute(ScaledMatrix<T> a, const ResidualBlocks<T>& blocks);
 
  private:
+  /// Returns whether d is right too.
+  bool compute_with_halves(ScaledMatrix<T> a, const ResidualBlocks<T>& blocks);
+  void compute_in_double(ScaledMatrix<T> a, const ResidualBlocks<T>& blocks, bool with_r);
+
   Stream* stream_;
+  std::unique_ptr<Product<T>> product_;
   Buffer<T> slab_;
   Buffer<double> slab_moduli_;
+  Buffer<Half> slab_halves_;
+  Buffer<Half> x_halves_;
+  Buffer<float> sums_;
+  Buffer<float> scalars_;
+  Buffer<ExponentRange> ranges_;
 };
 
 }  // namespace felsic::detail

@@ -61,18 +61,20 @@ Index Survey<T>::first_zero_on_diagonal(In<T> a) {
 // Compares A with Aᴴ in ever wider strips of columns, since most matrices that are not Hermitian show it in
 // the first column.
 template <class T>
-std::optional<Place> Survey<T>::asymmetry(In<T> a) {
-  constexpr Index widest = 2048;
+SymmetrySurvey Survey<T>::symmetry(In<T> a) {
+  // A strip's top square is compared twice, and each strip ends in a wait.
+  const Index widest = larger<Index>(2048, a.columns / 8);
+  auto* found = stream_->result_slot<Mirroring>();
+  Mirroring so_far{};
   for (Range strip; strip.end < a.columns;) {
     strip = {strip.end, smaller(a.columns, strip.end + smaller(widest, 64 * strip.end + 1))};
     const Range below{strip.begin, a.rows};
-    auto* last = stream_->result_slot<Index>();
-    kernels<Auxiliary<T>>(*stream_).find_asymmetry(*stream_, a(below, below), strip.size(), last);
-    if (const Index found = download(*stream_, last) - 1; found >= 0) {
-      return Place{.row = below.begin + found % below.size(), .column = strip.begin + found / below.size()};
-    }
+    kernels<Auxiliary<T>>(*stream_).find_asymmetry(*stream_, a(below, below), strip.size(), found);
+    so_far = download(*stream_, found);
+    if (const Index last = so_far.last_asymmetry - 1; last >= 0)
+      return {Place{.row = below.begin + last % below.size(), .column = strip.begin + last / below.size()}};
   }
-  return std::nullopt;
+  return {.is_modest = so_far.has_extreme_element == 0, .is_exact = so_far.has_difference == 0};
 }
 
 #define FELSIC_INSTANTIATE(T) \

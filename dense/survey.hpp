@@ -19,6 +19,16 @@ struct FELSIC_EXPORT Place {
   [[nodiscard]] std::string name() const;
 };
 
+struct SymmetrySurvey {
+  /// The place of an element that keeps A from being Hermitian up to rounding, if there is one; see
+  /// `mirrors`.
+  std::optional<Place> asymmetry{};
+  /// A is Hermitian, and no element is extreme in the sense of `Mirroring`.
+  bool is_modest = false;
+  /// A is Hermitian to the last bit.
+  bool is_exact = false;
+};
+
 /// Throws the error for an element of the matrix `name` that is NaN or infinite.
 template <class T>
 [[noreturn]] FELSIC_EXPORT void refuse_non_finite(T value, Place place, std::string_view name);
@@ -39,9 +49,7 @@ class FELSIC_EXPORT Survey {
   std::vector<T> diagonal(In<T> a);
   /// The number, from 1, of the first zero on the diagonal; or 0.
   Index first_zero_on_diagonal(In<T> a);
-  /// The place of an element that keeps A from being Hermitian up to rounding, if there is one; see
-  /// `mirrors`.
-  std::optional<Place> asymmetry(In<T> a);
+  SymmetrySurvey symmetry(In<T> a);
 
  private:
   Stream* stream_;

@@ -20,8 +20,8 @@ void solve_triangle(Product<T>& product, Triangle<T> t, Block<T> b) {
   Stream& stream = product.stream();
   const Tuning& tuning = stream.backend().tuning;
   if (b.rows <= tuning.triangle_block || b.columns <= tuning.triangle_columns ||
-      b.rows * b.columns <= tuning.triangle_elements ||
-      (b.by_rows() && b.rows * Index{sizeof(T)} <= tuning.triangle_bytes)) {
+      parts<T> * parts<T> * b.rows * b.columns <= tuning.triangle_elements ||
+      b.rows * Index{sizeof(T)} <= tuning.triangle_bytes) {
     return kernels<Substitution<T>>(stream).solve(stream, t, b);
   }
   const Range top{0, first_part(b.rows, tuning.triangle_block)};

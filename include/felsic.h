@@ -63,7 +63,8 @@ enum {
 enum { FELSIC_BACKWARD = 900, FELSIC_FORWARD };
 enum { FELSIC_NO_TRANSPOSE = 1000, FELSIC_TRANSPOSE, FELSIC_ADJOINT };
 /// `FELSIC_FP16X3` forms a large product from three FP16 products on tensor cores, to about FP32's accuracy.
-enum { FELSIC_FP16X3 = 1100, FELSIC_FP32, FELSIC_FP64 };
+/// `FELSIC_FP16` says that one such product was enough for some of Cholesky's updates.
+enum { FELSIC_FP16X3 = 1100, FELSIC_FP32, FELSIC_FP64, FELSIC_FP16 };
 /// Orderings: approximate minimum degree, nested dissection, and the unknowns' own numbering.
 enum { FELSIC_AMD = 1200, FELSIC_DISSECTION, FELSIC_NATURAL };
 enum { FELSIC_ANALYSIS = 1300, FELSIC_FACTORIZATION, FELSIC_REFINEMENT };

@@ -2,7 +2,7 @@ target_sources(felsic PRIVATE
   factorization/dense_revealing_qr.cpp factorization/dense_row_space.cpp factorization/guarded_qr.cpp
   factorization/rank_rules.cpp factorization/small_sparse_qr.cpp factorization/sparse_revealing_qr.cpp
 
-  factorization/dense.cpp factorization/dense_cholesky.cpp factorization/dense_lu.cpp factorization/dense_qr.cpp
+  factorization/cholesky_lead.cpp factorization/foresight.cpp factorization/dense.cpp factorization/dense_cholesky.cpp factorization/dense_lu.cpp factorization/dense_qr.cpp
   factorization/factorization.cpp factorization/multifrontal.cpp factorization/on_host.cpp
   factorization/square_qr.cpp factorization/suitesparse.cpp
   factorization/by_stages.cpp factorization/level_scheduled.cpp factorization/planned.cpp

@@ -23,6 +23,9 @@ Tuning tuning_of(int index) {
   return tuning_for_card(gpu_tuning, ratio);
 }
 
+/// The cache keeps at most 1 / this of the card's memory, which other libraries will hardly miss.
+constexpr std::size_t cached_share = 256;
+
 void* this_module() {
   Dl_info file{};
   dladdr(reinterpret_cast<void*>(&this_module), &file);
@@ -73,7 +76,10 @@ class CudaModule final : public GpuModule {
 }  // namespace
 
 CudaBackend::CudaBackend(int index)
-    : Backend(tuning_of(index)), index(index), properties(properties_of(index)) {
+    : Backend(tuning_of(index)),
+      index(index),
+      properties(properties_of(index)),
+      cache_(properties.totalGlobalMem / cached_share) {
   if (properties.major < 8) {
     throw Error(ErrorCode::device, std::string("the ") + properties.name + " cannot be used: Felsic needs " +
                                        "compute capability 8.0 or later");
@@ -81,6 +87,20 @@ CudaBackend::CudaBackend(int index)
 }
 
 std::size_t CudaBackend::available_memory() const {
+  const CurrentGpu current(index);
+  const RelaxedCapture relaxed;
+  cache_.clear();
+  return free_memory();
+}
+
+void CudaBackend::clear_cache_if_nearly_full() {
+  if (cache_.empty() || free_memory() >= ample_free_bytes) return;
+  const CurrentGpu current(index);
+  const RelaxedCapture relaxed;
+  cache_.clear();
+}
+
+std::size_t CudaBackend::free_memory() const {
   GraphMemory::reclaim();
   const CurrentGpu current(index);
   // A kernel's first launch asks, and may be captured.
@@ -115,6 +135,7 @@ cublasHandle_t CudaBackend::borrow_cublas() {
   const std::scoped_lock lock(mutex_);
   cublasHandle_t handle = nullptr;
   if (idle_handles_.empty()) {
+    clear_cache_if_nearly_full();
     const CurrentGpu current(index);
     check_cublas(cublasCreate(&handle), "starting");
   } else {
@@ -130,6 +151,28 @@ void CudaBackend::return_cublas(cublasHandle_t handle) {
   cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH);
   const std::scoped_lock lock(mutex_);
   if (!try_keep(idle_handles_, handle)) cublasDestroy(handle);
+}
+
+cudaStream_t CudaBackend::borrow_stream() {
+  const std::scoped_lock lock(mutex_);
+  cudaStream_t stream = nullptr;
+  if (idle_streams_.empty()) {
+    clear_cache_if_nearly_full();
+    const CurrentGpu current(index);
+    // A blocking stream, so that it keeps its order with a caller's work in the default stream.
+    check_cuda(cudaStreamCreate(&stream), "making a stream");
+  } else {
+    stream = idle_streams_.back();
+    idle_streams_.pop_back();
+  }
+  return stream;
+}
+
+void CudaBackend::return_stream(cudaStream_t stream) noexcept {
+  // Every call in the default stream looks at each blocking stream, so only a few are kept.
+  constexpr std::size_t most = 4;
+  const std::scoped_lock lock(mutex_);
+  if (idle_streams_.size() >= most || !try_keep(idle_streams_, stream)) cudaStreamDestroy(stream);
 }
 
 std::byte* CudaBackend::borrow_page() {
@@ -156,15 +199,35 @@ void CudaBackend::require_room_once(const void* kernel) {
   constexpr std::size_t room = 16 << 20;
   const std::scoped_lock lock(mutex_);
   if (admitted_kernels_.contains(kernel)) return;
-  if (available_memory() < room) check_cuda(cudaErrorMemoryAllocation, "loading a kernel");
+  clear_cache_if_nearly_full();
+  if (free_memory() < room) check_cuda(cudaErrorMemoryAllocation, "loading a kernel");
   admitted_kernels_.insert(kernel);
+}
+
+void CudaBackend::allow_most_shared_memory(const void* kernel) {
+  require_room_once(kernel);
+  const std::scoped_lock lock(mutex_);
+  if (roomy_kernels_.contains(kernel)) return;
+  const CurrentGpu current(index);
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+  const auto most = static_cast<int>(properties.sharedMemPerBlockOptin - attributes.sharedSizeBytes);
+  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
+             "reserving shared memory");
+  roomy_kernels_.insert(kernel);
 }
 
 void* CudaBackend::obtain(std::size_t bytes) {
   GraphMemory::reclaim();
+  if (void* kept = cache_.take(bytes)) return kept;
+  clear_cache_if_nearly_full();
   const CurrentGpu current(index);
   void* pointer = nullptr;
-  const cudaError_t status = cudaMalloc(&pointer, bytes);
+  cudaError_t status = cudaMalloc(&pointer, bytes);
+  if (status == cudaErrorMemoryAllocation && cache_.clear()) {
+    cudaGetLastError();
+    status = cudaMalloc(&pointer, bytes);
+  }
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     return nullptr;
@@ -173,8 +236,16 @@ void* CudaBackend::obtain(std::size_t bytes) {
   return pointer;
 }
 
+void CudaBackend::release_idle(void* pointer, std::size_t bytes) noexcept {
+  const CurrentGpu current(index);
+  const RelaxedCapture relaxed;
+  if (!cache_.keep(pointer, bytes)) give_back(pointer, bytes);
+  count_released(bytes);
+}
+
 void CudaBackend::give_back(void* pointer, std::size_t /*bytes*/) noexcept {
   const CurrentGpu current(index);
+
   // The graph may refer to this memory, so a capture is left to fail. The memory is freed all the same.
   if (cudaFree(pointer) != cudaErrorStreamCaptureUnsupported) return;
   cudaGetLastError();

@@ -17,14 +17,12 @@ namespace {
 /// Whether lack of memory may explain a failure. False for a GPU that has faulted, since every query then
 /// fails.
 bool current_gpu_is_nearly_full() {
-  // More than cuBLAS takes for a handle, or for the code of its largest group of kernels.
-  constexpr std::size_t ample = 256 << 20;
   const RelaxedCapture relaxed;
   std::size_t available = 0;
   std::size_t total = 0;
   const cudaError_t status = cudaMemGetInfo(&available, &total);
   cudaGetLastError();
-  return status == cudaSuccess ? available < ample : status == cudaErrorMemoryAllocation;
+  return status == cudaSuccess ? available < ample_free_bytes : status == cudaErrorMemoryAllocation;
 }
 
 bool is_about_capture(cudaError_t status) {
@@ -58,11 +56,8 @@ void check_cublas(cublasStatus_t status, const char* doing) {
   throw Error(ErrorCode::device, cause);
 }
 
-CudaStream::CudaStream(CudaBackend& gpu) : Stream(gpu), owns_stream_(true), owns_cublas_(true) {
-  const CurrentGpu current(gpu.index);
-  // A blocking stream, so that it keeps its order with a caller's work in the default stream.
-  check_cuda(cudaStreamCreate(&stream_), "making a stream");
-}
+CudaStream::CudaStream(CudaBackend& gpu)
+    : Stream(gpu), stream_(gpu.borrow_stream()), owns_stream_(true), owns_cublas_(true) {}
 
 CudaStream::CudaStream(CudaBackend& gpu, cudaStream_t stream, cublasHandle_t cublas)
     : Stream(gpu), stream_(stream), cublas_(cublas), owns_stream_(false), owns_cublas_(cublas == nullptr) {
@@ -73,6 +68,7 @@ CudaStream::~CudaStream() {
   const CurrentGpu current(gpu().index);
   // No graph refers to what is freed here, so a capture may go on.
   const RelaxedCapture relaxed;
+  side_.reset();
   const bool has_own_cublas = owns_cublas_ && cublas_ != nullptr;
   if ((page_used_ > 0 || has_own_cublas) && !is_capturing()) {
     cudaStreamSynchronize(stream_);
@@ -83,7 +79,12 @@ CudaStream::~CudaStream() {
   if (page_ != nullptr) gpu().return_page(page_);
   if (has_own_cublas) gpu().return_cublas(cublas_);
   for (Area* area : {&scratch_, &counters_, &mail_}) discard(*area);
-  if (owns_stream_) cudaStreamDestroy(stream_);
+  release_slot();
+  if (!owns_stream_) return;
+  if (!confined_to_ && !is_capturing() && cudaStreamQuery(stream_) == cudaSuccess)
+    gpu().return_stream(stream_);
+  else
+    cudaStreamDestroy(stream_);
 }
 
 void CudaStream::transfer(const Transfer& transfer) {
@@ -153,6 +154,7 @@ Stream* CudaStream::side(Index spared) {
   if (side_ != nullptr && spared == spared_) return side_.get();
   const CurrentGpu current(gpu().index);
   if (side_ == nullptr) side_ = std::make_unique<CudaStream>(gpu(), nullptr, nullptr);
+  side_->main_ = this;
   spared_ = 0;
   const Partitions::Confined confined = gpu().partitions.make_stream(gpu().index, spared);
   if (confined.stream == nullptr) return nullptr;
@@ -227,8 +229,18 @@ void* CudaStream::reserve(Area& area, std::size_t bytes) {
   return area.data;
 }
 
+void CudaStream::release_workspace(void* pointer, std::size_t bytes) noexcept {
+  const CurrentGpu current(gpu().index);
+  const auto comes_to_rest = [](const CudaStream* one) {
+    return one == nullptr || (!one->is_capturing() && cudaStreamSynchronize(one->stream_) == cudaSuccess);
+  };
+  if (comes_to_rest(this) && comes_to_rest(main_)) return gpu().release_idle(pointer, bytes);
+  cudaGetLastError();
+  gpu().release(pointer, bytes);
+}
+
 void CudaStream::discard(Area& area) noexcept {
-  if (area.data != nullptr) gpu().release(area.data, area.bytes);
+  if (area.data != nullptr) release_workspace(area.data, area.bytes);
   area = {};
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "core/cuda/memory_cache.hpp"
 #include "core/cuda/partitions.hpp"
 #include "core/cuda/uploader.hpp"
 
@@ -23,6 +24,9 @@ class GraphMemory;
 /// `ErrorCode::invalid_argument` for a call that a graph capture forbids.
 void check_cuda(cudaError_t status, const char* doing);
 void check_cublas(cublasStatus_t status, const char* doing);
+
+/// More than cuBLAS takes for a handle, or for the code of its largest group of kernels.
+inline constexpr std::size_t ample_free_bytes = 256 << 20;
 
 /// Makes a GPU the thread's current one, and restores the caller's at the end of the scope.
 class CurrentGpu {
@@ -55,9 +59,14 @@ class CudaBackend final : public Backend {
   [[nodiscard]] bool has_own_kernels() const override { return true; }
   [[nodiscard]] const void* kernel_table(const char* symbol) const override;
 
+  /// As `release`, for memory that no work refers to. It may stay in the cache.
+  void release_idle(void* pointer, std::size_t bytes) noexcept;
   /// cuBLAS handles are pooled, since creating one takes longer than a small solve.
   cublasHandle_t borrow_cublas();
   void return_cublas(cublasHandle_t handle);
+  /// So are streams. One must be idle to be returned.
+  cudaStream_t borrow_stream();
+  void return_stream(cudaStream_t stream) noexcept;
   /// Pages of pinned host memory are pooled too. Small copies through them are faster, and can be
   /// asynchronous. `borrow_page` returns null if no memory can be pinned.
   static constexpr std::size_t page_bytes = 64 << 10;
@@ -69,6 +78,8 @@ class CudaBackend final : public Backend {
   void require_room_for(Kernel* kernel) {
     require_room_once(reinterpret_cast<const void*>(kernel));
   }
+  /// As the function of that name in shared_memory.cuh. It asks the driver only once for each kernel.
+  void allow_most_shared_memory(const void* kernel);
 
   const int index;
   const cudaDeviceProp properties;
@@ -81,11 +92,17 @@ class CudaBackend final : public Backend {
 
  private:
   void require_room_once(const void* kernel);
+  [[nodiscard]] std::size_t free_memory() const;
+  /// The driver and cuBLAS need memory of their own, and cannot take it from the cache.
+  void clear_cache_if_nearly_full();
 
   std::mutex mutex_;
   std::unordered_set<const void*> admitted_kernels_;
+  std::unordered_set<const void*> roomy_kernels_;
   std::vector<cublasHandle_t> idle_handles_;
+  std::vector<cudaStream_t> idle_streams_;
   std::vector<std::byte*> idle_pages_;
+  mutable MemoryCache cache_;
 };
 
 /// Global memory through which the thread blocks of one launch send each other 32-bit words; see `post` and
@@ -115,6 +132,7 @@ class CudaStream final : public Stream {
   void synchronize() override;
   void wait(Stream& other) override;
   Stream* side(Index spared) override;
+  void release_workspace(void* pointer, std::size_t bytes) noexcept override;
   void* cuda_stream() override { return stream_; }
   void* cublas_handle() override { return cublas(); }
 
@@ -163,6 +181,8 @@ class CudaStream final : public Stream {
   std::optional<int> confined_to_;
   std::optional<bool> kernels_can_wait_;
   std::unique_ptr<CudaStream> side_;
+  /// Of a side stream: the stream that owns it, and has waited for its work in earlier partitions.
+  CudaStream* main_ = nullptr;
   Index spared_ = 0;
   std::byte* page_ = nullptr;
   std::size_t page_used_ = 0;

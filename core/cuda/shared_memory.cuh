@@ -19,14 +19,7 @@ inline Index most_shared_bytes(Stream& stream) {
 /// Lifts CUDA's default limit of 48 KiB for a kernel.
 template <class Kernel>
 void allow_most_shared_memory(Stream& stream, Kernel* kernel) {
-  const CurrentGpu current(cuda(stream).gpu().index);
-  cuda(stream).gpu().require_room_for(kernel);
-  cudaFuncAttributes attributes{};
-  check_cuda(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-  const int most = static_cast<int>(most_shared_bytes(stream)) - static_cast<int>(attributes.sharedSizeBytes);
-  if (attributes.maxDynamicSharedSizeBytes < most)
-    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
-               "reserving shared memory");
+  cuda(stream).gpu().allow_most_shared_memory(reinterpret_cast<const void*>(kernel));
 }
 
 }  // namespace felsic::detail

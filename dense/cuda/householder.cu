@@ -3,9 +3,8 @@
 //
 // Each thread block holds a slab of rows, in shared memory if it fits, and each warp one column of the slab.
 // A reflector needs ‖x‖ for its own column x, and xᴴ a for every later column a. These dot products are all
-// formed before x is normalized, so one all-reduce between the blocks serves each reflector. Sums are in
-// double precision.
-#include "core/cuda/launch.cuh"
+// formed before x is normalized, so one all-reduce between the blocks serves each reflector.
+#include "core/cuda/shared_memory.cuh"
 #include "dense/cuda/install.hpp"
 
 namespace felsic::detail::gpu {
@@ -16,11 +15,11 @@ constexpr int most_warps = 32;
 /// Elements are multiplied by this before their products are summed. Columns arrive scaled to about 1, so
 /// their squares then use the whole exponent range, and far smaller elements escape underflow.
 template <class T>
-constexpr double boost = sizeof(Real<T>) == 8 ? 0x1p490 : 1;
+constexpr Real<T> boost = for_precision<Real<T>>(0x1p44F, 0x1p490, 0, 0);
 
 template <class T>
-__device__ Double<T> boosted(T x) {
-  return static_cast<Double<T>>(x) * boost<T>;
+__device__ T boosted(T x) {
+  return x * boost<T>;
 }
 
 /// H = I - τ v vᴴ with v = (1, scale x) and Hᴴ (α, x) = (β, 0), as in LAPACK's larfg. `squares` is ‖x‖².
@@ -28,13 +27,13 @@ template <class T>
 struct Reflector {
   T tau = 0;
   T scale = 0;
-  double beta;
+  Real<T> beta;
 
-  __device__ Reflector(T alpha, double squares) : beta(real_part(alpha)) {
-    // Below this the squares may have underflowed. x is then under 2^-990 of its column's size, and H = I
-    // serves.
-    constexpr double underflow_threshold = 0x1p-1000;
-    const double total = squares + squared_modulus(alpha);
+  __device__ Reflector(T alpha, Real<T> squares) : beta(real_part(alpha)) {
+    // Below this the squares may have underflowed. x is then under 2^-96 of its column's size, or 2^-990 in
+    // double precision, and H = I serves.
+    constexpr Real<T> underflow_threshold = for_precision<Real<T>>(0x1p-104F, 0x1p-1000, 0, 0);
+    const Real<T> total = squares + squared_modulus(alpha);
     if ((squares == 0 && imaginary_part(alpha) == 0) || total < underflow_threshold) return;
     beta = -std::copysign(std::sqrt(total), real_part(alpha));
     tau = (T(beta) - alpha) / beta;
@@ -80,87 +79,92 @@ __device__ void copy_column(const T* from, T* to, int rows) {
 template <class T, bool InShared>
 __global__ void __launch_bounds__(most_warps* warp_size, 1)
     factor_slabs(Block<T> a, T* tau, int slab_rows, Mailbox mail) {
-  using High = Double<T>;
-  extern __shared__ double2 slab_memory[];
-  __shared__ SharedArray<ColumnDot<High>, 1> of_x;
+  __shared__ SharedArray<ColumnDot<T>, 1> of_x;
   const int k = warp_index();
   const Index first_row = Index{blockIdx.x} * slab_rows;
   const int rows = static_cast<int>(smaller<Index>(slab_rows, a.rows - first_row));
   const auto column_of = [&](int j) {
-    return InShared ? reinterpret_cast<T*>(slab_memory) + j * slab_rows : &a(first_row, j);
+    return InShared ? dynamic_shared<T>() + j * slab_rows : &a(first_row, j);
   };
   T* own = column_of(k);
   if (InShared) copy_column(&a(first_row, k), own, rows);
   __syncthreads();
 
-  High scale = 0;
+  T scale = 0;
   for (int j = 0; j < a.columns; ++j) {
     const T* x = column_of(j);
     const int first = (blockIdx.x == 0 ? j + 1 : 0) + lane_index();
-    ColumnDot<High> dot{High(0), High(0)};
+    ColumnDot<T> dot{T(0), T(0)};
     if (k >= j) {
-      High sum = 0;
+      T sum = 0;
 #pragma unroll 4
       for (int i = first; i < rows; i += warp_size) sum += conjugate(boosted(x[i])) * boosted(own[i]);
-      dot =
-          all_reduce<High>(mail, j, {sum_among<warp_size>(sum), blockIdx.x == 0 ? boosted(own[j]) : High(0)});
+      dot = all_reduce<T>(mail, j, {sum_among<warp_size>(sum), blockIdx.x == 0 ? boosted(own[j]) : T(0)});
       if (k == j && lane_index() == 0) of_x[0] = dot;
     }
     __syncthreads();
     if (k >= j) {
-      const Reflector<High> h(of_x[0].top, real_part(of_x[0].product));
-      const High w = conjugate(h.tau) * (dot.top + conjugate(h.scale) * dot.product);
+      const Reflector<T> h(of_x[0].top, real_part(of_x[0].product));
+      const T w = conjugate(h.tau) * (dot.top + conjugate(h.scale) * dot.product);
       if (blockIdx.x == 0 && lane_index() == 0) {
-        own[j] = static_cast<T>((k == j ? High(h.beta) : dot.top - w) * (1 / boost<T>));
-        if (k == j) tau[j] = static_cast<T>(h.tau);
+        own[j] = (k == j ? T(h.beta) : dot.top - w) * (1 / boost<T>);
+        if (k == j) tau[j] = h.tau;
       }
       // Column j is scaled from x to v only after the last step, since other warps are still reading x.
       scale = h.scale;
-      const High factor = h.scale * w;
+      const T factor = h.scale * w;
 #pragma unroll 4
-      for (int i = first; i < rows && k > j; i += warp_size) {
-        own[i] = static_cast<T>(minus_product(static_cast<High>(own[i]), static_cast<High>(x[i]), factor));
-      }
+      for (int i = first; i < rows && k > j; i += warp_size) own[i] = minus_product(own[i], x[i], factor);
     }
     __syncthreads();
   }
 
 #pragma unroll 4
   for (int i = lane_index(); i < rows; i += warp_size) {
-    a(first_row + i, k) = first_row + i > k ? static_cast<T>(boosted(own[i]) * scale) : own[i];
+    a(first_row + i, k) = first_row + i > k ? boosted(own[i]) * scale : own[i];
   }
+}
+
+/// How a panel is cut.
+struct Slabs {
+  Index rows;
+  bool fit_shared;
+};
+
+/// More blocks shorten each pass over a slab, but lengthen the all-reduce.
+template <class T>
+Slabs slabs_of(Stream& stream, Layout a) {
+  constexpr Index least_rows = 256;
+  // A lane then collects one block's sum, and the last lane the top.
+  constexpr Index usual_blocks = warp_size - 1;
+  constexpr Index static_bytes = 1024;
+  const auto among = [&](Index blocks) {
+    const Index most = smaller<Index>(blocks, cuda(stream).multiprocessors());
+    const Index rows = larger(least_rows, round_up(divide_up(a.rows, most), warp_size));
+    return Slabs{rows, rows * a.columns * Index{sizeof(T)} <= most_shared_bytes(stream) - static_bytes};
+  };
+  for (const Index blocks : {usual_blocks, usual_blocks + warp_size}) {
+    if (among(blocks).fit_shared) return among(blocks);
+  }
+  return among(unlimited);
 }
 
 template <class T>
 struct CudaHouseholder final : HouseholderPanel<T> {
+  [[nodiscard]] Index multiprocessors(Stream& stream, Layout a) const override {
+    return divide_up(a.rows, slabs_of<T>(stream, a).rows);
+  }
+
   void factor(Stream& stream, Block<T> a, T* tau) const override {
     if (a.columns > most_warps) check_cuda(cudaErrorInvalidValue, "factoring too wide a panel");
-    // More blocks shorten each pass over a slab, but lengthen the all-reduce.
-    constexpr Index least_rows = 256;
-    constexpr Index usual_blocks = 63;
-    constexpr std::size_t static_bytes = 1024;
-    const CudaBackend& gpu = cuda(stream).gpu();
-    const std::size_t room = gpu.properties.sharedMemPerBlockOptin - static_bytes;
-    const auto bytes_of = [&](Index rows) { return static_cast<std::size_t>(rows * a.columns) * sizeof(T); };
-    const auto rows_among = [&](Index blocks) {
-      return larger(
-          least_rows,
-          round_up(divide_up(a.rows, smaller<Index>(blocks, cuda(stream).multiprocessors())), warp_size));
-    };
-    const Index rows = rows_among(bytes_of(rows_among(usual_blocks)) <= room ? usual_blocks : unlimited);
-    const bool in_shared = bytes_of(rows) <= room;
+    const auto [rows, in_shared] = slabs_of<T>(stream, a.layout());
     const auto kernel = in_shared ? factor_slabs<T, true> : factor_slabs<T, false>;
-    const CurrentGpu current(gpu.index);
-    cuda(stream).gpu().require_room_for(kernel);
-    check_cuda(
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(room)),
-        "reserving shared memory");
+    allow_most_shared_memory(stream, kernel);
     const Index blocks = divide_up(a.rows, rows);
-    const Mailbox mail =
-        cuda(stream).mailbox(Index{2} * most_warps * (blocks + 1) * words_in<Double<T>>, most_warps);
+    const Mailbox mail = cuda(stream).mailbox(Index{2} * most_warps * (blocks + 1) * words_in<T>, most_warps);
     launch(stream,
            {blocks, static_cast<unsigned>(a.columns * warp_size), Together::as_grid,
-            in_shared ? bytes_of(rows) : 0},
+            in_shared ? rows * a.columns * sizeof(T) : 0},
            kernel, a, tau, static_cast<int>(rows), mail);
   }
 };

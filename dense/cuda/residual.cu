@@ -3,6 +3,7 @@
 // kernel for each storage order, so that loads are coalesced.
 #include "core/cuda/cuda_loops.cuh"
 #include "dense/cuda/install.hpp"
+#include "dense/cuda/symmetric_residual.hpp"
 #include "dense/double_double.hpp"
 
 namespace felsic::detail::gpu {
@@ -168,6 +169,12 @@ template <class T>
 struct CudaResidual final : ExactResidual<T> {
   void compute(Stream& stream, ScaledMatrix<T> a, const ResidualBlocks<T>& blocks) const override {
     const Index columns = blocks.r.columns;
+    // More columns, or complex ones, are bound by arithmetic, and gain nothing from reading less.
+    if constexpr (!is_complex<T>) {
+      if (a.is_mirrored && (columns == 1 || columns == 2) &&
+          a.block.rows >= stream.backend().tuning.symmetric_residual_order)
+        return compute_symmetric_residual(stream, a, blocks);
+    }
     Index j = 0;
     for (; j + 4 <= columns; j += 4) compute_together<4>(stream, a, blocks.columns_in({j, j + 4}));
     for (; j + 2 <= columns; j += 2) compute_together<2>(stream, a, blocks.columns_in({j, j + 2}));

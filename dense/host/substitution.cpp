@@ -1,6 +1,9 @@
 // Triangular solves on the CPU. Many right-hand sides go to trsm. A few are limited by reading the triangle,
-// and go to trsv or to a recursion that reads it once for them all.
+// and go to a pipeline of bands that reads it once for them all.
 #include <array>
+#include <atomic>
+#include <numeric>
+#include <thread>
 
 #include "core/host/host_loops.hpp"
 #include "dense/host/install.hpp"
@@ -25,29 +28,25 @@ void call_trsm(const Triangle<T>& triangle, Block<T> b) {
        triangle.block.data, narrow(triangle.block.ld()), b.data, narrow(b.ld()));
 }
 
-/// Solves for each column of B by trsv, with the columns shared among threads.
 template <class T>
 void call_trsv(const Triangle<T>& triangle, Block<T> b) {
   const auto trsv = openblas<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv);
-  // The conjugate is asked for as the adjoint of the transpose. Only OpenBLAS has a flag for it, and a
-  // process that has loaded MKL, as conda's PyTorch does, may bind this call to that.
+  // The conjugate is asked for as the adjoint of the transpose, which is the standard's form of it.
   const Triangle<T> stored = triangle.conjugated ? triangle.transposed() : triangle;
-  parallel_for(b.columns, b.rows * b.rows / 2, [&](Index begin, Index end) {
-    for (Index j = begin; j < end; ++j) {
-      trsv(order_of(stored.block), stored.is_lower ? CblasLower : CblasUpper,
-           stored.conjugated ? CblasConjTrans : CblasNoTrans, stored.unit_diagonal ? CblasUnit : CblasNonUnit,
-           narrow(b.rows), stored.block.data, narrow(stored.block.ld()), &b(0, j), narrow(b.row_step));
-    }
-  });
+  for (Index j = 0; j < b.columns; ++j) {
+    trsv(order_of(stored.block), stored.is_lower ? CblasLower : CblasUpper,
+         stored.conjugated ? CblasConjTrans : CblasNoTrans, stored.unit_diagonal ? CblasUnit : CblasNonUnit,
+         narrow(b.rows), stored.block.data, narrow(stored.block.ld()), &b(0, j), narrow(b.row_step));
+  }
 }
 
 /// The products of so many columns of A are summed before they are subtracted from y. Such blocked summation
 /// has a smaller rounding error, which saves steps of iterative refinement.
 constexpr int run = 8;
 
-/// y -= A x in one pass over A, whose columns are a multiple of `run`. All are stored by columns.
+/// y -= A x in one pass over A, whose columns are a multiple of twice `run`. All are stored by columns.
 template <class T>
-FELSIC_VECTORIZED void subtract_product(In<T> a, In<T> x, Block<T> y) {
+FELSIC_VECTORIZED void subtract_columns(In<T> a, In<T> x, Block<T> y) {
   constexpr Index cached_rows = 512 / sizeof(T);
   for (Index first = 0; first < a.columns; first += run) {
     for (const Range rows : Blocks(a.rows, cached_rows)) {
@@ -68,21 +67,53 @@ FELSIC_VECTORIZED void subtract_product(In<T> a, In<T> x, Block<T> y) {
   }
 }
 
-/// Recursive substitution. Threads share the rows of each off-diagonal block and apply them to all columns of
-/// B, so the block is read once.
+/// Likewise for an A that is stored by rows. Each row has several partial sums, so that the loop vectorizes.
+template <class T, bool Conjugated>
+FELSIC_VECTORIZED void subtract_rows(In<T> a, In<T> x, Block<T> y) {
+  for (Index i = 0; i < a.rows; ++i) {
+    const T* row = &a(i, 0);
+    for (Index j = 0; j < y.columns; ++j) {
+      const T* column = &x(0, j);
+      std::array<T, 2 * run> sums{};
+      for (Index first = 0; first < a.columns; first += 2 * run) {
+        for (int k = 0; k < 2 * run; ++k)
+          sums[k] += conjugate_if(Conjugated, row[first + k]) * column[first + k];
+      }
+      y(i, j) -= std::accumulate(sums.begin(), sums.end(), T(0));
+    }
+  }
+}
+
+/// The rows of a band. Its tiles are long enough for the hardware's prefetcher, and stay in the cache.
+constexpr Index band_rows = 256;
+
+/// Substitution by bands of rows. A task subtracts each earlier band as soon as that is solved, and then
+/// solves with its own diagonal block. So the threads meet only once, and the sums do not depend on their
+/// number. Tasks start in order, so none waits for one that has no thread.
 template <class T>
-void solve_recursively(const Triangle<T>& triangle, Block<T> b) {
-  constexpr Index least_rows = 256;
-  if (b.rows <= least_rows) return call_trsv(triangle, b);
-  const Index half = b.rows / 2 / run * run;
-  const Range first = triangle.is_lower ? Range{0, half} : Range{b.rows - half, b.rows};
-  const Range second = triangle.is_lower ? Range{half, b.rows} : Range{0, b.rows - half};
-  solve_recursively(triangle(first), b.rows_in(first));
-  parallel_for(second.size(), half, [&](Index begin, Index end) {
-    const Range own{second.begin + begin, second.begin + end};
-    subtract_product<T>(triangle.block(own, first), b.rows_in(first), b.rows_in(own));
-  });
-  solve_recursively(triangle(second), b.rows_in(second));
+void solve_by_bands(const Triangle<T>& t, Block<T> b) {
+  const auto rows_of = [&](Index first, Index end) {
+    const Range forward{first * band_rows, smaller(end * band_rows, b.rows)};
+    return t.is_lower ? forward : Range{b.rows - forward.end, b.rows - forward.begin};
+  };
+  const auto subtract = !t.block.by_rows() ? subtract_columns<T>
+                        : t.conjugated     ? subtract_rows<T, true>
+                                           : subtract_rows<T, false>;
+  std::atomic<Index> solved = 0;
+  const auto solve_band = [&](Index own) noexcept {
+    const Range rows = rows_of(own, own + 1);
+    for (Index k = 0; k < own; ++k) {
+      while (solved.load(std::memory_order_acquire) <= k) std::this_thread::yield();
+      subtract(t.block(rows, rows_of(k, k + 1)), b.rows_in(rows_of(k, k + 1)), b.rows_in(rows));
+    }
+    call_trsv(t(rows), b.rows_in(rows));
+    solved.store(own + 1, std::memory_order_release);
+  };
+  // Waking the threads takes as long as a few bands.
+  constexpr Index least_shared = 4;
+  const Index bands = divide_up(b.rows, band_rows);
+  if (bands >= least_shared) return run_tasks(bands, std::cref(solve_band));
+  for (Index k = 0; k < bands; ++k) solve_band(k);
 }
 
 template <class T>
@@ -98,10 +129,10 @@ struct HostSubstitution final : Substitution<T> {
       for (const Range half : {left, right}) solve(stream, triangle, b.columns_in(half));
       return;
     }
-    const bool by_columns = !triangle.block.by_rows() && !b.by_rows() && !triangle.conjugated;
+    const bool suits_bands = b.row_step == 1 && (triangle.block.by_rows() || !triangle.conjugated);
     run_on_host(stream, [=] {
       if (b.columns > few_columns) return call_trsm(triangle, b);
-      by_columns ? solve_recursively(triangle, b) : call_trsv(triangle, b);
+      suits_bands ? solve_by_bands(triangle, b) : call_trsv(triangle, b);
     });
     Monitor::count(work);
   }

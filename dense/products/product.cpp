@@ -10,11 +10,11 @@
 namespace felsic::detail {
 namespace {
 
-/// The inner dimension of the split product: three pieces side by side, each padded to the 16 bytes that
-/// tensor cores need for alignment.
+/// The inner dimension of the split product: its pieces side by side, each padded to the 16 bytes that tensor
+/// cores need for alignment.
 template <class T>
-Index depth_of_pieces(Index depth) {
-  return 3 * round_up(parts<T> * depth, 8);
+Index depth_of_pieces(Index depth, int pieces) {
+  return pieces * round_up(parts<T> * depth, 8);
 }
 
 Index elements_of(Layout pieces) {
@@ -39,18 +39,24 @@ void cover_lower(Range part, Index square, const Update& update) {
   cover_lower(second, square, update);
 }
 
-Index square_for(Stream& stream, Index depth) {
-  return larger(2 * depth, stream.backend().tuning.lower_square);
+/// Likewise for a tall trapezoid.
+template <class Update>
+void cover_trapezoid(Layout c, Index square, const Update& update) {
+  cover_lower({0, c.columns}, square, update);
+  if (c.rows > c.columns) update(Range{c.columns, c.rows}, Range{0, c.columns});
 }
 
-/// Whether a product is large enough for FP16 pieces, or for three real products, to be faster.
-bool pays(Stream& stream, Layout c, Index depth) {
+Index square_for(Stream& stream, Index depth) { return larger(depth, stream.backend().tuning.lower_square); }
+
+/// Whether a product is large enough for FP16 pieces, or for three real products, to be faster. A coarse
+/// product has less to cut.
+bool pays(Stream& stream, Layout c, Index depth, bool is_coarse = false) {
   const Index least = stream.backend().tuning.split_depth;
   const auto in_leasts = [least](Index size) {
     return static_cast<double>(size) / static_cast<double>(least);
   };
   return smaller(depth, smaller(c.rows, c.columns)) >= least &&
-         in_leasts(c.rows) * in_leasts(c.columns) * in_leasts(depth) >= 64;
+         in_leasts(c.rows) * in_leasts(c.columns) * in_leasts(depth) >= (is_coarse ? 8 : 64);
 }
 
 }  // namespace
@@ -60,7 +66,7 @@ template <class T>
 void Product<T>::subtract_lower(Block<T> c, In<T> a) {
   if (c.empty() || a.empty()) return;
   const auto& blas = kernels<Blas<T>>(*stream_);
-  cover_lower({0, c.rows}, square_for(this->stream(), a.columns), [&](Range rows, Range columns) {
+  cover_trapezoid(c.layout(), square_for(this->stream(), a.columns), [&](Range rows, Range columns) {
     const Block<T> part = c(rows, columns);
     if (rows.begin != columns.begin)
       blas.gemm(*stream_, -1, a.rows_in(rows), adjoint(a.rows_in(columns)), 1, part);
@@ -78,29 +84,34 @@ void SplitProduct<T>::reserve(Layout c, Index depth) {
   // `subtract` transposes the product if C is stored by rows, so there must be room for either operand on the
   // left, stored either way.
   const auto room = [&](Index side) {
-    return aligned_ld<Half>(side) * aligned_ld<Half>(depth_of_pieces<T>(depth));
+    return aligned_ld<Half>(side) * aligned_ld<Half>(depth_of_pieces<T>(depth, 3));
   };
   pieces_.array(room(parts<T> * larger(c.rows, c.columns)) + room(smaller(c.rows, c.columns)));
   scaling_for(depth);
 }
 
 template <class T>
-SplitScaling SplitProduct<T>::scaling_for(Index depth) {
-  return {.exponents = exponents_.array(2 * depth + 1),
-          .scales = scales_.array(2 * depth_of_pieces<T>(depth) / 3),
+SplitScaling SplitProduct<T>::scaling_for(Index depth, int pieces, bool is_mirrored) {
+  return {.pieces = pieces,
+          .is_mirrored = is_mirrored,
+          .exponents = exponents_.array(2 * depth + 1),
+          .scales = scales_.array(2 * depth_of_pieces<T>(depth, 1)),
           .scalars = scalars_.array(2)};
 }
 
 template <class T>
-SplitProduct<T>::Pieces SplitProduct<T>::split(Operand<T> a, Operand<T> b) {
+SplitProduct<T>::Pieces SplitProduct<T>::split(Operand<T> a, Operand<T> b, bool is_mirrored) {
   Stream& stream = this->stream();
-  this->has_split_ = true;
+  const int count = is_mirrored && this->is_coarse_ ? 1 : 3;
+  if (this->used_ != Arithmetic::fp16) this->used_ = count == 1 ? Arithmetic::fp16 : Arithmetic::fp16x3;
   const Index depth = a.block.columns;
-  const Layout left{parts<T> * a.block.rows, depth_of_pieces<T>(depth), a.block.by_rows()};
+  const Layout left{parts<T> * a.block.rows, depth_of_pieces<T>(depth, count), a.block.by_rows()};
   const Layout right{left.columns, b.block.columns, b.block.by_rows()};
   Half* memory = pieces_.array(elements_of(left) + elements_of(right));
-  const Pieces pieces{.left = lay_out(memory, left), .right = lay_out(memory + elements_of(left), right)};
-  kernels<Splitting<T>>(stream).split(stream, a, b, scaling_for(depth), pieces.left, pieces.right);
+  Pieces pieces{.left = lay_out(memory, left), .right = lay_out(memory + elements_of(left), right)};
+  if (count == 1 && !is_complex<T>) pieces.right = pieces.left.rows_in({0, right.columns}).transposed();
+  kernels<Splitting<T>>(stream).split(stream, a, b, scaling_for(depth, count, is_mirrored), pieces.left,
+                                      pieces.right);
   return pieces;
 }
 
@@ -129,10 +140,13 @@ void SplitProduct<T>::subtract(Block<T> c, Operand<T> a, Operand<T> b) {
 
 template <class T>
 void SplitProduct<T>::subtract_lower(Block<T> c, In<T> a) {
-  if (!pays(this->stream(), c.layout(), a.columns) || c.by_rows()) return Product<T>::subtract_lower(c, a);
-  const Pieces pieces = split(a, adjoint(a));
-  cover_lower({0, c.rows}, square_for(this->stream(), a.columns),
-              [&](Range rows, Range columns) { subtract_pieces(c, rows, columns, pieces); });
+  if (!pays(this->stream(), c.layout(), a.columns, this->is_coarse_) || c.by_rows())
+    return Product<T>::subtract_lower(c, a);
+  const Pieces pieces = split(a, adjoint(a.rows_in({0, c.columns})), true);
+  const auto update = [&](Range rows, Range columns) { subtract_pieces(c, rows, columns, pieces); };
+  const Index square = square_for(this->stream(), a.columns);
+  if (c.columns <= square) return update({0, c.rows}, {0, c.columns});
+  cover_trapezoid(c.layout(), square, update);
 }
 
 void GaussProduct::subtract(Block<T> c, Operand<T> a, Operand<T> b) {

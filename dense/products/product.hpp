@@ -27,11 +27,17 @@ class FELSIC_EXPORT Product {
     if (side != nullptr && side_product_ == nullptr) side_product_ = another(*side);
     return side != nullptr ? side_product_.get() : nullptr;
   }
-  /// The least precise arithmetic that a product has used so far.
+  /// The least precise arithmetic that a product has used since `begin_anew`.
   [[nodiscard]] Arithmetic arithmetic() const {
-    const bool split = has_split_ || (side_product_ != nullptr && side_product_->has_split_);
-    return split ? Arithmetic::fp16x3 : plain_arithmetic<T>;
+    return used_ == plain_arithmetic<T> && side_product_ != nullptr ? side_product_->used_ : used_;
   }
+  void begin_anew() {
+    used_ = plain_arithmetic<T>;
+    is_coarse_ = false;
+    if (side_product_ != nullptr) side_product_->begin_anew();
+  }
+  /// Lets `subtract_lower` round A to FP16, if this product uses tensor cores at all.
+  void allow_coarse(bool allowed) { is_coarse_ = allowed; }
 
   /// Allocates now what products up to this size will need, so that the work need not stop for it.
   virtual void reserve(Layout /*c*/, Index /*depth*/) {}
@@ -40,13 +46,15 @@ class FELSIC_EXPORT Product {
     if (a.block.columns > 0) kernels<Blas<T>>(*stream_).gemm(*stream_, T(-1), a, b, T(1), c);
   }
 
-  /// C -= A Aᴴ in the lower triangle, with both stored the same way. A subclass may overwrite the upper one.
+  /// C -= A Aᴴ on and below the diagonal, with both stored the same way. A tall C is the first columns of
+  /// that. A subclass may overwrite what lies above the diagonal.
   virtual void subtract_lower(Block<T> c, In<T> a);
 
  protected:
   virtual std::unique_ptr<Product> another(Stream& stream) const { return std::make_unique<Product>(stream); }
 
-  bool has_split_ = false;
+  Arithmetic used_ = plain_arithmetic<T>;
+  bool is_coarse_ = false;
 
  private:
   Stream* stream_;
@@ -88,8 +96,9 @@ class FELSIC_EXPORT SplitProduct final : public Product<T> {
     Block<Half> right;
   };
 
-  Pieces split(Operand<T> a, Operand<T> b);
-  SplitScaling scaling_for(Index depth);
+  /// `is_mirrored` is as in `SplitScaling`.
+  Pieces split(Operand<T> a, Operand<T> b, bool is_mirrored = false);
+  SplitScaling scaling_for(Index depth, int pieces = 3, bool is_mirrored = false);
   /// Updates C(rows, columns) from operands that are already split. C must be stored by columns.
   void subtract_pieces(Block<T> c, Range rows, Range columns, const Pieces& pieces);
 

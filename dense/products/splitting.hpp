@@ -68,8 +68,8 @@ struct LoadRun {
   }
 };
 
-/// Writes [low high high] for the left operand, and [high low high] for the transpose of the right one. The
-/// run may reach into the padding of `pieces`.
+/// Writes [low high high] for the left operand, and [high low high] for the transpose of the right one; or
+/// just [high], if there is room for no more. The run may reach into the padding of `pieces`.
 template <Role Its, bool ByRows>
 struct StorePieces {
   struct alignas(run * sizeof(Half)) Halves {
@@ -78,6 +78,7 @@ struct StorePieces {
 
   const float* scales;
   Block<Half> pieces;
+  /// The depth of one piece.
   Index third;
 
   FELSIC_INLINE void operator()(Index i, Index k, const std::array<float, run>& values) const {
@@ -90,15 +91,16 @@ struct StorePieces {
     }
     Half* first = ByRows ? &pieces(i, run * k) : &pieces(run * i, k);
     const Index apart = third * pieces.column_step;
-    *reinterpret_cast<Halves*>(first) = Its == Role::left ? low : high;
+    const bool is_lone = third == pieces.columns;
+    *reinterpret_cast<Halves*>(first) = Its == Role::left && !is_lone ? low : high;
+    if (is_lone) return;
     *reinterpret_cast<Halves*>(first + apart) = Its == Role::left ? high : low;
     *reinterpret_cast<Halves*>(first + 2 * apart) = high;
   }
 };
 
 template <class Loops, Role Its, class T>
-void cut(Stream& stream, Operand<T> a, const float* scales, Block<Half> pieces) {
-  const Index third = pieces.columns / 3;
+void cut(Stream& stream, Operand<T> a, const float* scales, Block<Half> pieces, Index third) {
   if (pieces.by_rows()) {
     Loops::map(stream, {pieces.rows, third / run, true}, LoadRun<T, Its, true>{a},
                StorePieces<Its, true>{scales, pieces, third});
@@ -126,12 +128,12 @@ struct SplittingOver final : Splitting<T> {
              Block<Half> right) const override {
     using namespace splitting;
     const Index depth = a.block.columns;
-    const Index third = left.columns / 3;
+    const Index third = left.columns / scaling.pieces;
     int* of_a = scaling.exponents;
-    int* of_b = of_a + depth;
-    int* top = of_b + depth;
+    int* of_b = scaling.is_mirrored ? of_a : of_a + depth;
+    int* top = of_a + 2 * depth;
     find_exponents<Loops>(stream, a.block, of_a);
-    find_exponents<Loops>(stream, b.block.transposed(), of_b);
+    if (!scaling.is_mirrored) find_exponents<Loops>(stream, b.block.transposed(), of_b);
 
     const auto add = [=]
         FELSIC_SHARED(Highest & highest, Index k, Index) { highest.merge({of_a[k] + of_b[k]}); };
@@ -153,8 +155,9 @@ struct SplittingOver final : Splitting<T> {
     };
     const Block<float> scales = column_major(scaling.scales, third, 2, third);
     Loops::map(stream, scales.layout(), scale, StoreTo<float>{scales});
-    cut<Loops, Role::left>(stream, a, &scales(0, 0), left);
-    cut<Loops, Role::right_transposed>(stream, b.transposed(), &scales(0, 1), right.transposed());
+    cut<Loops, Role::left>(stream, a, &scales(0, 0), left, third);
+    if (right.data == left.data) return;
+    cut<Loops, Role::right_transposed>(stream, b.transposed(), &scales(0, 1), right.transposed(), third);
   }
 };
 

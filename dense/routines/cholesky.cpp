@@ -13,9 +13,7 @@ Index potrf(const Queue& queue, Uplo uplo, View<T> a) {
   refuse_capture(queue, "potrf");
   const auto matrix = square_on(queue, a, "a");
   Product<DeviceScalar<T>> product(queue.stream());
-  Buffer<DeviceScalar<T>> staging(queue.stream());
-  return factor_cholesky(product, as_lower(uplo, matrix), queue.device().backend().tuning.cholesky_block,
-                         staging);
+  return factor_cholesky(product, as_lower(uplo, matrix), queue.device().backend().tuning.cholesky_block);
 }
 
 template <Scalar T>

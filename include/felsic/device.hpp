@@ -31,6 +31,7 @@ class FELSIC_API Device {
   [[nodiscard]] bool is_gpu() const;
   [[nodiscard]] std::string name() const;
   /// Bytes that could be allocated now.
+  /// A GPU first frees the workspace that it has kept for reuse, which is at most 1/256 of its memory.
   [[nodiscard]] std::size_t available_memory() const;
   [[nodiscard]] detail::Backend& backend() const { return *backend_; }
 

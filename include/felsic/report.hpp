@@ -39,6 +39,8 @@ enum class Arithmetic : std::uint8_t {
   fp16x3,
   fp32,
   fp64,
+  /// As `fp16x3`, but Cholesky has found that one FP16 product is enough for some of its updates.
+  fp16,
 };
 
 /// What a solve did, and how good its answer is. Errors are those of the X returned, in its worst column.
@@ -76,7 +78,7 @@ struct [[nodiscard, FELSIC_LAYOUT_OF("v0_2")]] Report {
   /// longest, and its `history` holds estimates of the relative residual.
   std::optional<Ending> ending;
   std::optional<Preconditioner> preconditioner;
-  /// What was changed to make the preconditioner or the sparse factors exist; otherwise empty.
+  /// What was changed to make the preconditioner or the factors exist; otherwise empty.
   std::string remedy;
 
   /// Whose factors gave the answer: "felsic", or for a sparse matrix also "umfpack", "klu" or "spqr". Over

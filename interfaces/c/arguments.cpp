@@ -51,9 +51,10 @@ constexpr Choices<Accuracy, 2> accuracies{
 constexpr Choices<Op, 3> ops{FELSIC_NO_TRANSPOSE,
                              "FELSIC_NO_TRANSPOSE, FELSIC_TRANSPOSE or FELSIC_ADJOINT",
                              {Op::none, Op::transpose, Op::adjoint}};
-constexpr Choices<Arithmetic, 3> arithmetics{FELSIC_FP16X3,
-                                             "an arithmetic, such as FELSIC_FP32",
-                                             {Arithmetic::fp16x3, Arithmetic::fp32, Arithmetic::fp64}};
+constexpr Choices<Arithmetic, 4> arithmetics{
+    FELSIC_FP16X3,
+    "an arithmetic, such as FELSIC_FP32",
+    {Arithmetic::fp16x3, Arithmetic::fp32, Arithmetic::fp64, Arithmetic::fp16}};
 constexpr Choices<Ordering, 3> orderings{FELSIC_AMD,
                                          "FELSIC_AMD, FELSIC_DISSECTION or FELSIC_NATURAL",
                                          {Ordering::amd, Ordering::dissection, Ordering::natural}};

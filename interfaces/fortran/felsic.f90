@@ -29,7 +29,7 @@ module felsic
     felsic_ic0 = 804, felsic_amg = 805, &
     felsic_backward = 900, felsic_forward = 901, &
     felsic_no_transpose = 1000, felsic_transpose = 1001, felsic_adjoint = 1002, &
-    felsic_fp16x3 = 1100, felsic_fp32 = 1101, felsic_fp64 = 1102, &
+    felsic_fp16x3 = 1100, felsic_fp32 = 1101, felsic_fp64 = 1102, felsic_fp16 = 1103, &
     felsic_amd = 1200, felsic_dissection = 1201, felsic_natural = 1202, &
     felsic_analysis = 1300, felsic_factorization = 1301, felsic_refinement = 1302, &
     felsic_double_factors = 1400, felsic_present_factors = 1401

@@ -5,6 +5,7 @@
 #include "dense/products/product.hpp"
 #include "dense/survey.hpp"
 #include "mixed/factorization/factorization.hpp"
+#include "mixed/factorization/foresight.hpp"
 
 namespace felsic::detail {
 
@@ -13,16 +14,15 @@ struct RankRequest;
 
 /// By the attempt's method and precision. QR is of a tall A.
 template <class T>
-FELSIC_EXPORT std::unique_ptr<Factorization<T>> make_dense_factorization(Stream& stream,
-                                                                         const Attempt& attempt,
-                                                                         const ScaledMatrix<T>& a);
+FELSIC_EXPORT std::unique_ptr<Factorization<T>> make_dense_factorization(
+    Stream& stream, const Attempt& attempt, const ScaledMatrix<T>& a, Foresight foresight = Foresight::none);
 
 template <class T>
 std::unique_ptr<Factorization<T>> make_dense_lu(Stream& stream, const WorkingPrecision& precision,
-                                                const ScaledMatrix<T>& a);
+                                                const ScaledMatrix<T>& a, Foresight foresight);
 template <class T>
 std::unique_ptr<Factorization<T>> make_dense_cholesky(Stream& stream, const WorkingPrecision& precision,
-                                                      const ScaledMatrix<T>& a);
+                                                      const ScaledMatrix<T>& a, Foresight foresight);
 /// In the last precision it finds the rank, and solves for the least norm in the scales of A's stored
 /// entries. `rcond` is that of `Options`.
 template <class T>
@@ -34,10 +34,15 @@ template <class T>
 std::unique_ptr<Factorization<T>> make_dense_revealing_qr(Stream& stream, const ScaledMatrix<T>& a,
                                                           const Outline& outline, const RankRequest& request);
 
-/// The product for triangular solves. It never splits into FP16 pieces, since those share one scale among
-/// the columns, and the answer for one right-hand side should not depend on the size of the others.
-template <class T>
-using SolvingProduct = std::conditional_t<std::is_same_v<T, Complex<double>>, GaussProduct, Product<T>>;
+/// Whether factors in double precision would fit. If not, single precision is worth trying to the end.
+template <class High>
+bool has_room_for_double(Stream& stream, Index order, bool holds_single) {
+  // The workspace of products and refinement comes on top of the factors.
+  constexpr double with_workspace = 1.25;
+  const double factors = static_cast<double>(order) * static_cast<double>(order) * sizeof(High);
+  return (with_workspace - (holds_single ? 0.5 : 0)) * factors <=
+         static_cast<double>(stream.backend().available_memory());
+}
 
 /// The diagonal of dense factors, on the host and in double precision.
 template <class Low>

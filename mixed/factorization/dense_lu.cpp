@@ -11,9 +11,10 @@ namespace {
 template <class High, class Low>
 class DenseLu final : public Factorization<High> {
  public:
-  DenseLu(Stream& stream, Arithmetic products, const ScaledMatrix<High>& a)
+  DenseLu(Stream& stream, Arithmetic products, const ScaledMatrix<High>& a, Foresight foresight)
       : stream_(&stream),
         a_(&a),
+        foresees_(foresight == Foresight::allowed && !precision_of<Low>.is_last()),
         product_(make_product<Low>(stream, products)),
         memory_(stream),
         staging_(stream),
@@ -33,7 +34,18 @@ class DenseLu final : public Factorization<High> {
     stream.fill_zero(pivots + n, sizeof(int));
     kernels<Conversion<Low>>(stream).demote_matrix(stream, *a_, lu_);
     Monitor::expect(lu_multiplications(n, n));
-    factor_lu(*product_, lu_, {.numbers = pivots, .first_number = 1, .first_zero = pivots + n}, staging_);
+    std::optional<Breakdown> foreseen;
+    Index next_look = foresees_ ? n / 16 : n;
+    const auto goes_on = [&](Index done) {
+      if (done >= next_look && done < n) foreseen = look_at_pivots(done, next_look);
+      return !foreseen;
+    };
+    has_zero_pivot_ = false;
+    product_->begin_anew();
+    factor_lu(*product_, lu_, {.numbers = pivots, .first_number = 1, .first_zero = pivots + n}, staging_,
+              goes_on);
+    arithmetic_ = product_->arithmetic();
+    if (foreseen) return foreseen;
 
     const std::vector<int> found = download(stream, pivots, n + 1);
     has_zero_pivot_ = found.back() != 0;
@@ -45,13 +57,12 @@ class DenseLu final : public Factorization<High> {
 
   void solve(Op op, In<High> r, Block<High> dx) override {
     const bool transposed = op == Op::transpose;
-    SolvingProduct<Low> product(*stream_);
-    solve_lu(product, lu_, transposed, vectors_.demote(r, transposed ? nullptr : order_.data()));
+    solve_lu(*product_, lu_, transposed, vectors_.demote(r, transposed ? nullptr : order_.data()));
     vectors_.promote(dx, transposed ? order_.data() : nullptr);
   }
 
   [[nodiscard]] FactorInfo info() const override {
-    return {.arithmetic = product_->arithmetic(), .perturbed_pivots = has_zero_pivot_ ? 1 : 0};
+    return {.arithmetic = arithmetic_, .perturbed_pivots = has_zero_pivot_ ? 1 : 0};
   }
 
   [[nodiscard]] std::optional<PivotSummary<High>> pivots() const override {
@@ -61,8 +72,22 @@ class DenseLu final : public Factorization<High> {
   }
 
  private:
+  /// A look waits for the stream. So there is one after a sixteenth of the columns and one after a quarter,
+  /// and a third at the half only if the pivots are falling.
+  std::optional<Breakdown> look_at_pivots(Index done, Index& next_look) {
+    const Index n = lu_.rows;
+    std::vector<double> moduli;
+    for (const High pivot : promoted_diagonal(*stream_, lu_.columns_in({0, done})))
+      moduli.push_back(modulus(pivot));
+    const PivotTrend trend = trend_of_lu_pivots(moduli, n);
+    next_look = done < n / 4 ? n / 4 : done < n / 2 && trend.is_falling ? n / 2 : n;
+    if (!trend.is_hopeless || !has_room_for_double<High>(*stream_, n, true)) return std::nullopt;
+    return foreseen_breakdown(trend.last_pivot);
+  }
+
   Stream* stream_;
   const ScaledMatrix<High>* a_;
+  bool foresees_;
   std::unique_ptr<Product<Low>> product_;
   Buffer<Low> memory_;
   Buffer<Low> staging_;
@@ -71,6 +96,7 @@ class DenseLu final : public Factorization<High> {
   Buffer<int> order_;
   DemotedVectors<High, Low> vectors_;
   Block<Low> lu_;
+  Arithmetic arithmetic_ = plain_arithmetic<Low>;
   bool has_zero_pivot_ = false;
 };
 
@@ -78,8 +104,8 @@ class DenseLu final : public Factorization<High> {
 
 template <class T>
 std::unique_ptr<Factorization<T>> make_dense_lu(Stream& stream, const WorkingPrecision& precision,
-                                                const ScaledMatrix<T>& a) {
-  return make_in<DenseLu, T>(precision, stream, precision.products, a);
+                                                const ScaledMatrix<T>& a, Foresight foresight) {
+  return make_in<DenseLu, T>(precision, stream, precision.products, a, foresight);
 }
 
 #define FELSIC_INSTANTIATE(T) template decltype(make_dense_lu<T>) make_dense_lu<T>;

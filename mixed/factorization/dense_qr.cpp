@@ -19,7 +19,9 @@ class DenseQr final : public Factorization<High> {
       : stream_(&stream),
         m_(&m),
         product_(make_product<Low>(stream, products)),
-        q_(stream),
+        block_(precision_of<Low>.is_last() ? stream.backend().tuning.qr_block
+                                           : stream.backend().tuning.mixed_qr_block),
+        q_(stream, block_),
         survey_(stream),
         memory_(stream),
         tau_(stream),
@@ -28,7 +30,7 @@ class DenseQr final : public Factorization<High> {
   std::optional<Breakdown> factor() override {
     qr_ = memory_.aligned(m_->block.rows, m_->block.columns);
     kernels<Conversion<Low>>(*stream_).demote_matrix(*stream_, *m_, qr_);
-    product_->reserve(qr_.layout(), stream_->backend().tuning.qr_block);
+    product_->reserve(qr_.layout(), block_);
     Monitor::expect(qr_multiplications(qr_.rows, qr_.columns));
     q_.factor(*product_, qr_, tau_.array(qr_.columns));
     if (const Index zero = survey_.first_zero_on_diagonal(qr_); zero != 0) {
@@ -80,6 +82,7 @@ class DenseQr final : public Factorization<High> {
   Stream* stream_;
   const ScaledMatrix<High>* m_;
   std::unique_ptr<Product<Low>> product_;
+  Index block_;
   Householder<Low> q_;
   Survey<Low> survey_;
   Buffer<Low> memory_;

@@ -23,6 +23,8 @@ struct FactorInfo {
   std::string_view ordering{};
   /// The tiny pivots that were replaced. A dense LU counts only the first.
   Index perturbed_pivots = 0;
+  /// The leading columns of single-precision factors that were computed in double precision.
+  Index leading_columns = 0;
   /// An estimate of the condition number, from a factorization that makes one.
   std::optional<double> condition{};
   /// The numerical rank, from QR. If it is not full, `condition` is that of the part that is kept.

@@ -19,6 +19,8 @@ struct RefinementBudget {
   bool accelerates = false;
   /// An iteration stands in for the factors, so each correction is computed only as far as it is needed.
   bool is_inexact = false;
+  /// As `Goal::stops_at_promise`, for every solve.
+  bool stops_at_promise = false;
 };
 
 inline RefinementBudget dense_budget(Index order) {
@@ -31,11 +33,13 @@ inline RefinementBudget dense_budget(Index order) {
 /// only by request, so it rather stays in single precision for as long as it can.
 inline RefinementBudget dense_square_budget(Index order, const Tuning& tuning) {
   using namespace threshold;
-  if (order < tuning.mixed_from_order) return dense_budget(order);
-  return {.batch_columns = dense_batch_columns,
-          .gmres_iterations = larger(least_dense_gmres_budget, order / rows_per_gmres_iteration_square),
-          .gmres_trial = gmres_trial_iterations,
-          .accelerates = true};
+  RefinementBudget budget = dense_budget(order);
+  budget.stops_at_promise = order >= promise_from_order;
+  if (order < tuning.mixed_from_order) return budget;
+  budget.gmres_iterations = larger(least_dense_gmres_budget, order / rows_per_gmres_iteration_square);
+  budget.gmres_trial = gmres_trial_iterations;
+  budget.accelerates = true;
+  return budget;
 }
 
 inline RefinementBudget sparse_budget(Index order) {

@@ -107,6 +107,9 @@ inline constexpr Index least_dense_gmres_budget = 60;
 /// A few small singular values hold GMRES up for an iteration each, after which its residual falls at once.
 /// So its rate is not judged before this iteration.
 inline constexpr Index gmres_trial_iterations = 12;
+/// From this order, dense factors in double precision take only the steps that the report's promise needs.
+/// Below it one more step is over in microseconds, and brings the error down to rounding.
+inline constexpr Index promise_from_order = 1000;
 /// Beside sparse factors the vectors are large, so a batch has about this many elements, in this range of
 /// columns.
 inline constexpr Index sparse_batch_elements = Index{1} << 24;

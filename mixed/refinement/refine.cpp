@@ -84,7 +84,7 @@ void Refinement<T>::iterate(Stage stage) {
     // GMRES may combine its directions with huge coefficients, which magnify their rounding along the null
     // space.
     if (stage.is_krylov()) remove_null_space(progress_.with_test(Phase::running));
-    measure_step(stage);
+    if (!finish_lone_test(stage)) measure_step(stage);
   }
 }
 
@@ -97,6 +97,17 @@ void Refinement<T>::measure_step(Stage stage) {
   StepMeasures step = work_->measures(answers, progress_.test().phase() == Phase::running);
   if (forward_ && situation_.forward) step.forward_errors = forward_->finish_step(answers);  // ‖dx‖ / ‖x‖
   for (const Range improved : progress_.record(step, criterion(stage))) work_->keep(improved);
+}
+
+// The test is judged by ‖z‖ alone, so its last step needs no residual.
+template <class T>
+bool Refinement<T>::finish_lone_test(Stage stage) {
+  if (progress_.count(Phase::running) > 0) return false;
+  work_->update_sizes(progress_.with_test(Phase::running));
+  const StepMeasures step = work_->measures({}, true);
+  if (!(step.test_size <= threshold::cleared_size)) return false;
+  progress_.record(step, criterion(stage));
+  return true;
 }
 
 // What follows sets the loop up.
@@ -240,8 +251,8 @@ StoppingCriterion Refinement<T>::criterion(Stage stage) const {
               stage, work_->map().is_augmented(), forward_ && forward_->is_noisy(), situation_.precision),
           .small_components = situation_.small_components,
           .singular = situation_.singular,
-          .stops_at_promise = goal_.stops_at_promise && situation_.precision.is_last() &&
-                              !situation_.forward && !situation_.singular &&
+          .stops_at_promise = (goal_.stops_at_promise || situation_.budget.stops_at_promise) &&
+                              situation_.precision.is_last() && !situation_.forward && !situation_.singular &&
                               !singularity_.may_be_singular() && !work_->map().is_augmented()};
 }
 

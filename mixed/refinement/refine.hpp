@@ -46,6 +46,8 @@ class Refinement {
   void run_stages(const RightHandSides<T>& sides);
   void iterate(Stage stage);
   void measure_step(Stage stage);
+  /// Returns whether only the null-vector test was running, and has now cleared the matrix.
+  bool finish_lone_test(Stage stage);
 
   /// Moves to the next attempt, and returns whether there is one.
   bool escalate(const Outcome& outcome);

@@ -105,15 +105,28 @@ std::vector<bool> run_perturbation_test(Workspace<T>& work, Factorization<T>& fa
 
   std::vector<bool> is_swamped(columns.size());
   if (kept != nullptr && kept->clears(work, sizes)) return is_swamped;
-  for (int draw = 0; draw < draws && std::ranges::count(is_swamped, false) > 0; ++draw) {
-    work.fill_random(noise, draw);
-    for (Index j = columns.begin; j < columns.end; ++j)
-      kernels<Refining<T>>(stream).weigh(stream, noise, share, v.d.column(j).data, 1, v.r.column(j));
-    factors.solve(work.map().op(), v.r.columns_in(columns), v.dx.columns_in(columns));
-    const auto changes = work.callers_norms(v.dx, columns, v.r);
-    if (kept != nullptr) kept->keep(work, changes.front().largest);
-    for (Index j = columns.begin; j < columns.end; ++j) {
-      if (sizes[j].largest != 0 && !(changes[j].largest <= sizes[j].largest)) is_swamped[j] = true;
+  // A solve for a few columns takes little longer than one for a single column.
+  constexpr Index few_columns = 8;
+  Buffer<T> memory(stream);
+  for (const Range together : Blocks(draws, few_columns / columns.size())) {
+    if (std::ranges::count(is_swamped, false) == 0) break;
+    const Block<T> all = together.size() == 1 ? v.dx.columns_in(columns)
+                                              : memory.aligned(v.r.rows, together.size() * columns.size());
+    const auto of_draw = [&](Index k) {
+      return all.columns_in({k * columns.size(), (k + 1) * columns.size()});
+    };
+    for (Index k = 0; k < together.size(); ++k) {
+      work.fill_random(noise, together.begin + k);
+      for (Index j = columns.begin; j < columns.end; ++j)
+        kernels<Refining<T>>(stream).weigh(stream, noise, share, v.d.column(j).data, 1, of_draw(k).column(j));
+    }
+    factors.solve(work.map().op(), all, all);
+    for (Index k = 0; k < together.size(); ++k) {
+      const auto changes = work.callers_norms(of_draw(k), columns, v.r);
+      if (kept != nullptr) kept->keep(work, changes.front().largest);
+      for (Index j = columns.begin; j < columns.end; ++j) {
+        if (sizes[j].largest != 0 && !(changes[j].largest <= sizes[j].largest)) is_swamped[j] = true;
+      }
     }
   }
   return is_swamped;

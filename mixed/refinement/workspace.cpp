@@ -174,11 +174,16 @@ void Workspace<T>::return_to_best() {
 }
 
 template <class T>
-void Workspace<T>::update_residuals(Range columns, ResidualKind kind) {
+void Workspace<T>::update_sizes(Range columns) {
   Stream& stream = *stream_;
   kernels<Refining<T>>(stream).moduli_and_largest(stream, v_.x.columns_in(columns), x_scaling(columns.begin),
                                                   x_moduli_.columns_in(columns), x_norms_ + columns.begin);
   system_->reductions().merge(x_norms_ + columns.begin, columns.size());
+}
+
+template <class T>
+void Workspace<T>::update_residuals(Range columns, ResidualKind kind) {
+  update_sizes(columns);
   const Index first_exact = kind == ResidualKind::gemm ? smaller(columns.end, test_column()) : columns.begin;
   if (columns.begin < first_exact)
     system_->compute_residuals(map_.op(), residual_blocks({columns.begin, first_exact}), ResidualKind::gemm);

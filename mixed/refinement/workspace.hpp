@@ -64,6 +64,8 @@ class Workspace {
   /// Goes back to the best iterates. Their residuals are then out of date.
   void return_to_best();
 
+  /// Computes |x| and ‖x‖∞, which `update_residuals` does too.
+  void update_sizes(Range columns);
   /// Computes r and d from x, without `x_low`. The test's column always gets double-double sums.
   void update_residuals(Range columns, ResidualKind kind);
   /// Computes the backward errors of r on the device, and puts their denominators in d.

@@ -21,8 +21,9 @@ DirectDriver<T>::DirectDriver(Queue queue, const Route& route, const Options& op
   if (multigrid) {
     sparse_ = make_multigrid_system<Element>(stream, *multigrid, has_null_space(options));
   } else if (route.storage == Storage::dense) {
+    const auto foresight = options.precision == Precision::automatic ? Foresight::allowed : Foresight::none;
     dense_ = augmented_ ? make_dense_augmented_system<Element>(stream, options.rcond)
-                        : make_dense_square_system<Element>(stream, route.method);
+                        : make_dense_square_system<Element>(stream, route.method, foresight);
   } else {
     sparse_ = augmented_ ? make_sparse_augmented_system<Element>(stream, options)
                          : make_sparse_square_system<Element>(stream, options);

@@ -70,9 +70,7 @@ double KrylovDriver<T>::load(const Csr<T>& a, Hold hold, const WorkingPrecision&
   const KrylovMethod chosen = resolve_krylov_method(options_, MatrixForm::sparse, is_hermitian, [&] {
     if (held.entries() >= stream.backend().tuning.multigrid_from_entries)
       outlook = multigrid_outlook(stream, rows_of(held));
-    // From this share a hub's row outlasts the rest of the set-up, and graphs with hubs suit Jacobi.
-    constexpr double most_hub_share_on_gpu = 5e-4;
-    if (stream.backend().is_gpu() && outlook.hub_share > most_hub_share_on_gpu) return false;
+    if (outlook.hub_share > stream.backend().tuning.preconditioner_hub_share) return false;
     return outlook.is_balanced && (outlook.is_dominant || is_hermitian());
   });
   const double seconds = watch.seconds();

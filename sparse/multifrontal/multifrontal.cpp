@@ -234,7 +234,7 @@ void Multifrontal<T>::factor_wide_lu(const Front& front, FrontRecords records) {
 template <class T>
 Index Multifrontal<T>::factor_wide_cholesky(const Front& front) {
   const Index block = stream_->backend().tuning.mixed_cholesky_block;
-  if (const Index minor = factor_cholesky(*product_, fronts_.f11(front), block, staging_)) return minor;
+  if (const Index minor = factor_cholesky(*product_, fronts_.f11(front), block)) return minor;
   solve_triangle(*product_, fronts_.u11(front).transposed(), fronts_.f21(front).transposed());
   return 0;
 }
@@ -262,10 +262,8 @@ void Multifrontal<T>::schur_update_cholesky(const Front& front) {
     const Block<T> l21 = fronts_.f21(front).columns_in(part);
     for (const Range panel : Blocks(front.contribution_rows, plan_.panel_width)) {
       const Block<T> f22 = fronts_.contribution(front, panel.begin);
-      const Range below{panel.end, front.contribution_rows};
-      product_->subtract_lower(f22(panel, panel), l21.rows_in(panel));
-      if (below.size() > 0)
-        product_->subtract(f22(below, panel), l21.rows_in(below), adjoint(l21.rows_in(panel)));
+      const Range rows{panel.begin, front.contribution_rows};
+      product_->subtract_lower(f22(rows, panel), l21.rows_in(rows));
     }
   }
 }

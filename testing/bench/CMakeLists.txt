@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(felsic_bench
   application_matrices.cpp
-  batched_cases.cpp batched_solve_case.cpp copy_case.cpp direct_case.cpp factor_cases.cpp krylov_peer.cpp library_calls.cpp main.cpp
+  batched_cases.cpp batched_solve_case.cpp copy_case.cpp direct_case.cpp factor_cases.cpp kernel_matrices.cpp krylov_peer.cpp library_calls.cpp main.cpp
   normal_equations.cpp output.cpp peer.cpp solve_cases.cpp sparse_cases.cpp sparse_matrices.cpp sparse_system.cpp variant.cpp)
 set_target_properties(felsic_bench PROPERTIES OUTPUT_NAME felsic-bench)
 target_link_libraries(felsic_bench PRIVATE felsic_reference felsic_magma CLI11::CLI11 nlohmann_json::nlohmann_json)

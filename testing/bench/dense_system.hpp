@@ -10,6 +10,7 @@
 #include "core/require.hpp"
 #include "felsic/matrix.hpp"
 #include "matrices/generators/generators.hpp"
+#include "testing/bench/kernel_matrices.hpp"
 #include "testing/bench/normal_equations.hpp"
 #include "testing/bench/result.hpp"
 #include "testing/bench/settings.hpp"
@@ -27,7 +28,12 @@ class DenseSystem {
         method_(method),
         host_a_(Matrix<T>::uninitialized(rows, columns)),
         host_b_(Matrix<T>::uninitialized(rows, settings.rhs)) {
-    if (method == Method::cholesky) {
+    if (std::ranges::count(kernel_kinds, settings.matrix) > 0) {
+      const bool is_definite = settings.matrix != "radial";
+      detail::require(method == (is_definite ? Method::cholesky : Method::lu), "--matrix {} needs {}",
+                      settings.matrix, is_definite ? "Cholesky" : "LU");
+      fill_kernel<T>(host_a_, settings.matrix, settings.seed);
+    } else if (method == Method::cholesky) {
       fill_hermitian();
     } else {
       fill_general();

@@ -8,6 +8,7 @@
 #include "core/backend.hpp"
 #include "core/require.hpp"
 #include "testing/bench/cases.hpp"
+#include "testing/bench/kernel_matrices.hpp"
 #include "testing/bench/output.hpp"
 #include "testing/bench/sparse_matrices.hpp"
 #include "testing/bench/variant.hpp"
@@ -56,9 +57,10 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option("--device", arguments.device)->check(CLI::IsMember({"auto", "cpu", "gpu"}));
   app.add_option("--type", settings.type, "LAPACK's letter")->check(CLI::IsMember({"s", "d", "c", "z"}));
   std::vector<std::string> kinds{"uniform", "dominant"};
+  kinds.insert(kinds.end(), kernel_kinds.begin(), kernel_kinds.end());
   kinds.insert(kinds.end(), sparse_kinds.begin(), sparse_kinds.end());
   auto* matrix =
-      app.add_option("--matrix", arguments.matrix, "The first two are dense, and uniform is their default")
+      app.add_option("--matrix", arguments.matrix, "The first five are dense, and uniform is their default")
           ->check(CLI::IsMember(kinds));
   app.add_option("--condition", settings.condition, "Use a matrix with this condition number")
       ->check(CLI::PositiveNumber.description(""))

@@ -11,24 +11,33 @@ import matplotlib
 from matplotlib.figure import Figure
 
 Curves = dict[str, list[tuple[int, float]]]
-LABELS = {"lu": "General (LU)", "cholesky": "Positive definite (Cholesky)"}
+#: By the case and its matrix.
+LABELS = {
+    "lu uniform": "General, random",
+    "lu radial": "Radial basis, ill-conditioned",
+    "lu condition 1e+09": "General, condition 1e9",
+    "cholesky positive definite uniform": "Definite, random",
+    "cholesky positive definite kernel": "Gaussian process, noise 1e-2",
+    "cholesky positive definite jitter": "The same, 1e-6: ill-conditioned",
+}
 
 
 def curves_of(runs: list[dict[str, Any]]) -> Curves:
-    """One curve for each case, of the result that has Felsic's own tuning."""
+    """One curve for each case and matrix, of the result that has Felsic's own tuning."""
     curves: Curves = defaultdict(list)
     for run in runs:
         for comparison in run["comparisons"]:
+            _, matrix, *_ = comparison["problem"].split(", ")
             for result in comparison["results"]:
                 if result["name"] == "Felsic" and result["speedup"] is not None:
-                    curves[comparison["case"]].append(
+                    curves[f"{comparison['case']} {matrix}"].append(
                         (comparison["size"], result["speedup"])
                     )
     return curves
 
 
 def draw(curves: Curves, title: str) -> Figure:
-    figure = Figure(figsize=(7.2, 3.6), layout="constrained")
+    figure = Figure(figsize=(7.2, 4.2), layout="constrained")
     axes = figure.subplots()
     for case, points in curves.items():
         sizes, speedups = zip(*sorted(points), strict=True)
@@ -45,7 +54,7 @@ def draw(curves: Curves, title: str) -> Figure:
         ylim=(0, None),
     )
     axes.grid(alpha=0.3)
-    axes.legend(loc="upper left")
+    figure.legend(loc="outside lower center", ncols=3, fontsize="small", frameon=False)
     return figure
 
 

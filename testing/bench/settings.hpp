@@ -22,7 +22,7 @@ struct Settings {
   Device device = Device::cpu();
   /// "s", "d", "c" or "z", as in LAPACK.
   std::string type = "d";
-  /// "uniform", "dominant" or "condition".
+  /// "uniform", "dominant", "condition", or one of `kernel_kinds`.
   std::string matrix = "uniform";
   double condition = 0;
   /// One of `sparse_kinds`. Each sparse case has its own default.

@@ -28,7 +28,9 @@ void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("cholesky_block", tuning.cholesky_block);
   visit("mixed_cholesky_block", tuning.mixed_cholesky_block);
   visit("cholesky_panel", tuning.cholesky_panel);
+  visit("cholesky_column_work", tuning.cholesky_column_work);
   visit("qr_block", tuning.qr_block);
+  visit("mixed_qr_block", tuning.mixed_qr_block);
   visit("qr_panel", tuning.qr_panel);
   visit("triangle_block", tuning.triangle_block);
   visit("triangle_columns", tuning.triangle_columns);
@@ -50,6 +52,8 @@ void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("subtree_entries", tuning.subtree_entries);
   visit("exact_residual_columns", tuning.exact_residual_columns);
   visit("mixed_from_order", tuning.mixed_from_order);
+  visit("symmetric_residual_order", tuning.symmetric_residual_order);
+  visit("mixed_cholesky_multiple", tuning.mixed_cholesky_multiple);
   visit("mixed_rows_per_rhs", tuning.mixed_rows_per_rhs);
 }
 
@@ -95,11 +99,12 @@ detail::Tuning retuned(detail::Tuning tuning, const std::string& changes) {
     });
     require(known, "--tune: '{}' sets none of {}", change, describe(tuning));
   }
-  require(std::min({tuning.lu_block, tuning.lu_blocks_in_all, tuning.lu_blocks_ahead, tuning.lu_least_block,
-                    tuning.lu_panel, tuning.cholesky_block, tuning.mixed_cholesky_block,
-                    tuning.cholesky_panel, tuning.qr_block, tuning.qr_panel, tuning.triangle_block,
-                    tuning.split_depth, tuning.mixed_rows_per_rhs}) > 0,
-          "--tune: '{}' sets a size to 0 that must be positive", changes);
+  require(
+      std::min({tuning.lu_block, tuning.lu_blocks_in_all, tuning.lu_blocks_ahead, tuning.lu_least_block,
+                tuning.lu_panel, tuning.cholesky_block, tuning.mixed_cholesky_block, tuning.cholesky_panel,
+                tuning.qr_block, tuning.qr_panel, tuning.triangle_block, tuning.split_depth,
+                tuning.mixed_rows_per_rhs, tuning.mixed_qr_block, tuning.mixed_cholesky_multiple}) > 0,
+      "--tune: '{}' sets a size to 0 that must be positive", changes);
   return tuning;
 }
 

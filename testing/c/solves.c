@@ -192,7 +192,7 @@ static void test_methods(void) {
           solve_with(options.method <= FELSIC_QR ? FELSIC_DENSE : FELSIC_CSR, options);
       CHECK(report.method == options.method && report.precision == options.precision);
       CHECK((report.arithmetic == FELSIC_FP64) == (options.precision == FELSIC_DOUBLE));
-      CHECK(report.arithmetic >= FELSIC_FP16X3 && report.arithmetic <= FELSIC_FP64);
+      CHECK(report.arithmetic >= FELSIC_FP16X3 && report.arithmetic <= FELSIC_FP16);
       CHECK(report.iterations >= 1 && isnan(report.forward_error_bound));
       CHECK(report.analyse_seconds >= 0 && report.factor_seconds > 0 && report.refine_seconds > 0);
     }

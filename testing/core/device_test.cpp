@@ -1,5 +1,6 @@
 #include "felsic/device.hpp"
 
+#include "core/buffer.hpp"
 #include "felsic/report.hpp"
 #include "testing/support/assertions.hpp"
 #include "testing/support/devices.hpp"
@@ -53,6 +54,16 @@ TEST_P(Queues, CannotWaitForAnotherDevice) {
 
 using CudaQueues = DeviceTest;
 FELSIC_ON_DEVICES(CudaQueues, DeviceKind::gpu);
+
+TEST_P(CudaQueues, KeepTheirWorkspaceForReuse) {
+  const Queue queue(device());
+  const auto address_of = [&](Index bytes) { return detail::Buffer<std::byte>(queue.stream()).array(bytes); };
+  const std::size_t in_use = device().backend().bytes_in_use();
+  const std::byte* first = address_of(4 << 20);
+  const Vector<std::byte> other(4 << 20, device());
+  EXPECT_EQ(address_of(4 << 20), first);
+  EXPECT_EQ(device().backend().bytes_in_use(), in_use + other.size());
+}
 
 TEST_P(CudaQueues, AdoptAStreamAndHandleWithoutOwningThem) {
   const Queue owner(device());

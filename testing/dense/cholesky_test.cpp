@@ -162,6 +162,8 @@ FELSIC_ON_DEVICES(CholeskyLarge, DeviceKind::gpu);
 
 TEST_P(CholeskyLarge, CrossesTheBlocks) {
   const Queue queue(device());
+  const ScopedTuning tuning(device());
+  tuning->cholesky_column_work = 500'000;
   in_four_precisions([&]<class T> {
     // The precisions share the code that goes from block to block.
     constexpr Index n = std::floating_point<T> ? 2100 : 1100;

@@ -2,7 +2,10 @@
 #include "dense/kernels.hpp"
 
 #include "dense/products/product.hpp"
+#include "dense/residual.hpp"
+#include "dense/survey.hpp"
 #include "testing/dense/cases.hpp"
+#include "testing/support/backward_error.hpp"
 
 namespace felsic::test {
 namespace {
@@ -96,6 +99,123 @@ TEST_P(Kernels, ResidualsHaveTwiceThePrecision) {
   });
 }
 
+/// r and d, with row and column i of A scaled by 2^(i mod 3 - 2).
+template <class T, class Compute>
+std::pair<Matrix<T>, Matrix<double>> residuals_by(Device device, const Stored<T>& a, View<const T> x,
+                                                  View<const T> b, const Compute& compute) {
+  Vector<int> exponents(x.rows());
+  for (Index k = 0; k < exponents.size(); ++k) exponents[k] = static_cast<int>(k % 3) - 2;
+  const Queue queue(device);
+  const auto both = exponents.to(device);
+  const Padded<T> on_x(x, device);
+  const Padded<double> x_moduli(moduli_of<T>(x), device);
+  const Padded<T> on_b(b, device);
+  const Padded<T> r(b, device);
+  const Padded<double> d(moduli_of<T>(b), device);
+  using Element = detail::DeviceScalar<T>;
+  compute(queue.stream(), detail::ScaledMatrix<Element>{a.block(), both.data(), both.data()},
+          detail::ResidualBlocks<Element>{block_of(View<T>(on_x)), block_of(View<double>(x_moduli)),
+                                          block_of(View<T>(on_b)), block_of(View<T>(r)),
+                                          block_of(View<double>(d))});
+  queue.synchronize();
+  return {r.on_cpu(), d.on_cpu()};
+}
+
+const auto exactly = []<class T>(detail::Stream& stream, detail::ScaledMatrix<T> a, const auto& blocks) {
+  detail::kernels<detail::ExactResidual<T>>(stream).compute(stream, a, blocks);
+};
+
+TEST_P(Kernels, OneTriangleGivesTheResidualOfBoth) {
+  const ScopedTuning tuning(device());
+  tuning->symmetric_residual_order = 1;
+  const auto as_mirrored = [](detail::Stream& stream, detail::ScaledMatrix<double> a, const auto& blocks) {
+    a.is_mirrored = true;
+    exactly(stream, a, blocks);
+  };
+  for (const auto& [n, rhs] : {std::pair<Index, Index>{1, 1}, {255, 2}, {257, 1}, {600, 2}}) {
+    const Stored<double> a(hermitian<double>(Uplo::lower, uniform<double>(n, n)), n == 257, device());
+    const auto x = uniform<double>(n, rhs, 2);
+    // With b = A x but for its rounding, plain sums would get no digit of the residual.
+    const auto minus_b = residuals_by<double>(device(), a, x, Matrix<double>(n, rhs), exactly).first;
+    const auto b = combined<double>(-1, minus_b, 0, minus_b);
+    const auto [r, d] = residuals_by<double>(device(), a, x, b, as_mirrored);
+    const auto [expected_r, expected_d] = residuals_by<double>(device(), a, x, b, exactly);
+    EXPECT_TRUE(near<double>(r, expected_r, 1e-10)) << n;
+    EXPECT_TRUE(near<double>(d, expected_d, n)) << n;
+  }
+}
+
+TEST_P(Kernels, ManyResidualsHaveThreeDigitsOfTheirTermsAndNeverMore) {
+  constexpr Index n = 72;
+  const ScopedTuning tuning(device());
+  tuning->split_depth = 8;
+  const auto by_gemm = []<class T>(detail::Stream& stream, detail::ScaledMatrix<T> a, const auto& blocks) {
+    detail::ProductResidual<T> residual(stream);
+    residual.compute(a, blocks);
+    stream.synchronize();
+  };
+  in_double_precisions([&]<class T> {
+    // The graded x of a triangular A is beyond FP16's range.
+    for (const bool is_graded : {false, true}) {
+      const auto dense = uniform<T>(n, n);
+      const Stored<T> a(is_graded ? triangle<T>(Uplo::upper, dense) : copy_of<T>(dense), is_graded, device());
+      const auto x = uniform<T>(n, 20, 2);
+      for (Index i = 0; i < n && is_graded; ++i) scale<T>(row<T>(x, i), -static_cast<int>(i));
+      scale<T>(column<T>(x, 1), 300);
+      const Matrix<T> b(n, 20);
+      const auto [r, d] = residuals_by<T>(device(), a, x, b, by_gemm);
+      const auto [expected_r, expected_d] = residuals_by<T>(device(), a, x, b, exactly);
+      for (Index k = 0; k < d.size(); ++k) {
+        ASSERT_LE(modulus(r[k] - expected_r[k]), 1e-14 * expected_d[k]);
+        ASSERT_LE(d[k], (1 + 1e-14) * expected_d[k]);
+        ASSERT_GE(d[k], (is_graded ? 1 - 1e-14 : 0.997) * expected_d[k]);
+      }
+    }
+  });
+}
+
+TEST_P(Kernels, TheSurveyOfSymmetryNotesRoundingAndExtremes) {
+  const auto survey = [&](double lower, double upper) {
+    const auto a = hermitian<double>(Uplo::lower, uniform<double>(90, 90));
+    a(80, 70) = lower;
+    a(70, 80) = upper;
+    const Queue queue(device());
+    const detail::SymmetrySurvey found =
+        detail::Survey<double>(queue.stream()).symmetry(Stored<double>(a, false, device()).block());
+    EXPECT_FALSE(found.asymmetry);
+    return std::pair{found.is_exact, found.is_modest};
+  };
+  EXPECT_EQ(survey(0, 0), std::pair(true, true));
+  EXPECT_EQ(survey(1, 1 + 0x1p-52), std::pair(false, true));
+  EXPECT_EQ(survey(1e-200, 1e-200), std::pair(true, false));
+  EXPECT_EQ(survey(0, 1e-200), std::pair(false, false));
+  EXPECT_EQ(survey(1, std::nan("")), std::pair(false, false));
+}
+
+// The inverse of such a tile has entries of 1e8 or more, and its product with b = L x would lose as many
+// digits.
+TEST_P(Kernels, SubstitutionIsStableWhereDiagonalTilesAreIllConditioned) {
+  constexpr Index n = 600;
+  const Queue queue(device());
+  in_four_precisions([&]<class T> {
+    for (const bool is_benign : {true, false}) {
+      const auto l =
+          combined<T>(Real<T>(1) / n, triangle<T>(Uplo::lower, uniform<T>(n, n)), 1, identity<T>(n));
+      for (Index j = 448; j < 480 && !is_benign; ++j) fill<T>(l.block(j + 1, j, 479 - j, 1), T(-0.9F));
+      for (const Index rhs : {1, 2, 5, 130}) {
+        const auto b = product<T>(l, uniform<T>(n, rhs, 2));
+        const Stored<T> stored(l, rhs == 2, device());
+        const Padded<T> x(b, device());
+        detail::kernels<detail::Substitution<detail::DeviceScalar<T>>>(queue.stream())
+            .solve(queue.stream(), detail::lower(stored.block()), block_of(View<T>(x)));
+        queue.synchronize();
+        EXPECT_LT(measure_errors<T>(l, x.on_cpu(), b).backward, ratio_threshold * unit_roundoff<T>)
+            << listed(is_benign, rhs);
+      }
+    }
+  });
+}
+
 template <class T>
 void expect_expanded_and_compared(Device device, bool from_rows, bool to_rows) {
   using Kernel = detail::Auxiliary<detail::DeviceScalar<T>>;
@@ -103,13 +223,14 @@ void expect_expanded_and_compared(Device device, bool from_rows, bool to_rows) {
   const Queue queue(device);
   const Stored<T> from(a, from_rows, device);
   const Stored<T> to(uniform<T>(67, 67, 2), to_rows, device);
-  auto last = Vector<Index>(1).to(device);
+  auto found = Vector<Index>(3).to(device);
   const auto& kernel = detail::kernels<Kernel>(queue.stream());
   kernel.expand(queue.stream(), from.block(), detail::lower_band, 0, to.block());
-  kernel.find_asymmetry(queue.stream(), to.block(), 66, last.data());
+  kernel.find_asymmetry(queue.stream(), to.block(), 66, reinterpret_cast<detail::Mirroring*>(found.data()));
   queue.synchronize();
   EXPECT_TRUE(same_bits<T>(to.on_cpu(), triangle<T>(Uplo::lower, a)));
-  EXPECT_EQ(last.to(Device::cpu())[0], 67 * 66) << "the foot of the last column that was searched";
+  EXPECT_EQ(found.to(Device::cpu())[0], 67 * 66) << "the foot of the last column that was searched";
+  EXPECT_EQ(found.to(Device::cpu())[1], 0) << "no element is extreme";
 }
 
 template <class T>

@@ -23,7 +23,8 @@ constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.lookahead_columns = 8;
   tuning.cholesky_block = tuning.mixed_cholesky_block = 16;
   tuning.cholesky_panel = 4;
-  tuning.qr_block = 16;
+  tuning.cholesky_column_work = 60;
+  tuning.qr_block = tuning.mixed_qr_block = 16;
   tuning.qr_panel = 4;
   tuning.triangle_block = 4;
   tuning.triangle_columns = 2;
@@ -37,6 +38,7 @@ constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.front_workspace = 0;
   tuning.update_panel = 24;
   tuning.factor_tile = 16;
+  tuning.symmetric_residual_order = 1;
   tuning.coarsest_order = 4;
   return tuning;
 }

@@ -38,8 +38,8 @@ class Report:
     device_reason: str | None
     #: The precision of the factors, or of the Krylov iteration, that gave the answer.
     factor_precision: Literal["single", "double"]
-    #: How their products were formed. "fp16x3" is three FP16 products on tensor cores.
-    arithmetic: Literal["fp16x3", "fp32", "fp64"]
+    #: How their products were formed. "fp16x3" is three FP16 products on tensor cores, and "fp16" one.
+    arithmetic: Literal["fp16", "fp16x3", "fp32", "fp64"]
     #: Why single precision was given up.
     fallback: str | None
     #: The steps of iterative refinement, or the iterations of a Krylov method.

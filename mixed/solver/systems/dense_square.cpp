@@ -11,14 +11,14 @@ class DenseSquareSystem final : public DenseSystem<T> {
   using DenseSystem<T>::equilibration_, DenseSystem<T>::matrix, DenseSystem<T>::stream;
 
  public:
-  DenseSquareSystem(Stream& stream, Method wanted)
-      : DenseSystem<T>(stream), survey_(stream), wanted_(wanted) {}
+  DenseSquareSystem(Stream& stream, Method wanted, Foresight foresight)
+      : DenseSystem<T>(stream), survey_(stream), wanted_(wanted), foresight_(foresight) {}
 
   void load(In<T> a) override {
-    std::vector<T> diagonal;
-    chosen_ = choose_method(a, diagonal);
+    Findings found;
+    chosen_ = choose_method(a, found);
     if (info(chosen_.method).needs_hermitian)
-      equilibration_.scale_symmetrically(a, diagonal);
+      equilibration_.scale_symmetrically(a, found.diagonal, found.symmetry);
     else
       scale_for_general_method(a, chosen_.method);
   }
@@ -36,7 +36,10 @@ class DenseSquareSystem final : public DenseSystem<T> {
   }
 
   [[nodiscard]] Attempt first_attempt(const WorkingPrecision& precision) const override {
-    return {.method = chosen_.method, .precision = precision};
+    const Tuning& tuning = stream().backend().tuning;
+    const bool is_faster_in_double = foresight_ == Foresight::allowed && chosen_.method == Method::cholesky &&
+                                     order() / tuning.mixed_cholesky_multiple < tuning.mixed_from_order;
+    return {.method = chosen_.method, .precision = is_faster_in_double ? double_working : precision};
   }
   [[nodiscard]] Candidates candidates() const override {
     return {.general_method = general_method(wanted_),
@@ -52,15 +55,16 @@ class DenseSquareSystem final : public DenseSystem<T> {
     return chosen_.defect;
   }
   Factorization<T>& make_factorization(const Attempt& attempt) override {
-    if (attempt.method != Method::qr) return DenseSystem<T>::make_factorization(attempt);
     return this->slot_.reuse_or_make(attempt, [&] {
+      if (attempt.method != Method::qr)
+        return make_dense_factorization(stream(), attempt, matrix(), foresight_);
       return as_square(stream(), this->order(), make_dense_qr(stream(), attempt.precision, matrix()));
     });
   }
 
   [[nodiscard]] bool may_be_definite() override {
-    std::vector<T> diagonal;
-    return info(choose_method(matrix().block, diagonal).method).needs_hermitian;
+    Findings found;
+    return info(choose_method(matrix().block, found).method).needs_hermitian;
   }
 
   [[nodiscard]] std::optional<CostModel> cost_model(const Attempt& attempt) const override {
@@ -83,25 +87,37 @@ class DenseSquareSystem final : public DenseSystem<T> {
     return bytes_in(attempt.precision) - (held ? bytes_in(*held) : 0);
   }
 
-  void describe(const Attempt& attempt, const std::optional<FactorInfo>& /*factors*/,
+  void describe(const Attempt& attempt, const std::optional<FactorInfo>& factors,
                 Report& report) const override {
     if (attempt.method == Method::qr) report.remedy = qr_remedy;
+    if (factors && factors->leading_columns > 0)
+      report.remedy =
+          text("the first {} columns were factored in double precision", factors->leading_columns);
     // A zero row or column does not rule out a solution. If there is none, it is the plainest reason.
     if (report.status == Status::singular && !equilibration_.zero_line().empty())
       report.reason = singular_by(equilibration_.zero_line()).reason;
   }
 
  private:
-  /// Leaves A's diagonal in `diagonal`, if the choice is Cholesky.
-  SquareMethod choose_method(In<T> a, std::vector<T>& diagonal) {
+  /// What the choice of Cholesky learns on the way, and its scaling needs.
+  struct Findings {
+    std::vector<T> diagonal;
+    SymmetrySurvey symmetry;
+  };
+
+  SquareMethod choose_method(In<T> a, Findings& found) {
+    if (wanted_ == Method::automatic || wanted_ == Method::cholesky) found.diagonal = survey_.diagonal(a);
+    const auto find_indefiniteness = [&] { return first_not_positive<T>(found.diagonal); };
+    // The diagonal comes first, since a saddle point's symmetry takes a pass over A to find.
+    if (wanted_ == Method::automatic && find_indefiniteness()) return {Method::lu};
     const auto find_asymmetry = [&]() -> std::optional<std::string> {
-      const std::optional<Place> place = survey_.asymmetry(a);
+      found.symmetry = survey_.symmetry(a);
+      const std::optional<Place>& place = found.symmetry.asymmetry;
       if (!place) return std::nullopt;
       // An infinity differs from its mirror image too, and should be refused as what it is.
       if (wanted_ == Method::cholesky) survey_.finite_exponents(a, false, "A");
       return place->name();
     };
-    const auto find_indefiniteness = [&] { return first_not_positive<T>(diagonal = survey_.diagonal(a)); };
     return resolve_square_method(wanted_, {is_complex<T>, find_asymmetry, find_indefiniteness});
   }
 
@@ -112,6 +128,7 @@ class DenseSquareSystem final : public DenseSystem<T> {
 
   Survey<T> survey_;
   Method wanted_;
+  Foresight foresight_;
   /// The method that A is scaled for.
   SquareMethod chosen_{Method::lu};
 };
@@ -119,8 +136,8 @@ class DenseSquareSystem final : public DenseSystem<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<DenseSystem<T>> make_dense_square_system(Stream& stream, Method method) {
-  return std::make_unique<DenseSquareSystem<T>>(stream, method);
+std::unique_ptr<DenseSystem<T>> make_dense_square_system(Stream& stream, Method method, Foresight foresight) {
+  return std::make_unique<DenseSquareSystem<T>>(stream, method, foresight);
 }
 
 #define FELSIC_INSTANTIATE(T) template decltype(make_dense_square_system<T>) make_dense_square_system<T>;

@@ -16,11 +16,6 @@ class DenseSystem : public System<T> {
   /// Borrows A, and scales it for the first attempt. Throws if it holds NaN or infinity.
   virtual void load(In<T> a) = 0;
 
-  Factorization<T>& make_factorization(const Attempt& attempt) override {
-    return slot_.reuse_or_make(attempt,
-                               [&] { return make_dense_factorization(stream(), attempt, matrix()); });
-  }
-
  protected:
   [[nodiscard]] Stream& stream() const { return *stream_; }
   [[nodiscard]] const ScaledMatrix<T>& matrix() const { return equilibration_.matrix(); }
@@ -45,7 +40,7 @@ class DenseSystem : public System<T> {
 
 /// For LU or Cholesky, or with `Method::automatic` for whichever suits each matrix.
 template <class T>
-std::unique_ptr<DenseSystem<T>> make_dense_square_system(Stream& stream, Method method);
+std::unique_ptr<DenseSystem<T>> make_dense_square_system(Stream& stream, Method method, Foresight foresight);
 /// For least squares and least norm, by QR.
 template <class T>
 std::unique_ptr<DenseSystem<T>> make_dense_augmented_system(Stream& stream,

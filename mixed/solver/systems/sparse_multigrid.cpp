@@ -19,9 +19,6 @@ constexpr double least_pace_otherwise = 14;
 /// Factors whose flops take less than this share of an iteration are those of a band or a tree, whose
 /// analysis is cheap too.
 constexpr double least_factoring_share = 0.05;
-/// Beyond this `MultigridOutlook::hub_share`, a GPU's set-up would outlast the analysis, which sets dense
-/// rows aside.
-constexpr double most_hub_share_on_gpu = 0.02;
 
 /// The flops of a factorization at which it ties with multigrid at a pace, in iterations for a digit.
 struct Tie {
@@ -144,7 +141,7 @@ std::optional<MultigridPlan> plan_trial(Stream& home, const Csr<T>& a, Index rig
   });
   const Tie tie = tie_on(tuning_for(flops));
   if (!suffice(flops, tie)) return std::nullopt;
-  if (device_for(flops).is_gpu() && outlook().hub_share > most_hub_share_on_gpu) return std::nullopt;
+  if (outlook().hub_share > tuning_for(flops).multigrid_hub_share) return std::nullopt;
   return MultigridPlan{std::fmin(tie.pace_at(flops), in_place_of_factors.iterations_per_digit), true, flops};
 }
 

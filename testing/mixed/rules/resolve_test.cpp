@@ -137,6 +137,7 @@ TEST(Resolve, ThePrecisionSuitsTheCard) {
     EXPECT_EQ(resolve(a, {.expected_rhs = row.right_hand_sides}).precision, row.expected)
         << "ratio " << row.ratio << ", order " << row.order << ", " << row.right_hand_sides << " columns";
   }
+  EXPECT_EQ(tuning_for_card(gpu_tuning, 64).mixed_cholesky_multiple, 1);
   EXPECT_EQ(tuning_for_card(gpu_tuning, 64).flops_per_byte, 1) << "factors in double are dear beside a step";
 }
 

@@ -1,0 +1,46 @@
+#include "core/cuda/memory_cache.hpp"
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+
+namespace felsic::detail {
+
+bool MemoryCache::keep(void* pointer, std::size_t bytes) noexcept {
+  if (bytes > most_bytes_) return false;
+  const std::scoped_lock lock(mutex_);
+  while (!blocks_.empty() && (bytes_ + bytes > most_bytes_ || blocks_.size() >= most_blocks)) free_oldest();
+  blocks_.push_back({pointer, bytes});
+  bytes_ += bytes;
+  return true;
+}
+
+void* MemoryCache::take(std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = std::ranges::find(blocks_, bytes, &Kept::bytes);
+  if (found == blocks_.end()) return nullptr;
+  void* pointer = found->pointer;
+  bytes_ -= bytes;
+  blocks_.erase(found);
+  return pointer;
+}
+
+bool MemoryCache::clear() {
+  const std::scoped_lock lock(mutex_);
+  const bool had_blocks = !blocks_.empty();
+  while (!blocks_.empty()) free_oldest();
+  return had_blocks;
+}
+
+bool MemoryCache::empty() const {
+  const std::scoped_lock lock(mutex_);
+  return blocks_.empty();
+}
+
+void MemoryCache::free_oldest() {
+  cudaFree(blocks_.front().pointer);
+  bytes_ -= blocks_.front().bytes;
+  blocks_.erase(blocks_.begin());
+}
+
+}  // namespace felsic::detail
