@@ -9,7 +9,8 @@ namespace felsic::detail {
 bool MemoryCache::keep(void* pointer, std::size_t bytes) noexcept {
   if (bytes > most_bytes_) return false;
   const std::scoped_lock lock(mutex_);
-  while (!blocks_.empty() && (bytes_ + bytes > most_bytes_ || blocks_.size() >= most_blocks)) free_oldest();
+  if (blocks_.size() == most_blocks) free(blocks_.begin());
+  while (bytes_ + bytes > most_bytes_) free(std::ranges::max_element(blocks_, {}, &Kept::bytes));
   blocks_.push_back({pointer, bytes});
   bytes_ += bytes;
   return true;
@@ -28,7 +29,7 @@ void* MemoryCache::take(std::size_t bytes) {
 bool MemoryCache::clear() {
   const std::scoped_lock lock(mutex_);
   const bool had_blocks = !blocks_.empty();
-  while (!blocks_.empty()) free_oldest();
+  while (!blocks_.empty()) free(blocks_.end() - 1);
   return had_blocks;
 }
 
@@ -37,10 +38,10 @@ bool MemoryCache::empty() const {
   return blocks_.empty();
 }
 
-void MemoryCache::free_oldest() {
-  cudaFree(blocks_.front().pointer);
-  bytes_ -= blocks_.front().bytes;
-  blocks_.erase(blocks_.begin());
+void MemoryCache::free(std::vector<Kept>::iterator block) {
+  cudaFree(block->pointer);
+  bytes_ -= block->bytes;
+  blocks_.erase(block);
 }
 
 }  // namespace felsic::detail

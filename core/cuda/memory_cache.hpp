@@ -14,7 +14,8 @@ class MemoryCache {
  public:
   explicit MemoryCache(std::size_t most_bytes) : most_bytes_(most_bytes) { blocks_.reserve(most_blocks); }
 
-  /// Frees the oldest blocks to make room. Returns false if it cannot keep this one.
+  /// Returns false if it cannot keep this one. To make room it frees the largest blocks, since each one that
+  /// is kept saves a call of the driver.
   bool keep(void* pointer, std::size_t bytes) noexcept;
   /// Null if there is no such block.
   void* take(std::size_t bytes);
@@ -31,7 +32,7 @@ class MemoryCache {
   /// Enough for the arrays of a few solvers, and few enough to search one by one.
   static constexpr std::size_t most_blocks = 256;
 
-  void free_oldest();
+  void free(std::vector<Kept>::iterator block);
 
   std::size_t most_bytes_;
   mutable std::mutex mutex_;

@@ -12,15 +12,16 @@ namespace {
 
 constexpr int most_warps = 32;
 
-/// Elements are multiplied by this before their products are summed. Columns arrive scaled to about 1, so
-/// their squares then use the whole exponent range, and far smaller elements escape underflow.
+/// Elements are multiplied by a boost before their products are summed. Columns arrive scaled to about 1, so
+/// with the first boost their squares use the whole exponent range. A column that elimination has left too
+/// small even for that is summed again with the second, which reaches the least subnormal number.
 template <class T>
-constexpr Real<T> boost = for_precision<Real<T>>(0x1p44F, 0x1p490, 0, 0);
-
+constexpr Real<T> first_boost = for_precision<Real<T>>(0x1p44F, 0x1p490, 0, 0);
 template <class T>
-__device__ T boosted(T x) {
-  return x * boost<T>;
-}
+constexpr Real<T> second_boost = for_precision<Real<T>>(0x1p100F, 0x1p980, 0, 0);
+/// A smaller sum may have lost squares to underflow.
+template <class T>
+constexpr Real<T> least_sum = for_precision<Real<T>>(0x1p-104F, 0x1p-1000, 0, 0);
 
 /// H = I - τ v vᴴ with v = (1, scale x) and Hᴴ (α, x) = (β, 0), as in LAPACK's larfg. `squares` is ‖x‖².
 template <class T>
@@ -30,12 +31,8 @@ struct Reflector {
   Real<T> beta;
 
   __device__ Reflector(T alpha, Real<T> squares) : beta(real_part(alpha)) {
-    // Below this the squares may have underflowed. x is then under 2^-96 of its column's size, or 2^-990 in
-    // double precision, and H = I serves.
-    constexpr Real<T> underflow_threshold = for_precision<Real<T>>(0x1p-104F, 0x1p-1000, 0, 0);
-    const Real<T> total = squares + squared_modulus(alpha);
-    if ((squares == 0 && imaginary_part(alpha) == 0) || total < underflow_threshold) return;
-    beta = -std::copysign(std::sqrt(total), real_part(alpha));
+    if (squares == 0 && imaginary_part(alpha) == 0) return;
+    beta = -std::copysign(std::sqrt(squares + squared_modulus(alpha)), real_part(alpha));
     tau = (T(beta) - alpha) / beta;
     scale = reciprocal(alpha - T(beta));
   }
@@ -91,27 +88,39 @@ __global__ void __launch_bounds__(most_warps* warp_size, 1)
   __syncthreads();
 
   T scale = 0;
+  Real<T> own_boost = 1;
+  int round = 0;
   for (int j = 0; j < a.columns; ++j) {
     const T* x = column_of(j);
     const int first = (blockIdx.x == 0 ? j + 1 : 0) + lane_index();
     ColumnDot<T> dot{T(0), T(0)};
-    if (k >= j) {
-      T sum = 0;
+    Real<T> boost = first_boost<T>;
+    for (;; boost = second_boost<T>) {
+      if (k >= j) {
+        T sum = 0;
 #pragma unroll 4
-      for (int i = first; i < rows; i += warp_size) sum += conjugate(boosted(x[i])) * boosted(own[i]);
-      dot = all_reduce<T>(mail, j, {sum_among<warp_size>(sum), blockIdx.x == 0 ? boosted(own[j]) : T(0)});
-      if (k == j && lane_index() == 0) of_x[0] = dot;
+        for (int i = first; i < rows; i += warp_size) sum += conjugate(x[i] * boost) * (own[i] * boost);
+        dot =
+            all_reduce<T>(mail, round, {sum_among<warp_size>(sum), blockIdx.x == 0 ? own[j] * boost : T(0)});
+        if (k == j && lane_index() == 0) of_x[0] = dot;
+      }
+      ++round;
+      __syncthreads();
+      if (boost == second_boost<T> ||
+          !(real_part(of_x[0].product) + squared_modulus(of_x[0].top) < least_sum<T>))
+        break;
+      __syncthreads();
     }
-    __syncthreads();
     if (k >= j) {
       const Reflector<T> h(of_x[0].top, real_part(of_x[0].product));
       const T w = conjugate(h.tau) * (dot.top + conjugate(h.scale) * dot.product);
       if (blockIdx.x == 0 && lane_index() == 0) {
-        own[j] = (k == j ? T(h.beta) : dot.top - w) * (1 / boost<T>);
+        own[j] = (k == j ? T(h.beta) : dot.top - w) * (1 / boost);
         if (k == j) tau[j] = h.tau;
       }
       // Column j is scaled from x to v only after the last step, since other warps are still reading x.
       scale = h.scale;
+      own_boost = boost;
       const T factor = h.scale * w;
 #pragma unroll 4
       for (int i = first; i < rows && k > j; i += warp_size) own[i] = minus_product(own[i], x[i], factor);
@@ -121,7 +130,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 1)
 
 #pragma unroll 4
   for (int i = lane_index(); i < rows; i += warp_size) {
-    a(first_row + i, k) = first_row + i > k ? boosted(own[i]) * scale : own[i];
+    a(first_row + i, k) = first_row + i > k ? own[i] * own_boost * scale : own[i];
   }
 }
 
@@ -161,7 +170,8 @@ struct CudaHouseholder final : HouseholderPanel<T> {
     const auto kernel = in_shared ? factor_slabs<T, true> : factor_slabs<T, false>;
     allow_most_shared_memory(stream, kernel);
     const Index blocks = divide_up(a.rows, rows);
-    const Mailbox mail = cuda(stream).mailbox(Index{2} * most_warps * (blocks + 1) * words_in<T>, most_warps);
+    const Mailbox mail =
+        cuda(stream).mailbox(Index{2} * most_warps * (blocks + 1) * words_in<T>, 2 * most_warps);
     launch(stream,
            {blocks, static_cast<unsigned>(a.columns * warp_size), Together::as_grid,
             in_shared ? rows * a.columns * sizeof(T) : 0},

@@ -15,24 +15,42 @@ namespace symmetric {
 constexpr int side = 256;
 constexpr int warps = side / warp_size;
 
-/// An element of each right-hand side's x, and the exponent that scales its row and its column of A.
-template <int Columns>
-struct Unknown {
-  std::array<double, Columns> x{};
-  int exponent = 0;
+/// The terms that are summed from one offset.
+constexpr int run = 8;
 
-  /// Zero past the end of x.
-  __device__ static Unknown at(const ScaledMatrix<double>& a, In<double> all, Index i) {
-    Unknown one;
-    if (i >= all.rows) return one;
-    one.exponent = a.row_exponents[i];
-    for (int j = 0; j < Columns; ++j) one.x[j] = all(i, j);
-    return one;
+/// A square's part of x, and the exponents that scale those rows and columns of A. Zeros lie past the end.
+template <int Columns>
+struct Unknowns {
+  std::array<SharedArray<double, side>, Columns> x;
+  SharedArray<int, side> exponents;
+
+  __device__ void load(const ScaledMatrix<double>& a, In<double> all, Index first) {
+    const int t = static_cast<int>(threadIdx.x);
+    const bool exists = first + t < all.rows;
+    exponents[t] = exists ? a.row_exponents[first + t] : 0;
+    for (int j = 0; j < Columns; ++j) x[j][t] = exists ? all(first + t, j) : 0;
   }
-  __device__ void subtract_from(RowSums<double, Columns>& sums, double element) const {
+
+  /// Subtracts the products with the unknowns from `first` on. Each element serves twice, so this sums as the
+  /// CPU's `OffsetSums` does, in half the operations of Dot2.
+  __device__ void subtract_from(RowSums<double, Columns>& sums, const std::array<double, run>& elements,
+                                int first) {
+#pragma unroll
     for (int j = 0; j < Columns; ++j) {
-      sums.subtract(j, element, x[j]);
-      sums.moduli[j] += std::fabs(element) * std::fabs(x[j]);
+      double terms = 0;
+#pragma unroll
+      for (int k = 0; k < run; ++k) terms += std::fabs(elements[k]) * std::fabs(x[j][first + k]);
+      const double offset = 4 * terms;
+      double sum = offset;
+      double lost = 0;
+#pragma unroll
+      for (int k = 0; k < run; ++k) {
+        const double next = std::fma(elements[k], -x[j][first + k], sum);
+        lost += std::fma(elements[k], -x[j][first + k], sum - next);
+        sum = next;
+      }
+      add_exactly(sums.head[j][0], sums.tail[j][0], sum - offset, lost);
+      sums.moduli[j] += terms;
     }
   }
 };
@@ -42,8 +60,8 @@ struct Room {
   /// A warp transposes its tile of A here. The pitch is odd, to avoid bank conflicts.
   static constexpr int pitch = warp_size + 1;
   std::array<SharedArray<double, warp_size * pitch>, warps> tiles;
-  SharedArray<Unknown<Columns>, side> of_rows;
-  SharedArray<Unknown<Columns>, side> of_columns;
+  Unknowns<Columns> of_rows;
+  Unknowns<Columns> of_columns;
   SharedArray<RowSums<double, Columns>, side> column_sums;
 };
 
@@ -61,8 +79,9 @@ __global__ void __launch_bounds__(side, 2)
   const int t = static_cast<int>(threadIdx.x);
   const Index i = Index{down} * side + t;
   const Index first_column = Index{across} * side;
-  const Unknown<Columns> own = room.of_rows[t] = Unknown<Columns>::at(a, x, i);
-  room.of_columns[t] = Unknown<Columns>::at(a, x, first_column + t);
+  room.of_rows.load(a, x, Index{down} * side);
+  room.of_columns.load(a, x, first_column);
+  const int exponent = room.of_rows.exponents[t];
   room.column_sums[t] = {};
 
   RowSums<double, Columns> row_sums;
@@ -81,20 +100,28 @@ __global__ void __launch_bounds__(side, 2)
     __syncthreads();
     const int first = first_of(turn);
 #pragma unroll
-    for (int k = 0; k < warp_size; ++k) {
-      const Unknown<Columns> other = room.of_columns[first + k];
-      const double element = tile[k * pitch + lane_index()] =
-          elements[k] * power_of_two(own.exponent + other.exponent);
-      other.subtract_from(row_sums, element);
+    for (int begin = 0; begin < warp_size; begin += run) {
+      std::array<double, run> scaled;
+#pragma unroll
+      for (int k = 0; k < run; ++k) {
+        scaled[k] =
+            elements[begin + k] * power_of_two(exponent + room.of_columns.exponents[first + begin + k]);
+        tile[(begin + k) * pitch + lane_index()] = scaled[k];
+      }
+      room.of_columns.subtract_from(row_sums, scaled, first + begin);
     }
     if (turn + 1 < warps) load(turn + 1);
     // A square on the diagonal is read whole.
     if (down == across) continue;
     __syncwarp();
     RowSums<double, Columns> column_sums = room.column_sums[first + lane_index()];
-#pragma unroll 8
-    for (int k = 0; k < warp_size; ++k)
-      room.of_rows[warp_index() * warp_size + k].subtract_from(column_sums, tile[lane_index() * pitch + k]);
+#pragma unroll 1
+    for (int begin = 0; begin < warp_size; begin += run) {
+      std::array<double, run> scaled;
+#pragma unroll
+      for (int k = 0; k < run; ++k) scaled[k] = tile[lane_index() * pitch + begin + k];
+      room.of_rows.subtract_from(column_sums, scaled, warp_index() * warp_size + begin);
+    }
     room.column_sums[first + lane_index()] = column_sums;
   }
   __syncthreads();

@@ -60,7 +60,8 @@ TEST_P(CudaQueues, KeepTheirWorkspaceForReuse) {
   const auto address_of = [&](Index bytes) { return detail::Buffer<std::byte>(queue.stream()).array(bytes); };
   const std::size_t in_use = device().backend().bytes_in_use();
   const std::byte* first = address_of(4 << 20);
-  const Vector<std::byte> other(4 << 20, device());
+  // The driver would put this in the place of a block that had been freed.
+  const Vector<std::byte> other(2 << 20, device());
   EXPECT_EQ(address_of(4 << 20), first);
   EXPECT_EQ(device().backend().bytes_in_use(), in_use + other.size());
 }

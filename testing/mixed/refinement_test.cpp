@@ -63,7 +63,7 @@ TEST_P(IterativeRefinement, GmresThatGetsNowhereIsGivenUpEarly) {
   tuning->mixed_from_order = 0;
   in_double_precisions([&]<class T> {
     const Report report =
-        expect_solved(with_condition<T>(400, 1e11), uniform<T>(400, 1, 2), mixed_on(device()));
+        expect_solved(with_condition<T>(400, 1e12), uniform<T>(400, 1, 2), mixed_on(device()));
     EXPECT_EQ(report.factor_precision, double_precision);
     EXPECT_GT(report.gmres_iterations, 0);
     EXPECT_LE(report.gmres_iterations, 15);
