@@ -41,28 +41,25 @@ void factor_panel(Product<T>& product, Block<T> a, Pivots pivots) {
 }  // namespace
 
 template <class T>
-Index factor_cholesky(Product<T>& product, Block<T> a, Index widest_block,
-                      const std::function<Index(In<T>)>& review) {
+Index factor_cholesky(Product<T>& product, Block<T> a, const std::function<Index(Index)>& width_at) {
   Stream& stream = product.stream();
   const Pivots pivots{.numbers = nullptr, .first_number = 1, .first_zero = stream.result_slot<int>()};
   for (Index first = 0, panels = 1; first < a.columns; ++panels) {
     Monitor::checkpoint();
     const Block<T> rest = a({first, a.rows}, {first, a.columns});
-    const bool is_last =
-        rest.columns <= widest_block || suits_kernel<T>(stream.backend().tuning, rest.layout());
-    const Range current{0, is_last ? rest.columns : widest_block};
+    const bool is_small = suits_kernel<T>(stream.backend().tuning, rest.layout());
+    const Range current{0, is_small ? rest.columns : smaller(rest.columns, width_at(first))};
+    const bool is_last = current.end == rest.columns;
     const Range below{current.end, rest.rows};
     if (!is_last) product.reserve(rest.layout(), current.size());
     factor_panel(product, rest.columns_in(current), pivots.from(first));
     if (is_last) break;
-    // Stop early if A is not positive definite. Reading the flag synchronizes the stream, so it is read only
-    // after 1, 2, 4, ... panels.
-    if (std::has_single_bit(static_cast<std::uint64_t>(panels))) {
-      if (download(stream, pivots.first_zero) != 0) break;
-      if (review) widest_block = review(rest.columns_in(current));
-    }
     product.subtract_lower(rest(below, {current.end, rest.columns}), rest(below, current));
     first += current.size();
+    // Stop early if A is not positive definite. Reading the flag synchronizes the stream, so it is read only
+    // after 1, 2, 4, ... panels.
+    if (std::has_single_bit(static_cast<std::uint64_t>(panels)) && download(stream, pivots.first_zero) != 0)
+      break;
   }
   return download(stream, pivots.first_zero);
 }
@@ -73,8 +70,8 @@ void solve_cholesky(Product<T>& product, Triangle<T> l, Block<T> b) {
   solve_triangle(product, l.adjoint(), b);
 }
 
-#define FELSIC_INSTANTIATE(T)                               \
-  template decltype(factor_cholesky<T>) factor_cholesky<T>; \
+#define FELSIC_INSTANTIATE(T)                                                                \
+  template Index factor_cholesky(Product<T>&, Block<T>, const std::function<Index(Index)>&); \
   template void solve_cholesky(Product<T>&, Triangle<T>, Block<T>);
 FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
 

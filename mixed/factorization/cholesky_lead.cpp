@@ -22,7 +22,10 @@ std::optional<Breakdown> CholeskyLead<High>::factor() {
   if (auto breakdown = extend(slab_.aligned(sampled, sampled), 0)) return breakdown;
   if (single_suits_pivot(least_pivot_, n) || !has_room_for_double<High>(*stream_, n, false))
     return std::nullopt;
-  if (!survives_rounding(least_pivot_, n)) return foreseen_breakdown(least_pivot_);
+  // A lead gains less than single precision does otherwise, so it repays the steps only from a higher order.
+  constexpr Index order_multiple = 4;
+  if (n / order_multiple < stream_->backend().tuning.mixed_from_order || !survives_rounding(least_pivot_, n))
+    return foreseen_breakdown(least_pivot_);
 
   // The trace of a Schur complement is that of A, less the squares of L's columns so far.
   double trace = 0;

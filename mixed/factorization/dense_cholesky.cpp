@@ -16,9 +16,10 @@ class DenseCholesky final : public Factorization<High> {
   DenseCholesky(Stream& stream, Arithmetic products, const ScaledMatrix<High>& a, Foresight foresight)
       : stream_(&stream),
         a_(&a),
-        foresight_(foresight),
+        foresees_(foresight == Foresight::allowed && !precision_of<Low>.is_last()),
         product_(make_product<Low>(stream, products)),
         memory_(stream),
+        survey_(stream),
         vectors_(stream) {}
 
   void set_pivoting(PivotStrategy pivoting) override { is_shifted_ = pivoting == PivotStrategy::shifted; }
@@ -29,7 +30,7 @@ class DenseCholesky final : public Factorization<High> {
     arithmetic_ = plain_arithmetic<Low>;
     if (auto breakdown = begin()) return breakdown;
     const Index failed = factor_rest();
-    if (failed == 0) return leading_columns_ > 0 ? review_pivots() : std::nullopt;
+    if (failed == 0) return foresees_ ? review_pivots() : std::nullopt;
     const Index minor = leading_columns_ + failed;
     Breakdown breakdown = minor_not_positive(minor, precision_of<Low>);
     // In the last precision the curvature of a semidefinite A is itself mere rounding, and has either sign.
@@ -75,7 +76,7 @@ class DenseCholesky final : public Factorization<High> {
     const Index n = a_->block.rows;
     leading_columns_ = 0;
     if constexpr (!std::is_same_v<Low, High>) {
-      if (foresight_ == Foresight::allowed && sampled_columns(n) > 0) {
+      if (foresees_ && sampled_columns(n) > 0) {
         CholeskyLead<High> lead(*stream_, *a_);
         if (auto breakdown = lead.factor()) return breakdown;
         leading_columns_ = lead.columns();
@@ -94,37 +95,44 @@ class DenseCholesky final : public Factorization<High> {
   /// Factors what the lead has left, and returns LAPACK's `info` for that.
   Index factor_rest() {
     const Tuning& tuning = stream_->backend().tuning;
-    const Index first_block =
-        precision_of<Low>.is_last() ? tuning.cholesky_block : tuning.mixed_cholesky_block;
-    std::function<Index(In<Low>)> review;
-    if (foresight_ == Foresight::allowed && !precision_of<Low>.is_last()) {
-      review = [&](In<Low> panel) {
-        const bool is_coarse = may_round(panel);
-        product_->allow_coarse(is_coarse);
-        // A product of one piece is a third as deep, so it needs wider panels to run at full speed.
-        return is_coarse ? tuning.cholesky_block : first_block;
-      };
-    }
     const Range rest{leading_columns_, l_.rows};
+    const auto width_at = [&](Index first) {
+      // The first panel has no pivots before it to judge by.
+      const bool is_coarse = foresees_ && first > 0 && may_round(rest.begin + first, tuning.cholesky_block);
+      product_->allow_coarse(is_coarse);
+      // A product of one piece is a third as deep, so it needs wider panels to run at full speed.
+      return is_coarse || precision_of<Low>.is_last() ? tuning.cholesky_block : tuning.mixed_cholesky_block;
+    };
     product_->begin_anew();
-    const Index failed = factor_cholesky(*product_, l_(rest, rest), first_block, review);
+    const Index failed = factor_cholesky(*product_, l_(rest, rest), width_at);
     arithmetic_ = product_->arithmetic();
     return failed;
   }
 
-  /// Whether FP16 alone will do for the updates by this panel, and presumably by the next ones.
-  bool may_round(In<Low> panel) {
-    Survey<Low> survey(*stream_);
+  /// Whether FP16 alone will do for the updates by the next panel. Each of its columns, over the root of its
+  /// diagonal element, stands in for that of L.
+  bool may_round(Index first, Index width) {
+    const Range columns{first, first + smaller(width, l_.columns - first)};
+    const std::vector<Norms> norms = survey_.norms(l_({first, l_.rows}, columns), {.band = below_diagonal});
+    const std::vector<Low> diagonal = survey_.diagonal(l_.columns_in({0, columns.end}));
+    double least_pivot = least_pivot_of<Low>(std::span(diagonal).first(first));
     double squares = 0;
-    for (const Norms& column : survey.norms(panel, {.band = below_diagonal}))
-      squares = worse(squares, column.squares);
-    return half_suits_columns(squares, least_pivot_of<Low>(survey.diagonal(panel)));
+    for (Index k = 0; k < columns.size(); ++k) {
+      const double element = real_part(diagonal[first + k]);
+      least_pivot = smaller(least_pivot, element);
+      squares = worse(squares, norms[k].squares / element);
+    }
+    return half_suits_columns(squares, least_pivot);
   }
 
-  /// After a lead, pivots can go on falling below anything that single precision alone would let pass.
+  /// The pivots may have gone on falling after the sample or the lead.
   std::optional<Breakdown> review_pivots() {
-    const double least = least_pivot_of<High>(promoted_diagonal(*stream_, l_));
-    return survives_rounding(least, l_.rows) ? std::nullopt : std::optional(foreseen_breakdown(least));
+    std::vector<double> pivots;
+    for (const High root : promoted_diagonal(*stream_, l_)) pivots.push_back(squared_modulus(root));
+    const bool is_hopeless = leading_columns_ > 0 ? !survives_rounding(std::ranges::min(pivots), l_.rows)
+                                                  : has_many_small_pivots(pivots) &&
+                                                        has_room_for_double<High>(*stream_, l_.rows, true);
+    return is_hopeless ? std::optional(foreseen_breakdown(std::ranges::min(pivots))) : std::nullopt;
   }
 
   /// Leaves out most of the upper triangle, which only the shift's norm needs.
@@ -144,7 +152,7 @@ class DenseCholesky final : public Factorization<High> {
     // `semidefinite_shift` suits a norm up to this, which is that of a sparse matrix with long rows.
     constexpr double modest_norm = 16;
     double norm = modest_norm;
-    for (const Norms& column : Survey<Low>(*stream_).norms(l_)) norm = larger(norm, column.sum);
+    for (const Norms& column : survey_.norms(l_)) norm = larger(norm, column.sum);
     Buffer<Low> memory(*stream_);
     const Block<Low> shifts = memory.block(l_.rows, 1);
     kernels<Elementwise<Low>>(*stream_).fill(
@@ -183,9 +191,10 @@ class DenseCholesky final : public Factorization<High> {
 
   Stream* stream_;
   const ScaledMatrix<High>* a_;
-  Foresight foresight_;
+  bool foresees_;
   std::unique_ptr<Product<Low>> product_;
   Buffer<Low> memory_;
+  Survey<Low> survey_;
   DemotedVectors<High, Low> vectors_;
   Block<Low> l_;
   Index leading_columns_ = 0;

@@ -35,9 +35,9 @@ class DenseLu final : public Factorization<High> {
     kernels<Conversion<Low>>(stream).demote_matrix(stream, *a_, lu_);
     Monitor::expect(lu_multiplications(n, n));
     std::optional<Breakdown> foreseen;
-    Index next_look = foresees_ ? n / 16 : n;
+    Index next_look = foresees_ ? n / 16 : unlimited;
     const auto goes_on = [&](Index done) {
-      if (done >= next_look && done < n) foreseen = look_at_pivots(done, next_look);
+      if (done >= next_look) foreseen = look_at_pivots(done, next_look);
       return !foreseen;
     };
     has_zero_pivot_ = false;
@@ -73,14 +73,15 @@ class DenseLu final : public Factorization<High> {
 
  private:
   /// A look waits for the stream. So there is one after a sixteenth of the columns and one after a quarter,
-  /// and a third at the half only if the pivots are falling.
+  /// and at the half and the end only while the pivots are falling. The CPU has one panel, and so looks only
+  /// at the end.
   std::optional<Breakdown> look_at_pivots(Index done, Index& next_look) {
     const Index n = lu_.rows;
     std::vector<double> moduli;
     for (const High pivot : promoted_diagonal(*stream_, lu_.columns_in({0, done})))
       moduli.push_back(modulus(pivot));
     const PivotTrend trend = trend_of_lu_pivots(moduli, n);
-    next_look = done < n / 4 ? n / 4 : done < n / 2 && trend.is_falling ? n / 2 : n;
+    next_look = done < n / 4 ? n / 4 : !trend.is_falling ? unlimited : done < n / 2 ? n / 2 : n;
     if (!trend.is_hopeless || !has_room_for_double<High>(*stream_, n, true)) return std::nullopt;
     return foreseen_breakdown(trend.last_pivot);
   }

@@ -7,17 +7,22 @@
 namespace felsic::detail {
 namespace {
 
-// The four limits were found on kernel, radial-basis and graded random matrices of orders 4096 to 32768, as
+// The limits were found on kernel, radial-basis and graded random matrices of orders 1000 to 32768, as
 // the points from which refinement takes longer than double precision would.
 
-/// LU's last pivot must be this many times the rounding errors.
-constexpr double least_lu_margin = 16;
+/// The last pivots must be this many times the rounding errors.
+constexpr double least_margin = 16;
 /// Rounding errors over Cholesky's least pivot: in all of A, and in the Schur complement of a lead, whose
 /// least pivot is yet to fall and whose diagonal is uneven.
 constexpr double most_error_in_whole = 1e-2;
 constexpr double most_error_after_lead = 5e-4;
 /// Rounding L itself perturbs L⁻¹ A L⁻ᴴ only by u times the condition number of L, the root of A's.
 constexpr double most_error_by_storing = 3e-2;
+/// Below this pivot the rounding of the solves stalls refinement after a lead, at any order.
+constexpr double least_pivot_after_lead = 4e-7;
+/// GMRES mends about one small pivot in each iteration. So factors are given up if this many are within
+/// `least_margin` of the rounding errors.
+constexpr Index most_small_pivots = 16;
 
 double rounding_errors(Index order) {
   return single_working.unit_roundoff * std::sqrt(static_cast<double>(order));
@@ -53,7 +58,7 @@ PivotTrend trend_of_lu_pivots(std::span<const double> pivots, Index order) {
   const double growth = larger(median(pivots.first(width)), 1.0);
   // A geometric fall over most of the columns magnifies the noise in the windows, and a later look is at
   // hand.
-  const double margin = is_geometric && 2 * count < order ? least_lu_margin / 32 : least_lu_margin;
+  const double margin = is_geometric && 2 * count < order ? least_margin / 32 : least_margin;
   constexpr double noticeable_fall = 0.9;
   return {.is_falling = fall < noticeable_fall,
           .is_hopeless = last < margin * growth * rounding_errors(order),
@@ -65,7 +70,13 @@ bool single_suits_pivot(double least_pivot, Index order) {
 }
 
 bool survives_rounding(double least_pivot, Index order) {
-  return rounding_errors(order) <= most_error_by_storing * std::sqrt(least_pivot);
+  return least_pivot >= least_pivot_after_lead &&
+         rounding_errors(order) <= most_error_by_storing * std::sqrt(least_pivot);
+}
+
+bool has_many_small_pivots(std::span<const double> pivots) {
+  const double small = least_margin * rounding_errors(std::ssize(pivots));
+  return std::ranges::count_if(pivots, [=](double pivot) { return pivot < small; }) >= most_small_pivots;
 }
 
 // An update by L + E in place of L changes L⁻¹ A L⁻ᴴ by 2 ‖E‖ / √λ for the least eigenvalue λ, whereas errors

@@ -40,6 +40,8 @@ enum class AfterLead : std::uint8_t { single_suffices, double_the_lead, give_up 
 FELSIC_EXPORT bool single_suits_pivot(double least_pivot, Index order);
 /// Whether factors with this pivot still precondition A once they are rounded to single precision.
 FELSIC_EXPORT bool survives_rounding(double least_pivot, Index order);
+/// Of all the pivots of a Cholesky with no lead. Refinement would then take longer than new factors.
+FELSIC_EXPORT bool has_many_small_pivots(std::span<const double> pivots);
 /// Whether columns of L may be rounded to FP16 for the trailing update, given the largest sum of squares
 /// below their diagonal.
 FELSIC_EXPORT bool half_suits_columns(double squares, double least_pivot);

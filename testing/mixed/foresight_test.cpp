@@ -54,7 +54,7 @@ FELSIC_ON_EVERY_DEVICE(FirstPivots);
 
 TEST_P(FirstPivots, GiveAKernelWithAJitterItsLeadingColumnsInDouble) {
   in_double_precisions([&]<class T> {
-    const Report report = solved<T>(kernel_matrix<T>(0.3, 1e-7));
+    const Report report = solved<T>(kernel_matrix<T>(0.3, 1e-6));
     EXPECT_EQ(report.method, Method::cholesky);
     EXPECT_EQ(report.factor_precision, single_precision) << report.fallback;
     EXPECT_EQ(report.remedy, "the first 64 columns were factored in double precision");
@@ -64,7 +64,7 @@ TEST_P(FirstPivots, GiveAKernelWithAJitterItsLeadingColumnsInDouble) {
 }
 
 TEST_P(FirstPivots, SendAKernelToDoubleWithNoStepIfALeadCannotHelp) {
-  for (const auto& a : {kernel_matrix<double>(0.3, 1e-7, true), kernel_matrix<double>(0.3, 1e-11)}) {
+  for (const auto& a : {kernel_matrix<double>(0.3, 1e-6, true), kernel_matrix<double>(0.3, 1e-11)}) {
     const Report report = solved<double>(a);
     EXPECT_EQ(report.method, Method::cholesky);
     EXPECT_EQ(report.factor_precision, double_precision);
@@ -74,11 +74,19 @@ TEST_P(FirstPivots, SendAKernelToDoubleWithNoStepIfALeadCannotHelp) {
   }
 }
 
+TEST_P(FirstPivots, ThatFallOnlyAfterTheSampleCostNoSteps) {
+  const auto a = kernel_matrix<double>(0.3, 1e-5);
+  for (Index i = 0; i < kernel_order / 4; ++i) a(i, i) += 1e6;
+  const Report report = solved<double>(a);
+  EXPECT_TRUE(report.fallback.starts_with("the pivots fall")) << report.fallback;
+  EXPECT_EQ(report.gmres_iterations, 0);
+}
+
 TEST_P(FirstPivots, DoNotHideThatAKernelIsSingular) {
   const ScopedTuning tuning(device());
   tuning->mixed_from_order = tuning->mixed_cholesky_multiple = 1;
   // The leading block is as sound as that of the jitter above, but the last point repeats the one before it.
-  const auto a = kernel_matrix<double>(0.3, 1e-7);
+  const auto a = kernel_matrix<double>(0.3, 1e-6);
   copy(Queue(), row<double>(a, kernel_order - 2), row<double>(a, kernel_order - 1));
   copy(Queue(), column<double>(a, kernel_order - 2), column<double>(a, kernel_order - 1));
   const Report report = solve(a, uniform<double>(kernel_order, 1, 2), {.device = device()}).report;
@@ -99,6 +107,11 @@ TEST_P(FirstPivots, LetShortColumnsOfLUpdateInHalfPrecision) {
     EXPECT_TRUE(took_fast_path(report));
     EXPECT_EQ(report.arithmetic, Arithmetic::fp16);
     EXPECT_EQ(solved<T>(a, {.precision = Precision::mixed}).arithmetic, Arithmetic::fp16x3);
+    // The panels of a second, independent kernel are long again, after short ones.
+    const auto two = kernel_matrix<T>(0.3, 0.1);
+    fill<T>(two.block(320, 0, 192, 320), 0);
+    fill<T>(two.block(0, 320, 320, 192), 0);
+    EXPECT_TRUE(took_fast_path(solved<T>(two)));
     // Every panel of a sorted kernel meets points that no earlier one has explained.
     EXPECT_EQ(solved<T>(kernel_matrix<T>(0.3, 2e-3, true)).arithmetic, Arithmetic::fp16x3);
   });

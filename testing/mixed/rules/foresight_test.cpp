@@ -52,11 +52,17 @@ TEST(Foresight, TheLeadOfCholeskyDoublesWhileThatGains) {
                                    {"more is left", {1024, 1e-6, 7e-5, 1e-3}, double_the_lead},
                                    {"an eighth of the columns", {2048, 1e-6, 7e-5, 1e-3}, give_up},
                                    {"sorted points", {1024, 1e-6, 0.9, 0.95}, give_up},
-                                   {"L can just be rounded", {1024, 7e-8, 7e-8, 1e-3}, single_suffices},
-                                   {"L cannot", {1024, 6e-8, 6e-8, 1e-3}, give_up}})
+                                   {"L can just be rounded", {1024, 4e-7, 4e-7, 1e-3}, single_suffices},
+                                   {"L cannot", {1024, 3e-7, 3e-7, 1e-3}, give_up}})
     EXPECT_EQ(after_lead(row.lead, order), row.next) << row.what;
   EXPECT_TRUE(single_suits_pivot(101 * errors, order));
   EXPECT_FALSE(single_suits_pivot(99 * errors, order));
+  EXPECT_FALSE(survives_rounding(4e-7, 8 * order));
+  std::vector<double> pivots(order, 17 * errors);
+  std::fill_n(pivots.begin(), 15, 15 * errors);
+  EXPECT_FALSE(has_many_small_pivots(pivots));
+  pivots.back() = 15 * errors;
+  EXPECT_TRUE(has_many_small_pivots(pivots));
   EXPECT_EQ(sampled_columns(7), 0);
   EXPECT_EQ(sampled_columns(1000), 64);
   EXPECT_EQ(sampled_columns(order), 1024);
