@@ -92,6 +92,8 @@ class Backend {
   [[nodiscard]] virtual bool is_gpu() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::size_t available_memory() const = 0;
+  /// Frees the workspace that is kept for reuse, which `available_memory` counts as free.
+  virtual void clear_cache() {}
 
   virtual std::unique_ptr<Stream> make_stream() = 0;
   virtual std::unique_ptr<Stream> adopt_stream(void* /*cuda_stream*/, void* /*cublas_handle*/) {

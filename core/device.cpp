@@ -57,7 +57,10 @@ std::vector<Device> Device::gpus() {
 
 bool Device::is_gpu() const { return backend_->is_gpu(); }
 std::string Device::name() const { return backend_->name(); }
-std::size_t Device::available_memory() const { return backend_->available_memory(); }
+std::size_t Device::available_memory() const {
+  backend_->clear_cache();
+  return backend_->available_memory();
+}
 
 Queue::Queue(Device device) : stream_(device.backend().make_stream()) {}
 

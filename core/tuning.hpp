@@ -22,7 +22,8 @@ struct Tuning {
   Index lu_block = unlimited;
   /// Wide panels make the trailing update faster, but are slower to factor. So a panel has at most
   /// 1 / `lu_blocks_ahead` of the remaining columns, and 1 / `lu_blocks_in_all` of all columns, which bounds
-  /// the workspace. Wider scalars get more of both. `lu_least_block` overrides both from below.
+  /// the workspace. Wider scalars get more of both, and a step that is bound by its update gets twice the
+  /// second. `lu_least_block` overrides both from below.
   Index lu_blocks_ahead = 8;
   Index lu_blocks_in_all = 28;
   Index lu_least_block = unlimited;

@@ -64,8 +64,9 @@ Range panel_from(Index first, Index steps, const Tuning& tuning) {
   // Complex and double-precision updates cost more for each element, so they outweigh the panels for longer,
   // and panels stay wide for longer.
   constexpr Index weight = Index{parts<T>} * (std::is_same_v<T, Single<T>> ? 1 : 2);
+  const bool is_update_bound = weight > 1 || left * Index{sizeof(T)} >= tuning.update_bound_bytes;
   const Index widest = smaller(left / divide_up(tuning.lu_blocks_ahead, weight),
-                               steps / divide_up(tuning.lu_blocks_in_all, smaller<Index>(weight, 2)));
+                               steps / divide_up(tuning.lu_blocks_in_all, is_update_bound ? 2 : 1));
   const auto share = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(widest)));
   // The last two panels of the least width are merged, since one step is faster than two.
   const Index width = left / 2 <= tuning.lu_least_block ? left : larger(share, tuning.lu_least_block);

@@ -86,18 +86,17 @@ CudaBackend::CudaBackend(int index)
   }
 }
 
-std::size_t CudaBackend::available_memory() const {
+std::size_t CudaBackend::available_memory() const { return free_memory() + cache_.bytes(); }
+
+void CudaBackend::clear_cache() {
+  GraphMemory::reclaim();
   const CurrentGpu current(index);
   const RelaxedCapture relaxed;
   cache_.clear();
-  return free_memory();
 }
 
 void CudaBackend::clear_cache_if_nearly_full() {
-  if (cache_.empty() || free_memory() >= ample_free_bytes) return;
-  const CurrentGpu current(index);
-  const RelaxedCapture relaxed;
-  cache_.clear();
+  if (cache_.bytes() > 0 && free_memory() < ample_free_bytes) clear_cache();
 }
 
 std::size_t CudaBackend::free_memory() const {

@@ -53,6 +53,7 @@ class CudaBackend final : public Backend {
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string name() const override { return properties.name; }
   [[nodiscard]] std::size_t available_memory() const override;
+  void clear_cache() override;
   std::unique_ptr<Stream> make_stream() override;
   std::unique_ptr<Stream> adopt_stream(void* cuda_stream, void* cublas_handle) override;
   std::unique_ptr<Stream> make_barrier_stream() override;
@@ -102,7 +103,7 @@ class CudaBackend final : public Backend {
   std::vector<cublasHandle_t> idle_handles_;
   std::vector<cudaStream_t> idle_streams_;
   std::vector<std::byte*> idle_pages_;
-  mutable MemoryCache cache_;
+  MemoryCache cache_;
 };
 
 /// Global memory through which the thread blocks of one launch send each other 32-bit words; see `post` and

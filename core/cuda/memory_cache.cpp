@@ -33,9 +33,9 @@ bool MemoryCache::clear() {
   return had_blocks;
 }
 
-bool MemoryCache::empty() const {
+std::size_t MemoryCache::bytes() const {
   const std::scoped_lock lock(mutex_);
-  return blocks_.empty();
+  return bytes_;
 }
 
 void MemoryCache::free(std::vector<Kept>::iterator block) {

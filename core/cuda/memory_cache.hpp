@@ -21,7 +21,7 @@ class MemoryCache {
   void* take(std::size_t bytes);
   /// Frees every block, and returns whether there was one.
   bool clear();
-  [[nodiscard]] bool empty() const;
+  [[nodiscard]] std::size_t bytes() const;
 
  private:
   struct Kept {

@@ -100,7 +100,7 @@ void solve_by_bands(const Triangle<T>& t, Block<T> b) {
                         : t.conjugated     ? subtract_rows<T, true>
                                            : subtract_rows<T, false>;
   std::atomic<Index> solved = 0;
-  const auto solve_band = [&](Index own) noexcept {
+  const auto solve_band = [&](Index own) {
     const Range rows = rows_of(own, own + 1);
     for (Index k = 0; k < own; ++k) {
       while (solved.load(std::memory_order_acquire) <= k) std::this_thread::yield();
