@@ -8,11 +8,13 @@
 namespace felsic {
 namespace {
 
-constexpr std::array<MethodInfo, 9> all_methods{{
+constexpr std::array<MethodInfo, 10> all_methods{{
     // The last two columns are needs_hermitian and needs_square.
     {Method::automatic, "auto", Family::direct, false, false},
     {Method::lu, "lu", Family::direct, false, true},
     {Method::cholesky, "cholesky", Family::direct, true, true},
+    // It takes complex symmetric matrices too.
+    {Method::ldlt, "ldlt", Family::direct, false, true},
     {Method::qr, "qr", Family::direct, false, false},
     {Method::cg, "cg", Family::krylov, true, true},
     {Method::minres, "minres", Family::krylov, true, true},

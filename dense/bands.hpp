@@ -96,7 +96,8 @@ struct AuxiliaryOver final : Auxiliary<T> {
         StoreTo<T>{a});
   }
 
-  void find_asymmetry(Stream& stream, In<T> a, Index columns, Mirroring* found) const override {
+  void find_asymmetry(Stream& stream, In<T> a, Index columns, bool conjugated,
+                      Mirroring* found) const override {
     const In<T> strip = a.columns_in({0, columns});
     const In<T> images = a.rows_in({0, columns}).transposed();
     const auto note = [=] FELSIC_SHARED(Index i, Index j, T image) {
@@ -107,7 +108,12 @@ struct AuxiliaryOver final : Auxiliary<T> {
       }
       if (is_extreme(a(i, j)) || is_extreme(image)) raise_atomically(found->has_extreme_element, 1);
     };
-    Loops::map_across(stream, images.layout(), strip.layout(), Operand<T>(images), note);
+    Loops::map_across(stream, images.layout(), strip.layout(), Operand<T>(images, !conjugated), note);
+  }
+
+  void divide_by_blocks(Stream& stream, BlockDiagonal<T> d, Real<T> stand_in, Block<T> b) const override {
+    const auto divide = [=] FELSIC_SHARED(Index i, Index j, bool) { d.divide(i, b, j, stand_in); };
+    Loops::map(stream, b.layout(), [] FELSIC_SHARED(Index, Index) { return true; }, divide);
   }
 
   void weigh_gram(Stream& stream, const T* tau, Block<T> gram, Block<T> t) const override {

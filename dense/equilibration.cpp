@@ -58,6 +58,27 @@ void Equilibration<T>::scale_symmetrically(In<T> a, std::span<const T> diagonal,
   zero_line_.clear();
 }
 
+// Ruiz's iteration (2001) divides each row and column by the root of its largest element. Each pass about
+// halves the exponents that are left, so a few passes cover the whole range of double.
+template <class T>
+void Equilibration<T>::balance(In<T> a, const SymmetrySurvey& symmetry) {
+  constexpr int most_passes = 12;
+  std::vector<int> exponents(a.rows);
+  auto columns = survey_.finite_exponents(a, false, "A");
+  zero_line_ = first_zero_line(columns, "row");
+  for (int pass = 0; pass < most_passes; ++pass) {
+    const std::vector<int> before = exponents;
+    for (Index j = 0; j < a.columns; ++j) {
+      const int excess = columns[j].all_zero() ? 0 : columns[j].highest + exponents[j];
+      exponents[j] = std::clamp(exponents[j] - excess / 2, -exponent_reach / 2, exponent_reach / 2);
+    }
+    if (exponents == before) break;
+    columns = survey_.exponents(a, exponents_.upload(exponents));
+  }
+  adopt(a, exponents, exponents, columns, 0);
+  matrix_.is_mirrored = symmetry.is_exact;
+}
+
 template <class T>
 void Equilibration<T>::scale_as_tall(In<T> a) {
   const bool wide = a.rows < a.columns;

@@ -41,6 +41,9 @@ class Equilibration {
   void scale_rows_and_columns(In<T> a);
   /// Brings the diagonal to about 1. An A that the survey has found modest is not read again.
   void scale_symmetrically(In<T> a, std::span<const T> diagonal, const SymmetrySurvey& symmetry);
+  /// Brings the largest element of each row and column of a symmetric A to about 1, with the same scales on
+  /// both sides.
+  void balance(In<T> a, const SymmetrySurvey& symmetry);
   /// Scales the columns alone of A, or of Aᵀ if A is wide. That is then the `matrix`.
   void scale_as_tall(In<T> a);
 

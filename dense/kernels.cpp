@@ -10,6 +10,7 @@ const DenseKernels& dense_kernels(const Stream& stream) {
     host::install_substitution(table);
     host::install_pivoting(table);
     host::install_cholesky(table);
+    host::install_indefinite(table);
     host::install_householder(table);
     host::install_auxiliary(table);
     host::install_elementwise(table);

@@ -8,6 +8,7 @@
 #include "core/export.hpp"
 #include "core/half.hpp"
 #include "core/kernel_table.hpp"
+#include "dense/block_diagonal.hpp"
 #include "dense/operands.hpp"
 #include "felsic/convert.hpp"
 
@@ -77,6 +78,26 @@ struct CholeskyPanel : Kernels<CholeskyPanel<T>> {
   virtual void factor(Stream& stream, Block<T> a, Pivots pivots) const = 0;
 };
 
+/// Where a panel of L D Lᴴ puts what its triangle cannot hold.
+template <class T>
+struct IndefiniteRecords {
+  /// As in `BlockDiagonal`.
+  T* below;
+  bool is_hermitian;
+  /// Row and column k are swapped with those that `numbers[k]` names, first to last.
+  Pivots pivots;
+};
+
+template <class T>
+struct IndefinitePanel : Kernels<IndefinitePanel<T>> {
+  /// The columns of workspace that `factor` needs at this order.
+  [[nodiscard]] virtual Index workspace_columns(Stream& stream, Index order) const = 0;
+  /// Eliminates some leading columns of the lower triangle of A, which is stored by columns, and returns how
+  /// many. They then hold L and D's diagonal, and the rest of A is permuted but not updated. The first
+  /// columns of `work` hold L D below those rows. It waits for the stream.
+  virtual Index factor(Stream& stream, Block<T> a, Block<T> work, IndefiniteRecords<T> records) const = 0;
+};
+
 template <class T>
 struct HouseholderPanel : Kernels<HouseholderPanel<T>> {
   /// LAPACK's geqrf of a tall block that is stored by columns, of at most `gpu_tuning.qr_panel` of them on a
@@ -119,8 +140,11 @@ struct Auxiliary : Kernels<Auxiliary<T>> {
   virtual void add_outer(Stream& stream, T alpha, In<T> x, Operand<T> y, Block<T> a) const = 0;
   virtual void exchange(Stream& stream, Block<T> a, Block<T> b) const = 0;
   virtual void make_real(Stream& stream, Block<T> a) const = 0;
-  /// Compares a square A's first columns with their mirror images; see `mirrors`.
-  virtual void find_asymmetry(Stream& stream, In<T> a, Index columns, Mirroring* found) const = 0;
+  /// Compares a square A's first columns with their mirror images, conjugated or not; see `mirrors`.
+  virtual void find_asymmetry(Stream& stream, In<T> a, Index columns, bool conjugated,
+                              Mirroring* found) const = 0;
+  /// B = D⁻¹ B; see `BlockDiagonal::divide`.
+  virtual void divide_by_blocks(Stream& stream, BlockDiagonal<T> d, Real<T> stand_in, Block<T> b) const = 0;
   /// From G = -VᴴV, makes G = diag(τ) VᴴV and T = diag(τ).
   virtual void weigh_gram(Stream& stream, const T* tau, Block<T> gram, Block<T> t) const = 0;
 };
@@ -201,9 +225,10 @@ struct Refining : Kernels<Refining<T>> {
 
 using DenseKernels =
     Joined<InEachPrecision<Blas>, std::tuple<const HalfBlas*>, InEachPrecision<Substitution>,
-           InEachPrecision<Pivoting>, InEachPrecision<CholeskyPanel>, InEachPrecision<HouseholderPanel>,
-           InEachPrecision<Elementwise>, InEachPrecision<Auxiliary>, InSingle<Rounding>, InSingle<Splitting>,
-           InEachPrecision<Conversion>, InDouble<ExactResidual>, InDouble<Refining>>;
+           InEachPrecision<Pivoting>, InEachPrecision<CholeskyPanel>, InEachPrecision<IndefinitePanel>,
+           InEachPrecision<HouseholderPanel>, InEachPrecision<Elementwise>, InEachPrecision<Auxiliary>,
+           InSingle<Rounding>, InSingle<Splitting>, InEachPrecision<Conversion>, InDouble<ExactResidual>,
+           InDouble<Refining>>;
 
 FELSIC_EXPORT const DenseKernels& dense_kernels(const Stream& stream);
 

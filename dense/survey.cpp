@@ -61,7 +61,7 @@ Index Survey<T>::first_zero_on_diagonal(In<T> a) {
 // Compares A with Aᴴ in ever wider strips of columns, since most matrices that are not Hermitian show it in
 // the first column.
 template <class T>
-SymmetrySurvey Survey<T>::symmetry(In<T> a) {
+SymmetrySurvey Survey<T>::symmetry(In<T> a, bool conjugated) {
   // A strip's top square is compared twice, and each strip ends in a wait.
   const Index widest = larger<Index>(2048, a.columns / 8);
   auto* found = stream_->result_slot<Mirroring>();
@@ -69,7 +69,8 @@ SymmetrySurvey Survey<T>::symmetry(In<T> a) {
   for (Range strip; strip.end < a.columns;) {
     strip = {strip.end, smaller(a.columns, strip.end + smaller(widest, 64 * strip.end + 1))};
     const Range below{strip.begin, a.rows};
-    kernels<Auxiliary<T>>(*stream_).find_asymmetry(*stream_, a(below, below), strip.size(), found);
+    kernels<Auxiliary<T>>(*stream_).find_asymmetry(*stream_, a(below, below), strip.size(), conjugated,
+                                                   found);
     so_far = download(*stream_, found);
     if (const Index last = so_far.last_asymmetry - 1; last >= 0)
       return {Place{.row = below.begin + last % below.size(), .column = strip.begin + last / below.size()}};

@@ -49,7 +49,8 @@ class FELSIC_EXPORT Survey {
   std::vector<T> diagonal(In<T> a);
   /// The number, from 1, of the first zero on the diagonal; or 0.
   Index first_zero_on_diagonal(In<T> a);
-  SymmetrySurvey symmetry(In<T> a);
+  /// Compares A with Aᴴ, or if not `conjugated` with Aᵀ.
+  SymmetrySurvey symmetry(In<T> a, bool conjugated = true);
 
  private:
   Stream* stream_;

@@ -50,7 +50,8 @@ enum {
   FELSIC_MINRES,
   FELSIC_BICGSTAB,
   FELSIC_GMRES,
-  FELSIC_IDR
+  FELSIC_IDR,
+  FELSIC_LDLT
 };
 enum {
   FELSIC_NO_PRECONDITIONER = 800,
@@ -219,6 +220,18 @@ FELSIC_API int felsic_slogdet(felsic_solver* solver, int scalar, void* sign, dou
 
 /// An estimate of 1 / (‖A‖₁ ‖A⁻¹‖₁), for a square A.
 FELSIC_API int felsic_rcond(felsic_solver* solver, double* rcond);
+
+/// How many eigenvalues are positive, negative and zero. `certain` is 1 if a test has shown that the factors
+/// have A's signs, which is never so for a matrix that is singular to working precision.
+typedef struct felsic_signs {
+  int64_t positive;
+  int64_t negative;
+  int64_t zero;
+  int certain;
+} felsic_signs;
+
+/// For a Hermitian A that has factors by `FELSIC_LDLT` or Cholesky.
+FELSIC_API int felsic_inertia(felsic_solver* solver, felsic_signs* signs);
 
 /// X = op(G)⁻¹ B, where A = G Gᴴ is positive definite. G is the lower Cholesky factor L of a dense A. For a
 /// sparse one it is Pᵀ L P, where P A Pᵀ = L Lᴴ.

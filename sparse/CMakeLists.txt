@@ -5,6 +5,8 @@ target_sources(felsic PRIVATE
   precond/factory.cpp precond/amg/coarsening.cpp precond/amg/multigrid.cpp precond/amg/rigid_body_modes.cpp
   precond/amg/coarsest.cpp precond/amg/host/kernels.cpp
 
+  indefinite/delayed_ldlt.cpp indefinite/threshold_pivoting.cpp
+
   ordering/block_triangular.cpp ordering/flop_guess.cpp ordering/graph.cpp ordering/ordering.cpp
   ordering/matching/cycles.cpp ordering/matching/matching.cpp ordering/matching/paths.cpp ordering/matching/saddle.cpp
   ordering/dissection/blocks.cpp ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp

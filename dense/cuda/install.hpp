@@ -9,6 +9,7 @@ void install_half_blas(DenseKernels& table);
 void install_substitution(DenseKernels& table);
 void install_pivoting(DenseKernels& table);
 void install_cholesky(DenseKernels& table);
+void install_indefinite(DenseKernels& table);
 void install_householder(DenseKernels& table);
 void install_auxiliary(DenseKernels& table);
 void install_elementwise(DenseKernels& table);

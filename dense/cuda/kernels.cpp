@@ -8,6 +8,7 @@ extern "C" __attribute__((visibility("default"))) const void* felsic_dense_kerne
     gpu::install_substitution(table);
     gpu::install_pivoting(table);
     gpu::install_cholesky(table);
+    gpu::install_indefinite(table);
     gpu::install_householder(table);
     gpu::install_auxiliary(table);
     gpu::install_elementwise(table);

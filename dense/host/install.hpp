@@ -8,6 +8,7 @@ void install_blas(DenseKernels& table);
 void install_substitution(DenseKernels& table);
 void install_pivoting(DenseKernels& table);
 void install_cholesky(DenseKernels& table);
+void install_indefinite(DenseKernels& table);
 void install_householder(DenseKernels& table);
 void install_auxiliary(DenseKernels& table);
 void install_elementwise(DenseKernels& table);

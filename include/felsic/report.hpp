@@ -19,7 +19,7 @@ enum class Status : std::uint8_t {
   not_converged,
   factored,  ///< Only from `Solver::factor_report`.
 };
-enum class Method : std::uint8_t { automatic, lu, cholesky, qr, cg, minres, bicgstab, gmres, idr };
+enum class Method : std::uint8_t { automatic, lu, cholesky, qr, cg, minres, bicgstab, gmres, idr, ldlt };
 enum class Storage : std::uint8_t { dense, sparse };
 enum class Preconditioner : std::uint8_t { automatic, none, jacobi, block_jacobi, ilu0, ic0, own, amg };
 /// Why a Krylov method ended.

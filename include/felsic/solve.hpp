@@ -21,6 +21,16 @@ class SolverState;
 template <DoubleScalar T>
 class FELSIC_API KrylovSolver;
 
+/// How many eigenvalues of a Hermitian matrix are positive, negative and zero.
+struct Inertia {
+  Index positive = 0;
+  Index negative = 0;
+  Index zero = 0;
+  /// A test has shown that the factors are close enough to A to have its signs. That is never so for a matrix
+  /// that is singular to working precision, whose `zero` then counts the pivots at the level of rounding.
+  bool certain = false;
+};
+
 /// A dense matrix that is stored by rows, as in C and NumPy.
 template <DoubleScalar T>
 struct ByRows {
@@ -88,6 +98,8 @@ class FELSIC_API Solver {
   LogDeterminant<T> slogdet(FactorChoice factors = FactorChoice::double_precision);
   /// An estimate of 1 / (‖A‖₁ ‖A⁻¹‖₁) for a square A, which is rarely high by more than a factor of 3.
   double rcond();
+  /// For a Hermitian A that has factors by LDLᵀ or Cholesky. It factors more carefully if that is needed.
+  Inertia inertia();
   /// X = op(G)⁻¹ B, where A = G Gᴴ is positive definite. G is the lower Cholesky factor L of a dense A. For a
   /// sparse one it is Pᵀ L P, where P A Pᵀ = L Lᴴ, so it is triangular only in the natural ordering.
   void solve_factor(View<const T> b, View<T> x, Op op = Op::none,

@@ -37,10 +37,10 @@ struct Choices {
 
 constexpr Choices<Precision, 2> precisions{
     FELSIC_MIXED, "FELSIC_MIXED or FELSIC_DOUBLE", {Precision::mixed, Precision::double_precision}};
-constexpr Choices<Method, 8> methods{FELSIC_LU,
+constexpr Choices<Method, 9> methods{FELSIC_LU,
                                      "a method, such as FELSIC_LU or FELSIC_CG",
                                      {Method::lu, Method::cholesky, Method::qr, Method::cg, Method::minres,
-                                      Method::bicgstab, Method::gmres, Method::idr}};
+                                      Method::bicgstab, Method::gmres, Method::idr, Method::ldlt}};
 constexpr Choices<Preconditioner, 6> preconditioners{
     FELSIC_NO_PRECONDITIONER,
     "a preconditioner, such as FELSIC_JACOBI",

@@ -57,6 +57,14 @@ int felsic_rcond(felsic_solver* solver, double* rcond) {
   });
 }
 
+int felsic_inertia(felsic_solver* solver, felsic_signs* signs) {
+  return c::with_solver(solver, [&](auto& typed) {
+    felsic_signs* signs_at = not_null(signs, "signs");
+    const Inertia counts = typed.inertia();
+    *signs_at = {counts.positive, counts.negative, counts.zero, counts.certain ? 1 : 0};
+  });
+}
+
 int felsic_solve_factor(felsic_solver* solver, int op, const felsic_matrix* b, felsic_matrix* x,
                         int factors) {
   return with_columns(solver, op, b, x, [&](auto& typed, auto... arguments) {

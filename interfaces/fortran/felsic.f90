@@ -6,6 +6,7 @@ module felsic
 
   public :: felsic_dense, felsic_sparse, felsic_create, felsic_solve, felsic_refactor, felsic_get_report
   public :: felsic_make_consistent, felsic_destroy, felsic_last_error, felsic_version, felsic_string
+  public :: felsic_inertia
   public :: felsic_factor_report, felsic_apply, felsic_slogdet, felsic_rcond, felsic_solve_factor
   public :: felsic_multiply_factor, felsic_rigid_body_modes
 
@@ -24,7 +25,7 @@ module felsic
     felsic_cpu = 500, felsic_gpu = 501, &
     felsic_mixed = 600, felsic_double = 601, &
     felsic_lu = 700, felsic_cholesky = 701, felsic_qr = 702, felsic_cg = 703, felsic_minres = 704, &
-    felsic_bicgstab = 705, felsic_gmres = 706, felsic_idr = 707, &
+    felsic_bicgstab = 705, felsic_gmres = 706, felsic_idr = 707, felsic_ldlt = 708, &
     felsic_no_preconditioner = 800, felsic_jacobi = 801, felsic_block_jacobi = 802, felsic_ilu0 = 803, &
     felsic_ic0 = 804, felsic_amg = 805, &
     felsic_backward = 900, felsic_forward = 901, &
@@ -44,6 +45,11 @@ module felsic
       type(c_ptr), value :: data
     end function
   end interface
+
+  type, bind(c), public :: felsic_signs
+    integer(c_int64_t) :: positive = 0, negative = 0, zero = 0
+    integer(c_int) :: certain = 0
+  end type
 
   ! The module fills in each type's size.
   type, bind(c), public :: felsic_matrix
@@ -192,6 +198,11 @@ module felsic
       type(c_ptr), value :: solver
       real(c_double) :: rcond
     end function
+    integer(c_int) function c_inertia(solver, signs) bind(c, name="felsic_inertia")
+      import
+      type(c_ptr), value :: solver
+      type(felsic_signs) :: signs
+    end function
     integer(c_int) function c_solve_factor(solver, op, b, x, factors) bind(c, name="felsic_solve_factor")
       import
       type(c_ptr), value :: solver
@@ -312,6 +323,12 @@ contains
     type(felsic_solver), intent(inout) :: solver
     real(c_double), intent(inout) :: rcond
     status = c_rcond(solver%handle, rcond)
+  end function
+
+  integer function felsic_inertia(solver, signs) result(status)
+    type(felsic_solver), intent(inout) :: solver
+    type(felsic_signs), intent(inout) :: signs
+    status = c_inertia(solver%handle, signs)
   end function
 
   subroutine felsic_destroy(solver)

@@ -12,7 +12,7 @@ namespace felsic::detail {
 class Outline;
 struct RankRequest;
 
-/// By the attempt's method and precision. QR is of a tall A.
+/// By the attempt's method and precision. QR is of a tall A, and LDLᵀ of a Hermitian one.
 template <class T>
 FELSIC_EXPORT std::unique_ptr<Factorization<T>> make_dense_factorization(
     Stream& stream, const Attempt& attempt, const ScaledMatrix<T>& a, Foresight foresight = Foresight::none);
@@ -23,6 +23,10 @@ std::unique_ptr<Factorization<T>> make_dense_lu(Stream& stream, const WorkingPre
 template <class T>
 std::unique_ptr<Factorization<T>> make_dense_cholesky(Stream& stream, const WorkingPrecision& precision,
                                                       const ScaledMatrix<T>& a, Foresight foresight);
+/// A is Hermitian, or else complex symmetric. Like A, that flag is read at each `factor`.
+template <class T>
+std::unique_ptr<Factorization<T>> make_dense_ldlt(Stream& stream, const WorkingPrecision& precision,
+                                                  const ScaledMatrix<T>& a, const bool& is_hermitian);
 /// In the last precision it finds the rank, and solves for the least norm in the scales of A's stored
 /// entries. `rcond` is that of `Options`.
 template <class T>

@@ -25,7 +25,9 @@ PivotSummary<T> summarize(const PivotList<T>& pivots) {
                .phase = size == 0 ? T(0) : pivot / size,
                .positive = real_part(pivot) > 0 ? 1 : 0,
                .negative = real_part(pivot) < 0 ? 1 : 0,
-               .zero = size == 0 ? 1 : 0});
+               .zero = size == 0 ? 1 : 0,
+               .faint_positive = real_part(pivot) > 0 && size <= faint_pivot ? 1 : 0,
+               .faint_negative = real_part(pivot) < 0 && size <= faint_pivot ? 1 : 0});
   }
   return all;
 }

@@ -25,6 +25,8 @@ struct FactorInfo {
   Index perturbed_pivots = 0;
   /// The leading columns of single-precision factors that were computed in double precision.
   Index leading_columns = 0;
+  /// The factors are L D Lᵀ of a complex matrix that is not Hermitian, and so has no inertia.
+  bool is_complex_symmetric = false;
   /// An estimate of the condition number, from a factorization that makes one.
   std::optional<double> condition{};
   /// The numerical rank, from QR. If it is not full, `condition` is that of the part that is kept.
@@ -43,6 +45,9 @@ struct FactorInfo {
   FaintColumns faint{};
 };
 
+/// Rounding in double precision may have given either sign to such a pivot, beside entries of about 1.
+inline constexpr double faint_pivot = 256 * unit_roundoff;
+
 /// The determinant of the factors' product is `phase` · exp(`log_modulus`).
 template <class T>
 struct PivotSummary {
@@ -53,6 +58,9 @@ struct PivotSummary {
   Index positive = 0;
   Index negative = 0;
   Index zero = 0;
+  /// Those of the positive and the negative ones that are no larger than `faint_pivot`.
+  Index faint_positive = 0;
+  Index faint_negative = 0;
 
   /// Takes in other pivots, such as those of another process.
   void merge(const PivotSummary& other) {
@@ -61,6 +69,8 @@ struct PivotSummary {
     positive += other.positive;
     negative += other.negative;
     zero += other.zero;
+    faint_positive += other.faint_positive;
+    faint_negative += other.faint_negative;
   }
 };
 

@@ -123,6 +123,7 @@ FrontKind front_kind(Method method) {
     case Method::lu: return FrontKind::lu;
     case Method::cholesky: return FrontKind::cholesky;
     case Method::automatic:
+    case Method::ldlt:
     case Method::qr:
     case Method::cg:
     case Method::minres:

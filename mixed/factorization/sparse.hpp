@@ -26,6 +26,13 @@ FELSIC_EXPORT std::unique_ptr<Factorization<T>> make_multifrontal(Stream& stream
                                                                   const WorkingPrecision& precision,
                                                                   const ScaledRows<T>& a);
 
+/// LDLᵀ with delayed pivots, which needs its matrix and its stream on the host. A is Hermitian, or else
+/// complex symmetric. The tree and that flag must outlive the factors.
+template <class T>
+std::unique_ptr<Factorization<T>> make_sparse_ldlt(Stream& stream, const AssemblyTree& tree,
+                                                   const WorkingPrecision& precision, const ScaledRows<T>& a,
+                                                   const bool& is_hermitian);
+
 // SuiteSparse works in double precision, and needs its matrix and its stream on the host.
 
 /// UMFPACK's LU, or KLU's in a build without the GPL modules.

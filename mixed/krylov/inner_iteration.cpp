@@ -102,6 +102,7 @@ class InnerIterationIn final : public InnerIteration<T> {
       case Method::automatic:
       case Method::lu:
       case Method::cholesky:
+      case Method::ldlt:
       case Method::qr: break;
     }
     throw Error(ErrorCode::invalid_argument, text("the method {} is not a Krylov method", name(method)));

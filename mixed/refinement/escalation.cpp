@@ -38,13 +38,14 @@ std::optional<Attempt> with_maximum_matching(Attempt attempt, const Candidates& 
   return attempt;
 }
 
-/// Strict pivoting comes late, since it fills in more and runs on the CPU. Only LU can need it, as Cholesky
-/// and QR are backward stable.
+/// Strict pivoting comes late, since it fills in more and runs on the CPU. Only LU and LDLᵀ can need it, as
+/// Cholesky and QR are backward stable.
 std::optional<Attempt> with_strict_pivoting(Attempt attempt, const Candidates& left) {
-  if (!left.strict_engine || attempt.method != Method::lu || attempt.pivoting == PivotStrategy::strict)
-    return std::nullopt;
+  const bool is_offered =
+      attempt.method == Method::lu ? left.strict_engine.has_value() : left.strict_threshold;
+  if (!is_offered || attempt.pivoting == PivotStrategy::strict) return std::nullopt;
   attempt.pivoting = PivotStrategy::strict;
-  attempt.engine = *left.strict_engine;
+  attempt.engine = left.strict_engine.value_or(attempt.engine);
   return attempt;
 }
 

@@ -54,6 +54,8 @@ struct Candidates {
   std::optional<Engine> qr_engine{};
   /// Another system takes over from any failure, so no attempt follows.
   bool is_trial = false;
+  /// LDLᵀ can take a higher threshold for its pivots.
+  bool strict_threshold = false;
 };
 
 Outcome outcome_of(const Breakdown& breakdown);

@@ -37,6 +37,7 @@ class Refinement {
   [[nodiscard]] const BatchProgress& progress() const { return progress_; }
   [[nodiscard]] const Assessment& assessment() const { return assessment_; }
   [[nodiscard]] bool may_be_singular() const { return singularity_.may_be_singular(); }
+  [[nodiscard]] bool is_cleared() const { return singularity_.is_cleared(); }
   [[nodiscard]] bool needs_test() const { return singularity_.needs_test(); }
   /// Over the object's life.
   [[nodiscard]] Index gmres_iterations() const { return correctors_.gmres.iterations(); }

@@ -137,6 +137,42 @@ double FactorAccess<T>::rcond() {
   return make_faithful("rcond") ? estimate(false) : 0;
 }
 
+// By Sylvester's law the pivots have the signs of the factors' product M. If plain steps with M shrink every
+// error, the eigenvalues of M⁻¹ A lie within 1 of 1. Then no matrix between M and A is singular, so no
+// eigenvalue changes its sign on the way. The null-vector test shows just that, growth and rounding included.
+template <class T>
+Inertia FactorAccess<T>::inertia() {
+  require_square("inertia");
+  if (system_->order() == 0) return {.certain = true};
+  Refinement<T>& refinement = solver_->refinement();
+  const auto is_certain = [&] {
+    const bool is_flagged = report().ill_conditioned;
+    require_factors();
+    const Attempt& attempt = factors().attempt();
+    require(attempt.method == Method::ldlt || attempt.method == Method::cholesky,
+            "inertia needs the method ldlt, and the factors are by {}", name(attempt.method));
+    require(!factors().info().is_complex_symmetric,
+            "inertia needs a Hermitian matrix, and A is complex symmetric");
+    return !is_flagged && refinement.is_cleared() && !is_known_singular() &&
+           factors().info().perturbed_pivots == 0 && attempt.pivoting != PivotStrategy::shifted;
+  };
+  bool certain = is_certain();
+  while (!certain && !(is_known_singular() && factors().attempt().precision.is_last())) {
+    const auto next =
+        next_attempt(factors().attempt(), {Outcome::Kind::answer_imprecise}, system_->candidates());
+    if (!next || next->method != factors().attempt().method) break;
+    refinement.change_to(*next, "inertia needs factors in double precision");
+    certain = is_certain();
+  }
+  require(certain || factors().attempt().method == Method::ldlt,
+          "inertia needs the method ldlt, since A is only semidefinite to working precision");
+  const std::optional<PivotSummary<T>> pivots = factors().factorization().pivots();
+  if (!pivots) throw Error(ErrorCode::not_solved, "inertia cannot read these factors' pivots");
+  const Index positive = pivots->positive - (certain ? 0 : pivots->faint_positive);
+  const Index negative = pivots->negative - (certain ? 0 : pivots->faint_negative);
+  return {positive, negative, system_->order() - positive - negative, certain};
+}
+
 // The factors are those of D A D, so G is D⁻¹ times theirs.
 template <class T>
 void FactorAccess<T>::use_cholesky_factor(bool inverse, In<T> b, Block<T> x, Op op, FactorChoice choice) {
@@ -232,7 +268,8 @@ template <class T>
 bool FactorAccess<T>::are_faithful() {
   const Attempt& attempt = factors().attempt();
   if (attempt.pivoting == PivotStrategy::shifted) return false;
-  if (attempt.method != Method::lu || attempt.pivoting == PivotStrategy::strict) return true;
+  const bool may_grow = attempt.method == Method::lu || system_->candidates().strict_threshold;
+  if (!may_grow || attempt.pivoting == PivotStrategy::strict) return true;
   // An exact zero after partial pivoting is the determinant's own.
   if (factors().info().perturbed_pivots > 0) return !system_->candidates().strict_engine;
   Workspace<T>& work = solver_->workspace();
@@ -255,7 +292,8 @@ void FactorAccess<T>::make_cholesky(std::string_view call, FactorChoice choice) 
   const Candidates left = system_->candidates();
   const bool was_cholesky = earlier.method == Method::cholesky;
   if (!was_cholesky) {
-    require(left.general_method.has_value(), "{} needs Cholesky, and the method is lu", call);
+    require(left.general_method.has_value(), "{} needs Cholesky, and the method is {}", call,
+            name(earlier.method));
     if (!system_->may_be_definite()) {
       throw Error(ErrorCode::not_solved,
                   text("{} needs a positive definite matrix, and A is not {} with a positive diagonal", call,

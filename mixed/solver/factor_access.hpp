@@ -20,6 +20,7 @@ class FactorAccess {
   /// The signs of the pivots are not counted.
   PivotSummary<T> determinant(FactorChoice choice);
   double rcond();
+  Inertia inertia();
   void use_cholesky_factor(bool inverse, In<T> b, Block<T> x, Op op, FactorChoice choice);
 
  private:

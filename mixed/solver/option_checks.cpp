@@ -170,7 +170,7 @@ void check_ordering(const MatrixTraits& a, const Options& options, Family family
   if (family == Family::krylov || method == Method::qr) {
     const std::string other =
         method == options.method ? method_in_words(options) : "qr, which a rectangle needs";
-    throw OptionError("ordering", text(" is only for the methods lu and cholesky, not {}", other));
+    throw OptionError("ordering", text(" is only for the methods lu, cholesky and ldlt, not {}", other));
   }
   if (a.form == MatrixForm::dense) throw OptionError("ordering", " is only for sparse storage, not dense");
   if (const auto* given = std::get_if<std::vector<Index>>(&options.ordering))

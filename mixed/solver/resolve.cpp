@@ -57,6 +57,10 @@ bool mixed_pays(const MatrixFacts& a, const Route& route, const Options& options
   return order >= tuning.mixed_from_order && options.expected_rhs <= order / tuning.mixed_rows_per_rhs;
 }
 
+bool is_sparse_ldlt(const Route& route) {
+  return route.storage == Storage::sparse && route.method == Method::ldlt;
+}
+
 bool is_sparse_qr(const Route& route) {
   return route.storage == Storage::sparse && route.method == Method::qr;
 }
@@ -109,6 +113,7 @@ Placement place_host_matrix(const MatrixFacts& a, const Route& route, const Opti
   if (a.traits.form == MatrixForm::function)
     return on_cpu("an operator works on the CPU unless a device is named");
   if (is_sparse_qr(route)) return on_cpu("sparse QR runs on the CPU");
+  if (is_sparse_ldlt(route)) return on_cpu("sparse LDLT runs on the CPU");
   if (!gpu_pays(a, route)) return on_cpu("the matrix is too small to gain from a GPU");
   if (a.cost && !a.cost->bytes) return on_cpu("factors with so little fill gain nothing from a GPU");
   // A `Solver` keeps its device for all that it is yet to do.
@@ -179,6 +184,18 @@ SquareMethod resolve_square_method(Method wanted, const CholeskyTests& tests) {
   auto defect = tests.find_indefiniteness();
   if (defect && !is_required) return {Method::lu};
   return {Method::cholesky, std::move(defect)};
+}
+
+bool is_hermitian_for_ldlt(bool is_complex,
+                           const std::function<std::optional<std::string>(bool)>& find_asymmetry) {
+  const auto place = find_asymmetry(true);
+  if (!place) return true;
+  require(is_complex, "LDLT needs a symmetric matrix, and A is not: compare {} with its mirror image",
+          *place);
+  const auto other = find_asymmetry(false);
+  require(!other, "LDLT needs a Hermitian or a symmetric matrix, and A is neither: see {} and {}", *place,
+          other.value_or(""));
+  return false;
 }
 
 KrylovMethod resolve_krylov_method(const Options& options, MatrixForm form,

@@ -79,6 +79,11 @@ struct CholeskyTests {
 /// Throws if Cholesky is `wanted` and A is not Hermitian.
 FELSIC_EXPORT SquareMethod resolve_square_method(Method wanted, const CholeskyTests& tests);
 
+/// Whether LDLᵀ is to take A as Hermitian, and not as complex symmetric. `find_asymmetry(conjugated)` is as
+/// in `CholeskyTests`. Throws if A is neither.
+bool is_hermitian_for_ldlt(bool is_complex,
+                           const std::function<std::optional<std::string>(bool)>& find_asymmetry);
+
 /// The method to go on with if that one breaks down. There is none if the caller named the method.
 inline std::optional<Method> general_method(Method wanted) {
   return wanted == Method::automatic ? std::optional(Method::lu) : std::nullopt;

@@ -127,6 +127,13 @@ double Solver<T>::rcond() {
 }
 
 template <DoubleScalar T>
+Inertia Solver<T>::inertia() {
+  Inertia counts;
+  watched_solve(state_->progress(), [&] { counts = state_->factored("inertia").access().inertia(); });
+  return counts;
+}
+
+template <DoubleScalar T>
 void Solver<T>::solve_factor(View<const T> b, View<T> x, Op op, FactorChoice factors) {
   watched_solve(state_->progress(), [&] {
     state_->factored("solve_factor", b, x, op).use_cholesky_factor(true, b, x, op, factors);

@@ -112,6 +112,13 @@ static void test_indefinite(int format) {
   CHECK(felsic_solve(solver, 0, &x, &x) == FELSIC_OK && is_near(v[0], 1, 1e-14) && is_near(v[1], 2, 1e-14));
   felsic_destroy(solver);
 
+  felsic_signs signs = {0};
+  solver = solver_for(format, FELSIC_REAL, indefinite, FELSIC_LDLT);
+  CHECK(felsic_inertia(solver, &signs) == FELSIC_OK);
+  CHECK(signs.positive == 1 && signs.negative == 1 && signs.zero == 0 && signs.certain == 1);
+  CHECK_FAILS(felsic_inertia(solver, NULL), FELSIC_INVALID_ARGUMENT, "signs is null");
+  felsic_destroy(solver);
+
   solver = solver_for(format, FELSIC_REAL, indefinite, FELSIC_CHOLESKY);
   CHECK(felsic_factor_report(solver, NULL) == FELSIC_NOT_POSITIVE_DEFINITE);
   CHECK_FAILS(felsic_apply(solver, 0, &x, &x), FELSIC_NO_FACTORS, "no factors");

@@ -274,6 +274,7 @@ contains
     real(dp), parameter :: l(3, 3) = reshape([2, 1, 0, 0, 3, 1, 0, 0, 4], [3, 3])
     real(dp), target :: definite(3, 3), x(3, 2)
     real(dp) :: across(2, 3), sign, logarithm, rcond
+    type(felsic_signs) :: signs
     definite = matmul(l, transpose(l))
     call succeeds(felsic_create(solver, felsic_dense(definite), felsic_options(precision=felsic_mixed)))
     call succeeds(felsic_apply(solver, matmul(definite, wanted), x))
@@ -297,6 +298,11 @@ contains
     call check(all(abs(across(1, :) - matmul(wanted(:, 1), l)) < 1e-13_dp), "a product by the factor's transpose")
     call succeeds(felsic_solve_factor(solver, across(1, :), x(:, 2), felsic_transpose))
     call check(all(abs(x(:, 2) - wanted(:, 1)) < 1e-13_dp), "a solve with the factor's transpose")
+
+    definite(3, 3) = 0
+    call succeeds(felsic_create(solver, felsic_dense(definite), felsic_options(method=felsic_ldlt)))
+    call succeeds(felsic_inertia(solver, signs))
+    call check(all([signs%positive, signs%negative, signs%zero] == [2, 1, 0]) .and. signs%certain == 1, "the inertia")
   end subroutine
 
   subroutine test_complex_factors()

@@ -65,7 +65,7 @@ static void test_orderings(void) {
   CHECK(solve_with(options, "natural") == FELSIC_OK);
   options.method = FELSIC_CG;
   CHECK_FAILS(solve_with(options, ""), FELSIC_NOT_SUPPORTED,
-              "ordering is only for the methods lu and cholesky");
+              "ordering is only for the methods lu, cholesky and ldlt");
   options.ordering = FELSIC_LU;
   CHECK_FAILS(solve_with(options, ""), invalid, "options.ordering is 700");
 }

@@ -87,6 +87,15 @@ TEST_P(FactorCommand, GivesAComplexSignAsAPair) {
   EXPECT_TRUE(contains(output_of(factor("A")), "sign of det A      0-1i\n"));
 }
 
+TEST_P(FactorCommand, GivesTheInertiaByLdlt) {
+  expect_members(report_of("indefinite --method ldlt"),
+                 R"({"sign": -1, "inertia": {"positive": 1, "negative": 1, "zero": 0, "certain": true}})");
+  EXPECT_TRUE(
+      contains(run(factor("semidefinite --method ldlt")).out, "1 positive, 0 negative, 1 zero; uncertain"));
+  save("symmetric", "%%MatrixMarket matrix array complex symmetric\n2 2\n1 0\n0 2\n1 0\n");
+  expect_members(report_of("symmetric --method ldlt"), R"({"method": "ldlt", "inertia": null})");
+}
+
 TEST_P(FactorCommand, KeepsSinglePrecisionIfAsked) {
   const Json report = report_of("definite --precision mixed --solve-factor B");
   expect_members(report, R"({"factor_precision": "single", "use": "solve-factor", "output": null})");

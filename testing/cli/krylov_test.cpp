@@ -74,10 +74,10 @@ TEST_F(SolveSparse, TheOrderingIsANameOrAFile) {
   expect_failure("felsic solve A --ordering metis", 2,
                  "neither a file nor one of auto, amd, dissection, natural");
   expect_failure("felsic solve A --ordering O --method cg", 2,
-                 "--ordering is only for the methods lu and cholesky");
+                 "--ordering is only for the methods lu, cholesky and ldlt");
   expect_failure("felsic solve A --ordering amd --storage dense", 2, "--ordering is only for sparse storage");
   expect_failure("felsic solve M --ordering amd", 2,
-                 "M: --ordering is only for the methods lu and cholesky, not qr");
+                 "M: --ordering is only for the methods lu, cholesky and ldlt, not qr");
   save("D", real_array + "1 1\n2\n");
   expect_failure("felsic solve D --ordering amd", 2, "D: --ordering is only for sparse storage");
   expect_members(report_of("D --ordering amd --storage sparse"), R"({"storage": "sparse"})");

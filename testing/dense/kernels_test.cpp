@@ -226,7 +226,8 @@ void expect_expanded_and_compared(Device device, bool from_rows, bool to_rows) {
   auto found = Vector<Index>(3).to(device);
   const auto& kernel = detail::kernels<Kernel>(queue.stream());
   kernel.expand(queue.stream(), from.block(), detail::lower_band, 0, to.block());
-  kernel.find_asymmetry(queue.stream(), to.block(), 66, reinterpret_cast<detail::Mirroring*>(found.data()));
+  kernel.find_asymmetry(queue.stream(), to.block(), 66, true,
+                        reinterpret_cast<detail::Mirroring*>(found.data()));
   queue.synchronize();
   EXPECT_TRUE(same_bits<T>(to.on_cpu(), triangle<T>(Uplo::lower, a)));
   EXPECT_EQ(found.to(Device::cpu())[0], 67 * 66) << "the foot of the last column that was searched";

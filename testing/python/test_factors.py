@@ -326,3 +326,12 @@ def test_a_tolerance_keeps_x_in_double_precision():
     solver = felsic.Solver(np.float32(definite()))
     assert solver.solve(np.float32(B), tolerance=1e-12).x.dtype == np.float64
     assert solver.solve(np.float32(B)).x.dtype == np.float32
+
+
+def test_inertia_is_that_of_the_eigenvalues(stored):
+    a = uniform((N, N))
+    a = a + a.T
+    solver = felsic.Solver(stored(a), method="ldlt")
+    negative = np.count_nonzero(np.linalg.eigvalsh(a) < 0)
+    assert solver.inertia() == (N - negative, negative, 0, True)
+    assert relative_residual(a, solver.solve(B).x, B) < 1e-13

@@ -82,5 +82,5 @@ def test_a_fault_is_named(given, error, words):
 def test_other_routes_refuse_it():
     with pytest.raises(ValueError, match="ordering is only for sparse storage"):
         felsic.solve(arrow().toarray(), B, ordering="amd")
-    with pytest.raises(ValueError, match="lu and cholesky, not qr"):
+    with pytest.raises(ValueError, match="lu, cholesky and ldlt, not qr"):
         felsic.lstsq(arrow(), B, ordering=HUB_LAST)

@@ -36,7 +36,8 @@ TEST_P(OneSolver, EveryMethodTakesEveryOpAndARefactor) {
   in_double_precisions([&]<class T> {
     for (const MethodInfo& method : methods()) {
       SCOPED_TRACE(method.name);
-      const Grid grid{.points = {6, 5, 1}, .drift = method.needs_hermitian ? 0.0 : 1.0};
+      const bool needs_symmetry = method.needs_hermitian || method.value == Method::ldlt;
+      const Grid grid{.points = {6, 5, 1}, .drift = needs_symmetry ? 0.0 : 1.0};
       const Entries first = on_grid(grid);
       const Entries second = permuted(times(3, first));
       Solver<T> solver(as_csr<T>(first, device()), {.device = device(), .method = method.value});

@@ -37,7 +37,7 @@ TEST(OrderingOption, IsRefusedWhereNothingWouldUseIt) {
       return route_is_refused(a, options, words);
     };
     EXPECT_TRUE(refused({.rows = 3, .columns = 3}, {}, "ordering is only for sparse storage, not dense"));
-    EXPECT_TRUE(refused(sparse_square, {.method = Method::cg}, "lu and cholesky, not cg"));
+    EXPECT_TRUE(refused(sparse_square, {.method = Method::cg}, "lu, cholesky and ldlt, not cg"));
     EXPECT_TRUE(
         refused(sparse_square, {.krylov = {.use_guess = true}}, "Krylov method, which use_guess asks for"));
     EXPECT_TRUE(refused({.form = MatrixForm::function, .rows = 3, .columns = 3}, {}, "not a Krylov method"));

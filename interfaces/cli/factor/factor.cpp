@@ -35,6 +35,15 @@ void measure(Solver<T>& solver, FactorChoice factors, FactorOutcome& outcome) {
   outcome.rcond = solver.rcond();
 }
 
+/// With factors by LDLᵀ, the library refuses only a complex symmetric matrix.
+template <class T>
+std::optional<Inertia> inertia_if_hermitian(Solver<T>& solver) try {
+  return solver.inertia();
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::invalid_argument) throw;
+  return std::nullopt;
+}
+
 template <class T>
 void use_factors(Solver<T>& solver, FactorUse use, View<const T> b, View<T> x, Op op, FactorChoice factors) {
   switch (use) {
@@ -52,6 +61,7 @@ void examine(Solver<T>& solver, View<const T> b, View<T> x, FactorChoice factors
   report = solver.factor_report();
   if (report.status == Status::not_positive_definite) return;
   if (!by_qr) measure(solver, factors, outcome);
+  if (report.method == Method::ldlt) outcome.inertia = inertia_if_hermitian(solver);
   // A semidefinite matrix has a Cholesky factor, though nothing can be solved with it.
   if (outcome.use && (report.status == Status::factored || outcome.use == FactorUse::multiply_factor)) {
     const FactorUse use = *outcome.use;

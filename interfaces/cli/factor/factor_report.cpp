@@ -34,6 +34,11 @@ std::string text_report(const FactorOutcome& outcome) {
     text += labelled("log |det A|", fmt::to_string(determinant->log_modulus));
   }
   if (outcome.rcond) text += labelled("rcond", fmt::format("{:.1e}", *outcome.rcond));
+  if (const auto& inertia = outcome.inertia) {
+    text += labelled(
+        "inertia", fmt::format("{} positive, {} negative, {} zero; {}", inertia->positive, inertia->negative,
+                               inertia->zero, inertia->certain ? "certain" : "uncertain"));
+  }
   text += labelled("seconds", seconds_text(shared));
   return outcome.use ? text + labelled("X", output_text(shared, outcome.has_x)) : text;
 }
@@ -45,6 +50,13 @@ Json json_report(const FactorOutcome& outcome) {
   // JSON has no infinity, so the logarithm of 0 is written as null.
   object["log_modulus"] = determinant ? Json(determinant->log_modulus) : Json();
   object["rcond"] = or_null(outcome.rcond);
+  object["inertia"] = Json();
+  if (const auto& inertia = outcome.inertia) {
+    object["inertia"] = {{"positive", inertia->positive},
+                         {"negative", inertia->negative},
+                         {"zero", inertia->zero},
+                         {"certain", inertia->certain}};
+  }
   object["use"] = outcome.use ? Json(flag_name(*outcome.use)) : Json();
   return object;
 }

@@ -73,7 +73,7 @@ void declare_matrix_options(CLI::App& parser, SolveArguments& arguments) {
   const std::string orderings = fmt::format("{}", fmt::join(words_of(names::orderings()), ", "));
   parser
       .add_option("--ordering", arguments.ordering,
-                  "For sparse lu and cholesky: " + orderings +
+                  "For sparse lu, cholesky and ldlt: " + orderings +
                       ", or a file that lists the rows, from 1, in the order of their elimination")
       ->type_name("NAME|FILE")
       ->capture_default_str()

@@ -22,7 +22,7 @@ class Options(TypedDict, total=False):
     #: "auto", "cpu", "gpu" or "gpu:N".
     device: str
     precision: Literal["auto", "mixed", "double"]
-    #: "auto", or a method's name, such as "lu", "cholesky", "qr", "cg" or "gmres".
+    #: "auto", or a method's name, such as "lu", "cholesky", "ldlt", "qr", "cg" or "gmres".
     method: str
     #: Stop at this norm(b - Ax) / norm(b). By default a Krylov method stops at
     #: 1e-10, and at 1e-9 with the rows scaled alike, or where rounding allows no less.

@@ -14,7 +14,7 @@ from ._held import Factors, Held, Map, Op
 from ._loans import Loan
 from ._operands import Matrix
 from ._options import Options, native_callback
-from ._report import LogDeterminant, Report, Seconds, Solution, judged
+from ._report import Inertia, LogDeterminant, Report, Seconds, Solution, judged
 from ._sides import dense_sides
 
 
@@ -136,6 +136,12 @@ class Prepared:
         with held.lock:
             self._refuse_gradient("rcond")
             return float(held.run(held.ask, "rcond"))
+
+    def inertia(self) -> Inertia:
+        held = self._held
+        with held.lock:
+            positive, negative, zero, certain = held.run(held.ask, "inertia")
+        return Inertia(positive, negative, zero, bool(certain))
 
     def factor_report(self) -> Report:
         held = self._held

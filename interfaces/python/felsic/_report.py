@@ -89,6 +89,16 @@ class LogDeterminant(NamedTuple):
     logabsdet: Any
 
 
+class Inertia(NamedTuple):
+    """How many eigenvalues are positive, negative and zero."""
+
+    positive: int
+    negative: int
+    zero: int
+    #: A test has shown that the factors have A's signs. Never so for a singular matrix.
+    certain: bool
+
+
 class SolveError(np.linalg.LinAlgError):
     """The system was not solved, or A has no factors that suit a call.
 

@@ -11,7 +11,7 @@ from ._held import Factors, Op
 from ._operands import Matrix
 from ._options import Options, translated
 from ._prepared import Prepared
-from ._report import LogDeterminant, Report, Solution
+from ._report import Inertia, LogDeterminant, Report, Solution
 
 
 class Solver(LinearOperator):  # type: ignore[misc]
@@ -122,6 +122,14 @@ class Solver(LinearOperator):  # type: ignore[misc]
         0.125
         """
         return self._prepared.rcond()
+
+    def inertia(self) -> Inertia:
+        """The signs of a Hermitian A's eigenvalues, from factors by "ldlt" or Cholesky.
+
+        >>> Solver([[0, 1], [1, 0]], method="ldlt").inertia()
+        Inertia(positive=1, negative=1, zero=0, certain=True)
+        """
+        return self._prepared.inertia()
 
     def solve_factor(
         self, b: Any, *, op: Op = "none", factors: Factors = "double"

@@ -269,6 +269,13 @@ class BoundSolver {
     return solver_->rcond();
   }
 
+  /// The counts, and then 1 if they are certain.
+  std::vector<Index> inertia(nb::handle watcher) {
+    const WithoutGil release = begin(watcher);
+    const Inertia counts = solver_->inertia();
+    return {counts.positive, counts.negative, counts.zero, counts.certain ? 1 : 0};
+  }
+
   Report factor_report(nb::handle watcher) {
     const WithoutGil release = begin(watcher);
     return solver_->factor_report();
@@ -321,6 +328,7 @@ void bind_solver(nb::module_& module, const char* name) {
            any, any)
       .def("slogdet", &Bound::slogdet, any, any)
       .def("rcond", &Bound::rcond, any)
+      .def("inertia", &Bound::inertia, any)
       .def("factor_report", &Bound::factor_report, any);
 }
 

@@ -15,6 +15,7 @@ class DenseSquareSystem final : public DenseSystem<T> {
       : DenseSystem<T>(stream), survey_(stream), wanted_(wanted), foresight_(foresight) {}
 
   void load(In<T> a) override {
+    if (wanted_ == Method::ldlt) return load_indefinite(a);
     Findings found;
     chosen_ = choose_method(a, found);
     if (info(chosen_.method).needs_hermitian)
@@ -37,7 +38,7 @@ class DenseSquareSystem final : public DenseSystem<T> {
 
   [[nodiscard]] Attempt first_attempt(const WorkingPrecision& precision) const override {
     const Tuning& tuning = stream().backend().tuning;
-    const bool is_faster_in_double = foresight_ == Foresight::allowed && chosen_.method == Method::cholesky &&
+    const bool is_faster_in_double = foresight_ == Foresight::allowed && chosen_.method != Method::lu &&
                                      order() / tuning.mixed_cholesky_multiple < tuning.mixed_from_order;
     return {.method = chosen_.method, .precision = is_faster_in_double ? double_working : precision};
   }
@@ -56,6 +57,8 @@ class DenseSquareSystem final : public DenseSystem<T> {
   }
   Factorization<T>& make_factorization(const Attempt& attempt) override {
     return this->slot_.reuse_or_make(attempt, [&] {
+      if (attempt.method == Method::ldlt)
+        return make_dense_ldlt(stream(), attempt.precision, matrix(), is_hermitian_);
       if (attempt.method != Method::qr)
         return make_dense_factorization(stream(), attempt, matrix(), foresight_);
       return as_square(stream(), this->order(), make_dense_qr(stream(), attempt.precision, matrix()));
@@ -70,13 +73,15 @@ class DenseSquareSystem final : public DenseSystem<T> {
   [[nodiscard]] std::optional<CostModel> cost_model(const Attempt& attempt) const override {
     const Index n = order();
     const double elements = static_cast<double>(n) * static_cast<double>(n);
-    return CostModel{.order = n,
-                     .factor_flops = 2 * (info(attempt.method).needs_hermitian ? cholesky_multiplications(n)
-                                                                               : lu_multiplications(n, n)),
-                     .pass_entries = elements,
-                     .matrix_entries = elements,
-                     .is_complex = is_complex<T>,
-                     .flops_per_byte = static_cast<double>(stream().backend().tuning.flops_per_byte)};
+    return CostModel{
+        .order = n,
+        .factor_flops = 2 * (info(attempt.method).needs_hermitian || attempt.method == Method::ldlt
+                                 ? cholesky_multiplications(n)
+                                 : lu_multiplications(n, n)),
+        .pass_entries = elements,
+        .matrix_entries = elements,
+        .is_complex = is_complex<T>,
+        .flops_per_byte = static_cast<double>(stream().backend().tuning.flops_per_byte)};
   }
   [[nodiscard]] double more_bytes_for(const Attempt& attempt) const override {
     const auto bytes_in = [&](const WorkingPrecision& precision) {
@@ -121,6 +126,20 @@ class DenseSquareSystem final : public DenseSystem<T> {
     return resolve_square_method(wanted_, {is_complex<T>, find_asymmetry, find_indefiniteness});
   }
 
+  void load_indefinite(In<T> a) {
+    SymmetrySurvey symmetry;
+    is_hermitian_ = is_hermitian_for_ldlt(is_complex<T>, [&](bool conjugated) -> std::optional<std::string> {
+      symmetry = survey_.symmetry(a, conjugated);
+      if (!symmetry.asymmetry) return std::nullopt;
+      // An infinity differs from its mirror image too, and should be refused as what it is.
+      survey_.finite_exponents(a, false, "A");
+      return symmetry.asymmetry->name();
+    });
+    symmetry.is_exact &= is_hermitian_;
+    equilibration_.balance(a, symmetry);
+    chosen_ = {Method::ldlt};
+  }
+
   void scale_for_general_method(In<T> a, Method method) {
     equilibration_.scale_rows_and_columns(a);
     chosen_ = {method};
@@ -129,6 +148,8 @@ class DenseSquareSystem final : public DenseSystem<T> {
   Survey<T> survey_;
   Method wanted_;
   Foresight foresight_;
+  /// For LDLᵀ. Otherwise A is complex symmetric.
+  bool is_hermitian_ = true;
   /// The method that A is scaled for.
   SquareMethod chosen_{Method::lu};
 };

@@ -87,6 +87,9 @@ class SparseSystem : public System<T> {
 /// device, factors that do not fit on a GPU are kept on the host.
 template <class T>
 std::unique_ptr<SparseSystem<T>> make_sparse_square_system(Stream& stream, const Options& options);
+/// For LDLᵀ.
+template <class T>
+std::unique_ptr<SparseSystem<T>> make_sparse_indefinite_system(Stream& stream, const Options& options);
 /// For least squares and least norm, by SuiteSparseQR.
 template <class T>
 std::unique_ptr<SparseSystem<T>> make_sparse_augmented_system(Stream& stream, const Options& options);

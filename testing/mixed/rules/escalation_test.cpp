@@ -78,6 +78,15 @@ TEST(Escalation, AStallTriesAMaximumMatchingBeforeAHigherPrecision) {
                 {"Cholesky keeps its method", low_cholesky, answer_stalled, {Method::lu}, last_cholesky}});
 }
 
+TEST(Escalation, AStricterThresholdFollowsAnUnstableLdlt) {
+  const Attempt last_ldlt{Method::ldlt, last};
+  const Attempt strict_ldlt{Method::ldlt, last, PivotStrategy::strict};
+  const Candidates left{.strict_threshold = true};
+  expect_moves({{"in the low precision", {Method::ldlt, low}, answer_stalled, left, last_ldlt},
+                {"in the last", last_ldlt, answer_stalled, left, strict_ldlt},
+                {"only once", strict_ldlt, answer_stalled, left, {}}});
+}
+
 TEST(Escalation, StrictPivotingFollowsAnUnstableLu) {
   const Attempt by_mumps{Method::lu, last, PivotStrategy::standard, Engine::mumps};
   const Attempt strict_mumps{Method::lu, last, PivotStrategy::strict, Engine::mumps};

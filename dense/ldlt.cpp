@@ -1,0 +1,50 @@
+// Right-looking blocked L D Lᴴ with symmetric pivoting (Bunch and Kaufman, 1977). Each step factors a panel,
+// which chooses its pivots among all the remaining rows, and makes the trailing update
+//
+//   A22 -= L21 W21ᴴ,   with W = L D.
+#include "dense/ldlt.hpp"
+
+#include "core/progress.hpp"
+#include "dense/triangle.hpp"
+
+namespace felsic::detail {
+
+template <class T>
+void factor_ldlt(Product<T>& product, Block<T> a, IndefiniteRecords<T> records, Buffer<T>& workspace) {
+  Stream& stream = product.stream();
+  const auto& panel = kernels<IndefinitePanel<T>>(stream);
+  const Index strip = larger<Index>(stream.backend().tuning.lower_square, 32);
+  const Block<T> room = workspace.aligned(a.rows, panel.workspace_columns(stream, a.rows));
+  for (Index first = 0; first < a.rows;) {
+    Monitor::checkpoint();
+    const Range rest{first, a.rows};
+    const Block<T> w = room.rows_in({0, rest.size()});
+    const Pivots pivots = records.pivots.from(first);
+    const Index count =
+        panel.factor(stream, a(rest, rest), w, {records.below + first, records.is_hermitian, pivots});
+    kernels<Pivoting<T>>(stream).swap_rows(stream, a(rest, {0, first}), pivots.swaps(count), false);
+    const Range done{first, first + count};
+    for (Index begin = done.end; begin < a.rows; begin += strip) {
+      const Range columns{begin, begin + smaller(strip, a.rows - begin)};
+      const In<T> mirror = w({columns.begin - first, columns.end - first}, {0, count}).transposed();
+      product.subtract(a({begin, a.rows}, columns), a({begin, a.rows}, done),
+                       {mirror, is_complex<T> && records.is_hermitian});
+    }
+    first = done.end;
+  }
+}
+
+template <class T>
+void solve_ldlt(Product<T>& product, In<T> factors, BlockDiagonal<T> d, Real<T> stand_in, Block<T> b) {
+  const Triangle<T> l = unit_lower(factors);
+  solve_triangle(product, l, b);
+  kernels<Auxiliary<T>>(product.stream()).divide_by_blocks(product.stream(), d, stand_in, b);
+  solve_triangle(product, d.is_hermitian ? l.adjoint() : l.transposed(), b);
+}
+
+#define FELSIC_INSTANTIATE(T)                       \
+  template decltype(factor_ldlt<T>) factor_ldlt<T>; \
+  template decltype(solve_ldlt<T>) solve_ldlt<T>;
+FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

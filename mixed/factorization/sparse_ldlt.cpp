@@ -1,0 +1,67 @@
+// Sparse L D Lᴴ or L D Lᵀ, by sparse/indefinite/.
+#include "core/progress.hpp"
+#include "mixed/factorization/demoted_vectors.hpp"
+#include "mixed/factorization/sparse.hpp"
+#include "sparse/indefinite/delayed_ldlt.hpp"
+
+namespace felsic::detail {
+namespace {
+
+template <class High, class Low>
+class SparseLdlt final : public Factorization<High> {
+ public:
+  SparseLdlt(Stream& stream, const AssemblyTree& tree, const ScaledRows<High>& a, const bool* is_hermitian)
+      : tree_(&tree), a_(&a), is_hermitian_(is_hermitian), factors_(stream, tree), vectors_(stream) {}
+
+  void set_pivoting(PivotStrategy pivoting) override { is_strict_ = pivoting == PivotStrategy::strict; }
+
+  std::optional<Breakdown> factor() override {
+    // The usual threshold is that of Duff and Reid's codes. The strict one is near the largest that every
+    // root can meet.
+    constexpr float usual_threshold = 0.01F;
+    constexpr float strict_threshold = 0.2F;
+    Monitor::expect(tree_->flops / 2);
+    factors_.factor(*a_, *is_hermitian_, is_strict_ ? strict_threshold : usual_threshold);
+    summary_ = summarize(factors_.d().pivots());
+    return std::nullopt;
+  }
+
+  void solve(Op op, In<High> r, Block<High> dx) override {
+    const Block<Low> vectors = vectors_.demote(r);
+    vectors_.solve_hermitian(*is_hermitian_ ? op : Op::none,
+                             [&] { factors_.solve(vectors, stand_in_pivot<Low>); });
+    vectors_.promote(dx);
+  }
+
+  [[nodiscard]] FactorInfo info() const override {
+    return {.arithmetic = plain_arithmetic<Low>,
+            .entries = factors_.entries(),
+            .ordering = tree_->ordering,
+            .perturbed_pivots = summary_.zero,
+            .is_complex_symmetric = !*is_hermitian_};
+  }
+  [[nodiscard]] std::optional<PivotSummary<High>> pivots() const override { return summary_; }
+
+ private:
+  const AssemblyTree* tree_;
+  const ScaledRows<High>* a_;
+  const bool* is_hermitian_;
+  DelayedLdlt<Low> factors_;
+  DemotedVectors<High, Low> vectors_;
+  PivotSummary<High> summary_;
+  bool is_strict_ = false;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Factorization<T>> make_sparse_ldlt(Stream& stream, const AssemblyTree& tree,
+                                                   const WorkingPrecision& precision, const ScaledRows<T>& a,
+                                                   const bool& is_hermitian) {
+  return make_in<SparseLdlt, T>(precision, stream, tree, a, &is_hermitian);
+}
+
+#define FELSIC_INSTANTIATE(T) template decltype(make_sparse_ldlt<T>) make_sparse_ldlt<T>;
+FELSIC_EACH_DOUBLE(FELSIC_INSTANTIATE)
+
+}  // namespace felsic::detail

@@ -1,0 +1,166 @@
+// LDLᵀ and the inertia, of dense and sparse matrices.
+#include <random>
+
+#include "felsic/solve.hpp"
+#include "testing/support/assertions.hpp"
+#include "testing/support/backward_error.hpp"
+#include "testing/support/devices.hpp"
+#include "testing/support/matrices.hpp"
+
+namespace felsic::test {
+namespace {
+
+template <class T>
+T mirror_of(T z, bool is_hermitian) {
+  if constexpr (std::floating_point<T>)
+    return z;
+  else
+    return is_hermitian ? std::conj(z) : z;
+}
+
+/// Each pair of entries is nonzero with this chance, but for a chain that keeps A regular. The diagonal's
+/// last half is zero.
+template <class T>
+Matrix<T> saddle_point(Index n, double chance, bool is_hermitian) {
+  const Matrix<T> a = uniform<T>(n, n);
+  const Matrix<double> draws = uniform<double>(n, n, 2);
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = j + 1; i < n; ++i) {
+      if (i == n - 1 - j) a(i, j) += 2;
+      if (i != n - 1 - j && std::abs(draws(i, j)) > chance) a(i, j) = 0;
+      a(j, i) = mirror_of(a(i, j), is_hermitian);
+    }
+    a(j, j) = 2 * j >= n ? T(0) : is_hermitian ? T(std::real(a(j, j))) : a(j, j);
+  }
+  return a.to(Device::cpu());
+}
+
+/// G S Gᵀ, exactly, for a unit triangle G of small integers with its rows shuffled and scaled, and S of
+/// signs.
+struct Congruent {
+  Matrix<double> a;
+  Inertia inertia;
+
+  explicit Congruent(unsigned seed) {
+    std::mt19937 random(seed);
+    const auto below = [&](Index end) { return static_cast<Index>(random() % end); };
+    const Index n = 1 + below(40);
+    const Index rarity = 1 + below(n);
+    const Index zeros = below(4) == 0 ? below(n) : 0;
+    const Index spread = below(2) == 0 ? 1 : 60;
+    const Matrix<double> g(n, n);
+    const Matrix<double> signed_g(n, n);
+    for (Index k = 0; k < n; ++k) {
+      const double sign = below(n) < zeros ? 0 : below(2) == 0 ? 1 : -1;
+      ++(sign > 0 ? inertia.positive : sign < 0 ? inertia.negative : inertia.zero);
+      for (Index i = k; i < n; ++i) {
+        g(k, i) = i == k ? 1 : below(rarity) == 0 ? static_cast<double>(below(9) - 4) : 0;
+        signed_g(k, i) = sign * g(k, i);
+      }
+    }
+    for (Index i = 0; i < n; ++i) {
+      const Index other = below(i + 1);
+      const double unit = std::ldexp(1.0, static_cast<int>(below(spread) - spread / 2));
+      for (const View<double> each : {View<double>(g), View<double>(signed_g)}) {
+        for (Index k = 0; k < n; ++k) std::swap(each(k, i) *= unit, each(k, other));
+      }
+    }
+    a = product<double>(g, signed_g, Op::transpose);
+  }
+};
+
+class Indefinite : public DeviceTest {
+ protected:
+  template <class T>
+  Solver<T> solver_of(const Matrix<T>& a, bool is_sparse, Precision precision = Precision::automatic) {
+    const Options options{.device = device(), .precision = precision, .method = Method::ldlt};
+    return is_sparse ? Solver<T>(to_csr<T>(a), options) : Solver<T>(a, options);
+  }
+};
+FELSIC_ON_EVERY_DEVICE(Indefinite);
+
+TEST_P(Indefinite, SolvesAsAccuratelyAsLuAndHasItsDeterminant) {
+  in_double_precisions([&]<class T> {
+    for (const auto& [n, chance] :
+         {std::pair<Index, double>{1, 1}, {2, 1}, {7, 0.5}, {131, 1}, {300, 0.01}}) {
+      for (const int form : {0, 1, 2, 3}) {
+        const auto a = saddle_point<T>(n, chance, form < 2);
+        const auto b = uniform<T>(n, 3, 3);
+        const auto expected = Solver<T>(a, {.device = Device::cpu(), .method = Method::lu}).slogdet();
+        auto solver = solver_of(a, form % 2 == 1, Precision::mixed);
+        SCOPED_TRACE(::testing::Message() << "order " << n << ", form " << form);
+        for (const Op op : {Op::none, Op::transpose, Op::adjoint}) {
+          const Matrix<T> x(n, 3);
+          const Report report = solver.solve(b, x, op);
+          ASSERT_TRUE(report.solved()) << report.reason;
+          EXPECT_EQ(report.method, Method::ldlt);
+          EXPECT_EQ(report.factor_precision, FactorPrecision::single_precision) << report.fallback;
+          EXPECT_EQ(report.gmres_iterations, 0);
+          EXPECT_LE(measure_errors<T>(a, x, b, op).backward, 18 * unit_roundoff<T>);
+        }
+        const auto found = solver.slogdet();
+        EXPECT_NEAR(found.log_modulus, expected.log_modulus, 1e-9);
+        EXPECT_LT(std::abs(found.sign - expected.sign), 1e-9);
+      }
+    }
+  });
+}
+
+TEST_P(Indefinite, AnInertiaThatIsCertainIsRight) {
+  const char* wanted = std::getenv("FELSIC_TEST_CASES");
+  const int cases = wanted != nullptr ? std::stoi(wanted) : GetParam() == DeviceKind::cpu ? 1000 : 40;
+  int regular = 0;
+  int certain = 0;
+  for (int seed = 0; seed < cases; ++seed) {
+    const Congruent known(seed);
+    const Inertia found =
+        solver_of(known.a, seed % 2 == 1, seed % 4 < 2 ? Precision::mixed : Precision::automatic).inertia();
+    ASSERT_EQ(found.positive + found.negative + found.zero, known.a.rows()) << seed;
+    regular += known.inertia.zero == 0 ? 1 : 0;
+    if (!found.certain) continue;
+    ++certain;
+    EXPECT_EQ(std::tie(found.positive, found.negative, found.zero),
+              std::tie(known.inertia.positive, known.inertia.negative, known.inertia.zero))
+        << seed;
+  }
+  EXPECT_GT(certain, 0.7 * regular) << "the others are singular to working precision";
+}
+
+TEST_P(Indefinite, ARepeatedConstraintIsAnUncertainZero) {
+  const auto a = Matrix<double>::from_rows({{2, 0, 1, 0.1}, {0, 3, 3, 0.3}, {1, 3, 0, 0}, {0.1, 0.3, 0, 0}});
+  for (const bool is_sparse : {false, true}) {
+    const Inertia found = solver_of(a, is_sparse).inertia();
+    EXPECT_EQ(std::tie(found.positive, found.negative, found.zero, found.certain),
+              std::tuple(2, 1, 1, false));
+  }
+}
+
+TEST_P(Indefinite, RefactoringFollowsTheSignsAndThePattern) {
+  auto solver = solver_of(Matrix<double>::from_rows({{1, 0, 2}, {0, 1, 0}, {2, 0, 5}}), true);
+  EXPECT_EQ(solver.inertia().negative, 0);
+  solver.refactor(to_csr<double>(Matrix<double>::from_rows({{1, 0, 2}, {0, -1, 0}, {2, 0, 3}})));
+  EXPECT_EQ(solver.inertia().negative, 2);
+  EXPECT_EQ(solver.factor_report().reanalysis, "");
+  solver.refactor(to_csr<double>(Matrix<double>::from_rows({{0, 1, 0}, {1, 0, 0}, {0, 0, 3}})));
+  EXPECT_EQ(solver.inertia().negative, 1);
+  EXPECT_EQ(solver.factor_report().reanalysis, "the pattern is new");
+}
+
+TEST_P(Indefinite, WhatHasNoInertiaIsRefused) {
+  using Z = std::complex<double>;
+  constexpr auto refused = ErrorCode::invalid_argument;
+  for (const bool is_sparse : {false, true}) {
+    EXPECT_TRUE(throws(refused, "mirror image", [&] { solver_of(uniform<double>(4, 4), is_sparse); }));
+    EXPECT_TRUE(throws(refused, "neither", [&] { solver_of(uniform<Z>(4, 4), is_sparse); }));
+    EXPECT_TRUE(throws(refused, "complex symmetric",
+                       [&] { solver_of(saddle_point<Z>(4, 1, false), is_sparse).inertia(); }));
+  }
+  const Options options{.device = device()};
+  EXPECT_TRUE(
+      throws(refused, "ldlt", [&] { Solver<double>(saddle_point<double>(4, 1, true), options).inertia(); }));
+  const Inertia definite = Solver<double>(Matrix<double>::from_rows({{2, 1}, {1, 2}}), options).inertia();
+  EXPECT_EQ(std::tie(definite.positive, definite.certain), std::tuple(2, true));
+}
+
+}  // namespace
+}  // namespace felsic::test
