@@ -18,7 +18,7 @@ LABELS = {
     "lu condition 1e+09": "General, condition 1e9",
     "cholesky positive definite uniform": "Definite, random",
     "cholesky positive definite kernel": "Gaussian process, noise 1e-2",
-    "cholesky positive definite jitter": "The same, 1e-6: ill-conditioned",
+    "cholesky positive definite jitter": "Gaussian process, noise 1e-6",
 }
 
 
