@@ -1,6 +1,7 @@
 add_subdirectory(c)
 add_subdirectory(cli)
 add_subdirectory(fortran)
+add_subdirectory(ipopt)
 add_subdirectory(magma)
 if(FELSIC_HAS_MPI)
   add_subdirectory(mpi)

@@ -1,0 +1,5 @@
+add_library(felsic_ipopt SHARED pardiso.cpp)
+felsic_shared_library(felsic_ipopt cmake/exports/ipopt.map)
+target_link_libraries(felsic_ipopt PRIVATE felsic felsic_internal)
+target_link_options(felsic_ipopt PRIVATE LINKER:--no-undefined)
+install(TARGETS felsic_ipopt)

@@ -1,0 +1,2 @@
+felsic_add_test(ipopt pardiso_test.cpp)
+target_link_libraries(felsic_test_ipopt PRIVATE felsic_ipopt)
