@@ -13,6 +13,7 @@ typedef struct {
 // No two kinds of choice share a constant, so one table serves them all.
 static const Named names[] = {{"lu", FELSIC_LU},
                               {"cholesky", FELSIC_CHOLESKY},
+                              {"ldlt", FELSIC_LDLT},
                               {"qr", FELSIC_QR},
                               {"cg", FELSIC_CG},
                               {"minres", FELSIC_MINRES},

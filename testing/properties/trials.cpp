@@ -36,6 +36,7 @@ class Trial {
                        : mould_.form == Form::hermitian
                            ? dice_.one_of({Method::cholesky, Method::cholesky, Method::lu})
                            : dice_.one_of({Method::lu, Method::qr});
+      if (mould_.form == Form::hermitian && dice_.aside(41).chance(0.4)) options.method = Method::ldlt;
     }
     const bool by_qr = options.method == Method::qr || mould_.rows != mould_.columns;
     if (sparse && by_qr && !detail::suitesparse::has_qr()) sparse = false;
