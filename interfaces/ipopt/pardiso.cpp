@@ -20,12 +20,10 @@ Outcome fail(const char* cause) {
   return failed;
 }
 
-/// Ipopt refines each answer against its own residuals and seldom solves more than a few times with a matrix,
-/// which late in a run is too ill-conditioned for single precision.
+/// The factors are in double precision, since late in a run the matrix is too ill-conditioned for single.
 int load(felsic_solver*& solver, const felsic_matrix& a) {
   if (solver != nullptr) return felsic_refactor(solver, &a);
-  felsic_options options{};
-  options.size = sizeof options;
+  felsic_options options = felsic_default_options();
   options.device = FELSIC_CPU;
   options.precision = FELSIC_DOUBLE;
   options.method = FELSIC_LDLT;
@@ -33,8 +31,7 @@ int load(felsic_solver*& solver, const felsic_matrix& a) {
 }
 
 /// A barrier makes many sound matrices singular to working precision, and so their inertia uncertain. Ipopt
-/// regularizes a singular matrix, which harms its step, so only pivots at the level of rounding count as
-/// that.
+/// regularizes whatever is called singular, which harms its step. So that takes a pivot of mere rounding.
 Outcome factor(felsic_solver*& solver, const felsic_matrix& a, int* settings) {
   felsic_signs signs{};
   if (load(solver, a) != FELSIC_OK || felsic_inertia(solver, &signs) != FELSIC_OK)
@@ -44,33 +41,17 @@ Outcome factor(felsic_solver*& solver, const felsic_matrix& a, int* settings) {
   return signs.zero > 0 ? singular : done;
 }
 
-felsic_matrix real_matrix(int format, int rows, int columns, const double* values) {
-  felsic_matrix matrix{};
-  matrix.size = sizeof matrix;
-  matrix.format = format;
-  matrix.scalar = FELSIC_REAL;
-  matrix.rows = rows;
-  matrix.columns = columns;
-  matrix.values = values;
-  return matrix;
-}
-
 felsic_matrix upper_triangle(int order, const double* values, const int* offsets, const int* indices) {
-  felsic_matrix a = real_matrix(FELSIC_CSR, order, order, values);
-  a.entries = offsets[order] - 1;
-  a.offsets = offsets;
-  a.indices = indices;
-  a.index_type = FELSIC_INT32;
+  felsic_matrix a = felsic_sparse(FELSIC_CSR, FELSIC_REAL, FELSIC_INT32, order, order, offsets[order] - 1,
+                                  offsets, indices, values);
   a.index_base = 1;
   a.triangle = FELSIC_SYMMETRIC_UPPER;
   return a;
 }
 
 Outcome solve(felsic_solver* solver, int order, int columns, const double* given, const double* answer) {
-  felsic_matrix b = real_matrix(FELSIC_DENSE, order, columns, given);
-  b.ld = order;
-  felsic_matrix x = b;
-  x.values = answer;
+  const felsic_matrix b = felsic_dense(FELSIC_REAL, order, columns, given, order);
+  felsic_matrix x = felsic_dense(FELSIC_REAL, order, columns, answer, order);
   return felsic_apply(solver, FELSIC_DEFAULT, &b, &x) == FELSIC_OK ? done : fail(felsic_last_error());
 }
 

@@ -110,31 +110,28 @@ class DenseSquareSystem final : public DenseSystem<T> {
     SymmetrySurvey symmetry;
   };
 
+  /// Returns the place of an element that differs from its mirror image, if there is one.
+  std::optional<std::string> survey_symmetry(In<T> a, bool conjugated, SymmetrySurvey& found) {
+    found = survey_.symmetry(a, conjugated);
+    if (!found.asymmetry) return std::nullopt;
+    // An infinity differs from its mirror image too, and should be refused as what it is.
+    if (wanted_ != Method::automatic) survey_.finite_exponents(a, false, "A");
+    return found.asymmetry->name();
+  }
+
   SquareMethod choose_method(In<T> a, Findings& found) {
     if (wanted_ == Method::automatic || wanted_ == Method::cholesky) found.diagonal = survey_.diagonal(a);
     const auto find_indefiniteness = [&] { return first_not_positive<T>(found.diagonal); };
     // The diagonal comes first, since a saddle point's symmetry takes a pass over A to find.
     if (wanted_ == Method::automatic && find_indefiniteness()) return {Method::lu};
-    const auto find_asymmetry = [&]() -> std::optional<std::string> {
-      found.symmetry = survey_.symmetry(a);
-      const std::optional<Place>& place = found.symmetry.asymmetry;
-      if (!place) return std::nullopt;
-      // An infinity differs from its mirror image too, and should be refused as what it is.
-      if (wanted_ == Method::cholesky) survey_.finite_exponents(a, false, "A");
-      return place->name();
-    };
+    const auto find_asymmetry = [&] { return survey_symmetry(a, true, found.symmetry); };
     return resolve_square_method(wanted_, {is_complex<T>, find_asymmetry, find_indefiniteness});
   }
 
   void load_indefinite(In<T> a) {
     SymmetrySurvey symmetry;
-    is_hermitian_ = is_hermitian_for_ldlt(is_complex<T>, [&](bool conjugated) -> std::optional<std::string> {
-      symmetry = survey_.symmetry(a, conjugated);
-      if (!symmetry.asymmetry) return std::nullopt;
-      // An infinity differs from its mirror image too, and should be refused as what it is.
-      survey_.finite_exponents(a, false, "A");
-      return symmetry.asymmetry->name();
-    });
+    is_hermitian_ = is_hermitian_for_ldlt(
+        is_complex<T>, [&](bool conjugated) { return survey_symmetry(a, conjugated, symmetry); });
     symmetry.is_exact &= is_hermitian_;
     equilibration_.balance(a, symmetry);
     chosen_ = {Method::ldlt};
