@@ -94,6 +94,9 @@ struct Tuning {
   /// Cholesky's contribution blocks are stored in panels of so many columns, or `front_order` if that is
   /// more, which saves the memory of most of their upper triangles.
   Index update_panel = 512;
+  /// L D Lᵀ factors so many pivots of a large front before a matrix product updates the later ones. Its
+  /// products also cut a triangle into strips of this width.
+  Index ldlt_block = 128;
   /// The rows or columns of a front that one parallel task of the factorization takes.
   Index factor_tile = 128;
   /// About the entries of the factors in a subtree of fronts that one CPU thread takes, which its
@@ -159,9 +162,9 @@ inline constexpr Tuning gpu_tuning{.lu_block = 2048,
                                    .front_pivots = 500,
                                    .front_product = 1 << 30,
                                    .front_group = unlimited,
+                                   .ldlt_block = 512,
                                    .mixed_from_order = 4096,
                                    .mixed_rows_per_rhs = 128,
-
                                    .mixed_cholesky_multiple = 3,
                                    .flops_per_byte = 16,
                                    .flops_per_sparse_flop = 6,

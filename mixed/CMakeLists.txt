@@ -20,7 +20,8 @@ target_sources(felsic PRIVATE
   solver/factor_access.cpp solver/given_columns.cpp solver/gpu_start.cpp solver/least_squares.cpp solver/option_checks.cpp
   solver/resolve.cpp solver/solver.cpp solver/solver_state.cpp
   solver/systems/dense_augmented.cpp solver/systems/dense_square.cpp solver/systems/sparse_analysis.cpp
-  solver/systems/sparse_augmented.cpp solver/systems/sparse_indefinite.cpp solver/systems/sparse_multigrid.cpp solver/systems/sparse_square.cpp)
+  solver/systems/sparse_augmented.cpp solver/systems/indefinite_analysis.cpp
+  solver/systems/sparse_multigrid.cpp solver/systems/sparse_square.cpp)
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE refinement/cuda/kernels.cu)
 endif()

@@ -7,8 +7,9 @@ target_sources(felsic PRIVATE
 
   indefinite/delayed_ldlt.cpp indefinite/threshold_pivoting.cpp
 
-  ordering/block_triangular.cpp ordering/flop_guess.cpp ordering/graph.cpp ordering/ordering.cpp
+  ordering/block_triangular.cpp ordering/flop_guess.cpp ordering/graph.cpp ordering/ordering.cpp ordering/pairs.cpp
   ordering/matching/cycles.cpp ordering/matching/matching.cpp ordering/matching/paths.cpp ordering/matching/saddle.cpp
+  ordering/matching/quasi_definite.cpp
   ordering/dissection/blocks.cpp ordering/dissection/coarsening.cpp ordering/dissection/compression.cpp
   ordering/dissection/dissection.cpp ordering/dissection/improvement.cpp ordering/dissection/parts.cpp
   ordering/dissection/locality.cpp ordering/dissection/separator.cpp

@@ -159,9 +159,9 @@ struct SparseJudge : Kernels<SparseJudge<T>> {
   /// Of r times `scale`. `ratios` may be null.
   virtual void sum(Stream& stream, Index size, const T* r, double scale, const double* ratios,
                    ResidualSums* sums) const = 0;
-  /// Raises `*found` to 1 + an entry that differs from the conjugate of its mirror image by more than
-  /// rounding.
-  virtual void find_asymmetry(Stream& stream, SparseRows<T> a, Index* found) const = 0;
+  /// Raises `*found` to 1 + an entry that differs by more than rounding from its mirror image, which is
+  /// `conjugated` or not.
+  virtual void find_asymmetry(Stream& stream, SparseRows<T> a, bool conjugated, Index* found) const = 0;
 };
 
 /// The sizes of a matrix's rows, and norms in which each row is divided by its size.

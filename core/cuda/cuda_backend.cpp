@@ -244,7 +244,6 @@ void CudaBackend::release_idle(void* pointer, std::size_t bytes) noexcept {
 
 void CudaBackend::give_back(void* pointer, std::size_t /*bytes*/) noexcept {
   const CurrentGpu current(index);
-
   // The graph may refer to this memory, so a capture is left to fail. The memory is freed all the same.
   if (cudaFree(pointer) != cudaErrorStreamCaptureUnsupported) return;
   cudaGetLastError();

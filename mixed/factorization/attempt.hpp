@@ -23,8 +23,9 @@ enum class PivotStrategy : std::uint8_t {
   shifted,
 };
 
-/// Whose code computes the factors.
-enum class Engine : std::uint8_t { felsic, suitesparse_lu, suitesparse_qr, scalapack, mumps };
+/// Whose code computes the factors. `delayed_pivots` is Felsic's second sparse LDLᵀ, which is stable and runs
+/// on the CPU.
+enum class Engine : std::uint8_t { felsic, delayed_pivots, suitesparse_lu, suitesparse_qr, scalapack, mumps };
 
 /// The name that `Report::engine` gives.
 std::string_view engine_name(Engine engine);

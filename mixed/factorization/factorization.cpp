@@ -10,7 +10,8 @@ std::string_view engine_name(Engine engine) {
     case Engine::suitesparse_qr: return "spqr";
     case Engine::scalapack: return "scalapack";
     case Engine::mumps: return "mumps";
-    case Engine::felsic: break;
+    case Engine::felsic:
+    case Engine::delayed_pivots: break;
   }
   return "felsic";
 }

@@ -1,4 +1,4 @@
-// Felsic's own sparse Cholesky and LU, by sparse/multifrontal/.
+// Felsic's own sparse Cholesky, LDLᵀ and LU, by sparse/multifrontal/.
 #include "sparse/multifrontal/multifrontal.hpp"
 
 #include "felsic/error.hpp"
@@ -21,7 +21,7 @@ class MultifrontalFactorization final : public Factorization<High> {
         interleaved_(stream),
         fronts_(stream, tree, std::move(plan), products),
         ordering_(tree.ordering),
-        entries_(is_hermitian() ? tree.entries : 2 * tree.entries - std::ssize(tree.row_order)) {}
+        entries_(is_symmetric() ? tree.entries : 2 * tree.entries - std::ssize(tree.row_order)) {}
 
   void set_pivoting(PivotStrategy pivoting) override { is_shifted_ = pivoting == PivotStrategy::shifted; }
 
@@ -46,15 +46,16 @@ class MultifrontalFactorization final : public Factorization<High> {
     const bool transposed = op == Op::transpose;
     if (is_on_host()) return substitute_on_host({true, false}, transposed, r, dx);
     const Block<Low> vectors = vectors_.demote(r, transposed ? fronts_.column_order() : fronts_.row_order());
-    if (is_hermitian())
-      vectors_.solve_hermitian(op, [&] { fronts_.solve(false, vectors); });
+    if (is_symmetric())
+      vectors_.solve_hermitian(is_hermitian(fronts_.kind()) ? op : Op::none,
+                               [&] { fronts_.solve(false, vectors); });
     else
       fronts_.solve(transposed, vectors);
     vectors_.promote(dx, transposed ? fronts_.row_order() : fronts_.column_order());
   }
 
   void use_cholesky_factor(CholeskyFactorUse use, In<High> x, Block<High> y) override {
-    if (!is_hermitian()) return Factorization<High>::use_cholesky_factor(use, x, y);
+    if (fronts_.kind() != FrontKind::cholesky) return Factorization<High>::use_cholesky_factor(use, x, y);
     if (use.inverse && is_on_host()) return substitute_on_host({!use.adjoint}, false, x, y);
     const Block<Low> vectors = vectors_.demote(x, fronts_.row_order());
     if (use.inverse)
@@ -68,7 +69,8 @@ class MultifrontalFactorization final : public Factorization<High> {
     return {.arithmetic = fronts_.arithmetic(),
             .entries = entries_,
             .ordering = ordering_,
-            .perturbed_pivots = perturbed_pivots_};
+            .perturbed_pivots = perturbed_pivots_,
+            .is_complex_symmetric = fronts_.kind() == FrontKind::ldlt};
   }
 
   [[nodiscard]] std::optional<PivotSummary<High>> pivots() const override {
@@ -77,7 +79,7 @@ class MultifrontalFactorization final : public Factorization<High> {
 
  private:
   [[nodiscard]] bool is_on_host() const { return !stream_->backend().is_gpu(); }
-  [[nodiscard]] bool is_hermitian() const { return stores_one_triangle(fronts_.kind()); }
+  [[nodiscard]] bool is_symmetric() const { return stores_one_triangle(fronts_.kind()); }
 
   /// On a large mesh a near-null vector is so long that rounding can turn a pivot of any size, as for a
   /// plate. So if the leading block of `order` pivots is large enough for that, a slightly shifted A is
@@ -93,13 +95,13 @@ class MultifrontalFactorization final : public Factorization<High> {
   /// Makes a sweep for each of `upwards`. The transpose of a Hermitian matrix is its conjugate.
   void substitute_on_host(std::initializer_list<bool> upwards, bool transposed, In<High> r, Block<High> dx) {
     if (r.empty()) return;
-    const bool conjugated = transposed && is_hermitian();
+    const bool conjugated = transposed && is_hermitian(fronts_.kind());
     const int* from = transposed ? fronts_.pivot_index_of_column() : fronts_.pivot_index_of_row();
     const int* to = transposed ? fronts_.pivot_index_of_row() : fronts_.pivot_index_of_column();
     for (const Range batch : Blocks(r.columns, interleaved_.most_columns)) {
       const Block<Low> x = interleaved_.demote(r.columns_in(batch), from, conjugated, fronts_.rows_on_host(),
                                                host::sweep_lanes<Low>(batch.size()));
-      for (const bool up : upwards) fronts_.substitute_on_host(up, transposed && !conjugated, x);
+      for (const bool up : upwards) fronts_.substitute_on_host(up, transposed && !is_symmetric(), x);
       interleaved_.promote(dx.columns_in(batch), to, conjugated);
     }
   }
@@ -117,13 +119,13 @@ class MultifrontalFactorization final : public Factorization<High> {
 
 }  // namespace
 
-FrontKind front_kind(Method method) {
+FrontKind front_kind(Method method, bool is_hermitian) {
   // There is no default, so that the compiler points here when a method is added.
   switch (method) {
     case Method::lu: return FrontKind::lu;
     case Method::cholesky: return FrontKind::cholesky;
+    case Method::ldlt: return is_hermitian ? FrontKind::ldlh : FrontKind::ldlt;
     case Method::automatic:
-    case Method::ldlt:
     case Method::qr:
     case Method::cg:
     case Method::minres:

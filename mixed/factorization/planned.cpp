@@ -19,20 +19,20 @@ void for_each_part(const Strategy& strategy, const Visit& visit) {
       strategy);
 }
 
-FactorSize size_of(const NarrowBand& band, bool is_hermitian) {
+FactorSize size_of(const NarrowBand& band, bool is_symmetric) {
   const auto order = static_cast<double>(band.order);
-  if (is_hermitian)
+  if (is_symmetric)
     return {Index{band.order} * (band.lower + 1), order * (band.lower + 1) * (band.lower + 1)};
   return {band.entries_of_lu(), 2 * order * (band.lower + 1) * (band.upper + 1)};
 }
 
-FactorSize size_of(const SimplicialOrder& order, bool is_hermitian) {
-  const int triangles = is_hermitian ? 1 : 2;
+FactorSize size_of(const SimplicialOrder& order, bool is_symmetric) {
+  const int triangles = is_symmetric ? 1 : 2;
   return {triangles * order.entries + order.couplings, triangles * order.flops};
 }
 
-FactorSize size_of(const AssemblyTree& tree, bool is_hermitian) {
-  const int triangles = is_hermitian ? 1 : 2;
+FactorSize size_of(const AssemblyTree& tree, bool is_symmetric) {
+  const int triangles = is_symmetric ? 1 : 2;
   return {triangles * tree.entries, triangles * tree.flops};
 }
 
@@ -43,14 +43,14 @@ Index order_of(const SimplicialOrder& order) { return std::ssize(order.row_order
 bool suits_gpu(const NarrowBand& /*band*/) { return false; }
 bool suits_gpu(const SimplicialOrder& order) { return order.is_shallow_triangle; }
 
-bool is_hermitian(Method method) { return stores_one_triangle(front_kind(method)); }
+bool is_symmetric(Method method) { return stores_one_triangle(front_kind(method)); }
 
 }  // namespace
 
 FactorSize predicted_size(const Strategy& strategy, Method method) {
   FactorSize total;
   for_each_part(strategy, [&](const auto& part) {
-    const FactorSize size = size_of(part, is_hermitian(method));
+    const FactorSize size = size_of(part, is_symmetric(method));
     total.entries += size.entries;
     total.flops += size.flops;
   });
@@ -61,11 +61,11 @@ bool has_fronts(const Strategy& strategy) {
   return std::holds_alternative<AssemblyTree>(strategy) || std::holds_alternative<BlockStages>(strategy);
 }
 
-FactorPlan::FactorPlan(const Strategy& strategy, Method method, Device device)
+FactorPlan::FactorPlan(const Strategy& strategy, Method method, Device device, bool is_hermitian)
     : strategy_(&strategy), method_(method), device_(device) {
   for_each_part(strategy, [&]<class Part>(const Part& part) {
     if constexpr (std::same_as<Part, AssemblyTree>)
-      fronts_.emplace_back(part, front_kind(method), device.backend().tuning, !device.is_gpu());
+      fronts_.emplace_back(part, front_kind(method, is_hermitian), device.backend().tuning, !device.is_gpu());
   });
 }
 
@@ -83,7 +83,7 @@ double FactorPlan::bytes(const WorkingPrecision& precision) const {
     } else if (!device_.is_gpu() || suits_gpu(part)) {
       // A GPU holds a triangle twice: as a matrix, and as its factors.
       const Index per_entry = (device_.is_gpu() ? 2 : 1) * (element + Index{sizeof(int)});
-      total += static_cast<double>(size_of(part, is_hermitian(method_)).entries * per_entry +
+      total += static_cast<double>(size_of(part, is_symmetric(method_)).entries * per_entry +
                                    order_of(part) * bytes_per_row);
     }
   });

@@ -21,7 +21,8 @@ bool has_fronts(const Strategy& strategy);
 /// factors that it makes.
 class FELSIC_EXPORT FactorPlan {
  public:
-  FactorPlan(const Strategy& strategy, Method method, Device device);
+  /// `is_hermitian` is as for `front_kind`.
+  FactorPlan(const Strategy& strategy, Method method, Device device, bool is_hermitian = true);
 
   /// About what `make` allocates on the device.
   template <class T>

@@ -1,4 +1,4 @@
-// Felsic's sparse Cholesky and LU without fronts, by sparse/simplicial/.
+// Felsic's sparse Cholesky, quasi-definite LDLᵀ and LU without fronts, by sparse/simplicial/.
 #include "core/host/parallel.hpp"
 #include "mixed/factorization/interleaved_vectors.hpp"
 #include "mixed/factorization/planned.hpp"
@@ -13,16 +13,20 @@ template <class High, class Low, class Factors>
 class RowwiseFactorization final : public Factorization<High> {
  public:
   template <class Order>
-  RowwiseFactorization(Stream& stream, const Order& order, const ScaledRows<High>& a)
-      : a_(&a), factors_(stream, order), vectors_(stream) {}
+  RowwiseFactorization(Stream& stream, const Order& order, Method method, const ScaledRows<High>& a)
+      : a_(&a), factors_(stream, order), vectors_(stream), method_(method) {}
 
   void set_pivoting(PivotStrategy pivoting) override { is_shifted_ = pivoting == PivotStrategy::shifted; }
 
   std::optional<Breakdown> factor() override {
     Monitor::expect(a_->rows);
     if constexpr (is_cholesky) {
-      if (const auto failure = factors_.factor(*a_, is_shifted_ ? semidefinite_shift : 0))
-        return pivot_not_positive(failure->row, failure->least_pivot, precision_of<Low>);
+      const auto failure =
+          factors_.factor(*a_, is_shifted_ ? semidefinite_shift : 0, method_ == Method::ldlt);
+      if (failure && method_ == Method::ldlt)
+        return Breakdown{Status::not_converged,
+                         "the matrix is not quasi-definite" + in_precision(precision_of<Low>)};
+      if (failure) return pivot_not_positive(failure->row, failure->least_pivot, precision_of<Low>);
     } else {
       const std::optional<Index> replaced = factors_.factor(*a_);
       if (!replaced) return Breakdown{.status = Status::not_converged, .reason = "exchanges fill too much"};
@@ -109,6 +113,7 @@ class RowwiseFactorization final : public Factorization<High> {
   const ScaledRows<High>* a_;
   Factors factors_;
   Buffer<Low> vectors_;
+  Method method_;
   Index perturbed_pivots_ = 0;
   bool is_shifted_ = false;
 };
@@ -118,9 +123,10 @@ std::unique_ptr<Factorization<T>> make_rowwise(Stream& stream, const Order& orde
                                                const WorkingPrecision& precision, const ScaledRows<T>& a) {
   return with_scalar<T>(
       precision.stored, [&]<class Low>(std::type_identity<Low>) -> std::unique_ptr<Factorization<T>> {
-        if (method == Method::cholesky)
-          return std::make_unique<RowwiseFactorization<T, Low, SimplicialCholesky<Low>>>(stream, order, a);
-        return std::make_unique<RowwiseFactorization<T, Low, Lu<Low>>>(stream, order, a);
+        if (method != Method::lu)
+          return std::make_unique<RowwiseFactorization<T, Low, SimplicialCholesky<Low>>>(stream, order,
+                                                                                         method, a);
+        return std::make_unique<RowwiseFactorization<T, Low, Lu<Low>>>(stream, order, method, a);
       });
 }
 

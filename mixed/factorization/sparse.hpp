@@ -13,8 +13,8 @@ namespace felsic::detail {
 class Outline;
 struct RankRequest;
 
-/// The fronts that a multifrontal factorization by this method has.
-FELSIC_EXPORT FrontKind front_kind(Method method);
+/// The fronts that a multifrontal factorization by this method has. Only LDLᵀ asks whether A is Hermitian.
+FELSIC_EXPORT FrontKind front_kind(Method method, bool is_hermitian = true);
 
 /// About the bytes that `make_multifrontal` allocates.
 template <class T>
@@ -27,11 +27,11 @@ FELSIC_EXPORT std::unique_ptr<Factorization<T>> make_multifrontal(Stream& stream
                                                                   const ScaledRows<T>& a);
 
 /// LDLᵀ with delayed pivots, which needs its matrix and its stream on the host. A is Hermitian, or else
-/// complex symmetric. The tree and that flag must outlive the factors.
+/// complex symmetric. A tree must outlive the factors, and without one they make their own.
 template <class T>
-std::unique_ptr<Factorization<T>> make_sparse_ldlt(Stream& stream, const AssemblyTree& tree,
-                                                   const WorkingPrecision& precision, const ScaledRows<T>& a,
-                                                   const bool& is_hermitian);
+std::unique_ptr<Factorization<T>> make_delayed_ldlt(Stream& stream, const AssemblyTree* tree,
+                                                    const WorkingPrecision& precision, const ScaledRows<T>& a,
+                                                    bool is_hermitian);
 
 // SuiteSparse works in double precision, and needs its matrix and its stream on the host.
 

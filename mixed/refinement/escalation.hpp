@@ -54,8 +54,10 @@ struct Candidates {
   std::optional<Engine> qr_engine{};
   /// Another system takes over from any failure, so no attempt follows.
   bool is_trial = false;
-  /// LDLᵀ can take a higher threshold for its pivots.
-  bool strict_threshold = false;
+  /// LDLᵀ has static pivots at first, and can go on to delay them.
+  bool delayed_pivots = false;
+  /// LDLᵀ, and not the general method, follows a Cholesky that shows A to be indefinite.
+  bool ldlt = false;
 };
 
 Outcome outcome_of(const Breakdown& breakdown);

@@ -36,11 +36,17 @@ void Refinement<T>::solve(const RightHandSides<T>& sides, Block<T> x, const Goal
 }
 
 template <class T>
-bool Refinement<T>::escalate(const Outcome& outcome) {
+std::optional<Attempt> Refinement<T>::attempt_after(const Outcome& outcome) const {
   Candidates left = system_->candidates();
   // A caller who names Cholesky and gives a null space means a semidefinite matrix.
   left.shift |= factors_->deflation() != nullptr;
-  const std::optional<Attempt> next = next_attempt(factors_->attempt(), outcome, left);
+  if (keeps_method_) left.general_method.reset();
+  return next_attempt(factors_->attempt(), outcome, left);
+}
+
+template <class T>
+bool Refinement<T>::escalate(const Outcome& outcome) {
+  const std::optional<Attempt> next = attempt_after(outcome);
   if (next) factors_->move_to(*next, outcome);  // kept for later solves
   return next.has_value();
 }
@@ -48,9 +54,16 @@ bool Refinement<T>::escalate(const Outcome& outcome) {
 template <class T>
 Outcome Refinement<T>::run_attempt(const RightHandSides<T>& sides) {
   if (Outcome factored = ensure_factors(); factored.kind != Outcome::Kind::success) return factored;
-  run_stages(sides);
-  if (is_newly_singular() && !progress_.is_out_of_steps()) run_stages(sides);
-  assessment_ = assess(evidence());
+  const SingularityVerdict earlier = singularity_;
+  try {
+    run_stages(sides);
+    if (is_newly_singular() && !progress_.is_out_of_steps()) run_stages(sides);
+    assessment_ = assess(evidence());
+  } catch (...) {
+    // A stalled test would otherwise flag the next solve, and not send it on to better factors.
+    singularity_ = earlier;
+    throw;
+  }
   return assessment_.outcome;
 }
 

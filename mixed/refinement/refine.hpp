@@ -32,6 +32,20 @@ class Refinement {
   /// Makes the factors of this attempt and of no other. If that throws, the present attempt stays, to be
   /// factored again. `why` is as for `CurrentFactors::choose`.
   void change_to(const Attempt& attempt, std::string why);
+  /// Calls `work`, during which no attempt leads to another method.
+  template <class Work>
+  void keeping_method(const Work& work) {
+    keeps_method_ = true;
+    try {
+      work();
+    } catch (...) {
+      keeps_method_ = false;
+      throw;
+    }
+    keeps_method_ = false;
+  }
+  /// What would follow the present attempt, if it ended so.
+  [[nodiscard]] std::optional<Attempt> attempt_after(const Outcome& outcome) const;
 
   /// Of the last attempt that had factors.
   [[nodiscard]] const BatchProgress& progress() const { return progress_; }
@@ -81,6 +95,7 @@ class Refinement {
   Situation situation_{};
   BatchProgress progress_;
   Assessment assessment_;
+  bool keeps_method_ = false;
 };
 
 }  // namespace felsic::detail

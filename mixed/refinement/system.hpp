@@ -102,6 +102,8 @@ class System {
   [[nodiscard]] virtual bool has_stale_pivots() const { return false; }
   /// Whether A is Hermitian with a positive diagonal, so that `prepare` can take an attempt at Cholesky.
   [[nodiscard]] virtual bool may_be_definite() { return false; }
+  /// The caller has asked for the inertia, so the next matrix had best begin with the present method.
+  virtual void note_inertia() {}
 
   // What `Precision::automatic` needs to learn from the solves.
 

@@ -24,8 +24,6 @@ DirectDriver<T>::DirectDriver(Queue queue, const Route& route, const Options& op
     const auto foresight = options.precision == Precision::automatic ? Foresight::allowed : Foresight::none;
     dense_ = augmented_ ? make_dense_augmented_system<Element>(stream, options.rcond)
                         : make_dense_square_system<Element>(stream, route.method, foresight);
-  } else if (route.method == Method::ldlt) {
-    sparse_ = make_sparse_indefinite_system<Element>(stream, options);
   } else {
     sparse_ = augmented_ ? make_sparse_augmented_system<Element>(stream, options)
                          : make_sparse_square_system<Element>(stream, options);

@@ -145,32 +145,55 @@ Inertia FactorAccess<T>::inertia() {
   require_square("inertia");
   if (system_->order() == 0) return {.certain = true};
   Refinement<T>& refinement = solver_->refinement();
-  const auto is_certain = [&] {
-    const bool is_flagged = report().ill_conditioned;
-    require_factors();
-    const Attempt& attempt = factors().attempt();
-    require(attempt.method == Method::ldlt || attempt.method == Method::cholesky,
-            "inertia needs the method ldlt, and the factors are by {}", name(attempt.method));
-    require(!factors().info().is_complex_symmetric,
-            "inertia needs a Hermitian matrix, and A is complex symmetric");
-    return !is_flagged && refinement.is_cleared() && !is_known_singular() &&
-           factors().info().perturbed_pivots == 0 && attempt.pivoting != PivotStrategy::shifted;
-  };
-  bool certain = is_certain();
-  while (!certain && !(is_known_singular() && factors().attempt().precision.is_last())) {
-    const auto next =
-        next_attempt(factors().attempt(), {Outcome::Kind::answer_imprecise}, system_->candidates());
-    if (!next || next->method != factors().attempt().method) break;
-    refinement.change_to(*next, "inertia needs factors in double precision");
-    certain = is_certain();
+  refinement.factor();
+  bool certain = factors().attempt().method == Method::cholesky && is_inertia_certain();
+  if (!certain && factors().attempt().method != Method::ldlt) {
+    const Method method = factors().attempt().method;
+    if (!system_->candidates().general_method) {
+      require_factors();
+      require(method != Method::cholesky,
+              "inertia needs the method ldlt, since A is only semidefinite to working precision");
+      throw Error(ErrorCode::invalid_argument,
+                  text("inertia needs the method ldlt, and the factors are by {}", name(method)));
+    }
+    refinement.change_to({.method = Method::ldlt, .precision = factors().attempt().precision}, {});
   }
-  require(certain || factors().attempt().method == Method::ldlt,
-          "inertia needs the method ldlt, since A is only semidefinite to working precision");
+  refinement.keeping_method([&] {
+    refinement.factor();
+    while (!certain && !(certain = is_inertia_certain())) {
+      const Attempt attempt = factors().attempt();
+      if (is_known_singular() && attempt.precision.is_last() && !has_static_pivots()) break;
+      const auto next = refinement.attempt_after({Outcome::Kind::answer_imprecise});
+      if (!next) break;
+      refinement.change_to(*next, "inertia needs factors in double precision");
+    }
+  });
+  require_factors();
+  system_->note_inertia();
   const std::optional<PivotSummary<T>> pivots = factors().factorization().pivots();
   if (!pivots) throw Error(ErrorCode::not_solved, "inertia cannot read these factors' pivots");
   const Index positive = pivots->positive - (certain ? 0 : pivots->faint_positive);
   const Index negative = pivots->negative - (certain ? 0 : pivots->faint_negative);
   return {positive, negative, system_->order() - positive - negative, certain};
+}
+
+template <class T>
+bool FactorAccess<T>::is_inertia_certain() {
+  require(!factors().info().is_complex_symmetric,
+          "inertia needs a Hermitian matrix, and A is complex symmetric");
+  const bool is_flagged = report().ill_conditioned;
+  const Attempt& attempt = factors().attempt();
+  return (attempt.method == Method::ldlt || attempt.method == Method::cholesky) && !factors().breakdown() &&
+         !is_flagged && solver_->refinement().is_cleared() && !is_known_singular() &&
+         factors().info().perturbed_pivots == 0 && attempt.pivoting != PivotStrategy::shifted;
+}
+
+template <class T>
+bool FactorAccess<T>::has_static_pivots() const {
+  const Attempt& attempt = factors().attempt();
+  const Candidates left = system_->candidates();
+  return attempt.method == Method::ldlt ? left.delayed_pivots && attempt.engine != Engine::delayed_pivots
+                                        : left.strict_engine.has_value();
 }
 
 // The factors are those of D A D, so G is D⁻¹ times theirs.
@@ -244,8 +267,9 @@ bool FactorAccess<T>::make_faithful(std::string_view call) {
   refinement.factor();
   const Candidates left = system_->candidates();
   const auto go_to = [&](Attempt attempt) { refinement.change_to(attempt, {}); };
-  // Dense LU replaces only a pivot that is exactly zero. If growth has cancelled it, the test goes on to QR.
-  if (!left.strict_engine && !factors().breakdown() && factors().info().perturbed_pivots > 0 &&
+  // Full pivoting replaces only a pivot that is exactly zero. If growth has cancelled it, the test goes on to
+  // QR.
+  if (!has_static_pivots() && !factors().breakdown() && factors().info().perturbed_pivots > 0 &&
       report().ill_conditioned)
     return false;
   while (!factors().breakdown() && !are_faithful()) {
@@ -260,7 +284,7 @@ bool FactorAccess<T>::make_faithful(std::string_view call) {
   if (factors().breakdown() && factors().breakdown()->status == Status::singular) return false;
   require_factors();
   const FactorInfo info = factors().info();
-  return (left.strict_engine || info.perturbed_pivots == 0) &&
+  return (has_static_pivots() || info.perturbed_pivots == 0) &&
          info.rank.value_or(system_->order()) == system_->order();
 }
 
@@ -268,10 +292,11 @@ template <class T>
 bool FactorAccess<T>::are_faithful() {
   const Attempt& attempt = factors().attempt();
   if (attempt.pivoting == PivotStrategy::shifted) return false;
-  const bool may_grow = attempt.method == Method::lu || system_->candidates().strict_threshold;
+  const bool may_grow = attempt.method == Method::lu ||
+                        (attempt.method == Method::ldlt && system_->candidates().delayed_pivots);
   if (!may_grow || attempt.pivoting == PivotStrategy::strict) return true;
   // An exact zero after partial pivoting is the determinant's own.
-  if (factors().info().perturbed_pivots > 0) return !system_->candidates().strict_engine;
+  if (factors().info().perturbed_pivots > 0) return !has_static_pivots();
   Workspace<T>& work = solver_->workspace();
   const Range column{0, 1};
   load_random(Op::none);

@@ -39,6 +39,10 @@ class FactorAccess {
   /// theirs is exactly zero.
   bool make_faithful(std::string_view call);
   [[nodiscard]] bool are_faithful();
+  /// The factors are of a kind that perturbs its tiny pivots.
+  [[nodiscard]] bool has_static_pivots() const;
+  /// Runs the null-vector test, which may go on to other factors.
+  [[nodiscard]] bool is_inertia_certain();
   void make_cholesky(std::string_view call, FactorChoice choice);
   /// After `make_cholesky`. Throws if A may be singular.
   void require_regular(std::string_view call, FactorChoice choice);

@@ -57,10 +57,6 @@ bool mixed_pays(const MatrixFacts& a, const Route& route, const Options& options
   return order >= tuning.mixed_from_order && options.expected_rhs <= order / tuning.mixed_rows_per_rhs;
 }
 
-bool is_sparse_ldlt(const Route& route) {
-  return route.storage == Storage::sparse && route.method == Method::ldlt;
-}
-
 bool is_sparse_qr(const Route& route) {
   return route.storage == Storage::sparse && route.method == Method::qr;
 }
@@ -113,7 +109,6 @@ Placement place_host_matrix(const MatrixFacts& a, const Route& route, const Opti
   if (a.traits.form == MatrixForm::function)
     return on_cpu("an operator works on the CPU unless a device is named");
   if (is_sparse_qr(route)) return on_cpu("sparse QR runs on the CPU");
-  if (is_sparse_ldlt(route)) return on_cpu("sparse LDLT runs on the CPU");
   if (!gpu_pays(a, route)) return on_cpu("the matrix is too small to gain from a GPU");
   if (a.cost && !a.cost->bytes) return on_cpu("factors with so little fill gain nothing from a GPU");
   // A `Solver` keeps its device for all that it is yet to do.

@@ -158,7 +158,7 @@ void SolverState<T>::factor_sparse(const Csr<T>& a, Hold hold, const Route& rout
   const Queue queue = queue_at(facts.home);
   finite_exponent(queue.stream(), a);
   std::optional<SymbolicFactorization> first;
-  if (!direct_ && route.method != Method::qr && route.method != Method::ldlt) {
+  if (!direct_ && route.method != Method::qr) {
     const Device bound_for = placement_ ? device() : named_device(options_).value_or(facts.home);
     first = analyse(queue.stream(), a, {route.method, &options_.ordering, bound_for.is_gpu()});
   }

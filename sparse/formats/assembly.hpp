@@ -67,10 +67,11 @@ template <Scalar T>
 Csr<T> with_both_triangles(Stream& stream, const Csr<T>& a, Uplo uplo, bool hermitian);
 
 /// The position of an entry that keeps A from being Hermitian up to rounding, if there is one; see `mirrors`.
+/// Unless `conjugated`, A is compared with its transpose.
 template <class T>
-std::optional<Index> find_asymmetry(Stream& stream, const SparseRows<T>& a) {
+std::optional<Index> find_asymmetry(Stream& stream, const SparseRows<T>& a, bool conjugated = true) {
   auto* found = stream.result_slot<Index>();
-  sparse_kernels<SparseJudge<T>>(stream).find_asymmetry(stream, a, found);
+  sparse_kernels<SparseJudge<T>>(stream).find_asymmetry(stream, a, conjugated, found);
   const Index number = download(stream, found);
   return number == 0 ? std::nullopt : std::optional(number - 1);
 }

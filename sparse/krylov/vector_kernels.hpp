@@ -156,13 +156,14 @@ struct SparseJudgeOver final : SparseJudge<T> {
 
   // The last such entry is wanted, so the last few go first. One found there spares the search for all
   // others.
-  void find_asymmetry(Stream& stream, SparseRows<T> a, Index* found) const override {
+  void find_asymmetry(Stream& stream, SparseRows<T> a, bool conjugated, Index* found) const override {
     constexpr int few = 256;
     const auto compare = [=] FELSIC_SHARED(Index i, int k) {
       if (has_reached(*found, k + 1)) return;
       const Index j = a.indices[k];
       const auto diagonals = [&] { return DiagonalPair<T>{a.at(i, i), a.at(j, j)}; };
-      if (!mirrors(a.values[k], a.at(j, i), diagonals)) raise_atomically(*found, k + 1);
+      if (!mirrors(a.values[k], conjugate_if(!conjugated, a.at(j, i)), diagonals))
+        raise_atomically(*found, k + 1);
     };
     Loops::for_each(stream, a.entries > few * few ? few : 0, [=] FELSIC_SHARED(Index back) {
       const int k = a.entries - 1 - static_cast<int>(back);

@@ -9,6 +9,7 @@
 // bit.
 #pragma once
 
+#include "dense/elementwise.hpp"
 #include "sparse/formats/structure.hpp"
 #include "sparse/multifrontal/kernels.hpp"
 #include "sparse/multifrontal/resident.hpp"
@@ -121,11 +122,37 @@ struct FrontAssemblyOver final : FrontAssembly<T> {
   void factor_resident(Stream& stream, Fronts<T> fronts, FrontList list, int order,
                        FrontRecords records) const override {
     using Resident = ResidentFront<T, Team>;
-    Loops::template for_each_team_with_room<T>(
-        stream, list.front_count, Resident::room_for(order),
-        [=] FELSIC_SHARED(Team team, Index task, T * room) {
-          Resident(team, fronts, fronts.fronts[list.fronts[task]], room).factor(records);
-        });
+    const auto for_each_front = [&](const auto& visit) {
+      Loops::template for_each_team_with_room<T>(stream, list.front_count, Resident::room_for(order), visit);
+    };
+    if (has_block_diagonal(fronts.kind)) {
+      for_each_front([=] FELSIC_SHARED(Team team, Index task, T * room) {
+        Resident(team, fronts, fronts.fronts[list.fronts[task]], room).factor_indefinite(records);
+      });
+    } else {
+      for_each_front([=] FELSIC_SHARED(Team team, Index task, T * room) {
+        Resident(team, fronts, fronts.fronts[list.fronts[task]], room).factor(records);
+      });
+    }
+  }
+
+  void multiply_by_d(Stream& stream, TimesD<T> product, Block<T> to) const override {
+    Loops::map(stream, to.layout(), product, StoreTo<T>{to});
+  }
+
+  void divide_by_d(Stream& stream, Fronts<T> fronts, Block<T> x) const override {
+    Loops::for_each(stream, x.rows, [=] FELSIC_SHARED(Index k) {
+      const PivotColumn<T> first = fronts.d_inverse[k];
+      if (first.to_partner < 0) return;
+      const Index partner = k + first.to_partner;
+      const PivotColumn<T> second = fronts.d_inverse[partner];
+      for (Index j = 0; j < x.columns; ++j) {
+        const T upper = x(k, j);
+        const T lower = x(partner, j);
+        x(partner, j) = first.other * upper + second.diagonal * lower;
+        x(k, j) = first.diagonal * upper + second.other * lower;
+      }
+    });
   }
 
   void perturb_pivots(Stream& stream, Fronts<T> fronts, Front front, FrontOutcome* outcome) const override {

@@ -7,6 +7,7 @@
 // L11 and U11 overwrite F11, L21 overwrites F21, and U12 overwrites F12, which is stored transposed so that
 // it has the shape of F21. The Schur complement S overwrites F22, and is the contribution block that the
 // parent receives. Cholesky has U = Lᴴ, so it stores no F12 and uses only the lower triangles of F11 and F22.
+// So does a symmetric indefinite front, whose U is D Lᴴ or D Lᵀ.
 //
 // A pivot index is a position in the order of elimination of the whole matrix.
 #pragma once
@@ -16,40 +17,38 @@
 
 #include "core/precision.hpp"
 #include "dense/operands.hpp"
+#include "sparse/multifrontal/pivot_columns.hpp"
 #include "sparse/operands.hpp"
 
 namespace felsic::detail {
 
-/// The factorization that is applied to every front of a tree.
-enum class FrontKind : std::uint8_t { lu, cholesky };
+/// The factorization that is applied to every front of a tree. A real symmetric indefinite matrix takes
+/// `ldlh`, and only a complex symmetric one `ldlt`.
+enum class FrontKind : std::uint8_t { lu, cholesky, ldlh, ldlt };
 
-/// Whether the fronts are Hermitian, so that only their lower triangles are stored and U is read from L.
-FELSIC_INLINE constexpr bool stores_one_triangle(FrontKind kind) {
-  switch (kind) {
-    case FrontKind::cholesky: return true;
-    case FrontKind::lu: break;
-  }
-  return false;
+/// Whether only the fronts' lower triangles are stored, and U is read from L.
+FELSIC_INLINE constexpr bool stores_one_triangle(FrontKind kind) { return kind != FrontKind::lu; }
+
+/// Whether an element above the diagonal is the conjugate of its mirror image.
+FELSIC_INLINE constexpr bool is_hermitian(FrontKind kind) {
+  return kind == FrontKind::cholesky || kind == FrontKind::ldlh;
 }
 
-/// Whether rows are swapped within F11, so that the swaps must be recorded and then applied in a solve.
-FELSIC_INLINE constexpr bool has_pivoting(FrontKind kind) {
-  switch (kind) {
-    case FrontKind::cholesky: return false;
-    case FrontKind::lu: break;
-  }
-  return true;
+/// Whether a D with blocks of order 1 and 2 stands between L and its transpose.
+FELSIC_INLINE constexpr bool has_block_diagonal(FrontKind kind) {
+  return kind == FrontKind::ldlh || kind == FrontKind::ldlt;
 }
 
-/// Whether L's diagonal is all ones and is not stored. F11's diagonal then holds the pivots themselves, and
-/// otherwise their square roots.
-FELSIC_INLINE constexpr bool has_unit_diagonal(FrontKind kind) {
-  switch (kind) {
-    case FrontKind::cholesky: return false;
-    case FrontKind::lu: break;
-  }
-  return true;
-}
+/// Whether rows are swapped within F11, so that the swaps must be recorded and then applied in a solve. A
+/// symmetric front swaps its columns with them.
+FELSIC_INLINE constexpr bool has_pivoting(FrontKind kind) { return kind != FrontKind::cholesky; }
+
+/// Whether L's diagonal is all ones and is not stored. Otherwise it holds the square roots of the pivots.
+FELSIC_INLINE constexpr bool has_unit_diagonal(FrontKind kind) { return kind != FrontKind::cholesky; }
+
+/// A symmetric indefinite front seeks its pivots within panels of so many columns, whose diagonal block fits
+/// in a GPU's shared memory. It is even, so that no pair which the analysis has made lies in two panels.
+inline constexpr int pivoting_panel = 64;
 
 inline constexpr int no_front = -1;
 
@@ -69,6 +68,10 @@ struct Front {
 
   [[nodiscard]] FELSIC_INLINE int order() const { return pivots + contribution_rows; }
   [[nodiscard]] FELSIC_INLINE Range pivot_indices() const { return {first, first + pivots}; }
+  /// The part of a range of columns that are pivots.
+  [[nodiscard]] FELSIC_INLINE Range pivots_in(Range columns) const {
+    return {columns.begin, smaller<Index>(columns.end, pivots)};
+  }
   /// The front's part of `DeviceTree::rows` and `DeviceTree::places`.
   [[nodiscard]] FELSIC_INLINE Range rows() const { return {first_row, first_row + contribution_rows}; }
 };
@@ -104,6 +107,11 @@ struct FrontList {
   /// The sum of the squared orders of the fronts, as a measure of the work.
   Index elements;
   int most_pivots;
+
+  /// The rows of a tile that lie within a range.
+  [[nodiscard]] FELSIC_INLINE Range rows_of(Tile tile, Range within) const {
+    return {larger<Index>(tile.first, within.begin), smaller<Index>(tile.first + tile_size, within.end)};
+  }
 };
 
 /// The assembly tree in device memory.
@@ -125,6 +133,11 @@ template <class T>
 struct Fronts : DeviceTree {
   T* factors;
   T* contributions;
+  /// D and D⁻¹ by pivot index, for a kind that has them.
+  PivotColumn<T>* d = nullptr;
+  PivotColumn<T>* d_inverse = nullptr;
+
+  [[nodiscard]] FELSIC_INLINE bool conjugates() const { return is_complex<T> && is_hermitian(kind); }
 
   [[nodiscard]] FELSIC_INLINE Block<T> f11(const Front& f) const {
     return {factors + f.factors, f.pivots, f.pivots, 1, padded(f.pivots)};
@@ -155,18 +168,22 @@ struct Fronts : DeviceTree {
                         : contribution(f, j - f.pivots)(i - f.pivots, j - f.pivots);
   }
 
-  /// U11, which for Cholesky is L11ᴴ, in the triangular solve L21 = F21 U11⁻¹.
+  /// U11 in the triangular solve L21 = F21 U11⁻¹. For a symmetric kind it is L11's mirror image, without D.
   [[nodiscard]] FELSIC_INLINE Triangle<T> u11(const Front& f) const {
-    const bool from_l = stores_one_triangle(kind);
-    return {from_l ? f11(f).transposed() : f11(f), false, false, from_l && is_complex<T>};
+    return {stores_one_triangle(kind) ? f11(f).transposed() : f11(f), false, has_block_diagonal(kind),
+            conjugates()};
   }
   /// L11ᵀ of an LU front, in the triangular solve U12ᵀ = F12ᵀ L11⁻ᵀ.
   [[nodiscard]] FELSIC_INLINE Triangle<T> l11_transposed(const Front& f) const {
     return {f11(f).transposed(), false, true, false};
   }
-  /// U12, in the Schur update F22 -= L21 U12.
+  /// U12, in the Schur update F22 -= L21 U12 of a kind without D.
   [[nodiscard]] FELSIC_INLINE Operand<T> u12(const Front& f) const {
-    return {f12_transposed(f).transposed(), stores_one_triangle(kind) && is_complex<T>};
+    return {f12_transposed(f).transposed(), conjugates()};
+  }
+  /// Uᵀ of a kind with D, from these columns of L in some rows of F11 or F21.
+  [[nodiscard]] FELSIC_INLINE TimesD<T> u_transposed(const Front& f, In<T> l, Range columns) const {
+    return {l.columns_in(columns), d + f.first + columns.begin, conjugates()};
   }
 };
 
@@ -195,19 +212,25 @@ template <class R>
 inline constexpr R static_pivot_threshold =
     1 / static_cast<R>(Index{1} << (std::numeric_limits<R>::digits / 2));
 
-/// Static pivoting. The pattern is fixed beforehand, so LU can swap rows only within F11, and a tiny pivot
+/// Static pivoting. The pattern is fixed beforehand, so rows can be swapped only within F11, and a tiny pivot
 /// could blow up L21 and the Schur complement. Such a pivot is raised to the threshold, keeping its phase,
-/// and iterative refinement makes up for the change. A front with no contribution block has had full partial
-/// pivoting, so there only an exact zero is replaced. Returns whether the pivot was changed.
+/// and iterative refinement makes up for the change. Where the search `has_seen_all_rows`, only an exact zero
+/// is replaced. Returns whether the pivot was changed.
 template <class T>
-FELSIC_INLINE bool perturb_pivot(const Front& front, T& pivot) {
+FELSIC_INLINE bool perturb_pivot(bool has_seen_all_rows, T& pivot) {
   constexpr Real<T> threshold = static_pivot_threshold<Real<T>>;
   constexpr Real<T> stand_in = stand_in_pivot<T>;
-  const Real<T> least = front.contribution_rows > 0 ? threshold : stand_in;
+  const Real<T> least = has_seen_all_rows ? stand_in : threshold;
   const Real<T> size = taxicab(pivot);
-  if (!(size < least) || (front.contribution_rows == 0 && size > 0)) return false;
+  if (!(size < least) || (has_seen_all_rows && size > 0)) return false;
   pivot = size == 0 ? T(least) : pivot / size * least;
   return true;
+}
+
+/// For LU, which searches all of F11.
+template <class T>
+FELSIC_INLINE bool perturb_pivot(const Front& front, T& pivot) {
+  return perturb_pivot(front.contribution_rows == 0, pivot);
 }
 
 /// Whether a front's Schur update is large enough for a matrix product of its own, outside its batch.
@@ -244,9 +267,7 @@ struct Sweep {
   [[nodiscard]] FELSIC_INLINE bool with_l() const {
     return stores_one_triangle(fronts.kind) || upwards != transposed;
   }
-  [[nodiscard]] FELSIC_INLINE bool conjugated() const {
-    return is_complex<T> && stores_one_triangle(fronts.kind) && !upwards;
-  }
+  [[nodiscard]] FELSIC_INLINE bool conjugated() const { return fronts.conjugates() && !upwards; }
   [[nodiscard]] FELSIC_INLINE Triangle<T> triangle(const Front& f) const {
     const bool turned = with_l() != upwards;
     return {turned ? fronts.f11(f).transposed() : fronts.f11(f), upwards,

@@ -44,6 +44,10 @@ struct FrontAssembly : Kernels<FrontAssembly<T>> {
   /// tiles.
   virtual void factor_resident(Stream& stream, Fronts<T> fronts, FrontList list, int order,
                                FrontRecords records) const = 0;
+  /// Writes the product out, for the BLAS.
+  virtual void multiply_by_d(Stream& stream, TimesD<T> product, Block<T> to) const = 0;
+  /// X = D⁻¹ X, where X has a row for each pivot index.
+  virtual void divide_by_d(Stream& stream, Fronts<T> fronts, Block<T> x) const = 0;
   /// Adds `shift` to each pivot's place, after `scatter`.
   virtual void shift_diagonal(Stream& stream, Fronts<T> fronts, const int* front_of_pivot, Index order,
                               Real<T> shift) const = 0;
@@ -67,6 +71,10 @@ struct NarrowFactoring : Kernels<NarrowFactoring<T>> {
   /// caller for each front that `is_heavy`.
   virtual void factor(Stream& stream, Fronts<T> fronts, FrontList list, FrontRecords records,
                       Index heavy_from) const = 0;
+  /// For a kind with D: finds L and D in these columns of each front, and updates no others. They begin at a
+  /// multiple of `pivoting_panel`.
+  virtual void factor_columns(Stream& stream, Fronts<T> fronts, FrontList list, Range columns,
+                              FrontRecords records) const = 0;
 };
 
 template <class T>

@@ -5,11 +5,13 @@
 //     P F11 = L11 U11,   L21 = F21 U11⁻¹,   U12 = L11⁻¹ P F12
 //     F22 -= L21 U12                                                (its own contribution block)
 //
-// Cholesky has P = I and U = Lᴴ. LU uses the pattern of A + Aᵀ and never delays a pivot to the parent, so all
-// storage is laid out beforehand; `perturb_pivot` deals with the tiny pivots that this can leave.
+// Cholesky has P = I and U = Lᴴ. A symmetric indefinite front swaps its columns too, and has U = D Lᴴ or D
+// Lᵀ. LU uses the pattern of A + Aᵀ. No pivot is delayed to the parent, so all storage is laid out
+// beforehand; `perturb_pivot` deals with the tiny pivots that this can leave.
 #include "sparse/multifrontal/multifrontal.hpp"
 
 #include "core/progress.hpp"
+#include "dense/block_diagonal.hpp"
 #include "dense/cholesky.hpp"
 #include "dense/lu.hpp"
 #include "dense/triangle.hpp"
@@ -58,6 +60,23 @@ Front with_padding(Front front) {
   return front;
 }
 
+/// The most columns of L that one product of a symmetric front takes, since deep products of FP16 pieces lose
+/// accuracy. It also bounds the workspace for L D.
+Index product_depth(FrontKind kind, const Tuning& tuning) {
+  return has_block_diagonal(kind) ? smaller(tuning.mixed_cholesky_block, 4 * tuning.ldlt_block)
+                                  : tuning.mixed_cholesky_block;
+}
+
+/// Whole panels, so that the first of each block has its usual place.
+Index wide_block(const Tuning& tuning) { return round_up(tuning.ldlt_block, pivoting_panel); }
+
+Index elements_of_l_d(const Plan& plan, const Tuning& tuning) {
+  const Index columns = larger(product_depth(plan.kind, tuning), wide_block(tuning));
+  return has_block_diagonal(plan.kind)
+             ? padded(plan.largest_block_order) * smaller(plan.largest_block_order, columns)
+             : 0;
+}
+
 /// The CPU takes seconds to touch the pages of large factors for the first time, so it does that in pieces.
 template <class T>
 void clear_factors(Stream& stream, T* factors, Index elements) {
@@ -98,9 +117,12 @@ double Multifrontal<T>::bytes_for(const AssemblyTree& tree, const Plan& plan, co
                               ? 0
                               : (3 * parts<T> + 3) * plan.largest_block_order *
                                     smaller(plan.largest_block_order, most_split_depth);
-  const Index elements = plan.factor_elements + plan.contribution_elements + for_dense;
+  const Index elements =
+      plan.factor_elements + plan.contribution_elements + for_dense + elements_of_l_d(plan, tuning);
+  const Index for_d = has_block_diagonal(plan.kind) ? 2 * order * Index{sizeof(PivotColumn<T>)} : 0;
   const Index integers = 2 * std::ssize(tree.rows) + 8 * order + 20 * std::ssize(tree.nodes);
   return static_cast<double>(elements) * sizeof(T) + static_cast<double>(integers) * sizeof(int) +
+         static_cast<double>(for_d) +
          TreeSweeps<T>::bytes_for(order, std::ssize(tree.rows), std::ssize(tree.nodes));
 }
 
@@ -122,6 +144,7 @@ Multifrontal<T>::Multifrontal(Stream& stream, const AssemblyTree& tree, Plan pla
       contributions_(stream),
       row_swaps_(stream),
       pivoted_order_(stream),
+      d_(stream),
       outcome_(stream),
       product_(make_product<T>(stream, products, Shapes::many)),
       staging_(stream) {
@@ -133,6 +156,11 @@ Multifrontal<T>::Multifrontal(Stream& stream, const AssemblyTree& tree, Plan pla
               .panel_width = plan_.panel_width},
              factors_.array(plan_.factor_elements + (is_gpu ? 0 : host::overread_elements)),
              contributions_.array(plan_.contribution_elements)};
+  if (has_block_diagonal(kind())) {
+    fronts_.d = d_.array(2 * order_);
+    fronts_.d_inverse = fronts_.d + order_;
+    staging_.array(elements_of_l_d(plan_, stream.backend().tuning));
+  }
   row_order_.upload(tree.row_order);
   column_order_.upload(tree.column_order);
   pivot_index_of_row_.upload(inverse_of(tree.row_order));
@@ -196,6 +224,7 @@ Index Multifrontal<T>::factor_level(const Schedule::Stage& stage, FrontRecords r
   assembly.assemble(stream, fronts_, factoring_.of(stage.assembled()));
   direct_kernels<NarrowFactoring<T>>(stream).factor(stream, fronts_, factoring_.of(stage.narrow), records,
                                                     heavy_from);
+  if (has_block_diagonal(kind())) factor_wide_indefinite(stage.wide, records);
   for (Index k = stage.wide.fronts.begin; k < stage.narrow.fronts.end; ++k) {
     const Front& front = plan_.fronts[plan_.factoring.fronts[k]];
     const bool wide = k < stage.wide.fronts.end;
@@ -214,6 +243,8 @@ Index Multifrontal<T>::factor_wide(const Front& front, FrontRecords records) {
   switch (kind()) {
     case FrontKind::lu: factor_wide_lu(front, records); break;
     case FrontKind::cholesky: minor = factor_wide_cholesky(front); break;
+    case FrontKind::ldlh:
+    case FrontKind::ldlt: break;
   }
   return minor;
 }
@@ -239,31 +270,68 @@ Index Multifrontal<T>::factor_wide_cholesky(const Front& front) {
   return 0;
 }
 
+// The pivoting of a panel waits on one processor, so the fronts go through their panels together. Only the
+// products between blocks of panels are made one front at a time.
 template <class T>
-void Multifrontal<T>::schur_update(const Front& front) {
-  if (front.contribution_rows == 0) return;
-  switch (kind()) {
-    case FrontKind::lu: return schur_update_lu(front);
-    case FrontKind::cholesky: return schur_update_cholesky(front);
+void Multifrontal<T>::factor_wide_indefinite(const Schedule::Part& wide, FrontRecords records) {
+  Stream& stream = *stream_;
+  for (const Range block : Blocks(wide.most_pivots, wide_block(stream.backend().tuning))) {
+    Monitor::checkpoint();
+    direct_kernels<NarrowFactoring<T>>(stream).factor_columns(stream, fronts_, factoring_.of(wide), block,
+                                                              records);
+    for (Index k = wide.fronts.begin; k < wide.fronts.end; ++k) {
+      const Front front = with_padding(plan_.fronts[plan_.factoring.fronts[k]]);
+      const Range later{block.end, front.pivots};
+      if (later.size() <= 0) continue;
+      const Block<T> f11 = fronts_.f11(front).rows_in(later);
+      const Block<T> f21 = fronts_.f21(front);
+      const In<T> u_transposed = written_out(fronts_.u_transposed(front, f11, block));
+      subtract_in_strips(f11.columns_in(later), f11.columns_in(block), u_transposed);
+      if (f21.rows > 0)
+        product_->subtract(f21.columns_in(later), f21.columns_in(block), u_transposed.transposed());
+    }
   }
 }
 
 template <class T>
-void Multifrontal<T>::schur_update_lu(const Front& front) {
+In<T> Multifrontal<T>::written_out(TimesD<T> u_transposed) {
+  const In<T> l = u_transposed.block;
+  const Block<T> room = column_major(staging_.data(), l.rows, l.columns, padded(l.rows));
+  direct_kernels<FrontAssembly<T>>(*stream_).multiply_by_d(*stream_, u_transposed, room);
+  return room;
+}
+
+template <class T>
+void Multifrontal<T>::subtract_in_strips(Block<T> c, In<T> l, In<T> u_transposed) {
+  for (const Range strip : Blocks(c.columns, stream_->backend().tuning.ldlt_block)) {
+    const Range rows{strip.begin, c.rows};
+    product_->subtract(c(rows, strip), l.rows_in(rows), u_transposed.rows_in(strip).transposed());
+  }
+}
+
+template <class T>
+void Multifrontal<T>::schur_update(const Front& front) {
+  if (front.contribution_rows == 0) return;
+  if (stores_one_triangle(kind())) return schur_update_symmetric(front);
   product_->subtract(fronts_.contribution(front), fronts_.f21(front), fronts_.u12(front));
 }
 
-// F22 -= L21 L21ᴴ in the lower triangle, one stored panel at a time. L21's columns are taken in nearly equal
-// parts of limited depth, since deep products of FP16 pieces lose accuracy.
+// In the lower triangle, one stored panel at a time, and with L21's columns in nearly equal parts.
 template <class T>
-void Multifrontal<T>::schur_update_cholesky(const Front& front) {
-  const Index depth = smaller<Index>(front.pivots, stream_->backend().tuning.mixed_cholesky_block);
+void Multifrontal<T>::schur_update_symmetric(const Front& front) {
+  const bool with_d = has_block_diagonal(kind());
+  const Index depth = smaller<Index>(front.pivots, product_depth(kind(), stream_->backend().tuning));
   for (const Range part : Blocks(front.pivots, divide_up(front.pivots, divide_up(front.pivots, depth)))) {
     const Block<T> l21 = fronts_.f21(front).columns_in(part);
+    const In<T> u_transposed =
+        with_d ? written_out(fronts_.u_transposed(front, fronts_.f21(front), part)) : In<T>();
     for (const Range panel : Blocks(front.contribution_rows, plan_.panel_width)) {
-      const Block<T> f22 = fronts_.contribution(front, panel.begin);
       const Range rows{panel.begin, front.contribution_rows};
-      product_->subtract_lower(f22(rows, panel), l21.rows_in(rows));
+      const Block<T> f22 = fronts_.contribution(front, panel.begin)(rows, panel);
+      if (with_d)
+        subtract_in_strips(f22, l21.rows_in(rows), u_transposed.rows_in(panel));
+      else
+        product_->subtract_lower(f22, l21.rows_in(rows));
     }
   }
 }
@@ -280,6 +348,16 @@ std::vector<Double<T>> Multifrontal<T>::diagonal() const {
 template <class T>
 PivotList<Double<T>> Multifrontal<T>::pivots() const {
   Stream& stream = *stream_;
+  if (has_block_diagonal(kind())) {
+    std::vector<T> on_diagonal;
+    std::vector<T> below;
+    for (const PivotColumn<T>& column : download(stream, fronts_.d, order_)) {
+      on_diagonal.push_back(column.diagonal);
+      below.push_back(column.to_partner > 0 ? column.other : T(0));
+    }
+    return BlockDiagonal<T>{column_at(on_diagonal.data(), order_), below.data(), is_hermitian(kind())}
+        .pivots();
+  }
   PivotList<Double<T>> list{.values = diagonal()};
   if (!has_unit_diagonal(kind())) {
     for (Double<T>& value : list.values) value = squared_modulus(value);
@@ -313,12 +391,14 @@ void Multifrontal<T>::substitute_on_host(bool upwards, bool transposed, Block<T>
   Sweep<T> sweep = half_solve(upwards, transposed);
   sweep.x = x;
   host::sweep_subtrees(sweep, *subtrees_);
+  if (upwards && has_block_diagonal(kind()))
+    direct_kernels<FrontAssembly<T>>(*stream_).divide_by_d(*stream_, fronts_, x.rows_in({0, order_}));
 }
 
 template <class T>
 Sweep<T> Multifrontal<T>::half_solve(bool upwards, bool transposed) const {
-  // The row swaps belong to L, which is used upwards in a solve with A, and downwards in one with Aᵀ.
-  const bool swaps_rows = has_pivoting(kind()) && upwards != transposed;
+  // The row swaps belong to L, which LU uses upwards in a solve with A, and downwards in one with Aᵀ.
+  const bool swaps_rows = has_pivoting(kind()) && (stores_one_triangle(kind()) || upwards != transposed);
   return {fronts_, upwards, transposed, {}, swaps_rows ? pivoted_order_.data() : nullptr};
 }
 

@@ -9,8 +9,8 @@
 
 namespace felsic::detail {
 
-/// The multifrontal Cholesky or LU factorization of a sparse matrix, in precision T. It can be repeated for
-/// any values in the pattern that the assembly tree was built for.
+/// The multifrontal Cholesky, LDLᵀ or LU factorization of a sparse matrix, in precision T. It can be repeated
+/// for any values in the pattern that the assembly tree was built for.
 template <class T>
 class Multifrontal {
  public:
@@ -29,7 +29,8 @@ class Multifrontal {
   /// For Cholesky: B = L⁻¹ B or L⁻ᴴ B, and B = L B or Lᴴ B. B's rows are permuted by `row_order`.
   void solve_factor(bool adjoint, Block<T> b);
   void multiply_factor(bool adjoint, Block<T> b);
-  /// The CPU's faster way to one half of a solve, for an X as `host::sweep_subtrees` wants it.
+  /// The CPU's faster way to one half of a solve, for an X as `host::sweep_subtrees` wants it. D goes with
+  /// the half upwards.
   void substitute_on_host(bool upwards, bool transposed, Block<T> x) const;
   /// The rows of that X.
   [[nodiscard]] Index rows_on_host() const { return subtrees_->rows; }
@@ -68,10 +69,15 @@ class Multifrontal {
   Index factor_wide(const Front& front, FrontRecords records);
   void factor_wide_lu(const Front& front, FrontRecords records);
   Index factor_wide_cholesky(const Front& front);
+  /// The same for all the wide fronts of a stage, if they have a D.
+  void factor_wide_indefinite(const Schedule::Part& wide, FrontRecords records);
+  /// Writes Uᵀ out, in workspace that the next call overwrites.
+  In<T> written_out(TimesD<T> u_transposed);
+  /// C -= L U on and below the diagonal. C may be tall.
+  void subtract_in_strips(Block<T> c, In<T> l, In<T> u_transposed);
   /// The Schur update F22 -= L21 U12, by matrix products.
   void schur_update(const Front& front);
-  void schur_update_lu(const Front& front);
-  void schur_update_cholesky(const Front& front);
+  void schur_update_symmetric(const Front& front);
   /// The operands of one half of a solve, without vectors.
   [[nodiscard]] Sweep<T> half_solve(bool upwards, bool transposed) const;
   TreeSweeps<T>& sweeps();
@@ -95,6 +101,8 @@ class Multifrontal {
   /// See `FrontRecords::row_swaps`. `pivoted_order_` is the same permutation, as a list of rows.
   Buffer<int> row_swaps_;
   Buffer<int> pivoted_order_;
+  /// D and then D⁻¹.
+  Buffer<PivotColumn<T>> d_;
   Buffer<FrontOutcome> outcome_;
   Fronts<T> fronts_{};
   std::unique_ptr<Product<T>> product_;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/atomic.hpp"
-#include "sparse/multifrontal/fronts.hpp"
+#include "sparse/multifrontal/rook.hpp"
 
 namespace felsic::detail {
 
@@ -25,6 +25,21 @@ class ResidentFront {
         pitch_(front.order() | 1),
         is_triangle_(stores_one_triangle(fronts.kind)) {}
 
+  /// For a kind with D, whose pivots must be a single panel. U12 is kept where an LU front has it.
+  FELSIC_INLINE void factor_indefinite(const FrontRecords& records) const {
+    const int p = front_.pivots;
+    assemble();
+    const RookPivoting<T, Team> rook(team_, *fronts_, front_, 0, {room_, front_.order(), p, 1, pitch_});
+    rook.eliminate(records);
+    each(front_.contribution_rows, p, false,
+         [&](int i, int k) { at(k, p + i) = conjugate_if(fronts_->conjugates(), at(p + i, k)); });
+    team_.sync();
+    rook.divide();
+    team_.sync();
+    store_factors(0);
+    store_contribution([&](int k, int j) { return at(k, j); });
+  }
+
   FELSIC_INLINE void factor(const FrontRecords& records) const {
     assemble();
     // Columns stay unscaled until the end, so a step needs only one barrier.
@@ -42,7 +57,7 @@ class ResidentFront {
     team_.sync();
     store_factors(done);
     team_.sync();
-    store_contribution();
+    store_contribution([&](int k, int j) { return u_at(k, j); });
   }
 
  private:
@@ -185,12 +200,13 @@ class ResidentFront {
   }
 
   /// The Schur complement F22 - L21 U12.
-  FELSIC_INLINE void store_contribution() const {
+  template <class U>
+  FELSIC_INLINE void store_contribution(const U& u) const {
     const int p = front_.pivots;
     const Block<T> s = fronts_->contribution(front_);
     each(front_.contribution_rows, front_.contribution_rows, true, [&](int i, int j) {
       T sum = at(p + i, p + j);
-      for (int k = 0; k < p; ++k) sum = minus_product(sum, at(p + i, k), u_at(k, p + j));
+      for (int k = 0; k < p; ++k) sum = minus_product(sum, at(p + i, k), u(k, p + j));
       s(i, j) = sum;
     });
   }

@@ -17,9 +17,12 @@ Index choose_wide(const AssemblyTree& tree, std::span<int> stage, FrontKind kind
   // The fronts with the most pivots start first, so that the small ones fill idle processors at the end.
   sort_falling(stage, pivots_of);
   const auto too_large = [&](int f) {
-    return pivots_of(f) + tree.nodes[f].contribution_rows > tuning.front_order;
+    return pivots_of(f) + tree.nodes[f].contribution_rows > tuning.front_order ||
+           (has_block_diagonal(kind) && pivots_of(f) > tuning.ldlt_block);
   };
   const Index least = std::ranges::stable_partition(stage, too_large).begin() - stage.begin();
+  // Wide fronts with a D are batched too, but for their products.
+  if (has_block_diagonal(kind)) return least;
 
   // The cost model, in units of the time that the dense kernels take for one pivot. A wide front costs its
   // pivots and a fixed overhead. The batch takes as long as the front with the most pivots. The search for a
@@ -55,7 +58,7 @@ Schedule::Part add_part(Schedule& schedule, const AssemblyTree& tree, std::span<
 Schedule::Stage add_stage(Schedule& schedule, const AssemblyTree& tree, std::span<int> level, FrontKind kind,
                           const Tuning& tuning) {
   const auto order_of = [&](int f) { return tree.nodes[f].pivots + tree.nodes[f].contribution_rows; };
-  const Index most = smaller(tuning.resident_order, tuning.front_order);
+  const Index most = std::min({tuning.resident_order, tuning.front_order, Index{pivoting_panel}});
   // So few fronts all run at once whatever their memory, and a second launch would only add its latency.
   constexpr Index few = 512;
   const Index most_of_small = std::ssize(level) > few ? most / 2 : 0;

@@ -77,6 +77,9 @@ void TreeSweeps<T>::solve(const Sweep<T>& forward, const Sweep<T>& back, Block<T
   for (const Range columns : Blocks(b.columns, sweep_columns)) {
     const Block<T> x = x_.aligned(rows_, columns.size());
     run(forward, false, b.columns_in(columns), x);
+    if (has_block_diagonal(forward.fronts.kind))
+      direct_kernels<FrontAssembly<T>>(*stream_).divide_by_d(*stream_, forward.fronts,
+                                                             x.rows_in({0, b.rows}));
     run(back, false, x.rows_in({0, b.rows}), b.columns_in(columns));
   }
 }

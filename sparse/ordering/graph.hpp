@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -30,6 +31,32 @@ struct Graph {
 
 /// The graph of B + Bᵀ, where column i of B is column `matched[i]` of A.
 FELSIC_EXPORT Graph graph_of(const Pattern& a, std::span<const int> matched);
+
+/// The graph of so many nodes, and about `edges` neighbours in all. Each thread gets a function from
+/// `make_lister()` that returns a node's sorted neighbours.
+template <class MakeLister>
+Graph graph_from(int nodes, Index edges, const MakeLister& make_lister) {
+  const Chunks chunks(nodes, edges);
+  Graph result{.offsets = RawVector<int>(nodes + 1), .neighbours = {}};
+  std::vector<std::vector<int>> lists(chunks.count());
+  chunks.each([&](int chunk, int begin, int end) {
+    auto neighbours_of = make_lister();
+    std::vector<int> own;
+    for (int node = begin; node < end; ++node) {
+      const std::vector<int>& list = neighbours_of(node);
+      own.insert(own.end(), list.begin(), list.end());
+      result.offsets[node + 1] = static_cast<int>(list.size());
+    }
+    lists[chunk] = std::move(own);
+  });
+  result.offsets[0] = 0;
+  for (int node = 0; node < nodes; ++node) result.offsets[node + 1] += result.offsets[node];
+  result.neighbours.resize(result.offsets.back());
+  chunks.each([&](int chunk, int begin, int /*end*/) {
+    std::ranges::copy(lists[chunk], result.neighbours.begin() + result.offsets[begin]);
+  });
+  return result;
+}
 
 /// The identity permutation, and the inverse of a permutation.
 FELSIC_EXPORT std::vector<int> identity_order(Index size);

@@ -36,7 +36,8 @@ SimplicialCholesky<T>::SimplicialCholesky(Stream& stream, NarrowBand band)
 }
 
 template <class T>
-auto SimplicialCholesky<T>::factor(const ScaledRows<Double<T>>& a, double shift) -> std::optional<Failure> {
+auto SimplicialCholesky<T>::factor(const ScaledRows<Double<T>>& a, double shift, bool is_quasi_definite)
+    -> std::optional<Failure> {
   const int n = size();
   int* const indices = indices_.array(starts_.back());
   T* const values = values_.array(starts_.back());
@@ -66,6 +67,7 @@ auto SimplicialCholesky<T>::factor(const ScaledRows<Double<T>>& a, double shift)
     }
 
     Real<T> pivot = real_part(std::exchange(y[k], T(0))) + static_cast<Real<T>>(shift);
+    const Real<T> sign = is_quasi_definite && pivot < 0 ? -1 : 1;
     for (; top < n; ++top) {
       const int j = subtree[top];
       const T known = std::exchange(y[j], T(0));
@@ -78,7 +80,7 @@ auto SimplicialCholesky<T>::factor(const ScaledRows<Double<T>>& a, double shift)
     }
     least_pivot = smaller<double>(least_pivot, std::fabs(pivot));
     // A subnormal pivot has no reciprocal, and beside a diagonal of about 1 it is zero but for rounding.
-    if (!(pivot >= std::numeric_limits<Real<T>>::min())) return Failure{row, least_pivot};
+    if (!(sign * pivot >= std::numeric_limits<Real<T>>::min())) return Failure{row, least_pivot};
     reciprocals_[k] = 1 / pivot;
   }
   return std::nullopt;

@@ -8,7 +8,7 @@
 namespace felsic::detail {
 
 /// Cholesky of a matrix on the host whose factor has short columns, in precision T. It reads the lower
-/// triangle of the permuted matrix.
+/// triangle of the permuted matrix. As it takes no roots, it also factors a quasi-definite matrix.
 template <class T>
 class SimplicialCholesky {
  public:
@@ -18,14 +18,15 @@ class SimplicialCholesky {
 
   /// Where the factorization stopped.
   struct Failure {
-    /// The row of A whose pivot is not positive.
+    /// The row of A whose pivot has the wrong sign.
     int row;
     /// The least modulus among the pivots up to that one.
     double least_pivot;
   };
 
-  /// Factors the scaled matrix plus `shift` times the identity.
-  std::optional<Failure> factor(const ScaledRows<Double<T>>& a, double shift);
+  /// Factors the scaled matrix plus `shift` times the identity. Each pivot must be positive, or if A
+  /// `is_quasi_definite` have the sign of its diagonal entry.
+  std::optional<Failure> factor(const ScaledRows<Double<T>>& a, double shift, bool is_quasi_definite);
   /// X = A⁻¹ X or A⁻ᵀ X, for an X that suits `with_lanes` and whose rows are permuted by `row_order`.
   void solve(bool transposed, Block<T> x) const;
   /// With G = L √D, and X as for `solve`: X = G⁻¹ X or G⁻ᴴ X, and X = G X or Gᴴ X.

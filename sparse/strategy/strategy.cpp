@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "sparse/ordering/pairs.hpp"
 #include "sparse/strategy/blocks.hpp"
 
 namespace felsic::detail {
@@ -86,6 +87,26 @@ Strategy choose_strategy(const Pattern& a, std::span<const int> matched, const O
   if (!goal.prefers_fronts && has_little_fill(elimination))
     return as_one_block(std::move(elimination), matched);
   return build_tree(graph, elimination, matched);
+}
+
+Strategy choose_paired_strategy(const Pattern& a, std::span<const int> matched,
+                                const OrderingChoice& ordering, StrategyGoal goal) {
+  const std::vector<int> diagonal = identity_order(a.rows);
+  const Graph graph = graph_of(a, diagonal);
+  Elimination elimination = plan_elimination(graph, ordering, goal.shape, partners_from(a, matched));
+  if (ordering == OrderingChoice(Ordering::automatic) && !goal.prefers_fronts && has_little_fill(elimination))
+    return as_one_block(std::move(elimination), matched);
+  return build_tree(graph, elimination, diagonal);
+}
+
+bool suits_band(const Pattern& a, StrategyGoal goal) { return !goal.prefers_fronts && narrow_band_of(a); }
+
+bool has_mirrored_blocks(const Pattern& a, std::span<const int> matched) {
+  if (!may_be_reducible(a, matched)) return false;
+  const std::vector<int> blocks = block_triangular_form(a, inverse_of(matched)).block_of_column;
+  Index mirrored = 0;
+  for (int i = 0; i < a.rows; ++i) mirrored += blocks[i] != blocks[matched[i]] ? 1 : 0;
+  return 2 * mirrored > a.rows;
 }
 
 }  // namespace felsic::detail

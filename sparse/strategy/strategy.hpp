@@ -80,6 +80,16 @@ struct StrategyGoal {
 FELSIC_EXPORT Strategy choose_strategy(const Pattern& a, std::span<const int> matched,
                                        const OrderingChoice& ordering, StrategyGoal goal);
 
+/// For a symmetric A, with the pairs that LDLᵀ takes from the matching. It is a tree; or where there is
+/// little fill and the goal allows, an order of one block that has the matched columns.
+FELSIC_EXPORT Strategy choose_paired_strategy(const Pattern& a, std::span<const int> matched,
+                                              const OrderingChoice& ordering, StrategyGoal goal);
+/// Whether a symmetric A is a narrow band, whose LU needs no analysis.
+bool suits_band(const Pattern& a, StrategyGoal goal);
+/// Whether most rows of a symmetric A lie in blocks of its block triangular form that are off its diagonal,
+/// as do those of [H Bᵀ; B 0] with a square B. LU then factors only B and Bᵀ, where LDLᵀ would fill in H.
+bool has_mirrored_blocks(const Pattern& a, std::span<const int> matched);
+
 /// Whether the strategy has only the diagonal blocks factored, which Cholesky cannot do.
 bool is_by_blocks(const Strategy& strategy);
 

@@ -45,12 +45,19 @@ int last_pivot_of(std::span<const Supernode> supernodes, int pivot_index) {
   return pivot_index;
 }
 
-/// Supernode amalgamation: merges first where that adds no zeros, and then where `merging_pays`. On return,
-/// `merged_into` leads directly to the last pivot index of each supernode.
+/// Supernode amalgamation: merges first the pairs, then where that adds no zeros, and then where
+/// `merging_pays`. On return, `merged_into` leads directly to the last pivot index of each supernode.
 RawVector<Supernode> amalgamate(const Elimination& elimination) {
   const int columns = static_cast<int>(elimination.parents.size());
   RawVector<Supernode> all(columns);
   Chunks(columns, columns).each_item([&](int j) { all[j] = {1, elimination.counts[j] - 1, no_parent}; });
+  Chunks(elimination.partners.empty() ? 0 : columns, columns).each_item([&](int j) {
+    const int parent = elimination.parents[j];
+    if (parent == no_parent || elimination.partners[elimination.order[j]] != elimination.order[parent])
+      return;
+    all[parent].pivots = 2;
+    all[j].merged_into = parent;
+  });
   const auto merge_where = [&](const auto& wanted) {
     for (int j = 0; j < columns; ++j) {
       if (all[j].merged_into != no_parent || elimination.parents[j] == no_parent) continue;
@@ -147,6 +154,26 @@ void number_fronts(AssemblyTree& tree, const Elimination& elimination) {
     tree.row_order[next_pivot[front_of[supernode_of(j)]]++] = elimination.order[j];
 }
 
+/// Puts partners side by side, from an even place in their front. The single rows go first, but for one at
+/// the end if they are odd, since eliminating them fills the zero diagonal of a saddle point.
+void align_pairs(AssemblyTree& tree, std::span<const int> partners) {
+  Chunks(static_cast<int>(tree.nodes.size()), 4 * std::ssize(partners))
+      .each([&](int /*chunk*/, int begin, int end) {
+        std::vector<int> pairs;
+        for (int f = begin; f < end; ++f) {
+          const std::span rows = std::span(tree.row_order).subspan(tree.nodes[f].first, tree.nodes[f].pivots);
+          pairs.clear();
+          std::size_t singles = 0;
+          for (const int row : rows) {
+            if (partners[row] == row) rows[singles++] = row;
+            if (partners[row] > row) pairs.insert(pairs.end(), {row, partners[row]});
+          }
+          if (singles % 2 == 1) rows.back() = rows[--singles];
+          std::ranges::copy(pairs, rows.begin() + static_cast<Index>(singles));
+        }
+      });
+}
+
 }  // namespace
 
 AssemblyTree build_tree(const Pattern& a, std::span<const int> matched, const OrderingChoice& ordering) {
@@ -158,6 +185,7 @@ AssemblyTree build_tree(const Graph& graph, const Elimination& elimination, std:
   AssemblyTree tree;
   tree.ordering = elimination.ordering;
   number_fronts(tree, elimination);
+  if (!elimination.partners.empty()) align_pairs(tree, elimination.partners);
   list_rows(tree, graph);
   merge_leaves(tree);
   tree.column_order.resize(graph.nodes());

@@ -6,9 +6,11 @@
 #include "sparse/symbolic/elimination.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "core/progress.hpp"
+#include "sparse/ordering/pairs.hpp"
 #include "sparse/symbolic/column_counts.hpp"
 
 namespace felsic::detail {
@@ -82,14 +84,24 @@ Elimination eliminate(const Graph& graph, const NodeOrder& ordering) {
 
 }  // namespace
 
-Elimination plan_elimination(const Graph& graph, const OrderingChoice& choice, TreeShape shape) {
-  if (choice != OrderingChoice(Ordering::automatic)) return eliminate(graph, order_by(graph, choice));
-  const auto [first, most_flops] = first_ordering(graph, shape);
-  Elimination elimination = eliminate(graph, order_by(graph, first));
-  if (elimination.flops <= most_flops) return elimination;
-  Elimination second =
-      eliminate(graph, order_by(graph, first == Ordering::amd ? Ordering::dissection : Ordering::amd));
-  return std::move(second.flops < elimination.flops ? second : elimination);
+Elimination plan_elimination(const Graph& graph, const OrderingChoice& choice, TreeShape shape,
+                             std::vector<int> partners) {
+  std::optional<PairedGraph> paired;
+  if (!partners.empty()) paired.emplace(graph, partners);
+  const auto eliminate_by = [&](const OrderingChoice& own) {
+    return eliminate(graph, paired ? paired->order_by(own) : order_by(graph, own));
+  };
+  const auto eliminate_by_better = [&] {
+    const auto [first, most_flops] = first_ordering(paired ? paired->graph() : graph, shape);
+    Elimination elimination = eliminate_by(first);
+    if (elimination.flops <= most_flops) return elimination;
+    Elimination second = eliminate_by(first == Ordering::amd ? Ordering::dissection : Ordering::amd);
+    return std::move(second.flops < elimination.flops ? second : elimination);
+  };
+  Elimination best =
+      choice == OrderingChoice(Ordering::automatic) ? eliminate_by_better() : eliminate_by(choice);
+  best.partners = std::move(partners);
+  return best;
 }
 
 }  // namespace felsic::detail

@@ -22,12 +22,14 @@ struct Elimination {
   std::vector<int> counts;
   /// The sum of the squared column counts, which is about the cost of Cholesky.
   double flops = 0;
+  /// As in sparse/ordering/pairs.hpp, or empty. One row of a pair is the other's parent.
+  std::vector<int> partners{};
 };
 
 /// `Ordering::automatic` tries the second ordering only if the first leaves doubt, and keeps the one with
 /// fewer flops.
 FELSIC_EXPORT Elimination plan_elimination(const Graph& graph,
                                            const OrderingChoice& choice = Ordering::automatic,
-                                           TreeShape shape = TreeShape::any);
+                                           TreeShape shape = TreeShape::any, std::vector<int> partners = {});
 
 }  // namespace felsic::detail

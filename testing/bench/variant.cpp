@@ -27,6 +27,7 @@ void for_each_field(detail::Tuning& tuning, const Visit& visit) {
   visit("update_bound_bytes", tuning.update_bound_bytes);
   visit("cholesky_block", tuning.cholesky_block);
   visit("mixed_cholesky_block", tuning.mixed_cholesky_block);
+  visit("ldlt_block", tuning.ldlt_block);
   visit("cholesky_panel", tuning.cholesky_panel);
   visit("cholesky_column_work", tuning.cholesky_column_work);
   visit("qr_block", tuning.qr_block);
@@ -99,12 +100,12 @@ detail::Tuning retuned(detail::Tuning tuning, const std::string& changes) {
     });
     require(known, "--tune: '{}' sets none of {}", change, describe(tuning));
   }
-  require(
-      std::min({tuning.lu_block, tuning.lu_blocks_in_all, tuning.lu_blocks_ahead, tuning.lu_least_block,
-                tuning.lu_panel, tuning.cholesky_block, tuning.mixed_cholesky_block, tuning.cholesky_panel,
-                tuning.qr_block, tuning.qr_panel, tuning.triangle_block, tuning.split_depth,
-                tuning.mixed_rows_per_rhs, tuning.mixed_qr_block, tuning.mixed_cholesky_multiple}) > 0,
-      "--tune: '{}' sets a size to 0 that must be positive", changes);
+  require(std::min({tuning.lu_block, tuning.lu_blocks_in_all, tuning.lu_blocks_ahead, tuning.lu_least_block,
+                    tuning.lu_panel, tuning.cholesky_block, tuning.mixed_cholesky_block,
+                    tuning.cholesky_panel, tuning.qr_block, tuning.qr_panel, tuning.triangle_block,
+                    tuning.split_depth, tuning.mixed_rows_per_rhs, tuning.mixed_qr_block,
+                    tuning.mixed_cholesky_multiple, tuning.ldlt_block}) > 0,
+          "--tune: '{}' sets a size to 0 that must be positive", changes);
   return tuning;
 }
 

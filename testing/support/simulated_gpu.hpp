@@ -37,7 +37,7 @@ constexpr detail::Tuning with_tiny_blocks(detail::Tuning tuning) {
   tuning.front_product = 1000;
   tuning.front_workspace = 0;
   tuning.update_panel = 24;
-  tuning.factor_tile = 16;
+  tuning.ldlt_block = tuning.factor_tile = 16;
   tuning.symmetric_residual_order = 1;
   tuning.coarsest_order = 4;
   return tuning;

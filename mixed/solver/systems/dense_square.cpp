@@ -16,12 +16,10 @@ class DenseSquareSystem final : public DenseSystem<T> {
 
   void load(In<T> a) override {
     if (wanted_ == Method::ldlt) return load_indefinite(a);
-    Findings found;
-    chosen_ = choose_method(a, found);
-    if (info(chosen_.method).needs_hermitian)
-      equilibration_.scale_symmetrically(a, found.diagonal, found.symmetry);
-    else
-      scale_for_general_method(a, chosen_.method);
+    // A caller who has asked for one matrix's inertia is likely to ask for the next one's.
+    if (std::exchange(was_asked_inertia_, false) && !survey_.symmetry(a, true).asymmetry)
+      return load_indefinite(a);
+    load_by_values(a);
   }
 
   [[nodiscard]] Index order() const override { return matrix().block.rows; }
@@ -49,8 +47,10 @@ class DenseSquareSystem final : public DenseSystem<T> {
   }
   std::optional<Breakdown> prepare(const Attempt& attempt) override {
     if (attempt.method == chosen_.method) return chosen_.defect;
-    if (info(attempt.method).needs_hermitian)
-      load(matrix().block);
+    if (attempt.method == Method::ldlt)
+      load_indefinite(matrix().block);
+    else if (attempt.method == Method::cholesky)
+      load_by_values(matrix().block);
     else
       scale_for_general_method(matrix().block, attempt.method);
     return chosen_.defect;
@@ -65,6 +65,7 @@ class DenseSquareSystem final : public DenseSystem<T> {
     });
   }
 
+  void note_inertia() override { was_asked_inertia_ = chosen_.method == Method::ldlt; }
   [[nodiscard]] bool may_be_definite() override {
     Findings found;
     return info(choose_method(matrix().block, found).method).needs_hermitian;
@@ -128,6 +129,15 @@ class DenseSquareSystem final : public DenseSystem<T> {
     return resolve_square_method(wanted_, {is_complex<T>, find_asymmetry, find_indefiniteness});
   }
 
+  void load_by_values(In<T> a) {
+    Findings found;
+    chosen_ = choose_method(a, found);
+    if (info(chosen_.method).needs_hermitian)
+      equilibration_.scale_symmetrically(a, found.diagonal, found.symmetry);
+    else
+      scale_for_general_method(a, chosen_.method);
+  }
+
   void load_indefinite(In<T> a) {
     SymmetrySurvey symmetry;
     is_hermitian_ = is_hermitian_for_ldlt(
@@ -147,6 +157,7 @@ class DenseSquareSystem final : public DenseSystem<T> {
   Foresight foresight_;
   /// For LDLᵀ. Otherwise A is complex symmetric.
   bool is_hermitian_ = true;
+  bool was_asked_inertia_ = false;
   /// The method that A is scaled for.
   SquareMethod chosen_{Method::lu};
 };

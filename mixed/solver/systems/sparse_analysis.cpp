@@ -19,22 +19,41 @@ std::vector<T> download_diagonal(Stream& stream, const SparseRows<T>& a) {
   return download(stream, memory.data(), a.rows);
 }
 
-/// Leaves A's diagonal in `diagonal`, if the choice is Cholesky.
-template <DoubleScalar T>
-SquareMethod choose_method(Stream& stream, const Csr<T>& a, Method wanted,
-                           std::vector<DeviceScalar<T>>& diagonal) {
-  const auto asymmetry = [&]() -> std::optional<std::string> {
-    if (wanted != Method::cholesky && !stream.backend().is_gpu() && is_plainly_asymmetric(rows_of(a)))
-      return "";
-    const auto entry = find_asymmetry(stream, rows_of(a));
+/// The method that A's values suggest.
+template <class T>
+struct Choice {
+  SquareMethod square;
+  /// For Cholesky.
+  std::vector<T> diagonal{};
+  /// For LDLᵀ.
+  bool is_hermitian = true;
+};
+
+template <class T>
+Choice<T> choose_method(Stream& stream, const SparseRows<T>& a, Method wanted) {
+  const bool is_named = wanted != Method::automatic;
+  const auto asymmetry = [&](bool conjugated) -> std::optional<std::string> {
+    if (!is_named && !stream.backend().is_gpu() && is_plainly_asymmetric(a, conjugated)) return "";
+    const auto entry = find_asymmetry(stream, a, conjugated);
     if (!entry) return std::nullopt;
     // Only a refusal prints the place, and finding it takes another download.
-    return wanted == Method::cholesky ? place_of_entry(stream, rows_of(a), *entry).name() : "";
+    return is_named ? place_of_entry(stream, a, *entry).name() : "";
   };
+  Choice<T> choice{{wanted}};
+  if (wanted == Method::ldlt) {
+    choice.is_hermitian = is_hermitian_for_ldlt(is_complex<T>, asymmetry);
+    return choice;
+  }
   const auto indefiniteness = [&] {
-    return first_not_positive<DeviceScalar<T>>(diagonal = download_diagonal(stream, rows_of(a)));
+    return first_not_positive<T>(choice.diagonal = download_diagonal(stream, a));
   };
-  return resolve_square_method(wanted, {is_complex<T>, asymmetry, indefiniteness});
+  choice.square =
+      resolve_square_method(wanted, {is_complex<T>, [&] { return asymmetry(true); }, indefiniteness});
+  if (is_named || choice.square.method != Method::lu) return choice;
+  // The diagonal is read only if A is Hermitian.
+  choice.is_hermitian = !choice.diagonal.empty();
+  if (choice.is_hermitian || (is_complex<T> && !asymmetry(false))) choice.square.method = Method::ldlt;
+  return choice;
 }
 
 template <class T>
@@ -65,26 +84,25 @@ bool is_one_sided(const Pattern& a) {
   return balance > samples;
 }
 
-const std::vector<int>& pivots_of(const SymbolicFactorization& analysis) {
-  return analysis.stale_pivots.empty() ? analysis.matching.columns : analysis.stale_pivots;
-}
-
-/// Band LU finds its own pivots, and takes only the scales from the matching.
+/// Band LU finds its own pivots, and takes only the scales from the matching. The pairs of LDLᵀ serve no
+/// other method.
 bool suits(const SymbolicFactorization& earlier, const SymbolicFactorization& renewed) {
-  if (!earlier.strategy) return false;
+  if (!earlier.strategy || (earlier.method == Method::ldlt && !std::ranges::is_sorted(earlier.pivots())))
+    return false;
   if (std::holds_alternative<NarrowBand>(*earlier.strategy)) return true;
-  return pivots_of(earlier) == renewed.matching.columns;
+  return earlier.pivots() == renewed.matching.columns;
 }
 
 }  // namespace
 
 template <class T>
-bool is_plainly_asymmetric(const SparseRows<T>& a) {
+bool is_plainly_asymmetric(const SparseRows<T>& a, bool conjugated) {
   constexpr int samples = 64;
   for (Index i = 0; i < a.rows; i += a.rows / samples + 1) {
     for (int k = a.offsets[i]; k < smaller<Index>(a.offsets[i + 1], Index{a.offsets[i]} + samples); ++k) {
       const int j = a.indices[k];
-      if (!mirrors(a.values[k], a.at(j, i), [&] { return DiagonalPair<T>{a.at(i, i), a.at(j, j)}; }))
+      if (!mirrors(a.values[k], conjugate_if(!conjugated, a.at(j, i)),
+                   [&] { return DiagonalPair<T>{a.at(i, i), a.at(j, j)}; }))
         return true;
     }
   }
@@ -114,22 +132,25 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisReq
     return rows_of(copy ? *copy : copy.emplace(a.to(Device::cpu())));
   };
 
-  std::vector<DeviceScalar<T>> diagonal;
-  SquareMethod chosen = choose_method(stream, a, request.method, diagonal);
-
-  const bool is_automatic = *request.ordering == OrderingChoice(Ordering::automatic);
-  const bool was_hermitian = earlier.strategy && info(earlier.method).needs_hermitian;
-  if (request.method == Method::automatic && chosen.method == Method::cholesky && is_automatic &&
-      !was_hermitian && is_one_sided(on_host()))
+  auto [chosen, diagonal, is_hermitian] = choose_method(stream, rows_of(a), request.method);
+  const bool is_automatic = !request.has_own_ordering();
+  const bool was_hermitian = earlier.strategy && earlier.method != Method::lu;
+  if (request.method == Method::automatic && chosen.method != Method::lu && is_automatic && !was_hermitian &&
+      is_one_sided(on_host()))
     chosen.method = Method::lu;
 
   SymbolicFactorization analysis;
-  analysis.method = chosen.method;
+  if (chosen.method == Method::ldlt) {
+    analysis = analyse_indefinite(on_host(), is_hermitian, request, earlier);
+    if (analysis.strategy) return analysis;
+  } else {
+    analysis.method = chosen.method;
+  }
   analysis.defect = std::move(chosen.defect);
-  const StrategyGoal goal{.is_hermitian = info(chosen.method).needs_hermitian,
-                          .prefers_fronts = request.is_for_gpu,
-                          .shape = request.is_for_gpu ? TreeShape::shallow : TreeShape::any};
-  analysis.matching = goal.is_hermitian ? symmetric_matching(diagonal) : match(on_host(), request.preference);
+  const StrategyGoal goal = request.goal(analysis.method == Method::cholesky);
+  if (analysis.matching.columns.empty())
+    analysis.matching =
+        goal.is_hermitian ? symmetric_matching(diagonal) : match(on_host(), request.preference);
   // Cholesky's strategy ignores the block triangular form, which LU may now use; and Cholesky cannot
   // factor the diagonal blocks alone.
   const bool is_for_lu_alone = goal.is_hermitian && earlier.strategy && is_by_blocks(*earlier.strategy);
@@ -141,7 +162,7 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisReq
     analysis.strategy = earlier.strategy;
   } else if (can_keep) {
     analysis.strategy = earlier.strategy;
-    analysis.stale_pivots = pivots_of(earlier);
+    analysis.stale_pivots = earlier.pivots();
   } else {
     analysis.strategy = std::make_shared<Strategy>(
         choose_strategy(on_host(), analysis.matching.columns, *request.ordering, goal));
@@ -151,8 +172,13 @@ SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisReq
 
 template <DoubleScalar T>
 bool suits_cholesky(Stream& stream, const Csr<T>& a, Method wanted) {
-  std::vector<DeviceScalar<T>> diagonal;
-  return choose_method(stream, a, wanted, diagonal).method == Method::cholesky;
+  if (wanted != Method::automatic) return wanted == Method::cholesky;
+  // The signs of the diagonal are counted where A is, and settle most indefinite matrices.
+  auto* signs = stream.result_slot<DiagonalSigns>();
+  sparse_kernels<SparseJudge<DeviceScalar<T>>>(stream).count_signs(stream, rows_of(a), signs);
+  if (download(stream, signs).positive < a.rows()) return false;
+  return (stream.backend().is_gpu() || !is_plainly_asymmetric(rows_of(a))) &&
+         !find_asymmetry(stream, rows_of(a));
 }
 
 template <class T>
@@ -167,7 +193,7 @@ FactorCost cost_keeping_plan(SymbolicFactorization& analysis, Index entries_of_a
   cost.bytes = [&analysis, entries_of_a](Device gpu, const WorkingPrecision& precision) {
     // Besides the factors there are A, its transpose, and the vectors of refinement.
     constexpr double vectors = 24;
-    const FactorPlan& plan = analysis.plan.emplace(*analysis.strategy, analysis.method, gpu);
+    const FactorPlan& plan = analysis.plan.emplace(analysis.plan_for(gpu));
     const double a_bytes = static_cast<double>(entries_of_a) * (sizeof(T) + sizeof(int));
     return plan.bytes<T>(precision) + 2 * a_bytes +
            vectors * static_cast<double>(analysis.matching.columns.size() * sizeof(T));
@@ -179,8 +205,8 @@ template decltype(analyse<double>) analyse<double>;
 template decltype(analyse<std::complex<double>>) analyse<std::complex<double>>;
 template decltype(suits_cholesky<double>) suits_cholesky<double>;
 template decltype(suits_cholesky<std::complex<double>>) suits_cholesky<std::complex<double>>;
-template bool is_plainly_asymmetric(const SparseRows<double>&);
-template bool is_plainly_asymmetric(const SparseRows<Complex<double>>&);
+template bool is_plainly_asymmetric(const SparseRows<double>&, bool);
+template bool is_plainly_asymmetric(const SparseRows<Complex<double>>&, bool);
 template decltype(symmetric_exponents<double>) symmetric_exponents<double>;
 template decltype(symmetric_exponents<Complex<double>>) symmetric_exponents<Complex<double>>;
 template decltype(cost_keeping_plan<double>) cost_keeping_plan<double>;

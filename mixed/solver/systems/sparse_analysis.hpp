@@ -7,14 +7,19 @@
 #include "mixed/solver/resolve.hpp"
 #include "sparse/formats/assembly.hpp"
 #include "sparse/ordering/matching/matching.hpp"
+#include "sparse/ordering/matching/quasi_definite.hpp"
 
 namespace felsic::detail {
 
 /// How a square sparse matrix is to be factored. It is found on the host, before a device is chosen.
 struct SymbolicFactorization {
   Method method = Method::lu;
-  /// For Cholesky it is the diagonal, with the same scales on both sides.
+  /// Cholesky and LDLᵀ have the same scales on both sides. Cholesky's columns are the diagonal.
   Matching matching;
+  /// For LDLᵀ. Otherwise A is complex symmetric.
+  bool is_hermitian = true;
+  /// If LDLᵀ takes A to be quasi-definite, and so has no pairs. Its exponents have moved to `matching`.
+  std::optional<QuasiDefiniteScaling> quasi_definite;
   /// Why Cholesky, which the caller named, is bound to fail. Then there may be no strategy.
   std::optional<Breakdown> defect;
   std::shared_ptr<const Strategy> strategy;
@@ -25,6 +30,12 @@ struct SymbolicFactorization {
 
   /// Without `bytes`.
   [[nodiscard]] FactorCost cost() const;
+  [[nodiscard]] FactorPlan plan_for(Device device) const { return {*strategy, method, device, is_hermitian}; }
+  /// The matched columns that the strategy was made for.
+  [[nodiscard]] const std::vector<int>& pivots() const {
+    return stale_pivots.empty() ? matching.columns : stale_pivots;
+  }
+  [[nodiscard]] const AssemblyTree* tree() const { return std::get_if<AssemblyTree>(strategy.get()); }
 };
 
 /// What the caller asks of an analysis.
@@ -34,8 +45,16 @@ struct AnalysisRequest {
   /// The solver is on a GPU, or is bound to be.
   bool is_for_gpu = false;
   Preference preference = Preference::diagonal;
-  /// An earlier LU's strategy is kept even if its pivots are no longer the best, and only the scales are new.
+  /// An earlier strategy for the same method is kept even if its pivots are no longer the best, and only the
+  /// scales are new.
   bool keeps_pivots = false;
+  /// LDLᵀ takes its pivots from a matching, even if A looks quasi-definite.
+  bool needs_matching = false;
+
+  [[nodiscard]] bool has_own_ordering() const { return *ordering != OrderingChoice(Ordering::automatic); }
+  [[nodiscard]] StrategyGoal goal(bool is_hermitian) const {
+    return {is_hermitian, is_for_gpu, is_for_gpu ? TreeShape::shallow : TreeShape::any};
+  }
 };
 
 /// Of a finite A on the device of `stream`. It keeps the strategy of `earlier`, an analysis of the same
@@ -44,10 +63,17 @@ template <DoubleScalar T>
 FELSIC_EXPORT SymbolicFactorization analyse(Stream& stream, const Csr<T>& a, const AnalysisRequest& request,
                                             const SymbolicFactorization& earlier = {});
 
-/// Whether a few rows, evenly spaced, show that an A on the host is not Hermitian. They do for most such
-/// matrices, which spares the search for every entry's mirror image.
+/// The part of `analyse` for LDLᵀ, with A on the host. If the request names no method and LU suits A better,
+/// the analysis is for that, or has no strategy yet and at most the matching.
 template <class T>
-bool is_plainly_asymmetric(const SparseRows<T>& a);
+SymbolicFactorization analyse_indefinite(const SparseRows<T>& a, bool is_hermitian,
+                                         const AnalysisRequest& request,
+                                         const SymbolicFactorization& earlier);
+
+/// Whether a few rows, evenly spaced, show that an A on the host is not Hermitian. They do for most such
+/// matrices, which spares the search for every entry's mirror image. `conjugated` is as for `find_asymmetry`.
+template <class T>
+bool is_plainly_asymmetric(const SparseRows<T>& a, bool conjugated = true);
 
 /// Whether `analyse` would choose Cholesky for A.
 template <DoubleScalar T>

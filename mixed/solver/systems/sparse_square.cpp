@@ -13,6 +13,11 @@ constexpr Index most_scale_drift = 8;
 /// Up to this drift the values may be those of an iteration's next step, and only the scales are renewed. A
 /// step of an interior-point method changes a barrier term by up to about 10⁶.
 constexpr Index most_gradual_drift = 24;
+/// The factors of a quasi-definite matrix grow too much for single precision, if its scaled diagonal has a
+/// lower exponent than this.
+constexpr int least_diagonal_for_single = -10;
+/// Delayed pivots cost little more than static ones up to so many flops for each entry of the factors.
+constexpr double light_flops_per_entry = 100;
 
 template <class T>
 class SparseSquareSystem final : public SparseSystem<T> {
@@ -26,6 +31,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
         wanted_(options.method),
         ordering_(options.ordering),
         may_leave_gpu_(!named_device(options)),
+        may_choose_precision_(options.precision == Precision::automatic),
         matched_(stream) {}
 
   void load(const Matrix& a, Hold hold, std::optional<SymbolicFactorization> first) override {
@@ -38,6 +44,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
       update_analysis();
     } else {
       slot_.clear();
+      has_delayed_ = false;
       // The copy is made outside the stream, in which the caller may still be writing A.
       stream().synchronize();
       borrows_values_ = hold == Hold::borrow && a.memory_location() == device();
@@ -61,27 +68,37 @@ class SparseSquareSystem final : public SparseSystem<T> {
   }
 
   [[nodiscard]] Attempt first_attempt(const WorkingPrecision& precision) const override {
-    return {.method = analysis_.method, .precision = precision};
+    const bool needs_double = may_choose_precision_ && analysis_.quasi_definite &&
+                              analysis_.quasi_definite->least_diagonal < least_diagonal_for_single;
+    return {.method = analysis_.method,
+            .precision = needs_double ? double_working : precision,
+            .engine = begins_with_delays() ? Engine::delayed_pivots : Engine::felsic};
   }
   [[nodiscard]] Candidates candidates() const override {
+    const bool has_lu = wanted_ != Method::ldlt;
     return {.general_method = general_method(wanted_),
-            .maximum_matching = has_inexact_matching_,
-            .strict_engine = Engine::suitesparse_lu,
+            .maximum_matching = may_gain_by_matching(),
+            .strict_engine = has_lu ? std::optional(Engine::suitesparse_lu) : std::nullopt,
             .shift = wanted_ == Method::automatic,
-            .qr_engine = suitesparse::has_qr() ? last_resort(wanted_, Engine::suitesparse_qr) : std::nullopt};
+            .qr_engine = suitesparse::has_qr() ? last_resort(wanted_, Engine::suitesparse_qr) : std::nullopt,
+            .delayed_pivots = true,
+            .ldlt = analysis_.tree() != nullptr};
   }
 
   std::optional<Breakdown> prepare(const Attempt& attempt) override {
-    if (attempt.pivoting == PivotStrategy::maximum_matching && has_inexact_matching_) {
+    if (attempt.pivoting == PivotStrategy::maximum_matching && analysis_.quasi_definite) {
+      reanalyse(with_matching(request(attempt.method)));
+      if (is_refactored_) reanalysis_ = "refinement stalled without a matching";
+    } else if (attempt.pivoting == PivotStrategy::maximum_matching && has_inexact_matching_) {
       are_values_erratic_ = has_stale_pivots() && refactors_with_strategy_ == 1;
-      reanalyse(request(attempt.method, Preference::largest));
+      reanalyse(with_matching(request(attempt.method, Preference::largest)));
       if (is_refactored_) reanalysis_ = "refinement stalled with the earlier matching";
     } else if (attempt.method == Method::qr) {
       prepare_for_qr();
     } else if (attempt.method != analysis_.method) {
+      const bool leaves_cholesky = analysis_.method == Method::cholesky;
       reanalyse(request(attempt.method));
-      if (!info(attempt.method).needs_hermitian)
-        refactors_to_skip_ = std::exchange(next_skip_, 2 * next_skip_ + 1);
+      if (leaves_cholesky) refactors_to_skip_ = std::exchange(next_skip_, 2 * next_skip_ + 1);
     } else if (!is_intact_) {
       // An earlier call ran out of memory between the analysis and its scales.
       apply_scales();
@@ -94,6 +111,11 @@ class SparseSquareSystem final : public SparseSystem<T> {
     return slot_.reuse_or_make(attempt, [&] {
       if (attempt.engine == Engine::suitesparse_lu)
         return make_on_host<T>(stream(), scaled_, make_suitesparse_lu<T>);
+      if (attempt.engine == Engine::delayed_pivots)
+        return make_on_host<T>(stream(), scaled_, [&](Stream& host, const ScaledRows<T>& a) {
+          has_delayed_ = true;
+          return make_delayed_ldlt(host, analysis_.tree(), attempt.precision, a, analysis_.is_hermitian);
+        });
       if (attempt.engine == Engine::suitesparse_qr)
         return as_square(stream(), this->order(),
                          make_on_host<T>(stream(), for_qr_, [](Stream& host, const ScaledRows<T>& m) {
@@ -108,8 +130,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
 
   [[nodiscard]] std::optional<CostModel> cost_model(const Attempt& attempt) const override {
     const FactorCost cost = analysis_.cost();
-    // Cholesky's one triangle is read on the way up the tree and again on the way down.
-    const Index passes = info(attempt.method).needs_hermitian ? 2 : 1;
+    // A single triangle is read on the way up the tree and again on the way down.
+    const Index passes = attempt.method == Method::cholesky || attempt.method == Method::ldlt ? 2 : 1;
     const Tuning& tuning = stream().backend().tuning;
     return CostModel{.order = order(),
                      .factor_flops = cost.flops,
@@ -136,6 +158,13 @@ class SparseSquareSystem final : public SparseSystem<T> {
     if (!factors) return;
     if (attempt.method == Method::qr) {
       report.remedy = qr_remedy;
+      return;
+    }
+    if (attempt.engine == Engine::delayed_pivots) {
+      if (device().is_gpu())
+        report.remedy = "pivoting within the fronts was not enough, so pivots were delayed, on the CPU";
+      if (attempt.pivoting == PivotStrategy::strict)
+        report.remedy = joined_remedies(report.remedy, "the pivots were chosen by a stricter threshold");
       return;
     }
     if (attempt.pivoting == PivotStrategy::strict) {
@@ -191,6 +220,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
       if (!suits || find_asymmetry(stream(), rows_of(*matrix_))) reanalyse(request(wanted_));
       return;
     }
+    if (analysis_.method == Method::ldlt && !has_same_symmetry()) return reanalyse(request(wanted_));
     has_inexact_matching_ = suits;
     are_values_erratic_ = are_values_erratic_ && !suits;
     ++refactors_with_strategy_;
@@ -200,11 +230,34 @@ class SparseSquareSystem final : public SparseSystem<T> {
       rescale(drift);
   }
 
+  [[nodiscard]] bool has_same_symmetry() const {
+    const bool is_hermitian = !find_asymmetry(stream(), rows_of(*matrix_));
+    if (is_hermitian || analysis_.is_hermitian) return is_hermitian == analysis_.is_hermitian;
+    return !find_asymmetry(stream(), rows_of(*matrix_), false);
+  }
+
+  /// Delayed pivots suit any values in the same tree. So where they are cheap, they spare an iteration the
+  /// matchings and orderings that static pivots would need again and again.
+  [[nodiscard]] bool begins_with_delays() const {
+    if (analysis_.method != Method::ldlt || device().is_gpu()) return false;
+    const FactorCost cost = analysis_.cost();
+    if (has_delayed_) return cost.flops < gpu_from_flops;
+    return wanted_ == Method::ldlt && !analysis_.quasi_definite &&
+           cost.flops <= light_flops_per_entry * static_cast<double>(cost.entries);
+  }
+
+  /// A quasi-definite matrix first tries double precision, which needs no new ordering. If it has little
+  /// fill, a factorization with full pivoting follows at once.
+  [[nodiscard]] bool may_gain_by_matching() const {
+    if (!analysis_.quasi_definite) return has_inexact_matching_;
+    return analysis_.tree() != nullptr && slot_.precision() == double_working;
+  }
+
   /// In an interior-point method the best pivots change every few steps, while the old ones cost only a few
   /// more steps of refinement. So they stay until refinement stalls with them.
   void rescale(Index drift) {
     AnalysisRequest renewal = request(analysis_.method);
-    renewal.keeps_pivots = drift <= most_gradual_drift && !are_values_erratic_;
+    renewal.keeps_pivots = (drift <= most_gradual_drift && !are_values_erratic_) || begins_with_delays();
     reanalyse(renewal);
   }
 
@@ -212,7 +265,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   /// go straight to LU about doubles with each failure in a row.
   bool should_return_to_cholesky() {
     // Cholesky cannot factor the diagonal blocks alone, and would need an analysis with more fill.
-    if (is_by_blocks(*analysis_.strategy)) return false;
+    if (is_by_blocks(*analysis_.strategy) || !analysis_.is_hermitian) return false;
     if (refactors_to_skip_ == 0) return may_be_definite();
     --refactors_to_skip_;
     return false;
@@ -232,11 +285,19 @@ class SparseSquareSystem final : public SparseSystem<T> {
     return {method, &ordering_, device().is_gpu(), preference};
   }
 
+  static AnalysisRequest with_matching(AnalysisRequest request) {
+    request.needs_matching = true;
+    return request;
+  }
+
   void reanalyse(const AnalysisRequest& renewal) {
     SymbolicFactorization renewed = analyse(stream(), *matrix_, renewal, analysis_);
     if (renewed.strategy != analysis_.strategy && is_refactored_ && reanalysis_.empty())
       reanalysis_ =
-          renewed.matching.columns == analysis_.matching.columns && renewed.method != analysis_.method
+          renewed.method == Method::lu && analysis_.method == Method::ldlt
+              ? "LU has taken over from LDLT, and needs another order"
+          : renewed.matching.columns == analysis_.matching.columns && renewed.method == Method::lu &&
+                  analysis_.method != Method::lu
               ? "the new values are not Hermitian, and LU can use the pattern's block triangular form"
               : "the new values need other pivots";
     adopt(std::move(renewed));
@@ -244,7 +305,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
 
   void adopt(SymbolicFactorization analysis) {
     is_intact_ = false;
-    if (analysis.strategy != analysis_.strategy) {
+    if (analysis.strategy != analysis_.strategy || analysis.is_hermitian != analysis_.is_hermitian) {
       slot_.clear();
       refactors_with_strategy_ = 0;
     }
@@ -255,7 +316,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
 
   void apply_scales() {
     is_scaled_for_qr_ = false;
-    matched_.upload(analysis_.matching.columns);
+    matched_.upload(analysis_.quasi_definite ? analysis_.quasi_definite->largest
+                                             : analysis_.matching.columns);
     this->scale(analysis_.matching.exponents);
   }
 
@@ -263,7 +325,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   std::unique_ptr<Factorization<T>> make_own_factors(const Attempt& attempt) {
     why_on_host_.clear();
     std::optional<FactorPlan> made = std::exchange(analysis_.plan, std::nullopt);
-    FactorPlan plan = made ? std::move(*made) : FactorPlan(*analysis_.strategy, attempt.method, device());
+    FactorPlan plan = made ? std::move(*made) : analysis_.plan_for(device());
     const std::string shortage = plan.shortage<T>(attempt.precision);
     have_left_gpu_ = !shortage.empty();
     if (shortage.empty()) {
@@ -273,7 +335,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
     if (!device().is_gpu() || !may_leave_gpu_)
       throw Error(ErrorCode::out_of_memory, "out of memory: " + shortage);
 
-    plan = FactorPlan(*analysis_.strategy, attempt.method, Device::cpu());
+    plan = analysis_.plan_for(Device::cpu());
     if (const std::string on_host = plan.shortage<T>(attempt.precision); !on_host.empty())
       throw Error(ErrorCode::out_of_memory, text("out of memory: {}; {}", shortage, on_host));
     why_on_host_ = shortage + ", so they are on the CPU";
@@ -285,6 +347,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   Method wanted_;
   OrderingChoice ordering_;
   bool may_leave_gpu_;
+  bool may_choose_precision_;
   SymbolicFactorization analysis_;
   /// The column of each row's pivot, on the device.
   Buffer<int> matched_;
@@ -296,6 +359,8 @@ class SparseSquareSystem final : public SparseSystem<T> {
   bool has_inexact_matching_ = false;
   /// The pivots of one matrix have failed on the very next, so keeping them would only waste a factorization.
   bool are_values_erratic_ = false;
+  /// LDLᵀ has had to delay pivots, for some values in this pattern.
+  bool has_delayed_ = false;
   Index refactors_with_strategy_ = 0;
   bool is_scaled_for_qr_ = false;
   /// The view that QR reads: the scaled Aᵀ, whose rows are the columns that SuiteSparse wants.

@@ -83,13 +83,10 @@ class SparseSystem : public System<T> {
   Buffer<ScaledExtremes> extremes_;
 };
 
-/// For LU or Cholesky, or with `Method::automatic` for whichever suits the matrix. Unless the options name a
-/// device, factors that do not fit on a GPU are kept on the host.
+/// For LU, Cholesky or LDLᵀ, or with `Method::automatic` for whichever suits the matrix. Unless the options
+/// name a device, factors that do not fit on a GPU are kept on the host.
 template <class T>
 std::unique_ptr<SparseSystem<T>> make_sparse_square_system(Stream& stream, const Options& options);
-/// For LDLᵀ.
-template <class T>
-std::unique_ptr<SparseSystem<T>> make_sparse_indefinite_system(Stream& stream, const Options& options);
 /// For least squares and least norm, by SuiteSparseQR.
 template <class T>
 std::unique_ptr<SparseSystem<T>> make_sparse_augmented_system(Stream& stream, const Options& options);

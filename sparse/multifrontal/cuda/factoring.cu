@@ -4,13 +4,14 @@
 //   2. L21 = F21 U11⁻¹ and U12 = L11⁻¹ F12, with a block for each tile of rows of F21 and of F12ᵀ;
 //   3. F22 -= L21 U12, with several blocks for each tile of rows of F22.
 //
-// One block would be slow on a large F11. So Cholesky makes the first two launches for one panel of pivots at
-// a time, with the rest of F11 among the rows below, and then updates the later pivots' columns.
+// One block would be slow on a large F11. So the symmetric kinds make the first two launches for one panel of
+// pivots at a time, with the rest of F11 among the rows below, and then update the later pivots' columns.
 //
 // The fronts stay in global memory, so they may have any size. No block waits for another within a launch.
 #include "core/atomic.hpp"
 #include "core/cuda/shared_memory.cuh"
 #include "sparse/multifrontal/cuda/install.hpp"
+#include "sparse/multifrontal/cuda/ldlt_panel.cuh"
 #include "sparse/multifrontal/cuda/lu_panel.cuh"
 
 namespace felsic::detail::gpu {
@@ -47,18 +48,13 @@ __device__ int factor_square(Block<T> a) {
   return 0;
 }
 
-/// The pivots of a panel that a front has.
-__device__ inline Range pivots_in(Range panel, const Front& front) {
-  return {panel.begin, smaller<Index>(panel.end, front.pivots)};
-}
-
 /// Left-looking blocked Cholesky of a panel's diagonal block, with a thread block for each front. Each `step`
 /// columns are updated by one product with the finished ones, so they are written only a few times.
 template <class T>
 __global__ void __launch_bounds__(threads)
     factor_cholesky_f11(Fronts<T> fronts, FrontList list, Range panel, FrontOutcome* outcome) {
   const Front front = fronts.fronts[list.fronts[blockIdx.x]];
-  const Range pivots = pivots_in(panel, front);
+  const Range pivots = front.pivots_in(panel);
   if (pivots.size() <= 0) return;
   const Block<T> a = fronts.f11(front)(pivots, pivots);
   for (Index first = 0; first < a.rows; first += step) {
@@ -113,11 +109,6 @@ __global__ void __launch_bounds__(threads)
   }
 }
 
-/// The rows of a tile that lie within a range.
-__device__ inline Range rows_of_tile(const FrontList& list, Tile tile, Range within) {
-  return {larger<Index>(tile.first, within.begin), smaller<Index>(tile.first + list.tile_size, within.end)};
-}
-
 /// The triangular solves L21 = F21 U11⁻¹ and U12ᵀ = (P F12)ᵀ L11⁻ᵀ, in a panel's columns. The rows are
 /// independent, so a thread block takes one tile of them. The even blocks take F21. The odd ones take F12ᵀ,
 /// and first apply the row swaps of F11; or for Cholesky the rows of F11 below the panel.
@@ -128,9 +119,9 @@ __global__ void __launch_bounds__(threads)
   const bool on_f12 = blockIdx.x % 2 == 1 && !on_f11;
   const Tile tile = list.tiles[blockIdx.x / 2];
   const Front front = fronts.fronts[tile.front];
-  const Range pivots = pivots_in(panel, front);
+  const Range pivots = front.pivots_in(panel);
   const Range rows =
-      rows_of_tile(list, tile, on_f11 ? Range{pivots.end, front.pivots} : Range{0, front.contribution_rows});
+      list.rows_of(tile, on_f11 ? Range{pivots.end, front.pivots} : Range{0, front.contribution_rows});
   if (rows.size() <= 0 || pivots.size() <= 0) return;
   const Block<T> x = (on_f11   ? fronts.f11(front)
                       : on_f12 ? fronts.f12_transposed(front)
@@ -153,48 +144,62 @@ __global__ void __launch_bounds__(threads)
 /// C -= A Bᵀ in these rows, and in the columns of `columns`; or if C `is_lower`, only up to its diagonal.
 /// `sharers` thread blocks take turns at the patches of columns, so that a batch of few fronts still fills
 /// the GPU.
-template <class T>
+template <class T, class B>
 __device__ void subtract_patches(const Block<T>& c, Range all_rows, Range columns, bool is_lower,
-                                 const In<T>& a, const Operand<T>& b, unsigned sharers) {
+                                 const In<T>& a, const B& b, unsigned sharers) {
   constexpr int width = sizeof(T) <= 8 ? 64 : 32;
   for (Index top = all_rows.begin; top < all_rows.end; top += patch_rows) {
     const Range rows{top, smaller(top + patch_rows, all_rows.end)};
-    const Index end = is_lower ? rows.end : columns.end;
+    const Index end = is_lower ? smaller(rows.end, columns.end) : columns.end;
     for (Index left = columns.begin + Index{blockIdx.x % sharers} * width; left < end;
          left += Index{sharers} * width) {
       const Range part{left, smaller(left + width, end)};
-      subtract_patch<width>(c(rows, part), Operand<T>(a.rows_in(rows), false),
-                            Operand<T>(b.block.rows_in(part), b.conjugated));
+      B lines = b;
+      lines.block = b.block.rows_in(part);
+      subtract_patch<width>(c(rows, part), Operand<T>(a.rows_in(rows), false), lines);
     }
   }
 }
 
-/// Cholesky's update of the pivot columns after a panel: by turns in a tile of F21 and in one of F11.
-template <class T>
+/// Uᵀ in these rows of U. `stored` is the block of the front that it is read from.
+template <bool WithD, class T>
+__device__ auto u_transposed(const Fronts<T>& fronts, const Front& front, const Block<T>& stored,
+                             Range rows) {
+  if constexpr (WithD)
+    return fronts.u_transposed(front, stored, rows);
+  else
+    return Operand<T>(stored.columns_in(rows), fronts.conjugates());
+}
+
+/// A symmetric kind's update of the pivot columns from a panel up to `end`: by turns in a tile of F21 and in
+/// one of F11.
+template <class T, bool WithD>
 __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 2 : 1)
-    subtract_panel_products(Fronts<T> fronts, FrontList list, Range panel, unsigned sharers) {
+    subtract_panel_products(Fronts<T> fronts, FrontList list, Range panel, Index end, unsigned sharers) {
   const bool on_f11 = blockIdx.x / sharers % 2 == 1;
   const Tile tile = list.tiles[blockIdx.x / sharers / 2];
   const Front front = fronts.fronts[tile.front];
-  const Range later{panel.end, front.pivots};
-  const Range rows = rows_of_tile(list, tile, on_f11 ? later : Range{0, front.contribution_rows});
+  const Range later = front.pivots_in({panel.end, end});
+  const Range rows =
+      list.rows_of(tile, on_f11 ? Range{panel.end, front.pivots} : Range{0, front.contribution_rows});
   if (later.size() <= 0 || rows.size() <= 0) return;
   const Block<T> c = on_f11 ? fronts.f11(front) : fronts.f21(front);
   subtract_patches<T>(c, rows, later, on_f11, c.columns_in(panel),
-                      {fronts.f11(front).columns_in(panel), is_complex<T>}, sharers);
+                      u_transposed<WithD>(fronts, front, fronts.f11(front), panel), sharers);
 }
 
 /// The Schur update F22 -= L21 U12.
-template <class T>
+template <class T, bool WithD>
 __global__ void __launch_bounds__(threads, sizeof(T) == 4 ? 2 : 1)
     subtract_schur_products(Fronts<T> fronts, FrontList list, unsigned sharers, Index heavy_from) {
   const Tile tile = list.tiles[blockIdx.x / sharers];
   const Front front = fronts.fronts[tile.front];
   if (is_heavy(front, heavy_from)) return;
   const Range all{0, front.contribution_rows};
-  const bool is_lower = stores_one_triangle(fronts.kind);
-  subtract_patches<T>(fronts.contribution(front), rows_of_tile(list, tile, all), all, is_lower,
-                      fronts.f21(front), {fronts.f12_transposed(front), is_complex<T> && is_lower}, sharers);
+  subtract_patches<T>(fronts.contribution(front), list.rows_of(tile, all), all,
+                      stores_one_triangle(fronts.kind), fronts.f21(front),
+                      u_transposed<WithD>(fronts, front, fronts.f12_transposed(front), {0, front.pivots}),
+                      sharers);
 }
 
 template <class T>
@@ -202,31 +207,63 @@ struct CudaNarrowFactoring final : NarrowFactoring<T> {
   void factor(Stream& stream, Fronts<T> fronts, FrontList list, FrontRecords records,
               Index heavy_from) const override {
     if (list.front_count == 0) return;
-    constexpr Index blocks_per_multiprocessor = 64;
-    const auto sharers = static_cast<unsigned>(smaller<Index>(
-        16, divide_up(blocks_per_multiprocessor * cuda(stream).multiprocessors(), list.tile_count)));
-    const Index tiles = list.tile_count;
-    // LU searches all of F11's column for a pivot, so it has a single panel.
-    const Index panel_width = has_pivoting(fronts.kind) ? list.most_pivots : patch_rows;
-    for (const Range panel : Blocks(list.most_pivots, panel_width)) {
-      switch (fronts.kind) {
-        case FrontKind::lu: factor_lu(stream, fronts, list, records); break;
-        case FrontKind::cholesky:
+    const Range all{0, list.most_pivots};
+    switch (fronts.kind) {
+      // LU searches all of F11's column for a pivot, so it has a single panel.
+      case FrontKind::lu:
+        factor_lu(stream, fronts, list, records);
+        solve_below(stream, fronts, list, all, records);
+        break;
+      case FrontKind::cholesky:
+        for (const Range panel : Blocks(all.end, patch_rows)) {
           launch(stream, {list.front_count, threads}, factor_cholesky_f11<T>, fronts, list, panel,
                  records.outcome);
-          break;
-      }
-      launch(stream, {2 * tiles, threads}, solve_off_diagonal_blocks<T>, fronts, list, panel,
-             static_cast<const int*>(records.row_swaps));
-      const auto with_work =
-          static_cast<unsigned>(smaller<Index>(sharers, divide_up(list.most_pivots - panel.end, 2 * step)));
-      launch(stream, {2 * tiles * with_work, threads}, subtract_panel_products<T>, fronts, list, panel,
-             with_work);
+          solve_below(stream, fronts, list, panel, records);
+          update_pivot_columns<false>(stream, fronts, list, panel, all.end);
+        }
+        break;
+      case FrontKind::ldlh:
+      case FrontKind::ldlt: factor_columns(stream, fronts, list, all, records); break;
     }
-    launch(stream, {tiles * sharers, threads}, subtract_schur_products<T>, fronts, list, sharers, heavy_from);
+    const unsigned sharers = sharers_for(stream, list);
+    launch(stream, {Index{list.tile_count} * sharers, threads},
+           has_block_diagonal(fronts.kind) ? subtract_schur_products<T, true>
+                                           : subtract_schur_products<T, false>,
+           fronts, list, sharers, heavy_from);
+  }
+
+  void factor_columns(Stream& stream, Fronts<T> fronts, FrontList list, Range columns,
+                      FrontRecords records) const override {
+    for (Index first = columns.begin; first < columns.end; first += pivoting_panel) {
+      const Range panel{first, smaller(first + pivoting_panel, columns.end)};
+      factor_ldlt_f11(stream, fronts, list, panel, records);
+      launch(stream, {3 * Index{list.tile_count}, threads}, solve_below_ldlt_panel<T>, fronts, list, panel,
+             static_cast<const int*>(records.row_swaps));
+      update_pivot_columns<true>(stream, fronts, list, panel, columns.end);
+    }
   }
 
  private:
+  static unsigned sharers_for(Stream& stream, const FrontList& list) {
+    constexpr Index blocks_per_multiprocessor = 64;
+    return static_cast<unsigned>(smaller<Index>(
+        16, divide_up(blocks_per_multiprocessor * cuda(stream).multiprocessors(), list.tile_count)));
+  }
+
+  static void solve_below(Stream& stream, Fronts<T> fronts, FrontList list, Range panel,
+                          FrontRecords records) {
+    launch(stream, {2 * Index{list.tile_count}, threads}, solve_off_diagonal_blocks<T>, fronts, list, panel,
+           static_cast<const int*>(records.row_swaps));
+  }
+
+  template <bool WithD>
+  static void update_pivot_columns(Stream& stream, Fronts<T> fronts, FrontList list, Range panel, Index end) {
+    const auto sharers = static_cast<unsigned>(
+        smaller<Index>(sharers_for(stream, list), divide_up(end - panel.end, 2 * step)));
+    launch(stream, {2 * Index{list.tile_count} * sharers, threads}, subtract_panel_products<T, WithD>, fronts,
+           list, panel, end, sharers);
+  }
+
   // A batch of many fronts holds only short panels, so that several thread blocks fit on a multiprocessor.
   static void factor_lu(Stream& stream, Fronts<T> fronts, FrontList list, FrontRecords records) {
     constexpr Index static_bytes = 48 << 10;

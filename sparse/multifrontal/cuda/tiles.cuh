@@ -38,7 +38,8 @@ struct Slab {
             by_rows ? element % depth : element / Lines);
     }
   }
-  __device__ void load(const Operand<T>& a, int first_column) {
+  template <class Source>
+  __device__ void load(const Source& a, int first_column) {
     for_each(a.block.by_rows(), [&](T& value, int i, int k) {
       value = i < a.block.rows && first_column + k < a.block.columns ? a(i, first_column + k) : T(0);
     });
@@ -52,9 +53,9 @@ struct alignas(16) Run {
 };
 
 /// C -= A Bᵀ, for a C of at most `patch_rows` rows and `Columns` columns. Each thread keeps its part of the
-/// product in registers, while slabs of A and B pass through shared memory.
-template <int Columns, class T>
-__device__ void subtract_patch(Block<T> c, const Operand<T>& a, const Operand<T>& b) {
+/// product in registers, while slabs of A and B pass through shared memory. B is an `Operand` or a `TimesD`.
+template <int Columns, class T, class B>
+__device__ void subtract_patch(Block<T> c, const Operand<T>& a, const B& b) {
   constexpr int own_columns = Columns / warps;
   using Left = Slab<T, patch_rows>;
   using Right = Slab<T, Columns>;

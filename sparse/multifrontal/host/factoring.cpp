@@ -1,97 +1,15 @@
-// The CPU's factorization of a batch of narrow fronts. Each thread takes whole fronts, and uses the small
-// kernels here in place of the BLAS, which would start threads of its own.
+// The CPU's factorization of a batch of narrow fronts. Each thread takes whole fronts.
 #include "core/atomic.hpp"
 #include "core/host/raw_vector.hpp"
 #include "core/progress.hpp"
-#include "dense/host/small.hpp"
 #include "sparse/multifrontal/assembly.hpp"
 #include "sparse/multifrontal/host/branches.hpp"
 #include "sparse/multifrontal/host/host_teams.hpp"
 #include "sparse/multifrontal/host/install.hpp"
-#include "sparse/multifrontal/host/strip.hpp"
+#include "sparse/multifrontal/host/ldlt_panel.hpp"
 
 namespace felsic::detail::host {
 namespace {
-
-/// C -= A B in the patch at (i, j), whose sums stay in registers. The first `skipped` rows keep their values.
-template <int Columns, class T>
-void subtract_patch(Block<T> c, In<T> a, Operand<T> b, Index i, Index j, Index skipped) {
-  std::array<StripSum<T>, Columns> sums;
-  for (Index k = 0; k < a.columns; ++k) {
-    const Strip<T> strip = Strip<T>::load(a.data + i + k * a.column_step);
-    unrolled<Columns>([&](int q) { sums[q].add(strip, b.block(k, j + q)); });
-  }
-  unrolled<Columns>([&](int q) {
-    T* to = c.data + i + (j + q) * c.column_step;
-    (Strip<T>::load(to) - sums[q].total(b.conjugated).without_first(skipped)).store(to);
-  });
-}
-
-/// C -= A B in the columns from j on, `Columns` at a time and then fewer. The last patch of a column is moved
-/// up to end at the last row, and skips the rows that it shares with the one before, so no remainder loop is
-/// needed.
-template <int Columns, class T>
-void subtract_patches(Block<T> c, In<T> a, Operand<T> b, bool lower, Index j) {
-  for (; j + Columns <= c.columns; j += Columns) {
-    for (Index i = lower ? j : 0; i < c.rows; i += Strip<T>::size) {
-      const Index top = smaller(i, c.rows - Strip<T>::size);
-      subtract_patch<Columns>(c, a, b, top, j, i - top);
-    }
-  }
-  if constexpr (Columns > 1) subtract_patches<Columns * 2 / 3>(c, a, b, lower, j);
-}
-
-/// The same for a C with fewer rows than a strip, whose neighbours in memory may be another thread's.
-template <int Rows, class T>
-void subtract_short(Block<T> c, In<T> a, Operand<T> b, bool lower, Index i) {
-  if (i + Rows <= c.rows) {
-    for (Index j = 0; j < (lower ? smaller(i + Rows, c.columns) : c.columns); ++j) {
-      std::array<T, Rows> rest;
-      unrolled<Rows>([&](int r) { rest[r] = c.data[i + r + j * c.column_step]; });
-      for (Index k = 0; k < a.columns; ++k) {
-        const T factor = b(k, j);
-        unrolled<Rows>(
-            [&](int r) { rest[r] = minus_product(rest[r], a.data[i + r + k * a.column_step], factor); });
-      }
-      unrolled<Rows>([&](int r) { c.data[i + r + j * c.column_step] = rest[r]; });
-    }
-    i += Rows;
-  }
-  if constexpr (Rows > 1) subtract_short<Rows / 2>(c, a, b, lower, i);
-}
-
-/// C -= A B, for a C and an A that are stored by columns. With `lower`, it may leave out the upper triangle.
-template <class T>
-FELSIC_VECTORIZED void subtract_product(Block<T> c, In<T> a, Operand<T> b, bool lower = false) {
-  // A patch's sums take 12 of AVX2's 16 registers.
-  if (c.rows >= Strip<T>::size)
-    subtract_patches<6 / parts<T>>(c, a, b, lower, 0);
-  else
-    subtract_short<Strip<T>::size / 2>(c, a, b, lower, 0);
-}
-
-/// The columns that the blocked algorithms below take without a product.
-constexpr Index unblocked_columns = 4;
-
-/// The triangular solve X = X U⁻¹, left-looking in blocks of columns.
-template <class T>
-FELSIC_VECTORIZED void divide_by_upper(Block<T> x, Triangle<T> u) {
-  if (x.rows == 0) return;
-  for (Index first = 0; first < x.columns; first += unblocked_columns) {
-    const Range current{first, smaller(first + unblocked_columns, x.columns)};
-    const Range done{0, current.begin};
-    if (done.size() > 0)
-      subtract_product<T>(x.columns_in(current), x.columns_in(done), {u.block(done, current), u.conjugated});
-    for (Index j = current.begin; j < current.end; ++j) {
-      T* column = &x(0, j);
-      for (Index k = current.begin; k < j; ++k)
-        subtract_multiple(x.rows, &x(0, k), conjugate_if(u.conjugated, u.block(k, j)), column);
-      if (u.unit_diagonal) continue;
-      const T inverse = reciprocal(conjugate_if(u.conjugated, u.block(j, j)));
-      for (Index i = 0; i < x.rows; ++i) column[i] = column[i] * inverse;
-    }
-  }
-}
 
 /// Left-looking Cholesky in blocks of columns. Returns LAPACK's `info`.
 template <class T>
@@ -126,6 +44,21 @@ void factor_lu_pivot_rows(const Fronts<T>& fronts, const Front& front, FrontReco
 }
 
 template <class T>
+void factor_indefinite_front(const Fronts<T>& fronts, const Front& front, FrontRecords records,
+                             bool with_schur_update) {
+  const Range all_rows{0, front.order()};
+  for (const Range columns : Blocks(front.pivots, pivoting_panel)) {
+    const LdltPanel<T> panel(fronts, front, columns);
+    panel.factor_diagonal_block(records);
+    panel.solve(all_rows, records);
+    panel.update(all_rows, front.pivots);
+  }
+  if (with_schur_update)
+    subtract_with_d<T>(fronts.contribution(front), fronts.f21(front),
+                       fronts.u_transposed(front, fronts.f21(front), {0, front.pivots}), true);
+}
+
+template <class T>
 FELSIC_VECTORIZED void factor_front(const Fronts<T>& fronts, const Front& front, FrontRecords records,
                                     bool with_schur_update) {
   switch (fronts.kind) {
@@ -134,6 +67,8 @@ FELSIC_VECTORIZED void factor_front(const Fronts<T>& fronts, const Front& front,
       if (const int minor = factor_cholesky_in_blocks(fronts.f11(front)))
         return raise_atomically(records.outcome->not_positive, front.first + minor);
       break;
+    case FrontKind::ldlh:
+    case FrontKind::ldlt: return factor_indefinite_front(fronts, front, records, with_schur_update);
   }
   divide_by_upper(fronts.f21(front), fronts.u11(front));
   if (with_schur_update)
@@ -176,6 +111,33 @@ struct HostNarrowFactoring final : NarrowFactoring<T> {
       const Front& front = fronts.fronts[list.fronts[task]];
       factor_front(fronts, front, records, !is_heavy(front, heavy_from));
     });
+  }
+
+  // These fronts may be few and large, so threads share their tiles.
+  void factor_columns(Stream& stream, Fronts<T> fronts, FrontList list, Range columns,
+                      FrontRecords records) const override {
+    constexpr Index panel_elements = Index{pivoting_panel} * pivoting_panel;
+    for (Index first = columns.begin; first < columns.end; first += pivoting_panel) {
+      const Range own{first, smaller(first + pivoting_panel, columns.end)};
+      const auto for_each_tile = [&](auto visit) {
+        const Index cost = Index{list.tile_count} * list.tile_size * panel_elements / 8;
+        HostTeams::for_each_team(stream, list.tile_count, cost, [=](Team, Index task) {
+          const Tile tile = list.tiles[task];
+          const Front& front = fronts.fronts[tile.front];
+          if (first < front.pivots)
+            visit(LdltPanel<T>(fronts, front, own), list.rows_of(tile, {0, front.order()}));
+        });
+      };
+      HostTeams::for_each_team(stream, list.front_count, 8 * panel_elements * list.front_count,
+                               [=](Team, Index task) {
+                                 const Front& front = fronts.fronts[list.fronts[task]];
+                                 if (first < front.pivots)
+                                   LdltPanel<T>(fronts, front, own).factor_diagonal_block(records);
+                               });
+      for_each_tile([=](const LdltPanel<T>& panel, Range rows) { panel.solve(rows, records); });
+      if (own.end < columns.end)
+        for_each_tile([=](const LdltPanel<T>& panel, Range rows) { panel.update(rows, columns.end); });
+    }
   }
 };
 

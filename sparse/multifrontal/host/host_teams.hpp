@@ -18,6 +18,7 @@ struct HostTeams : HostRows {
     [[nodiscard]] static int warp() { return 0; }
     [[nodiscard]] static int lane() { return 0; }
     static void sync() {}
+    [[nodiscard]] static unsigned largest_in_warp(unsigned value) { return value; }
   };
 
   /// Into how many equal parts to cut each of `tasks` tasks of `size` lines, to keep the device busy.

@@ -13,7 +13,7 @@ class BlockNeighbours {
  public:
   BlockNeighbours(const Graph& graph, int size) : graph_(&graph), size_(size) {}
 
-  const std::vector<int>& of(int block) {
+  const std::vector<int>& operator()(int block) {
     all_.clear();
     for (int node = block * size_; node < (block + 1) * size_; ++node) {
       own_.clear();
@@ -55,7 +55,7 @@ int block_size_of(const Graph& graph) {
     for (int k = 0; k < samples; ++k) {
       const int block = static_cast<int>(random_bits(0, k) % blocks);
       entries += graph.offsets[(block + 1) * size] - graph.offsets[block * size] + size;
-      room += static_cast<double>(neighbours.of(block).size() + 1) * size * size;
+      room += static_cast<double>(neighbours(block).size() + 1) * size * size;
     }
     if (entries >= least_fullness * room) return size;
   }
@@ -63,27 +63,8 @@ int block_size_of(const Graph& graph) {
 }
 
 Graph graph_of_blocks(const Graph& graph, int size) {
-  const int blocks = graph.nodes() / size;
-  const Chunks chunks(blocks, std::ssize(graph.neighbours));
-  Graph result{.offsets = RawVector<int>(blocks + 1), .neighbours = {}};
-  std::vector<std::vector<int>> lists(chunks.count());
-  chunks.each([&](int chunk, int begin, int end) {
-    BlockNeighbours neighbours(graph, size);
-    std::vector<int> own;
-    for (int block = begin; block < end; ++block) {
-      const std::vector<int>& list = neighbours.of(block);
-      own.insert(own.end(), list.begin(), list.end());
-      result.offsets[block + 1] = static_cast<int>(list.size());
-    }
-    lists[chunk] = std::move(own);
-  });
-  result.offsets[0] = 0;
-  for (int block = 0; block < blocks; ++block) result.offsets[block + 1] += result.offsets[block];
-  result.neighbours.resize(result.offsets.back());
-  chunks.each([&](int chunk, int begin, int /*end*/) {
-    std::ranges::copy(lists[chunk], result.neighbours.begin() + result.offsets[begin]);
-  });
-  return result;
+  return graph_from(graph.nodes() / size, std::ssize(graph.neighbours),
+                    [&] { return BlockNeighbours(graph, size); });
 }
 
 }  // namespace felsic::detail

@@ -81,7 +81,7 @@ TEST(Escalation, AStallTriesAMaximumMatchingBeforeAHigherPrecision) {
 TEST(Escalation, AStricterThresholdFollowsAnUnstableLdlt) {
   const Attempt last_ldlt{Method::ldlt, last};
   const Attempt strict_ldlt{Method::ldlt, last, PivotStrategy::strict};
-  const Candidates left{.strict_threshold = true};
+  const Candidates left{.delayed_pivots = true};
   expect_moves({{"in the low precision", {Method::ldlt, low}, answer_stalled, left, last_ldlt},
                 {"in the last", last_ldlt, answer_stalled, left, strict_ldlt},
                 {"only once", strict_ldlt, answer_stalled, left, {}}});
