@@ -1,11 +1,11 @@
 target_sources(felsic PRIVATE
   block_reflector.cpp cholesky.cpp condition.cpp equilibration.cpp kernels.cpp ldlt.cpp lu.cpp qr.cpp residual.cpp
-  survey.cpp products/product.cpp
+  survey.cpp sytrf_storage.cpp products/product.cpp
   host/bands.cpp host/blas.cpp host/elementwise.cpp host/long_calls.cpp host/openblas.cpp host/panels.cpp host/pivoting.cpp
   host/indefinite.cpp host/residual.cpp host/substitution.cpp
   rank/pivoted_qr.cpp rank/qlp.cpp rank/weighted_qr.cpp rank/host/kernels.cpp
   routines/auxiliary.cpp routines/blas.cpp routines/cholesky.cpp routines/condition.cpp routines/convert.cpp
-  routines/inverses.cpp routines/lu.cpp routines/norms.cpp routines/qr.cpp
+  routines/inverses.cpp routines/ldlt.cpp routines/lu.cpp routines/norms.cpp routines/qr.cpp
   batched/algorithms.cpp batched/host/kernels.cpp batched/routines.cpp)
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE

@@ -116,6 +116,21 @@ struct AuxiliaryOver final : Auxiliary<T> {
     Loops::map(stream, b.layout(), [] FELSIC_SHARED(Index, Index) { return true; }, divide);
   }
 
+  void swap_after_blocks(Stream& stream, Block<T> l, const int* numbers, const T* below, Index width,
+                         bool backwards) const override {
+    const auto first_swap = [=] FELSIC_SHARED(Index j, Index) { return j + (below[j] == T(0) ? 1 : 2); };
+    const auto swap = [=] FELSIC_SHARED(Index j, Index, Index begin) {
+      const Index end = smaller(l.rows, ((j + 1) / width + 1) * width);
+      for (Index step = begin; step < end; ++step) {
+        const Index k = backwards ? begin + end - 1 - step : step;
+        const T displaced = l(k, j);
+        l(k, j) = l(numbers[k] - 1, j);
+        l(numbers[k] - 1, j) = displaced;
+      }
+    };
+    Loops::map(stream, {l.columns, 1}, first_swap, swap);
+  }
+
   void weigh_gram(Stream& stream, const T* tau, Block<T> gram, Block<T> t) const override {
     const auto store = [=] FELSIC_SHARED(Index i, Index j, T value) {
       gram(i, j) = -(tau[i] * value);

@@ -78,6 +78,15 @@ struct CholeskyPanel : Kernels<CholeskyPanel<T>> {
   virtual void factor(Stream& stream, Block<T> a, Pivots pivots) const = 0;
 };
 
+enum class SymmetricPivoting : std::uint8_t {
+  /// The device's choice, in which a block of order 2 may take two swaps.
+  any,
+  /// Bunch and Kaufman's, in which only the last row of a block is swapped.
+  partial,
+  /// Each row is swapped with itself, and D is diagonal.
+  none,
+};
+
 /// Where a panel of L D Lᴴ puts what its triangle cannot hold.
 template <class T>
 struct IndefiniteRecords {
@@ -86,6 +95,7 @@ struct IndefiniteRecords {
   bool is_hermitian;
   /// Row and column k are swapped with those that `numbers[k]` names, first to last.
   Pivots pivots;
+  SymmetricPivoting pivoting = SymmetricPivoting::any;
 };
 
 template <class T>
@@ -145,6 +155,10 @@ struct Auxiliary : Kernels<Auxiliary<T>> {
                               Mirroring* found) const = 0;
   /// B = D⁻¹ B; see `BlockDiagonal::divide`.
   virtual void divide_by_blocks(Stream& stream, BlockDiagonal<T> d, Real<T> stand_in, Block<T> b) const = 0;
+  /// Applies to each column j of L the swaps that come after its block of D and before the first multiple of
+  /// `width` above j + 1. `numbers` count from 1, and `below` is as in `BlockDiagonal`.
+  virtual void swap_after_blocks(Stream& stream, Block<T> l, const int* numbers, const T* below, Index width,
+                                 bool backwards) const = 0;
   /// From G = -VᴴV, makes G = diag(τ) VᴴV and T = diag(τ).
   virtual void weigh_gram(Stream& stream, const T* tau, Block<T> gram, Block<T> t) const = 0;
 };

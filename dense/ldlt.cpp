@@ -13,16 +13,20 @@ template <class T>
 void factor_ldlt(Product<T>& product, Block<T> a, IndefiniteRecords<T> records, Buffer<T>& workspace) {
   Stream& stream = product.stream();
   const auto& panel = kernels<IndefinitePanel<T>>(stream);
-  const Index strip = larger<Index>(stream.backend().tuning.lower_square, 32);
+  // A strip of the update also overwrites its square above the diagonal, which is wasted work.
+  constexpr Index widest_on_cpu = 256;
+  const Index square = stream.backend().tuning.lower_square;
+  const Index strip = square == unlimited ? widest_on_cpu : larger<Index>(square, 32);
   const Block<T> room = workspace.aligned(a.rows, panel.workspace_columns(stream, a.rows));
   for (Index first = 0; first < a.rows;) {
     Monitor::checkpoint();
     const Range rest{first, a.rows};
     const Block<T> w = room.rows_in({0, rest.size()});
     const Pivots pivots = records.pivots.from(first);
-    const Index count =
-        panel.factor(stream, a(rest, rest), w, {records.below + first, records.is_hermitian, pivots});
-    kernels<Pivoting<T>>(stream).swap_rows(stream, a(rest, {0, first}), pivots.swaps(count), false);
+    const Index count = panel.factor(stream, a(rest, rest), w,
+                                     {records.below + first, records.is_hermitian, pivots, records.pivoting});
+    if (records.pivoting != SymmetricPivoting::none)
+      kernels<Pivoting<T>>(stream).swap_rows(stream, a(rest, {0, first}), pivots.swaps(count), false);
     const Range done{first, first + count};
     for (Index begin = done.end; begin < a.rows; begin += strip) {
       const Range columns{begin, begin + smaller(strip, a.rows - begin)};
@@ -35,8 +39,7 @@ void factor_ldlt(Product<T>& product, Block<T> a, IndefiniteRecords<T> records, 
 }
 
 template <class T>
-void solve_ldlt(Product<T>& product, In<T> factors, BlockDiagonal<T> d, Real<T> stand_in, Block<T> b) {
-  const Triangle<T> l = unit_lower(factors);
+void solve_ldlt(Product<T>& product, Triangle<T> l, BlockDiagonal<T> d, Real<T> stand_in, Block<T> b) {
   solve_triangle(product, l, b);
   kernels<Auxiliary<T>>(product.stream()).divide_by_blocks(product.stream(), d, stand_in, b);
   solve_triangle(product, d.is_hermitian ? l.adjoint() : l.transposed(), b);
@@ -44,7 +47,7 @@ void solve_ldlt(Product<T>& product, In<T> factors, BlockDiagonal<T> d, Real<T> 
 
 #define FELSIC_INSTANTIATE(T)                       \
   template decltype(factor_ldlt<T>) factor_ldlt<T>; \
-  template decltype(solve_ldlt<T>) solve_ldlt<T>;
+  template void solve_ldlt(Product<T>&, Triangle<T>, BlockDiagonal<T>, Real<T>, Block<T>);
 FELSIC_EACH_PRECISION(FELSIC_INSTANTIATE)
 
 }  // namespace felsic::detail

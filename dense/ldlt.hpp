@@ -11,6 +11,11 @@ void factor_ldlt(Product<T>& product, Block<T> a, IndefiniteRecords<T> records, 
 
 /// B = (L D Lᴴ)⁻¹ B or (L D Lᵀ)⁻¹ B, without the permutation. A zero pivot counts as `stand_in`.
 template <class T>
-void solve_ldlt(Product<T>& product, In<T> factors, BlockDiagonal<T> d, Real<T> stand_in, Block<T> b);
+void solve_ldlt(Product<T>& product, Triangle<T> l, BlockDiagonal<T> d, Real<T> stand_in, Block<T> b);
+
+template <class T>
+void solve_ldlt(Product<T>& product, In<T> factors, BlockDiagonal<T> d, Real<T> stand_in, Block<T> b) {
+  solve_ldlt(product, unit_lower(factors), d, stand_in, b);
+}
 
 }  // namespace felsic::detail

@@ -96,7 +96,7 @@ class Elimination {
       const Column<T> own = evaluate(k);
       const Real<T> size = taxicab(own.diagonal);
       // NaN passes too, and is found by whoever uses the factors.
-      if (!(size < alpha * own.largest)) {
+      if (panel_.records.pivoting == SymmetricPivoting::none || !(size < alpha * own.largest)) {
         eliminate(k, own);
         continue;
       }

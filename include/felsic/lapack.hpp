@@ -4,6 +4,7 @@
 
 #include "felsic/device.hpp"
 #include "felsic/matrix.hpp"
+#include "felsic/solve.hpp"
 #include "felsic/types.hpp"
 
 namespace felsic {
@@ -43,6 +44,44 @@ FELSIC_API void potrs(const Queue& queue, Uplo uplo, View<const T> factor, View<
 /// `potrf` and then, if that returns 0, `potrs`.
 template <Scalar T>
 [[nodiscard]] FELSIC_API Index posv(const Queue& queue, Uplo uplo, View<T> a, View<T> b);
+
+/// A = L D Lᵀ or U D Uᵀ for a symmetric A, with Bunch and Kaufman's pivoting. D has blocks of order 1 and 2,
+/// and `pivots` is a column of n numbers, which are negative for a block of order 2. The other triangle is
+/// not touched. Returns 0, or the number of the first pivot met that is exactly zero; a solve then gives NaN.
+/// Each of these four takes a copy of A as workspace.
+template <Scalar T>
+[[nodiscard]] FELSIC_API Index sytrf(const Queue& queue, Uplo uplo, View<T> a, View<int> pivots);
+template <Scalar T>
+FELSIC_API void sytrs(const Queue& queue, Uplo uplo, View<const T> factors, View<const int> pivots,
+                      View<T> b);
+/// Likewise A = L D Lᴴ or U D Uᴴ for a Hermitian A, whose diagonal is taken to be real.
+template <Scalar T>
+[[nodiscard]] FELSIC_API Index hetrf(const Queue& queue, Uplo uplo, View<T> a, View<int> pivots);
+template <Scalar T>
+FELSIC_API void hetrs(const Queue& queue, Uplo uplo, View<const T> factors, View<const int> pivots,
+                      View<T> b);
+
+/// A = L D Lᵀ or Uᵀ D U with a diagonal D and no pivoting, which is stable only for special matrices, such as
+/// definite or diagonally dominant ones. Returns 0, or the number of the first zero pivot; the factors are
+/// meaningless from that column on.
+template <Scalar T>
+[[nodiscard]] FELSIC_API Index sytrf_nopiv(const Queue& queue, Uplo uplo, View<T> a);
+template <Scalar T>
+FELSIC_API void sytrs_nopiv(const Queue& queue, Uplo uplo, View<const T> factors, View<T> b);
+/// Likewise A = L D Lᴴ or Uᴴ D U.
+template <Scalar T>
+[[nodiscard]] FELSIC_API Index hetrf_nopiv(const Queue& queue, Uplo uplo, View<T> a);
+template <Scalar T>
+FELSIC_API void hetrs_nopiv(const Queue& queue, Uplo uplo, View<const T> factors, View<T> b);
+
+/// The inertia of the D of `hetrf`, or of a real `sytrf`. A pivot that is NaN counts as zero. Rounding can
+/// make it differ from A's, so it is never `certain`; `Solver::inertia` tests for that.
+template <Scalar T>
+[[nodiscard]] FELSIC_API Inertia heinertia(const Queue& queue, Uplo uplo, View<const T> factors,
+                                           View<const int> pivots);
+/// Likewise for the forms without pivoting: the signs of the diagonal's real parts.
+template <Scalar T>
+[[nodiscard]] FELSIC_API Inertia heinertia_nopiv(const Queue& queue, View<const T> factors);
 
 /// Overwrites a triangle with its inverse, or the factor of `potrf` with that triangle of A⁻¹. If the
 /// diagonal has a zero, they return the number of the first and change nothing.

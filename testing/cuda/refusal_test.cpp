@@ -47,6 +47,12 @@ TEST_P(Refusal, RoutinesThatWait) {
   EXPECT_REFUSES(potrf<T>(queue, Uplo::lower, a));
   EXPECT_REFUSES(potrs<T>(queue, Uplo::lower, a, b));
   EXPECT_REFUSES(posv<T>(queue, Uplo::lower, a, b));
+  EXPECT_REFUSES(sytrf<T>(queue, Uplo::lower, a, pivots));
+  EXPECT_REFUSES(sytrs<T>(queue, Uplo::lower, a, pivots, b));
+  EXPECT_REFUSES(hetrf_nopiv<T>(queue, Uplo::lower, a));
+  EXPECT_REFUSES(hetrs_nopiv<T>(queue, Uplo::lower, a, b));
+  EXPECT_REFUSES(heinertia<T>(queue, Uplo::lower, a, pivots));
+  EXPECT_REFUSES(heinertia_nopiv<T>(queue, a));
   EXPECT_REFUSES(trtri<T>(queue, Uplo::lower, Diag::unit, a));
   EXPECT_REFUSES(potri<T>(queue, Uplo::lower, a));
   EXPECT_REFUSES(gecon<T>(queue, Norm::one, a, 1));

@@ -15,4 +15,5 @@ felsic_add_test(
   norm_test.cpp
   qr_test.cpp
   reflector_test.cpp
-  schedules_test.cpp)
+  schedules_test.cpp
+  sytrf_test.cpp)

@@ -59,6 +59,21 @@ TEST_P(Arguments, OfLuAndCholesky) {
   EXPECT_REFUSED("a is on", getrf_nopiv(queue, elsewhere(2, 2)));
   EXPECT_REFUSED("factors is 2 x 3", getrs_nopiv(queue, Op::none, here(2, 3), a));
   EXPECT_REFUSED("b is 3 x 1", getrs_nopiv(queue, Op::none, a, here(3, 1)));
+  EXPECT_REFUSED("a is 2 x 3", sytrf(queue, Uplo::lower, here(2, 3), pivots({1, 2})));
+  EXPECT_REFUSED("a is on", hetrf(queue, Uplo::upper, elsewhere(2, 2), pivots({1, 2})));
+  EXPECT_REFUSED("pivots is 1 x 1", hetrf(queue, Uplo::lower, a, pivots({1})));
+  EXPECT_REFUSED("b is 3 x 1", sytrs(queue, Uplo::lower, a, pivots({1, 2}), here(3, 1)));
+  EXPECT_REFUSED("holds 3 in row 1, and must name a row from 1 to 2",
+                 sytrs(queue, Uplo::lower, a, pivots({3, 2}), a));
+  EXPECT_REFUSED("holds 0 in row 2, and must name a row from 1 to 2",
+                 hetrs(queue, Uplo::upper, a, pivots({1, 0}), a));
+  EXPECT_REFUSED("holds -1 in row 1, and must name a row from 2 to 2",
+                 hetrs(queue, Uplo::lower, a, pivots({-1, -1}), a));
+  EXPECT_REFUSED("in both rows of a block", hetrs(queue, Uplo::lower, a, pivots({1, -2}), a));
+  EXPECT_REFUSED("in both rows of a block", heinertia(queue, Uplo::upper, a, pivots({1, -1})));
+  EXPECT_REFUSED("a is 2 x 3", sytrf_nopiv(queue, Uplo::lower, here(2, 3)));
+  EXPECT_REFUSED("b is 3 x 1", hetrs_nopiv(queue, Uplo::lower, a, here(3, 1)));
+  EXPECT_REFUSED("factors is 2 x 3", heinertia_nopiv(queue, here(2, 3)));
   EXPECT_REFUSED("a is 2 x 3", potrf(queue, Uplo::lower, here(2, 3)));
   EXPECT_REFUSED("a is on", potrf(queue, Uplo::lower, elsewhere(2, 2)));
   EXPECT_REFUSED("factor is 2 x 3", potrs(queue, Uplo::lower, here(2, 3), a));

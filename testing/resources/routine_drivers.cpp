@@ -35,6 +35,12 @@ Index by_potri(const Queue& queue, View<double> a, View<int> /*pivots*/, View<do
   return info;
 }
 
+Index by_sytrf(const Queue& queue, View<double> a, View<int> pivots, View<double> b) {
+  const Index info = sytrf(queue, Uplo::upper, a, pivots);
+  sytrs<double>(queue, Uplo::upper, a, pivots, b);
+  return info;
+}
+
 /// Solves so many copies of the system, and answers with the last.
 Work in_batch(Index count, bool by_cholesky) {
   return [=](const Problem& problem, Caller& caller) {
@@ -143,6 +149,7 @@ std::vector<Driver> routine_drivers(const Stock& stock) {
        in_place([](auto& queue, auto a, auto, auto b) { return gels(queue, Op::none, a, b); })},
       {"getri", stock.indefinite, in_place(by_getri)},
       {"potri", stock.definite, in_place(by_potri)},
+      {"sytrf", stock.definite, in_place(by_sytrf)},
       {"batched gesv", member, in_batch(stock.sizes.batch, false)},
       {"batched posv", member, in_batch(stock.sizes.batch, true)},
       {"batched solve", member, in_checked_batch(stock.sizes.batch)},

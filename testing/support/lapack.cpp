@@ -12,6 +12,8 @@ using Getrs = void(const char* op, const int* n, const int* rhs, const void* a, 
 using Gesv = void(const int* n, const int* rhs, void* a, const int* lda, int* pivots, void* b, const int* ldb,
                   int* info);
 using Potrf = void(const char* uplo, const int* n, void* a, const int* lda, int* info, std::size_t);
+using Sytrf = void(const char* uplo, const int* n, void* a, const int* lda, int* pivots, void* work,
+                   const int* lwork, int* info, std::size_t);
 using Geqrf = void(const int* m, const int* n, void* a, const int* lda, void* tau, void* work,
                    const int* lwork, int* info);
 using Unmqr = void(const char* side, const char* op, const int* m, const int* n, const int* k, const void* a,
@@ -36,6 +38,8 @@ Getrf sgetrf_, dgetrf_, cgetrf_, zgetrf_;
 Getrs sgetrs_, dgetrs_, cgetrs_, zgetrs_;
 Gesv sgesv_, dgesv_, cgesv_, zgesv_;
 Potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
+Sytrf ssytrf_, dsytrf_, csytrf_, zsytrf_, chetrf_, zhetrf_;
+Getrs ssytrs_, dsytrs_, csytrs_, zsytrs_, chetrs_, zhetrs_;
 Geqrf sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_;
 Unmqr sormqr_, dormqr_, cunmqr_, zunmqr_;
 Ungqr sorgqr_, dorgqr_, cungqr_, zungqr_;
@@ -131,6 +135,26 @@ int potrf(Uplo uplo, View<T> a) {
   int info = 0;
   pick<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)(letter(uplo, "LU"), &size.rows, a.data(), &size.ld, &info, 1);
   return info;
+}
+
+template <Scalar T>
+int sytrf(bool is_hermitian, Uplo uplo, View<T> a, View<int> pivots) {
+  const Sizes size(a.shape());
+  const auto routine =
+      pick<T>(ssytrf_, dsytrf_, is_hermitian ? chetrf_ : csytrf_, is_hermitian ? zhetrf_ : zsytrf_);
+  return with_workspace<T>([&](auto... work) {
+    routine(letter(uplo, "LU"), &size.rows, a.data(), &size.ld, pivots.data(), work..., 1);
+  });
+}
+
+template <Scalar T>
+void sytrs(bool is_hermitian, Uplo uplo, View<const T> factors, View<const int> pivots, View<T> b) {
+  const auto [n, rhs, ldb] = Sizes(b.shape());
+  const int lda = factors.ld();
+  int info = 0;
+  const auto routine =
+      pick<T>(ssytrs_, dsytrs_, is_hermitian ? chetrs_ : csytrs_, is_hermitian ? zhetrs_ : zsytrs_);
+  routine(letter(uplo, "LU"), &n, &rhs, factors.data(), &lda, pivots.data(), b.data(), &ldb, &info, 1);
 }
 
 template <Scalar T>
@@ -252,6 +276,8 @@ int mixed_gesv(View<T> a, View<int> pivots, View<const T> b, View<T> x, void* wo
   template void getrs(View<const T>, View<const int>, View<T>);                         \
   template int gesv(View<T>, View<int>, View<T>);                                       \
   template int potrf(Uplo, View<T>);                                                    \
+  template int sytrf(bool, Uplo, View<T>, View<int>);                                   \
+  template void sytrs(bool, Uplo, View<const T>, View<const int>, View<T>);             \
   template void geqrf(View<T>, View<T>);                                                \
   template void unmqr(Side, Op, View<const T>, View<const T>, View<T>);                 \
   template void ungqr(View<T>, View<const T>);                                          \

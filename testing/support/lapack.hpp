@@ -21,6 +21,12 @@ int gesv(View<T> a, View<int> pivots, View<T> b);
 template <Scalar T>
 int potrf(Uplo uplo, View<T> a);
 
+/// Or hetrf and hetrs. Returns `info`.
+template <Scalar T>
+int sytrf(bool is_hermitian, Uplo uplo, View<T> a, View<int> pivots);
+template <Scalar T>
+void sytrs(bool is_hermitian, Uplo uplo, View<const T> factors, View<const int> pivots, View<T> b);
+
 template <Scalar T>
 void geqrf(View<T> a, View<T> tau);
 template <Scalar T>
