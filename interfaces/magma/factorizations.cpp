@@ -1,4 +1,4 @@
-// LU, Cholesky and QR.
+// LU, Cholesky, LDLᵀ and QR.
 #include "interfaces/magma/routine.hpp"
 #include "interfaces/magma/vectors.hpp"
 #include "magma_v2.h"
@@ -26,6 +26,13 @@ bool answers_query(Argument<T*> work, Int lwork, Index least) {
     *work = static_cast<RealOf<T>>(std::max<Index>(
         {1, least + (least > largest ? least / 1024 : 0), std::min(least * block_size, largest)}));
   return lwork == -1;
+}
+
+Index give_inertia(Call& call, const Inertia& inertia, Argument<int*> dneig) {
+  const Vector<int> counts{static_cast<int>(inertia.positive), static_cast<int>(inertia.negative),
+                           static_cast<int>(inertia.zero)};
+  call.upload<int>(counts, call.column(dneig, counts.rows()));
+  return 0;
 }
 
 template <class T>
@@ -71,6 +78,8 @@ Index apply_q(Call& call, Argument<magma_side_t> side, Argument<magma_trans_t> t
 #define FELSIC_EACH "interfaces/magma/each/lu.hpp"
 #include "felsic_magma/each_precision.h"
 #define FELSIC_EACH "interfaces/magma/each/cholesky.hpp"
+#include "felsic_magma/each_precision.h"
+#define FELSIC_EACH "interfaces/magma/each/ldlt.hpp"
 #include "felsic_magma/each_precision.h"
 #define FELSIC_EACH "interfaces/magma/each/qr.hpp"
 #include "felsic_magma/each_precision.h"

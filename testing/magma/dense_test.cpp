@@ -1,3 +1,5 @@
+#include "magma_lapack.h"
+#include "testing/dense/indefinite.hpp"
 #include "testing/magma/fixture.hpp"
 
 namespace felsic::test {
@@ -7,6 +9,14 @@ constexpr int m = 50;
 constexpr int n = 37;
 constexpr int order = 6;
 constexpr int count = 3;
+/// The negative eigenvalues of an indefinite matrix of order n.
+constexpr int negative = 12;
+
+std::array<int, 3> fetched_counts(const int* on_device, magma_queue_t queue) {
+  std::array<int, 3> counts{};
+  magma_getvector(3, sizeof(int), on_device, 1, counts.data(), 1, queue);
+  return counts;
+}
 
 /// Copies of one matrix, side by side, that pass for MAGMA's array of pointers.
 template <class Theirs>
@@ -38,6 +48,8 @@ FELSIC_ON_EVERY_DEVICE(Magma);
 
 // NOLINTBEGIN(readability-duplicate-include)
 #define FELSIC_EACH "testing/magma/each/factorizations.hpp"
+#include "felsic_magma/each_precision.h"
+#define FELSIC_EACH "testing/magma/each/indefinite.hpp"
 #include "felsic_magma/each_precision.h"
 #define FELSIC_EACH "testing/magma/each/mixed.hpp"
 #include "felsic_magma/each_precision.h"

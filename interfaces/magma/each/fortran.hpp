@@ -36,6 +36,29 @@ FORTRAN(FELSIC_NAME(magmaf_, potri), FELSIC_NAME(magma_, potri), uplo, n, A, lda
 FORTRAN(FELSIC_NAME(magmaf_, potri_gpu), FELSIC_NAME(magma_, potri_gpu), uplo, n, dA, ldda, info)
 FORTRAN(FELSIC_NAME(magmaf_, trtri), FELSIC_NAME(magma_, trtri), uplo, diag, n, A, lda, info)
 FORTRAN(FELSIC_NAME(magmaf_, trtri_gpu), FELSIC_NAME(magma_, trtri_gpu), uplo, diag, n, dA, ldda, info)
+FORTRAN(FELSIC_HE(magmaf_, trf), FELSIC_HE(magma_, trf), uplo, n, A, lda, ipiv, info)
+FORTRAN(FELSIC_HE(magmaf_, trf_gpu), FELSIC_HE(magma_, trf_gpu), uplo, n, dA, ldda, ipiv, info)
+FORTRAN(FELSIC_HE(magmaf_, trs_gpu), FELSIC_HE(magma_, trs_gpu), uplo, n, nrhs, dA, ldda, ipiv, dB, lddb,
+        info, queue)
+FORTRAN(FELSIC_HE(magmaf_, sv), FELSIC_HE(magma_, sv), uplo, n, nrhs, A, lda, ipiv, B, ldb, info)
+FORTRAN(FELSIC_HE(magmaf_, trf_nopiv), FELSIC_HE(magma_, trf_nopiv), uplo, n, A, lda, info)
+FORTRAN(FELSIC_HE(magmaf_, trf_nopiv_gpu), FELSIC_HE(magma_, trf_nopiv_gpu), uplo, n, dA, ldda, info)
+FORTRAN(FELSIC_HE(magmaf_, trs_nopiv_gpu), FELSIC_HE(magma_, trs_nopiv_gpu), uplo, n, nrhs, dA, ldda, dB,
+        lddb, info)
+FORTRAN(FELSIC_HE(magmaf_, sv_nopiv_gpu), FELSIC_HE(magma_, sv_nopiv_gpu), uplo, n, nrhs, dA, ldda, dB, lddb,
+        info)
+#if FELSIC_IS_COMPLEX
+FORTRAN(FELSIC_SY(magmaf_, trf_nopiv_gpu), FELSIC_SY(magma_, trf_nopiv_gpu), uplo, n, dA, ldda, info)
+FORTRAN(FELSIC_SY(magmaf_, trs_nopiv_gpu), FELSIC_SY(magma_, trs_nopiv_gpu), uplo, n, nrhs, dA, ldda, dB,
+        lddb, info)
+FORTRAN(FELSIC_SY(magmaf_, sv_nopiv_gpu), FELSIC_SY(magma_, sv_nopiv_gpu), uplo, n, nrhs, dA, ldda, dB, lddb,
+        info)
+#endif
+FORTRAN(FELSIC_SI(magmablasf_, inertia), FELSIC_SI(magmablas_, inertia), uplo, n, dA, ldda, ipiv, dneig,
+        queue)
+FORTRAN(FELSIC_NAME(magmablasf_, diinertia), FELSIC_NAME(magmablas_, diinertia), n, dA, ldda, dneig, queue)
+FORTRAN(FELSIC_HE(magmaf_get_, trf_nb), FELSIC_HE(magma_get_, trf_nb), n)
+FORTRAN(FELSIC_HE(magmaf_get_, trf_nopiv_nb), FELSIC_HE(magma_get_, trf_nopiv_nb), n)
 FORTRAN(FELSIC_NAME(magmaf_, geqrf), FELSIC_NAME(magma_, geqrf), m, n, A, lda, tau, work, lwork, info)
 FORTRAN(FELSIC_NAME(magmaf_, geqrf2_gpu), FELSIC_NAME(magma_, geqrf2_gpu), m, n, dA, ldda, tau, info)
 FORTRAN(FELSIC_NAME(magmaf_, geqrf_gpu), FELSIC_NAME(magma_, geqrf_gpu), m, n, dA, ldda, tau, dT, info)

@@ -6,6 +6,7 @@
 #define LOW PICK(s,s,c,c)
 #define MIXED PICK(s,ds,c,zc)
 #define HERMITIAN PICK(ssy,dsy,che,zhe)
+#define INDEFINITE PICK(ssi,dsi,che,zhe)
 #define UNITARY PICK(sor,dor,cun,zun)
 #define REAL_RESULT PICK(s,d,sc,dz)
 #define LANHE PICK(lansy,lansy,lanhe,lanhe)

@@ -135,6 +135,78 @@ subroutine NAME(magmaf_,LETTER,trtri_gpu)(uplo, diag, n, dA, ldda, info)
   integer :: n, ldda, info
   integer(8) :: dA
 end
+subroutine NAME(magmaf_,HERMITIAN,trf)(uplo, n, A, lda, ipiv, info)
+  character :: uplo
+  integer :: n, lda, ipiv(*), info
+  SCALAR :: A(*)
+end
+subroutine NAME(magmaf_,HERMITIAN,trf_gpu)(uplo, n, dA, ldda, ipiv, info)
+  character :: uplo
+  integer :: n, ldda, ipiv(*), info
+  integer(8) :: dA
+end
+subroutine NAME(magmaf_,HERMITIAN,trs_gpu)(uplo, n, nrhs, dA, ldda, ipiv, dB, lddb, info, queue)
+  character :: uplo
+  integer :: n, nrhs, ldda, ipiv(*), lddb, info
+  integer(8) :: dA, dB, queue
+end
+subroutine NAME(magmaf_,HERMITIAN,sv)(uplo, n, nrhs, A, lda, ipiv, B, ldb, info)
+  character :: uplo
+  integer :: n, nrhs, lda, ipiv(*), ldb, info
+  SCALAR :: A(*), B(*)
+end
+subroutine NAME(magmaf_,HERMITIAN,trf_nopiv)(uplo, n, A, lda, info)
+  character :: uplo
+  integer :: n, lda, info
+  SCALAR :: A(*)
+end
+subroutine NAME(magmaf_,HERMITIAN,trf_nopiv_gpu)(uplo, n, dA, ldda, info)
+  character :: uplo
+  integer :: n, ldda, info
+  integer(8) :: dA
+end
+subroutine NAME(magmaf_,HERMITIAN,trs_nopiv_gpu)(uplo, n, nrhs, dA, ldda, dB, lddb, info)
+  character :: uplo
+  integer :: n, nrhs, ldda, lddb, info
+  integer(8) :: dA, dB
+end
+subroutine NAME(magmaf_,HERMITIAN,sv_nopiv_gpu)(uplo, n, nrhs, dA, ldda, dB, lddb, info)
+  character :: uplo
+  integer :: n, nrhs, ldda, lddb, info
+  integer(8) :: dA, dB
+end
+#if IS_COMPLEX
+subroutine NAME(magmaf_,LETTER,sytrf_nopiv_gpu)(uplo, n, dA, ldda, info)
+  character :: uplo
+  integer :: n, ldda, info
+  integer(8) :: dA
+end
+subroutine NAME(magmaf_,LETTER,sytrs_nopiv_gpu)(uplo, n, nrhs, dA, ldda, dB, lddb, info)
+  character :: uplo
+  integer :: n, nrhs, ldda, lddb, info
+  integer(8) :: dA, dB
+end
+subroutine NAME(magmaf_,LETTER,sysv_nopiv_gpu)(uplo, n, nrhs, dA, ldda, dB, lddb, info)
+  character :: uplo
+  integer :: n, nrhs, ldda, lddb, info
+  integer(8) :: dA, dB
+end
+#endif
+integer function NAME(magmablasf_,INDEFINITE,inertia)(uplo, n, dA, ldda, ipiv, dneig, queue)
+  character :: uplo
+  integer :: n, ldda, ipiv(*)
+  integer(8) :: dA, dneig, queue
+end
+integer function NAME(magmablasf_,LETTER,diinertia)(n, dA, ldda, dneig, queue)
+  integer :: n, ldda
+  integer(8) :: dA, dneig, queue
+end
+integer function NAME(magmaf_get_,HERMITIAN,trf_nb)(n)
+  integer :: n
+end
+integer function NAME(magmaf_get_,HERMITIAN,trf_nopiv_nb)(n)
+  integer :: n
+end
 subroutine NAME(magmaf_,LETTER,geqrf)(m, n, A, lda, tau, work, lwork, info)
   integer :: m, n, lda, lwork, info
   SCALAR :: A(*), tau(*), work(*)

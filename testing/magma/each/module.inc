@@ -14,6 +14,7 @@
 #define THEN call
 #define HOST(got, wanted) call expect(info == 0 .and. maxval(abs(got - (wanted))) < 1e-4, 'each/module.inc', __LINE__)
 #define DEVICE(got, wanted) call F(getmatrix)(n, n, got, n, fetched, n, queue); HOST(fetched, wanted)
+#define COUNTS(p, q, r) call magmaf_sgetvector(3, dT, 1, words, 1, queue); HOST(1.*transfer(words, [0]), (/p, q, r/))
 #endif
 
 subroutine NAME(test_,LETTER,)()
@@ -22,6 +23,7 @@ subroutine NAME(test_,LETTER,)()
   real(KIND_OF), parameter :: unit = 1, root = sqrt(20.)
   SCALAR, dimension(n, n) :: a, b, x, lu, inverse, q, qr, h, g, fetched
   SCALAR :: tau(n), work(n)
+  real :: words(3)
   magma_devptr_t :: dA, dB, dX, dX2, dT, last
   integer :: ipiv(n), info, iter, nb
 
@@ -34,7 +36,8 @@ subroutine NAME(test_,LETTER,)()
   qr = M(-root, 2/(4 + root), -18/root, 16/root)
   nb = NAME(magmaf_get_,LETTER,geqrf_nb)(n, n)
   call expect(min(NAME(magmaf_get_,LETTER,getrf_nb)(n, n), NAME(magmaf_get_,LETTER,getri_nb)(n), &
-                  NAME(magmaf_get_,LETTER,potrf_nb)(n)) > 0, 'block sizes', __LINE__)
+                  NAME(magmaf_get_,LETTER,potrf_nb)(n), NAME(magmaf_get_,HERMITIAN,trf_nb)(n), &
+                  NAME(magmaf_get_,HERMITIAN,trf_nopiv_nb)(n)) > 0, 'block sizes', __LINE__)
   call expect(F(malloc_cpu)(last, n) == 0, 'malloc_cpu', __LINE__)
   call expect(magmaf_free_cpu(last) == 0, 'free_cpu', __LINE__)
   call expect(F(malloc_pinned)(last, n) == 0, 'malloc_pinned', __LINE__)
@@ -87,6 +90,32 @@ subroutine NAME(test_,LETTER,)()
   DEVICE(dB, x)
   THEN F(potri_gpu)('l', n, dA, n, info)
   DEVICE(dA, M(0.3125, -0.125, 2., 0.25))
+  FIRST HE(sv)('u', n, n, h, n, ipiv, g, n, info)
+  HOST(g, x)
+  FIRST HE(sv_nopiv_gpu)('l', n, n, dA, n, dB, n, info)
+  DEVICE(dB, x)
+  FIRST HE(trf)('l', n, h, n, ipiv, info)
+  HOST(h, lu)
+  FIRST HE(trf_nopiv)('l', n, h, n, info)
+  HOST(h, lu)
+  FIRST HE(trf_gpu)('l', n, dA, n, ipiv, info)
+  THEN HE(trs_gpu)('l', n, n, dA, n, ipiv, dB, n, info, queue)
+  DEVICE(dB, x)
+  info = NAME(magmablasf_,INDEFINITE,inertia)('l', n, dA, n, ipiv, dT, queue)
+  COUNTS(2, 0, 0)
+  FIRST HE(trf_nopiv_gpu)('u', n, dA, n, info)
+  THEN HE(trs_nopiv_gpu)('u', n, n, dA, n, dB, n, info)
+  DEVICE(dB, x)
+  SET(-a, dA)
+  info = B(diinertia)(n, dA, n, dT, queue)
+  COUNTS(0, 2, 0)
+#if IS_COMPLEX
+  FIRST F(sysv_nopiv_gpu)('u', n, n, dA, n, dB, n, info)
+  DEVICE(dB, x)
+  FIRST F(sytrf_nopiv_gpu)('l', n, dA, n, info)
+  THEN F(sytrs_nopiv_gpu)('l', n, n, dA, n, dB, n, info)
+  DEVICE(dB, x)
+#endif
   FIRST F(trtri)('l', 'u', n, h, n, info)
   HOST(h, M(4, -2, 2, 5))
   FIRST F(trtri_gpu)('u', 'u', n, dA, n, info)

@@ -91,6 +91,45 @@ FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, trtri_expert_gpu_work),
    void* host_work, magma_int_t* lwork_host, void* device_work, magma_int_t* lwork_device,
    magma_queue_t* queues))
 
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_, trf),
+  (magma_uplo_t uplo, magma_int_t n, FELSIC_T* A, magma_int_t lda, magma_int_t* ipiv, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_, trf_gpu),
+  (magma_uplo_t uplo, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_int_t* ipiv, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_, trs_gpu),
+  (magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, const FELSIC_T* dA, magma_int_t ldda,
+   const magma_int_t* ipiv, FELSIC_T* dB, magma_int_t lddb, magma_int_t* info, magma_queue_t queue))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_, sv),
+  (magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, FELSIC_T* A, magma_int_t lda, magma_int_t* ipiv,
+   FELSIC_T* B, magma_int_t ldb, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_, trf_nopiv),
+  (magma_uplo_t uplo, magma_int_t n, FELSIC_T* A, magma_int_t lda, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_, trf_nopiv_gpu),
+  (magma_uplo_t uplo, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_, trs_nopiv_gpu),
+  (magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, const FELSIC_T* dA, magma_int_t ldda, FELSIC_T* dB,
+   magma_int_t lddb, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_, sv_nopiv_gpu),
+  (magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, FELSIC_T* dA, magma_int_t ldda, FELSIC_T* dB,
+   magma_int_t lddb, magma_int_t* info))
+#if FELSIC_IS_COMPLEX
+FELSIC_ROUTINE(magma_int_t, FELSIC_SY(magma_, trf_nopiv_gpu),
+  (magma_uplo_t uplo, magma_int_t n, FELSIC_T* dA, magma_int_t ldda, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_SY(magma_, trs_nopiv_gpu),
+  (magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, const FELSIC_T* dA, magma_int_t ldda, FELSIC_T* dB,
+   magma_int_t lddb, magma_int_t* info))
+FELSIC_ROUTINE(magma_int_t, FELSIC_SY(magma_, sv_nopiv_gpu),
+  (magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, FELSIC_T* dA, magma_int_t ldda, FELSIC_T* dB,
+   magma_int_t lddb, magma_int_t* info))
+#endif
+/* dneig gets the numbers of positive, negative and zero eigenvalues of D. */
+FELSIC_ROUTINE(magma_int_t, FELSIC_SI(magmablas_, inertia),
+  (magma_uplo_t uplo, magma_int_t n, const FELSIC_T* dA, magma_int_t ldda, const magma_int_t* ipiv, int* dneig,
+   magma_queue_t queue))
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magmablas_, diinertia),
+  (magma_int_t n, const FELSIC_T* dA, magma_int_t ldda, int* dneig, magma_queue_t queue))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_get_, trf_nb), (magma_int_t n))
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magma_get_, trf_nopiv_nb), (magma_int_t n))
+
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, geqrf),
   (magma_int_t m, magma_int_t n, FELSIC_T* A, magma_int_t lda, FELSIC_T* tau, FELSIC_T* work,
    magma_int_t lwork, magma_int_t* info))

@@ -13,6 +13,10 @@
 #define FELSIC_NAME(a, b) FELSIC_PICK(a##s##b, a##d##b, a##c##b, a##z##b)
 /* dsy, zhe */
 #define FELSIC_HE(a, b) FELSIC_PICK(a##ssy##b, a##dsy##b, a##che##b, a##zhe##b)
+/* dsy, zsy */
+#define FELSIC_SY(a, b) FELSIC_PICK(a##ssy##b, a##dsy##b, a##csy##b, a##zsy##b)
+/* dsi, zhe */
+#define FELSIC_SI(a, b) FELSIC_PICK(a##ssi##b, a##dsi##b, a##che##b, a##zhe##b)
 /* dor, zun */
 #define FELSIC_UN(a, b) FELSIC_PICK(a##sor##b, a##dor##b, a##cun##b, a##zun##b)
 /* d, dz */

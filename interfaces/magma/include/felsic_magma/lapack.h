@@ -25,6 +25,23 @@ void FELSIC_NAME(lapackf77_, posv)(
 void FELSIC_NAME(lapackf77_, potri)(
   const char* uplo, const magma_int_t* n, FELSIC_T* A, const magma_int_t* lda, magma_int_t* info)
   FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, potri));
+void FELSIC_HE(lapackf77_, trf)(
+  const char* uplo, const magma_int_t* n, FELSIC_T* A, const magma_int_t* lda, magma_int_t* ipiv,
+  FELSIC_T* work, const magma_int_t* lwork, magma_int_t* info) FELSIC_MAGMA_SYMBOL(FELSIC_HE(, trf));
+void FELSIC_HE(lapackf77_, trs)(
+  const char* uplo, const magma_int_t* n, const magma_int_t* nrhs, const FELSIC_T* A, const magma_int_t* lda,
+  const magma_int_t* ipiv, FELSIC_T* B, const magma_int_t* ldb, magma_int_t* info)
+  FELSIC_MAGMA_SYMBOL(FELSIC_HE(, trs));
+void FELSIC_HE(lapackf77_, sv)(
+  const char* uplo, const magma_int_t* n, const magma_int_t* nrhs, FELSIC_T* A, const magma_int_t* lda,
+  magma_int_t* ipiv, FELSIC_T* B, const magma_int_t* ldb, FELSIC_T* work, const magma_int_t* lwork,
+  magma_int_t* info) FELSIC_MAGMA_SYMBOL(FELSIC_HE(, sv));
+#if FELSIC_IS_COMPLEX
+void FELSIC_SY(lapackf77_, sv)(
+  const char* uplo, const magma_int_t* n, const magma_int_t* nrhs, FELSIC_T* A, const magma_int_t* lda,
+  magma_int_t* ipiv, FELSIC_T* B, const magma_int_t* ldb, FELSIC_T* work, const magma_int_t* lwork,
+  magma_int_t* info) FELSIC_MAGMA_SYMBOL(FELSIC_SY(, sv));
+#endif
 void FELSIC_NAME(lapackf77_, trtri)(
   const char* uplo, const char* diag, const magma_int_t* n, FELSIC_T* A, const magma_int_t* lda,
   magma_int_t* info) FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, trtri));
