@@ -23,6 +23,15 @@ std::vector<int> exponents_towards_one(const std::vector<ExponentRange>& lines, 
   return exponents;
 }
 
+bool take_balancing_pass(const std::vector<ExponentRange>& columns, std::vector<int>& exponents) {
+  const std::vector<int> before = exponents;
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    const int excess = columns[j].all_zero() ? 0 : columns[j].highest + exponents[j];
+    exponents[j] = std::clamp(exponents[j] - excess / 2, -exponent_reach / 2, exponent_reach / 2);
+  }
+  return exponents != before;
+}
+
 std::vector<int> exponents_of_tall(const std::vector<ExponentRange>& columns) {
   ExponentRange whole;
   for (const ExponentRange& column : columns) whole.merge(column);
@@ -62,19 +71,11 @@ void Equilibration<T>::scale_symmetrically(In<T> a, std::span<const T> diagonal,
 // halves the exponents that are left, so a few passes cover the whole range of double.
 template <class T>
 void Equilibration<T>::balance(In<T> a, const SymmetrySurvey& symmetry) {
-  constexpr int most_passes = 12;
   std::vector<int> exponents(a.rows);
   auto columns = survey_.finite_exponents(a, false, "A");
   zero_line_ = first_zero_line(columns, "row");
-  for (int pass = 0; pass < most_passes; ++pass) {
-    const std::vector<int> before = exponents;
-    for (Index j = 0; j < a.columns; ++j) {
-      const int excess = columns[j].all_zero() ? 0 : columns[j].highest + exponents[j];
-      exponents[j] = std::clamp(exponents[j] - excess / 2, -exponent_reach / 2, exponent_reach / 2);
-    }
-    if (exponents == before) break;
+  for (int pass = 0; pass < most_balancing_passes && take_balancing_pass(columns, exponents); ++pass)
     columns = survey_.exponents(a, exponents_.upload(exponents));
-  }
   adopt(a, exponents, exponents, columns, 0);
   matrix_.is_mirrored = symmetry.is_exact;
 }

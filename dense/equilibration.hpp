@@ -25,6 +25,12 @@ template <class T>
 int symmetric_exponent(T element) {
   return -exponent_of(element) / 2;
 }
+/// Each pass of `take_balancing_pass` halves the distance to balance, and exponents span at most 2¹².
+inline constexpr int most_balancing_passes = 12;
+/// A pass of Ruiz's scaling of a symmetric matrix, whose `columns` were surveyed with the rows scaled by
+/// `exponents`. Returns whether any of those has changed.
+FELSIC_EXPORT bool take_balancing_pass(const std::vector<ExponentRange>& columns,
+                                       std::vector<int>& exponents);
 /// Whether an element may underflow, given its `exponent_of` after scaling. The true exponent of a subnormal
 /// element is up to 52 lower than its `exponent_of`.
 inline bool may_underflow(Index exponent) { return exponent - 52 < -exponent_reach; }

@@ -11,14 +11,7 @@ template <class T>
 WorkingPrecision DistributedSystem<T>::analyse() {
   // The survey comes first, since it refuses NaN and infinity.
   const std::vector<ExponentRange> rows = row_ranges();
-  require(options_.method != Method::cholesky || has_cholesky(),
-          "MUMPS has no Cholesky for complex matrices; use the method lu");
-  const auto find_asymmetry = [&] {
-    std::string place = asymmetry();
-    return place.empty() ? std::nullopt : std::optional(std::move(place));
-  };
-  chosen_ = resolve_square_method(has_cholesky() ? options_.method : Method::lu,
-                                  {is_complex<T>, find_asymmetry, [&] { return scale_for_cholesky(); }});
+  chosen_ = choose_method();
   if (!info(method()).needs_hermitian) scale_for_general_method(method(), rows);
 
   const bool has_factors = !chosen_.defect && order() > 0;
@@ -28,6 +21,28 @@ WorkingPrecision DistributedSystem<T>::analyse() {
   const WorkingPrecision precision = resolve(facts, options_, Placement{Queue(), {}}).precision;
   if (has_factors) prepare_engine(this->first_attempt(precision));
   return precision;
+}
+
+template <class T>
+SquareMethod DistributedSystem<T>::choose_method() {
+  const Method wanted = options_.method;
+  require(wanted != Method::cholesky || has_cholesky(),
+          "MUMPS has no Cholesky for complex matrices; use the method lu");
+  require(wanted != Method::ldlt || has_ldlt(),
+          "ScaLAPACK has no LDLT, so the method ldlt needs a sparse matrix over MPI; use the method lu");
+  if (wanted == Method::lu) return {wanted};
+  const std::string place = asymmetry();
+  if (wanted == Method::ldlt) {
+    require(place.empty(), "LDLT needs a symmetric matrix{}, and A is not: compare {} with its mirror image",
+            is_complex<T> ? " over MPI, where MUMPS has no Hermitian form" : "", place);
+    return {wanted};
+  }
+  const auto find_asymmetry = [&] { return place.empty() ? std::nullopt : std::optional(place); };
+  SquareMethod chosen =
+      resolve_square_method(has_cholesky() ? wanted : Method::lu,
+                            {is_complex<T>, find_asymmetry, [&] { return scale_for_cholesky(); }});
+  if (chosen.method == Method::cholesky) return chosen;
+  return {has_ldlt() && place.empty() ? Method::ldlt : Method::lu};
 }
 
 template <class T>
@@ -59,17 +74,37 @@ std::optional<Breakdown> DistributedSystem<T>::scale_for_cholesky() {
 template <class T>
 void DistributedSystem<T>::scale_for_general_method(Method method, const std::vector<ExponentRange>& rows) {
   chosen_ = {method};
-  row_exponents_ = exponents_towards_one(rows, -exponent_reach, exponent_reach);
-  int highest = row_exponents_.empty() ? 0 : std::ranges::max(row_exponents_);
-  team().reduce(&highest, 1, [](int& most, int other) { most = larger(most, other); });
-  const std::vector<ExponentRange> columns = column_ranges(row_exponents_);
-  column_exponents_ = exponents_towards_one(columns, 0, room_for_columns(highest));
+  const std::vector<ExponentRange> columns =
+      method == Method::ldlt ? find_symmetric_scales() : find_unsymmetric_scales(rows);
   adopt_scales(columns);
 
   const Index zero_row = first_row([&](Index i) { return rows[i].all_zero(); });
   const Index zero_column = first_row([&](Index j) { return columns[j].all_zero(); });
   if (zero_column < order()) chosen_.defect = singular_by(text("column {} is zero", zero_column + 1));
   if (zero_row < order()) chosen_.defect = singular_by(text("row {} is zero", zero_row + 1));
+}
+
+template <class T>
+std::vector<ExponentRange> DistributedSystem<T>::find_unsymmetric_scales(
+    const std::vector<ExponentRange>& rows) {
+  row_exponents_ = exponents_towards_one(rows, -exponent_reach, exponent_reach);
+  int highest = row_exponents_.empty() ? 0 : std::ranges::max(row_exponents_);
+  team().reduce(&highest, 1, [](int& most, int other) { most = larger(most, other); });
+  std::vector<ExponentRange> columns = column_ranges(row_exponents_);
+  column_exponents_ = exponents_towards_one(columns, 0, room_for_columns(highest));
+  return columns;
+}
+
+template <class T>
+std::vector<ExponentRange> DistributedSystem<T>::find_symmetric_scales() {
+  row_exponents_.assign(owners_.count(), 0);
+  std::vector<ExponentRange> columns = column_ranges(row_exponents_);
+  for (int pass = 0; pass < most_balancing_passes; ++pass) {
+    if (!team().any(take_balancing_pass(columns, row_exponents_))) break;
+    columns = column_ranges(row_exponents_);
+  }
+  column_exponents_ = row_exponents_;
+  return columns;
 }
 
 template <class T>

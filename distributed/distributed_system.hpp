@@ -8,7 +8,7 @@
 
 namespace felsic::detail {
 
-/// What the systems of a dense and of a sparse matrix over MPI share: the tests for Cholesky, and the scales.
+/// What the systems of a dense and of a sparse matrix over MPI share: the choice of method, and the scales.
 /// Each rank holds a run of the rows of every vector. Whatever touches A or its factors is collective.
 template <class T>
 class DistributedSystem : public System<T> {
@@ -34,7 +34,10 @@ class DistributedSystem : public System<T> {
   [[nodiscard]] ProblemMap map_for(Op op) const override { return square_map(op, owners_.count()); }
 
   [[nodiscard]] Candidates candidates() const override {
-    return {.general_method = general_method(options_.method)};
+    Candidates left{.general_method = general_method(options_.method)};
+    // A matrix that was taken for Cholesky is symmetric, even if it is not definite.
+    if (left.general_method && has_ldlt() && method() == Method::cholesky) left.general_method = Method::ldlt;
+    return left;
   }
   std::optional<Breakdown> prepare(const Attempt& attempt) final;
   Factorization<T>& make_factorization(const Attempt& attempt) final {
@@ -53,9 +56,11 @@ class DistributedSystem : public System<T> {
   virtual std::vector<T> diagonal() = 0;
   virtual void scale(std::span<const int> row_exponents, std::span<const int> column_exponents) = 0;
 
-  /// The name of a place where A is not Hermitian, or nothing; the same on every rank.
+  /// The name of a place where A lacks the symmetry that the engine can use, or nothing; the same on every
+  /// rank. ScaLAPACK needs a Hermitian matrix, and MUMPS one that equals its transpose.
   virtual std::string asymmetry() = 0;
   [[nodiscard]] virtual bool has_cholesky() const { return true; }
+  [[nodiscard]] virtual bool has_ldlt() const { return false; }
   /// For a sparse matrix, by an analysis of the engine's.
   virtual std::optional<FactorCost> predict_cost() { return std::nullopt; }
   /// The engine's factorization of the scaled matrix, which is not empty.
@@ -75,9 +80,14 @@ class DistributedSystem : public System<T> {
     [[nodiscard]] FactorInfo info() const override { return {}; }
   };
 
+  /// Throws if the method that the caller named cannot take A. For Cholesky it leaves A scaled.
+  SquareMethod choose_method();
   /// Scales A symmetrically, and returns any sign that it is not positive definite.
   std::optional<Breakdown> scale_for_cholesky();
   void scale_for_general_method(Method method, const std::vector<ExponentRange>& rows);
+  // Both set the exponents, and return the ranges of the columns with the rows scaled.
+  std::vector<ExponentRange> find_unsymmetric_scales(const std::vector<ExponentRange>& rows);
+  std::vector<ExponentRange> find_symmetric_scales();
   void adopt_scales(const std::vector<ExponentRange>& columns);
   /// The first row of the whole matrix for which `is_bad(local row)` holds, or else the order.
   [[nodiscard]] Index first_row(const std::function<bool(Index)>& is_bad) const;

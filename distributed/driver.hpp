@@ -16,8 +16,8 @@ inline void check_shared_options(const Team& team, const Options& options) {
       !(options.device && options.device->is_gpu()) && !(options.queue && options.queue->device().is_gpu()),
       "a solve over MPI runs on CPUs, and cannot use a GPU");
   require(options.method == Method::automatic || options.method == Method::lu ||
-              options.method == Method::cholesky,
-          "a solve over MPI has the methods lu and cholesky, and not {}", name(options.method));
+              options.method == Method::cholesky || options.method == Method::ldlt,
+          "a solve over MPI has the methods lu, cholesky and ldlt, and not {}", name(options.method));
   if (options.triangle)
     throw OptionError("triangle", " is not an option over MPI, where a dense solver takes it as an argument");
   if (has_null_space(options)) throw OptionError("null_space", " is not an option over MPI");
@@ -25,7 +25,7 @@ inline void check_shared_options(const Team& team, const Options& options) {
   if (has_ordering(options))
     throw OptionError("ordering", " is not an option over MPI, where MUMPS chooses it");
   if (options.progress) throw OptionError("progress", " is not an option over MPI");
-  // The choice between the two is all that `automatic` leaves open here.
+  // The choice among the three is all that `automatic` leaves open here.
   Options named = options;
   if (named.method == Method::automatic) named.method = Method::lu;
   check_applicable(named, Family::direct, MatrixForm::dense);

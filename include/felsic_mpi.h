@@ -1,8 +1,8 @@
 // Felsic's solvers over MPI, for C99 and later. docs/mpi.md is the manual.
 //
 // They return the statuses of felsic.h, and leave their causes in `felsic_last_error`. Every function but
-// `felsic_mpi_get_report` is collective, and returns the same status on every rank. The methods are LU
-// and Cholesky, so the options of the Krylov methods are refused.
+// `felsic_mpi_get_report` is collective, and returns the same status on every rank. The methods are LU,
+// Cholesky and, for a sparse matrix, LDLT, so the options of the Krylov methods are refused.
 #pragma once
 
 // NOLINTBEGIN(modernize-*): this is C

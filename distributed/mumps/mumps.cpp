@@ -15,6 +15,9 @@ namespace {
 
 enum Job : std::int8_t { end_job = -2, begin_job = -1, analyse_job = 1, factor_job = 2, solve_job = 3 };
 
+/// The values of SYM. For complex matrices too, symmetric means equal to the transpose.
+enum Symmetry : std::uint8_t { unsymmetric = 0, definite = 1, indefinite = 2 };
+
 // Places in MUMPS's arrays: each is one less than its number in the manual.
 enum Control : std::uint8_t {
   error_stream = 0,
@@ -53,6 +56,11 @@ constexpr std::array failed_allocations{-5, -7, -13, -19};
 constexpr std::array short_workspaces{-8, -9, -11, -14, -17, -20};
 constexpr int most_spare_percent = 1 << 20;
 
+Symmetry symmetry_for(Method method) {
+  if (method == Method::cholesky) return definite;
+  return method == Method::ldlt ? indefinite : unsymmetric;
+}
+
 bool is_among(int code, std::span<const int> codes) { return std::ranges::count(codes, code) > 0; }
 
 /// MUMPS gives a large count in millions, with a minus sign.
@@ -69,14 +77,14 @@ class MumpsIn final : public Mumps<High> {
       : team_(&team),
         a_(&a),
         owners_(owners),
-        definite_(method == Method::cholesky),
+        symmetry_(symmetry_for(method)),
         my_rows_(owners.globals()),
         vectors_(stream, team) {
     for (int& row : my_rows_) ++row;
     state_.comm_fortran = MPI_Comm_c2f(team.communicator());
     // The first rank works too.
     state_.par = 1;
-    state_.sym = definite_ ? 1 : 0;
+    state_.sym = symmetry_;
     check(run(begin_job));
     for (const Control silenced : {error_stream, warning_stream, statistics_stream, print_level})
       state_.icntl[silenced] = 0;
@@ -94,7 +102,7 @@ class MumpsIn final : public Mumps<High> {
     const Pattern& a = *a_;
     for (Index i = 0; i < a.rows; ++i) {
       for (int k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
-        if (definite_ && columns[a.indices[k]] >= my_rows_[i]) break;
+        if (symmetry_ != unsymmetric && columns[a.indices[k]] >= my_rows_[i]) break;
         rows_.push_back(my_rows_[i]);
         columns_.push_back(columns[a.indices[k]] + 1);
       }
@@ -111,12 +119,12 @@ class MumpsIn final : public Mumps<High> {
     // Where there is little fill to save, PORD takes quadratic time, and on a full matrix it ends the
     // process.
     constexpr double flops_that_repay_an_edge = 10'000;
-    const auto edges = static_cast<double>(definite_ ? given : given / 2);
+    const auto edges = static_cast<double>(symmetry_ == unsymmetric ? given / 2 : given);
     if (this->entries > 4 * given && this->flops > flops_that_repay_an_edge * edges)
       analyse_by(own_choice_of_ordering);
   }
 
-  // With strict pivoting, LU takes only pivots near the largest in their columns.
+  // With strict pivoting, LU and LDLᵀ take only pivots near the largest in their columns.
   void set_pivoting(PivotStrategy pivoting) override {
     state_.cntl[0] = pivoting == PivotStrategy::strict ? strict_threshold : usual_threshold_;
   }
@@ -124,7 +132,7 @@ class MumpsIn final : public Mumps<High> {
   std::optional<Breakdown> factor() override {
     const ScaledRows<High>& a = *a_;
     // MUMPS was given the first entries of each row: all of them for LU, and those up to the diagonal for
-    // Cholesky.
+    // Cholesky and LDLᵀ.
     for (Index place = 0, k = 0; place < std::ssize(values_); ++place, ++k) {
       const Index i = rows_[place] - my_rows_.front();
       if (place == 0 || rows_[place] != rows_[place - 1]) k = a.offsets[i];
@@ -136,7 +144,8 @@ class MumpsIn final : public Mumps<High> {
     const int code = run_with_room(factor_job);
     const bool singular = code == numerically_singular || code == structurally_singular;
     const std::string where = in_precision(precision_of<Low>);
-    if (definite_ && (singular || code == not_positive || (code >= 0 && state_.infog[negative_pivots] > 0))) {
+    if (symmetry_ == definite &&
+        (singular || code == not_positive || (code >= 0 && state_.infog[negative_pivots] > 0))) {
       // MUMPS goes on past a negative pivot, and stops only at a zero.
       const double least = singular ? 0 : std::fabs(state_.rinfog[least_pivot]);
       return Breakdown{Status::not_positive_definite, text("a pivot is not positive{}", where),
@@ -218,7 +227,7 @@ class MumpsIn final : public Mumps<High> {
   const Team* team_;
   const ScaledRows<High>* a_;
   Axis owners_;
-  bool definite_;
+  Symmetry symmetry_;
   bool has_memory_ = false;
   Real<Low> usual_threshold_ = 0;
   // As MUMPS counts, from 1.

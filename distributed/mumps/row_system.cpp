@@ -116,7 +116,7 @@ std::string RowSystem<T>::asymmetry() {
   std::optional<Place> found;
   visit_pattern(a, [&](Index i, int k) {
     const auto diagonals = [&] { return DiagonalPair<T>{by_row[i], by_column[a_->indices[k]]}; };
-    if (!found && !mirrors(a.values[k], transpose.at(i, a.indices[k]), diagonals))
+    if (!found && !mirrors(a.values[k], conjugate(transpose.at(i, a.indices[k])), diagonals))
       found = {owners_.global(i), a.indices[k]};
   });
   return team().first(found ? found->name() : "");

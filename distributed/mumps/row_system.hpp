@@ -30,6 +30,7 @@ class RowSystem final : public DistributedSystem<T> {
   [[nodiscard]] Candidates candidates() const override {
     Candidates left = Base::candidates();
     left.strict_engine = Engine::mumps;
+    left.strict_threshold = this->method() == Method::ldlt;
     return left;
   }
   void describe(const Attempt& attempt, const std::optional<FactorInfo>& factors,
@@ -66,6 +67,7 @@ class RowSystem final : public DistributedSystem<T> {
   }
   std::string asymmetry() override;
   [[nodiscard]] bool has_cholesky() const override { return !is_complex<T>; }
+  [[nodiscard]] bool has_ldlt() const override { return true; }
   std::optional<FactorCost> predict_cost() override;
   Mumps<T>& engine_for(const Attempt& attempt) override;
   void prepare_engine(const Attempt& attempt) override { engine_for(attempt); }

@@ -47,8 +47,9 @@ class FELSIC_API DenseSolver {
   std::unique_ptr<State> state_;
 };
 
-/// LU or, for a real matrix, Cholesky by MUMPS. Each rank has a run of the rows of A, B and X, of any length,
-/// which follows that of the rank before. The columns are numbered as in the whole of A, which is copied.
+/// LU by MUMPS, or its LDLᵀ for a matrix that equals its transpose, or its Cholesky for a real one. Each rank
+/// has a run of the rows of A, B and X, of any length, which follows that of the rank before. The columns are
+/// numbered as in the whole of A, which is copied.
 template <DoubleScalar T>
 class FELSIC_API SparseSolver {
  public:

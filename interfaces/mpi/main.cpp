@@ -42,8 +42,10 @@ void trim_help(CLI::App& solve) {
        {"--device", "--precond", "--restart", "--shadow-dimension", "--block-size", "--guess"})
     solve.get_option(hidden)->group("");
   solve.get_option("--method")
-      ->option_text("TEXT:{auto,cholesky,lu} [auto]")
-      ->description("auto takes cholesky for a Hermitian positive definite matrix, and else lu");
+      ->option_text("TEXT:{auto,cholesky,ldlt,lu} [auto]")
+      ->description(
+          "auto takes cholesky for a Hermitian positive definite matrix, ldlt for another sparse symmetric "
+          "one, and else lu");
   solve.get_option("--tol")->description("Stop at this |b - Ax| / |b|. By default full accuracy");
   solve.get_option("--max-iter")
       ->description("The most steps of iterative refinement, the first solve included");
@@ -63,7 +65,7 @@ ExitCode run(int argc, char** argv) {
       "felsic-mpi");
   SolveArguments arguments;
   CLI::App* solve = app.add_subcommand(
-      "solve", "Solve a square A X = B by lu or cholesky on CPUs, and report how good X is");
+      "solve", "Solve a square A X = B by lu, cholesky or ldlt on CPUs, and report how good X is");
   declare(*solve, arguments);
   trim_help(*solve);
   const std::array commands{Command{solve, [&] { return solve_over_mpi(team, arguments); }}};

@@ -182,8 +182,13 @@ SolveRequest request_over_mpi(const SolveArguments& arguments) {
   SolveRequest request = request_for(arguments);
   // The distributed solvers would refuse these too, but only after the ranks had read A.
   const Route route = request.route_for({.rows = 1, .columns = 1, .entries = 1});
-  require(route.family == Family::direct && route.method != Method::qr && route.method != Method::ldlt,
-          "felsic-mpi has the methods lu and cholesky; ldlt, qr and the Krylov methods are in felsic solve");
+  require(route.family == Family::direct && route.method != Method::qr,
+          "felsic-mpi has the methods lu, cholesky and ldlt; qr and the Krylov methods are in felsic solve");
+  if (route.method == Method::ldlt) {
+    require(request.form != MatrixForm::dense,
+            "ScaLAPACK has no LDLT, so --method ldlt needs sparse storage");
+    request.form = MatrixForm::sparse;
+  }
   return request;
 }
 

@@ -25,8 +25,9 @@ std::optional<Attempt> by_general_method(Attempt attempt, const Candidates& left
 /// A Hermitian matrix with a positive diagonal is only presumed to be definite, and an indefinite one would
 /// break Cholesky in every precision. So another method comes first, in the same precision.
 std::optional<Attempt> as_indefinite(const Attempt& attempt, const Candidates& left) {
+  if (attempt.method != Method::cholesky) return std::nullopt;
   std::optional<Attempt> next = by_general_method(attempt, left);
-  if (next && left.ldlt && attempt.method == Method::cholesky) next->method = Method::ldlt;
+  if (next && left.ldlt) next->method = Method::ldlt;
   return next;
 }
 
@@ -104,8 +105,9 @@ std::optional<Attempt> next_attempt(const Attempt& last, const Outcome& outcome,
     case defect: return in_higher_precision(last);
     case breakdown:
       if (const auto next = as_indefinite(last, left)) return next;
-      if (const auto next = with_delayed_pivots(last, left)) return next;
       if (const auto next = in_higher_precision(last)) return next;
+      if (const auto next = by_general_method(last, left)) return next;
+      if (const auto next = with_delayed_pivots(last, left)) return next;
       return by_qr(last, left);
     case breakdown_by_rounding:
       if (const auto next = in_higher_precision(last)) return next;

@@ -71,10 +71,14 @@ static void test_sparse(int rank) {
   double x[2] = {row_sums[rank], 0};
   felsic_matrix in_place = felsic_dense(FELSIC_COMPLEX, 1, 1, x, 1);
   felsic_mpi_solver* solver = NULL;
-  CHECK(felsic_mpi_create_sparse(&solver, MPI_COMM_WORLD, &rows, NULL) == FELSIC_OK);
+  felsic_options options = felsic_default_options();
+  options.method = FELSIC_LDLT;
+  felsic_report report = {.size = sizeof report};
+  CHECK(felsic_mpi_create_sparse(&solver, MPI_COMM_WORLD, &rows, &options) == FELSIC_OK);
   CHECK(felsic_mpi_refactor_sparse(solver, &rows) == FELSIC_OK);
   CHECK(felsic_mpi_solve_sparse(solver, FELSIC_ADJOINT, &in_place, &in_place) == FELSIC_OK);
   CHECK(fabs(x[0]) < 1e-15 && fabs(x[1] - 1) < 1e-15);
+  CHECK(felsic_mpi_get_report(solver, &report) == FELSIC_OK && report.method == FELSIC_LDLT);
   CHECK_FAILS(felsic_mpi_solve_sparse(solver, 0, rank == 1 ? NULL : &in_place, &in_place),
               FELSIC_INVALID_ARGUMENT, "b is null");
   if (rank == 2) indices[1] = 9;

@@ -73,6 +73,18 @@ TEST_F(MpiCommand, ReadsEveryKindOfFile) {
   EXPECT_TRUE(contains(piped.err, "2, with scalapack"));
 }
 
+TEST_F(MpiCommand, FactorsASymmetricIndefiniteMatrixByLdlt) {
+  save("kkt.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 4\n1 1 4\n2 2 3\n3 1 1\n3 2 2\n");
+  save("hermitian.mtx", "%%MatrixMarket matrix array complex hermitian\n2 2\n4 0\n1 2\n-5 0\n");
+  expect_as_on_one_machine(2, "kkt.mtx --method ldlt --storage sparse");
+  for (const std::string flags : {"--method ldlt", "--storage sparse"}) {
+    const Json report = Json::parse(output_of(on(3, "solve kkt.mtx --json " + flags)));
+    EXPECT_EQ(report.at("method"), "ldlt");
+    EXPECT_EQ(report.at("engine"), "mumps");
+  }
+  expect_one_message(on(2, "solve hermitian.mtx --method ldlt"), 2, "MUMPS has no Hermitian form");
+}
+
 TEST_F(MpiCommand, TheDefaultRightHandSideComesFromMergedEntries) {
   const std::string header = "%%MatrixMarket matrix coordinate real general\n2 2 4\n";
   save("cancel.mtx", header + "1 1 1\n1 2 1e30\n1 2 -1e30\n2 2 1\n");
@@ -126,7 +138,8 @@ TEST_F(MpiCommand, AnErrorEndsEveryRankWithOneMessage) {
                      "both.mtx: (2, 3) and (3, 2) are both stored");
   expect_one_message(on(2, "solve tall.mtx"), 2, "must be square");
   expect_one_message(on(2, "solve A.mtx --device gpu"), 2, "uses CPUs");
-  expect_one_message(on(2, "solve A.mtx --method cg"), 2, "lu and cholesky");
+  expect_one_message(on(2, "solve A.mtx --method cg"), 2, "lu, cholesky and ldlt");
+  expect_one_message(on(2, "solve A.mtx --method ldlt --storage dense"), 2, "needs sparse storage");
   expect_one_message(on(2, "solve A.mtx --method lu --restart 5"), 2, "--restart is only for");
   for (const std::string other : {"--help", "solve A.mtx --bogus", "solve A.mtx --storage sparse"})
     expect_one_message(on(1, "solve A.mtx : -n 1 felsic-mpi " + other), 2, "the same arguments (on rank 1)");

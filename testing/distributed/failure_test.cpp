@@ -43,9 +43,12 @@ TEST(FailureOverMpi, RefusesWhatTheEnginesCannotDo) {
     const auto make = [&](const Options& options) { AnySolver<double>(layout, a, options); };
     EXPECT_TRUE(refused("needs a symmetric matrix, and A is not: compare row 2",
                         [&] { make({.method = Method::cholesky}); }));
+    EXPECT_TRUE(refused(layout.is_sparse() ? "LDLT needs a symmetric matrix, and A is not: compare row 2"
+                                           : "ScaLAPACK has no LDLT",
+                        [&] { make({.method = Method::ldlt}); }));
     EXPECT_TRUE(refused("triangle is not an option", [&] { make({.triangle = Uplo::lower}); }));
     EXPECT_TRUE(refused("null_space is not an option", [&] { make({.null_space = View<const double>()}); }));
-    EXPECT_TRUE(refused("lu and cholesky, and not qr", [&] { make({.method = Method::qr}); }));
+    EXPECT_TRUE(refused("lu, cholesky and ldlt, and not qr", [&] { make({.method = Method::qr}); }));
     EXPECT_TRUE(refused("rcond is only for the method qr", [&] { make({.rcond = 0.1}); }));
     EXPECT_TRUE(refused("ordering is not an option", [&] { make({.ordering = Ordering::amd}); }));
     EXPECT_TRUE(refused("progress is not an option",
@@ -58,6 +61,10 @@ TEST(FailureOverMpi, RefusesWhatTheEnginesCannotDo) {
   const auto complex = uniform<std::complex<double>>(4, 4);
   EXPECT_TRUE(refused("no Cholesky for complex",
                       [&] { AnySolver<std::complex<double>>({}, complex, {.method = Method::cholesky}); }));
+  EXPECT_TRUE(refused("MUMPS has no Hermitian form", [&] {
+    AnySolver<std::complex<double>>({}, positive_definite<std::complex<double>>(MatrixType::uniform, 4),
+                                    {.method = Method::ldlt});
+  }));
   EXPECT_TRUE(refused("MPI_COMM_NULL", [&] { Dense(MPI_COMM_NULL, {}); }));
 }
 

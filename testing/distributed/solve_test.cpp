@@ -66,7 +66,7 @@ TEST(OverMpi, CholeskyGivesTheOneMachineAnswer) {
       const auto [x, report] = solver.solve(b, op);
       EXPECT_TRUE(truly_solved<T>(report, a, x, b, op));
       EXPECT_TRUE(took_fast_path(report));
-      EXPECT_EQ(report.method, layout.is_sparse() && !std::floating_point<T> ? Method::lu : Method::cholesky);
+      EXPECT_EQ(report.method == Method::cholesky, !layout.is_sparse() || std::floating_point<T>);
       EXPECT_TRUE(near<T>(x, solve<T>(operated<T>(a, op), b).x, 1000));
     }
   });
@@ -98,20 +98,111 @@ TEST(OverMpi, AMatrixThatIsSymmetricButForRoundingGetsCholesky) {
   }
 }
 
-TEST(OverMpi, AnIndefiniteMatrixGoesToLuUnlessCholeskyIsRequired) {
+TEST(OverMpi, AnIndefiniteMatrixGoesToLuOrLdltUnlessCholeskyIsRequired) {
   for (const Layout& layout : all_layouts()) {
     SCOPED_TRACE(layout);
     const Matrix<double> b = uniform<double>(50, 1);
     Matrix<double> heavy = shifted_hermitian<double>(50, 2);
     heavy(40, 3) = heavy(3, 40) = 1e200;
     for (const Matrix<double>& a : {shifted_hermitian<double>(50, 0.6), std::move(heavy)}) {
-      EXPECT_EQ(expect_solved_on<double>(layout, a, b).method, Method::lu);
+      EXPECT_EQ(expect_solved_on<double>(layout, a, b).method,
+                layout.is_sparse() ? Method::ldlt : Method::lu);
       const auto [x, report] =
           AnySolver<double>(layout, a, {.precision = Precision::mixed, .method = Method::cholesky}).solve(b);
       EXPECT_EQ(report.status, Status::not_positive_definite);
       EXPECT_TRUE(std::isnan(x(49, 0)));
     }
   }
+}
+
+/// [0 Bᵀ; B H], with a tridiagonal H. It equals its transpose, also if it is complex.
+template <class T>
+Matrix<T> sparse_saddle_point(Index constraints) {
+  const Index n = 3 * constraints;
+  const Matrix<T> values = uniform<T>(n, 3);
+  Matrix<T> a(n, n);
+  for (Index k = constraints; k < n; ++k) {
+    a(k, k) = values(k, 0) + 4.0;
+    if (k > constraints) a(k, k - 1) = a(k - 1, k) = values(k, 1);
+    a(k, k % constraints) = a(k % constraints, k) = values(k, 2) + 2.0;
+  }
+  return a;
+}
+
+std::vector<Layout> sparse_layouts() {
+  std::vector<Layout> layouts = all_layouts();
+  std::erase_if(layouts, [](const Layout& layout) { return !layout.is_sparse(); });
+  return layouts;
+}
+
+TEST(OverMpi, LdltSolvesASaddlePointSystemWithFewerEntriesThanLu) {
+  in_each(sparse_layouts(), []<class T>(const Layout& layout) {
+    for (const Index constraints : {1, 40}) {
+      const Matrix<T> a = sparse_saddle_point<T>(constraints);
+      const Matrix<T> b = uniform<T>(a.rows(), 2);
+      const Report by_lu = expect_solved_on<T>(layout, a, b, {.method = Method::lu});
+      for (const Method method : {Method::ldlt, Method::automatic}) {
+        AnySolver<T> solver(layout, a, {.precision = Precision::mixed, .method = method});
+        for (const Op op : every_op) {
+          const auto [x, report] = solver.solve(b, op);
+          EXPECT_TRUE(truly_solved<T>(report, a, x, b, op));
+          EXPECT_TRUE(took_fast_path(report));
+          EXPECT_EQ(report.method, Method::ldlt);
+          EXPECT_LT(report.factor_entries, by_lu.factor_entries);
+        }
+      }
+    }
+  });
+}
+
+TEST(OverMpi, LdltScalesSymmetricallyAndRefactors) {
+  in_each(sparse_layouts(), []<class T>(const Layout& layout) {
+    Matrix<T> a = sparse_saddle_point<T>(14);
+    Matrix<T> b = uniform<T>(42, 1);
+    AnySolver<T> solver(layout, a, mixed);
+    scale<T>(a, 600);
+    for (Index k = 0; k < 42; ++k) {
+      for (const View<T> line : {row<T>(a, k), column<T>(a, k), row<T>(b, k)})
+        scale<T>(line, scattered_exponent(k, 4));
+    }
+    for (const Method method : {Method::ldlt, Method::lu}) {
+      if (method == Method::lu) a(0, 14) *= 2;
+      solver.refactor(a);
+      const auto [x, report] = solver.solve(b);
+      EXPECT_TRUE(truly_solved<T>(report, a, x, b));
+      EXPECT_TRUE(took_fast_path(report));
+      EXPECT_EQ(report.method, method);
+    }
+  });
+}
+
+TEST(OverMpi, LdltEscalatesToDoublePrecisionAndThenToLuUnlessItIsNamed) {
+  in_each(sparse_layouts(), []<class T>(const Layout& layout) {
+    const Options named{.precision = Precision::mixed, .method = Method::ldlt};
+    const Matrix<T> b = uniform<T>(12, 1);
+    Matrix<T> a(12, 12);
+    for (Index k = 0; k < 12; ++k) a(k, k) = -1;
+    a(2, 9) = a(9, 2) = 1 + 1e-10;
+    const Report by_double = expect_solved_on<T>(layout, a, b);
+    EXPECT_EQ(by_double.method, Method::ldlt);
+    EXPECT_EQ(by_double.factor_precision, double_precision);
+
+    a(2, 9) = a(9, 2) = 1;
+    for (const Options& options : {named, mixed}) {
+      const Report singular = AnySolver<T>(layout, a, options).solve(b).report;
+      EXPECT_EQ(singular.status, Status::singular);
+      EXPECT_EQ(singular.method, options.method == Method::ldlt ? Method::ldlt : Method::lu);
+    }
+    a(5, 5) = 0;
+    EXPECT_EQ(AnySolver<T>(layout, a, named).solve(b).report.reason, "the matrix is singular: row 6 is zero");
+  });
+}
+
+TEST(OverMpi, ASparseComplexHermitianMatrixGoesToLu) {
+  using T = std::complex<double>;
+  for (const Layout& layout : sparse_layouts())
+    EXPECT_EQ(expect_solved_on<T>(layout, shifted_hermitian<T>(20, 0.6), uniform<T>(20, 1)).method,
+              Method::lu);
 }
 
 TEST(OverMpi, EscalatesWhereRefinementStalls) {

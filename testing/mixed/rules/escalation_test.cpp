@@ -87,6 +87,13 @@ TEST(Escalation, AStricterThresholdFollowsAnUnstableLdlt) {
                 {"only once", strict_ldlt, answer_stalled, left, {}}});
 }
 
+TEST(Escalation, LuFollowsLdltOnlyInTheLastPrecision) {
+  const Attempt last_ldlt{Method::ldlt, last};
+  expect_moves({{"in the low precision", {Method::ldlt, low}, breakdown, {Method::lu}, last_ldlt},
+                {"a breakdown", last_ldlt, breakdown, {Method::lu}, Attempt{Method::lu, last}},
+                {"a stall", last_ldlt, answer_stalled, {Method::lu}, Attempt{Method::lu, last}}});
+}
+
 TEST(Escalation, StrictPivotingFollowsAnUnstableLu) {
   const Attempt by_mumps{Method::lu, last, PivotStrategy::standard, Engine::mumps};
   const Attempt strict_mumps{Method::lu, last, PivotStrategy::strict, Engine::mumps};
