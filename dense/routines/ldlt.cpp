@@ -46,7 +46,10 @@ LdltOutcome factor_lower(Stream& stream, Block<T> a, bool is_hermitian, Symmetri
   factor_ldlt<T>(product, factors, {below.array(n), is_hermitian, pivots, pivoting}, workspace);
   if (pivoting != SymmetricPivoting::none) to_sytrf_storage(stream, factors, swaps.data(), below.data());
   kernels<Auxiliary<T>>(stream).copy_band(stream, factors, lower_band, a);
-  LdltOutcome outcome{{download(stream, swaps.data(), n), {}}, download(stream, pivots.first_zero)};
+  // Filled member by member, since GCC 12 destroys a nested aggregate twice if a later initializer throws.
+  LdltOutcome outcome;
+  outcome.first_zero = download(stream, pivots.first_zero);
+  outcome.pivots.swaps = download(stream, swaps.data(), n);
   for (const T element : download(stream, below.data(), n))
     outcome.pivots.begins_pair.push_back(element != T(0));
   return outcome;
