@@ -30,7 +30,6 @@ class RowSystem final : public DistributedSystem<T> {
   [[nodiscard]] Candidates candidates() const override {
     Candidates left = Base::candidates();
     left.strict_engine = Engine::mumps;
-    left.strict_threshold = this->method() == Method::ldlt;
     return left;
   }
   void describe(const Attempt& attempt, const std::optional<FactorInfo>& factors,
