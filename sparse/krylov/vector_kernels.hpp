@@ -162,8 +162,8 @@ struct SparseJudgeOver final : SparseJudge<T> {
       if (has_reached(*found, k + 1)) return;
       const Index j = a.indices[k];
       const auto diagonals = [&] { return DiagonalPair<T>{a.at(i, i), a.at(j, j)}; };
-      if (!mirrors(a.values[k], conjugate_if(!conjugated, a.at(j, i)), diagonals))
-        raise_atomically(*found, k + 1);
+      const T image = j == i ? a.values[k] : a.at(j, i);
+      if (!mirrors(a.values[k], conjugate_if(!conjugated, image), diagonals)) raise_atomically(*found, k + 1);
     };
     Loops::for_each(stream, a.entries > few * few ? few : 0, [=] FELSIC_SHARED(Index back) {
       const int k = a.entries - 1 - static_cast<int>(back);

@@ -3,8 +3,6 @@
 // before it:
 //
 //     y L(:k, :k)ᴴ = A(k, :k),    L(k, :k) = y D⁻¹,    D(k) = A(k, k) - y L(k, :k)ᴴ.
-//
-// The pattern of y is the row subtree: the paths in the elimination tree from the entries of A's row up to k.
 #include "sparse/simplicial/cholesky.hpp"
 
 #include <limits>
@@ -17,7 +15,7 @@ SimplicialCholesky<T>::SimplicialCholesky(Stream& stream, const SimplicialOrder&
     : ordering_(order.ordering),
       order_(order.row_order.data()),
       pivot_index_of_(inverse_of(order.row_order)),
-      parents_(order.parents.data()),
+      subtrees_(stream, order.parents.data()),
       starts_(order.counts.size() + 1),
       indices_(stream),
       values_(stream),
@@ -28,6 +26,7 @@ SimplicialCholesky<T>::SimplicialCholesky(Stream& stream, const SimplicialOrder&
 template <class T>
 SimplicialCholesky<T>::SimplicialCholesky(Stream& stream, NarrowBand band)
     : ordering_("natural"),
+      subtrees_(stream, nullptr),
       starts_(Index{band.order} + 1),
       indices_(stream),
       values_(stream),
@@ -43,33 +42,24 @@ auto SimplicialCholesky<T>::factor(const ScaledRows<Double<T>>& a, double shift,
   T* const values = values_.array(starts_.back());
   lengths_.assign(n, 0);
   std::vector<T> y(n, T(0));
-  std::vector<int> last_row_of(n);
-  // The row subtree grows down from the end, children first. A path is first collected at the front.
-  const auto subtree = std::make_unique_for_overwrite<int[]>(n);
+  subtrees_.rewind(n, starts_.back());
   double least_pivot = std::numeric_limits<double>::infinity();
 
   for (int k = 0; k < n; ++k) {
     checkpoint_at(k);
     if (order_ != nullptr) prefetch_rows(a, order_, k, pivot_index_of_.data());
     const int row = order_ != nullptr ? order_[k] : k;
-    int top = n;
-    last_row_of[k] = k;
+    subtrees_.begin(k);
     for (int e = a.offsets[row]; e < a.offsets[row + 1]; ++e) {
-      int j = order_ != nullptr ? pivot_index_of_[a.indices[e]] : a.indices[e];
+      const int j = order_ != nullptr ? pivot_index_of_[a.indices[e]] : a.indices[e];
       if (j > k) continue;
       y[j] = static_cast<T>(a.entry(row, e));
-      int length = 0;
-      for (; last_row_of[j] != k; j = parents_ != nullptr ? parents_[j] : j + 1) {
-        subtree[length++] = j;
-        last_row_of[j] = k;
-      }
-      while (length > 0) subtree[--top] = subtree[--length];
+      subtrees_.add(k, j);
     }
 
     Real<T> pivot = real_part(std::exchange(y[k], T(0))) + static_cast<Real<T>>(shift);
     const Real<T> sign = is_quasi_definite && pivot < 0 ? -1 : 1;
-    for (; top < n; ++top) {
-      const int j = subtree[top];
+    for (const int j : subtrees_.finish(k)) {
       const T known = std::exchange(y[j], T(0));
       column(j).template subtract_from<true>(y.data(), known);
       const T multiplier = known * reciprocals_[j];

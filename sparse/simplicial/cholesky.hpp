@@ -3,6 +3,7 @@
 #include "core/buffer.hpp"
 #include "dense/pivot_list.hpp"
 #include "sparse/simplicial/lines.hpp"
+#include "sparse/simplicial/row_subtrees.hpp"
 #include "sparse/strategy/strategy.hpp"
 
 namespace felsic::detail {
@@ -52,8 +53,7 @@ class SimplicialCholesky {
   std::string_view ordering_;
   const int* order_ = nullptr;
   std::vector<int> pivot_index_of_;
-  /// The elimination tree. Null stands for a chain, which is that of a full band.
-  const int* parents_ = nullptr;
+  RowSubtrees subtrees_;
 
   /// The columns of L, without its unit diagonal.
   std::vector<Index> starts_;

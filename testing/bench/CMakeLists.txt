@@ -105,7 +105,7 @@ foreach(matrix poisson steady-convection poisson-2d)
 endforeach()
 # The counts pin each generator's structure, and Cholesky needs a matrix that is symmetric and positive definite.
 foreach(row "elasticity;882 rows, 51984 entries;cholesky" "tetrahedra;216 rows;cholesky" "network;36 rows;lu"
-            "helmholtz;216 rows, 1296 entries;lu" "control;648 rows, 3456 entries;lu" "stokes;95 rows, 492 entries;lu")
+            "helmholtz;216 rows, 1296 entries;lu" "control;648 rows, 3456 entries;ldlt" "stokes;95 rows, 492 entries;lu")
   list(POP_FRONT row matrix size method)
   add_test(NAME bench-direct-${matrix} COMMAND felsic_bench direct --matrix ${matrix} -n 6 --device cpu --runs 1)
   set_tests_properties(bench-direct-${matrix} PROPERTIES PASS_REGULAR_EXPRESSION

@@ -202,7 +202,8 @@ TEST_P(Access, TheStatusIsKnownWithoutARightHandSide) {
   in_either_form<double>(indefinite(), mixed_on(device()), [&](Solver<double>& solver) {
     const Report report = solver.factor_report();
     EXPECT_EQ(report.status, Status::factored);
-    EXPECT_EQ(report.method, Method::lu);
+    EXPECT_EQ(report.method,
+              report.storage == Storage::sparse ? method_for_little_fill(device()) : Method::lu);
     EXPECT_FALSE(report.backward_error);
     EXPECT_NO_THROW(check(report));
   });

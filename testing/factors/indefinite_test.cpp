@@ -72,8 +72,11 @@ struct Congruent {
 class Indefinite : public DeviceTest {
  protected:
   template <class T>
-  Solver<T> solver_of(const Matrix<T>& a, bool is_sparse, Precision precision = Precision::automatic) {
-    const Options options{.device = device(), .precision = precision, .method = Method::ldlt};
+  Solver<T> solver_of(const Matrix<T>& a, bool is_sparse, Precision precision = Precision::automatic,
+                      Method method = Method::ldlt) {
+    // Only a named ordering gives static pivots to a small matrix on the CPU.
+    const Ordering ordering = is_sparse && method == Method::automatic ? Ordering::amd : Ordering::automatic;
+    const Options options{.device = device(), .precision = precision, .method = method, .ordering = ordering};
     return is_sparse ? Solver<T>(to_csr<T>(a), options) : Solver<T>(a, options);
   }
 };
@@ -114,7 +117,9 @@ TEST_P(Indefinite, AnInertiaThatIsCertainIsRight) {
   for (int seed = 0; seed < cases; ++seed) {
     const Congruent known(seed);
     const Inertia found =
-        solver_of(known.a, seed % 2 == 1, seed % 4 < 2 ? Precision::mixed : Precision::automatic).inertia();
+        solver_of(known.a, seed % 2 == 1, seed % 4 < 2 ? Precision::mixed : Precision::automatic,
+                  seed % 8 < 4 ? Method::ldlt : Method::automatic)
+            .inertia();
     ASSERT_EQ(found.positive + found.negative + found.zero, known.a.rows()) << seed;
     regular += known.inertia.zero == 0 ? 1 : 0;
     if (!found.certain) continue;
@@ -143,7 +148,7 @@ TEST_P(Indefinite, RefactoringFollowsTheSignsAndThePattern) {
   EXPECT_EQ(solver.factor_report().reanalysis, "");
   solver.refactor(to_csr<double>(Matrix<double>::from_rows({{0, 1, 0}, {1, 0, 0}, {0, 0, 3}})));
   EXPECT_EQ(solver.inertia().negative, 1);
-  EXPECT_EQ(solver.factor_report().reanalysis, "the pattern is new");
+  EXPECT_EQ(solver.factor_report().reanalysis, "the entry in row 2, column 1 is new");
 }
 
 TEST_P(Indefinite, WhatHasNoInertiaIsRefused) {
@@ -155,11 +160,33 @@ TEST_P(Indefinite, WhatHasNoInertiaIsRefused) {
     EXPECT_TRUE(throws(refused, "complex symmetric",
                        [&] { solver_of(saddle_point<Z>(4, 1, false), is_sparse).inertia(); }));
   }
+  EXPECT_TRUE(throws(refused, "ldlt", [&] {
+    Solver<double>(saddle_point<double>(4, 1, true), {.device = device(), .method = Method::lu}).inertia();
+  }));
+  EXPECT_TRUE(throws(refused, "mirror image",
+                     [&] { Solver<double>(uniform<double>(4, 4), {.device = device()}).inertia(); }));
+}
+
+TEST_P(Indefinite, TheDefaultMethodTurnsToLdltForAnInertia) {
   const Options options{.device = device()};
-  EXPECT_TRUE(
-      throws(refused, "ldlt", [&] { Solver<double>(saddle_point<double>(4, 1, true), options).inertia(); }));
-  const Inertia definite = Solver<double>(Matrix<double>::from_rows({{2, 1}, {1, 2}}), options).inertia();
-  EXPECT_EQ(std::tie(definite.positive, definite.certain), std::tuple(2, true));
+  const std::array<std::pair<Matrix<double>, Inertia>, 4> cases{
+      {{Matrix<double>::from_rows({{2, 1}, {1, 2}}), Inertia{2, 0, 0, true}},
+       {Matrix<double>::from_rows({{0, 1}, {1, 0}}), Inertia{1, 1, 0, true}},
+       {Matrix<double>::from_rows({{1, 2}, {2, 1}}), Inertia{1, 1, 0, true}},
+       {Matrix<double>::from_rows({{1, 1}, {1, 1}}), Inertia{1, 0, 1, false}}}};
+  for (const auto& [a, expected] : cases) {
+    for (const bool is_sparse : {false, true}) {
+      auto solver = is_sparse ? Solver<double>(to_csr<double>(a), options) : Solver<double>(a, options);
+      const Inertia found = solver.inertia();
+      EXPECT_EQ(std::tie(found.positive, found.negative, found.zero, found.certain),
+                std::tie(expected.positive, expected.negative, expected.zero, expected.certain));
+    }
+  }
+  Solver<double> solver(cases[1].first, options);
+  EXPECT_EQ(solver.factor_report().method, Method::lu);
+  (void)solver.inertia();
+  solver.refactor(View<const double>(cases[2].first));
+  EXPECT_EQ(solver.factor_report().method, Method::ldlt) << "the next inertia needs no second factorization";
 }
 
 }  // namespace

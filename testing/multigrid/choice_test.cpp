@@ -156,7 +156,7 @@ TEST_P(Unasked, ASingularMatrixIsFlaggedUnlessItsNullSpaceIsGiven) {
 TEST_P(Unasked, FactorsTakeOverForAnIndefiniteMatrixOrSmallComponents) {
   const Entries plain = diffusion({8, 8, 8});
   const Report indefinite = solved_once(shifted(plain, -1.3), uniform<double>(plain.rows, 1));
-  EXPECT_EQ(indefinite.method, Method::lu);
+  EXPECT_EQ(indefinite.method, Method::ldlt);
   EXPECT_TRUE(indefinite.remedy.starts_with("multigrid gave way")) << indefinite.remedy;
   // x falls by hundreds of decades from its source.
   const Matrix<double> source(300, 1);

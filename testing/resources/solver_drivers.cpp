@@ -155,6 +155,9 @@ std::vector<Driver> sparse_drivers(const Stock& stock) {
   std::erase_if(triangle.list, [](const Entry& entry) { return entry.column > entry.row; });
   Entries reducible = block_diagonal(130, 128);
   reducible.list.push_back({129, 0, 0.4});
+  Entries paired = on_grid(stock.sizes.factored);
+  paired.list.insert(paired.list.end(), {{paired.rows, 0, 1}, {0, paired.rows, 1}});
+  paired.columns = ++paired.rows;
   const Options in_fronts{.ordering = Ordering::amd};
   const std::string last_resort = "double " + std::string(detail::suitesparse::lu_name());
   std::vector<Driver> drivers{
@@ -163,6 +166,10 @@ std::vector<Driver> sparse_drivers(const Stock& stock) {
       {"sparse LU, transposed", stock.grid, by_solver({.method = Method::lu}, Op::transpose), in_single},
       {"sparse Cholesky in fronts", stock.grid, by_solver(in_fronts), in_single},
       {"sparse LU in fronts", stock.drifting_grid, by_solver(in_fronts), in_single},
+      {"sparse LDLT in fronts", problem_of(paired), by_solver(in_fronts), in_single},
+      {"sparse LDLT by name", problem_of(paired), by_solver({.method = Method::ldlt}), in_single},
+      {"sparse LDLT, quasi-definite", problem_of(times(-1, on_grid(stock.sizes.factored))),
+       by_solver({.method = Method::ldlt}), in_single},
       {"sparse triangle", problem_of(triangle), both_ways, in_single},
       {"sparse band", problem_of(on_grid({.points = {2, 20, 1}, .drift = 1})), by_solver(), in_single},
       {"sparse LU by stages", problem_of(reducible), both_ways, in_single, slow},

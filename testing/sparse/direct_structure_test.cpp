@@ -183,7 +183,8 @@ TEST_P(Structured, ANamedOrderingIsObeyed) {
 
 TEST_P(Structured, ABandStaysInItsBandOnTheCpu) {
   for (const auto& [lower, upper] : {std::pair{0, 0}, {1, 0}, {1, 1}, {2, 5}, {7, 1}}) {
-    const Report report = expect_sound(times(-1, banded(200, lower, upper)));
+    const Report report = expect_sound(times(-1, banded(200, lower, upper)),
+                                       lower + upper == 0 ? method_for_little_fill(device()) : Method::lu);
     if (device().is_gpu()) continue;
     EXPECT_EQ(report.ordering, "natural");
     EXPECT_EQ(report.factor_entries, 200 * (lower + 2 * upper + 1));
@@ -201,13 +202,13 @@ TEST_P(Structured, ABandMayNeedAnExchangeAtAnyStep) {
   }
 }
 
-TEST_P(Structured, CholeskyRefusesAnIndefiniteBandAndLuTakesOver) {
+TEST_P(Structured, CholeskyRefusesAnIndefiniteBandAndAnotherMethodTakesOver) {
   const Entries a = on_grid({.points = {200, 1, 1}, .shift = -0.3});
   const auto b = uniform<double>(a.rows, 1);
   for (const Precision precision : both_precisions) {
     Options options{.device = device(), .precision = precision};
     Solver<double> solver(as_csr<double>(a, device()), options);
-    EXPECT_EQ(expect_answers(solver, a).method, Method::lu);
+    EXPECT_EQ(expect_answers(solver, a).method, method_for_little_fill(device()));
     options.method = Method::cholesky;
     EXPECT_EQ(solve(as_csr<double>(a, device()), b, options).report.status, Status::not_positive_definite);
   }

@@ -42,8 +42,9 @@ TEST_P(Direct, FactorsAnyOtherByLu) {
 }
 
 TEST_P(Direct, SolvesSaddlePointsAndIndefiniteMatricesWithPositiveDiagonals) {
-  expect_sound(saddle_point(on_grid()), Method::lu, device());
-  expect_sound(on_grid({.shift = -0.4}), Method::lu, device());
+  const Grid solid{.points = {9, 8, 8}};
+  expect_sound(saddle_point(on_grid(solid)), Method::ldlt, device());
+  expect_sound(on_grid({.points = solid.points, .shift = -1.4}), Method::ldlt, device());
 }
 
 TEST_P(Direct, ANearlyHermitianMatrixIsTransposedTruly) {

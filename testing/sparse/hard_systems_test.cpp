@@ -268,11 +268,12 @@ TEST_P(HardSystems, CholeskyComesBackAfterARefactor) {
     return expect_answers(solver, a).method;
   };
   for (const Entries& other : {on_grid({.drift = 1}), indefinite, indefinite, times(-1, definite)}) {
-    EXPECT_EQ(method_for(other), Method::lu);
+    EXPECT_NE(method_for(other), Method::cholesky);
     EXPECT_EQ(method_for(definite), Method::cholesky);
   }
-  // After two failures in a row, one matrix goes straight to LU.
-  for (const Entries& a : {indefinite, indefinite, definite}) EXPECT_EQ(method_for(a), Method::lu);
+  // After two failures in a row, one matrix skips Cholesky.
+  for (const Entries& a : {indefinite, indefinite, definite})
+    EXPECT_EQ(method_for(a), method_for_little_fill(device()));
   EXPECT_EQ(method_for(definite), Method::cholesky);
 }
 

@@ -46,6 +46,8 @@ Entries shooting(int intervals);
 /// Sorted rows of these lengths. The values are small integers, so that sums are exact in any order.
 Entries with_row_lengths(const std::vector<int>& lengths, int columns);
 
+/// What `auto` takes for a sparse symmetric indefinite matrix with little fill.
+inline Method method_for_little_fill(Device device) { return device.is_gpu() ? Method::ldlt : Method::lu; }
 /// Drift for the methods that allow it.
 Grid grid_for(Method method);
 inline constexpr std::array krylov_methods{Method::cg, Method::minres, Method::bicgstab, Method::gmres,

@@ -262,7 +262,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   }
 
   /// A run of indefinite matrices should not pay for a failed Cholesky each time. So the number of them that
-  /// go straight to LU about doubles with each failure in a row.
+  /// skip it about doubles with each failure in a row.
   bool should_return_to_cholesky() {
     // Cholesky cannot factor the diagonal blocks alone, and would need an analysis with more fill.
     if (is_by_blocks(*analysis_.strategy) || !analysis_.is_hermitian) return false;
@@ -365,7 +365,7 @@ class SparseSquareSystem final : public SparseSystem<T> {
   bool is_scaled_for_qr_ = false;
   /// The view that QR reads: the scaled Aᵀ, whose rows are the columns that SuiteSparse wants.
   ScaledRows<T> for_qr_;
-  /// How many more matrices go straight to LU, and how many will after Cholesky's next failure.
+  /// How many more matrices skip Cholesky, and how many will after its next failure.
   Index refactors_to_skip_ = 0;
   Index next_skip_ = 0;
   std::string reanalysis_;

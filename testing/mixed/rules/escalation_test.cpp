@@ -78,13 +78,24 @@ TEST(Escalation, AStallTriesAMaximumMatchingBeforeAHigherPrecision) {
                 {"Cholesky keeps its method", low_cholesky, answer_stalled, {Method::lu}, last_cholesky}});
 }
 
-TEST(Escalation, AStricterThresholdFollowsAnUnstableLdlt) {
+TEST(Escalation, DelayedPivotsAndThenAStricterThresholdFollowAnUnstableLdlt) {
   const Attempt last_ldlt{Method::ldlt, last};
-  const Attempt strict_ldlt{Method::ldlt, last, PivotStrategy::strict};
+  const Attempt delayed{Method::ldlt, last, PivotStrategy::standard, Engine::delayed_pivots};
+  const Attempt strict{Method::ldlt, last, PivotStrategy::strict, Engine::delayed_pivots};
   const Candidates left{.delayed_pivots = true};
   expect_moves({{"in the low precision", {Method::ldlt, low}, answer_stalled, left, last_ldlt},
-                {"in the last", last_ldlt, answer_stalled, left, strict_ldlt},
-                {"only once", strict_ldlt, answer_stalled, left, {}}});
+                {"in the last", last_ldlt, answer_stalled, left, delayed},
+                {"an X of no use", last_ldlt, unsatisfied, left, delayed},
+                {"no matching", delayed, answer_stalled, {.maximum_matching = true}, strict},
+                {"only once", strict, answer_stalled, left, {}},
+                {"LU has its own engine", delayed, answer_stalled, everything, last_lu}});
+}
+
+TEST(Escalation, LdltFollowsOnlyACholeskyThatShowsAnIndefiniteMatrix) {
+  const Candidates left{.general_method = Method::lu, .ldlt = true};
+  expect_moves({{"a breakdown", low_cholesky, breakdown, left, Attempt{Method::ldlt, low}},
+                {"a stall", last_cholesky, answer_stalled, left, last_lu},
+                {"by request", last_cholesky, breakdown, {.ldlt = true}, {}}});
 }
 
 TEST(Escalation, LuFollowsLdltOnlyInTheLastPrecision) {
