@@ -67,7 +67,11 @@ class RookPivoting {
     int row;
   };
 
-  [[nodiscard]] FELSIC_INLINE T& at(int i, int j) const { return data_[Index{j} * pitch_ + i]; }
+  [[nodiscard]] FELSIC_INLINE T& at(int i, int j) const {
+    // Shared memory is reached sooner with an offset of 32 bits.
+    using Offset = std::conditional_t<Team::lanes == 1, Index, int>;
+    return data_[Offset{j} * pitch_ + i];
+  }
   [[nodiscard]] FELSIC_INLINE T mirrored(T value) const { return conjugate_if(conjugates_, value); }
   [[nodiscard]] FELSIC_INLINE T diagonal(int k) const {
     return conjugates_ ? T(real_part(at(k, k))) : at(k, k);
@@ -130,13 +134,7 @@ class RookPivoting {
       d_inverse_[k] = {inverse, T(0), 0};
       if (is_perturbed) count_atomically(outcome->perturbed_pivots);
     }
-    const T* w = &at(0, k);
-    for (int j = k + 1 + team_.warp(); j < columns_; j += Team::warps()) {
-      const T u = inverse * mirrored(w[j]);
-      T* column = &at(0, j);
-      for (int i = j + team_.lane(); i < rows_; i += Team::lanes)
-        column[i] = minus_product(column[i], w[i], u);
-    }
+    update<1>(k, [&](int j) { return std::array{inverse * mirrored(at(j, k))}; });
   }
 
   // The element off the diagonal is the pair's largest by far, so its determinant does not cancel.
@@ -152,14 +150,37 @@ class RookPivoting {
       d_inverse_[k] = first;
       d_inverse_[k + 1] = second;
     }
-    const T* left = &at(0, k);
-    const T* right = &at(0, k + 1);
-    for (int j = k + 2 + team_.warp(); j < columns_; j += Team::warps()) {
-      const T upper = first.diagonal * mirrored(left[j]) + second.other * mirrored(right[j]);
-      const T lower = first.other * mirrored(left[j]) + second.diagonal * mirrored(right[j]);
-      T* column = &at(0, j);
-      for (int i = j + team_.lane(); i < rows_; i += Team::lanes)
-        column[i] = minus_product(minus_product(column[i], left[i], upper), right[i], lower);
+    update<2>(k, [&](int j) {
+      const T left = mirrored(at(j, k));
+      const T right = mirrored(at(j, k + 1));
+      return std::array{first.diagonal * left + second.other * right,
+                        first.other * left + second.diagonal * right};
+    });
+  }
+
+  /// Subtracts the pivot's `Order` columns, from k on, times `u_of(j)` from each later column j.
+  template <int Order, class U>
+  FELSIC_INLINE void update(int k, const U& u_of) const {
+    // A GPU's thread takes several columns at once, so that the latencies of their loads overlap.
+    constexpr int together = Team::lanes == 1 ? 1 : 4;
+    for (int first = k + Order + team_.warp(); first < columns_; first += together * Team::warps()) {
+      const auto column_of = [&](int q) { return smaller(first + q * Team::warps(), columns_ - 1); };
+      std::array<std::array<T, Order>, together> u;
+      for (int q = 0; q < together; ++q) u[q] = u_of(column_of(q));
+      for (int i = first + team_.lane(); i < rows_; i += Team::lanes) {
+        const auto is_own = [&](int q) {
+          return q == 0 || first + q * Team::warps() <= smaller(i, columns_ - 1);
+        };
+        std::array<T, together> values;
+        for (int q = 0; q < together; ++q) values[q] = is_own(q) ? at(i, column_of(q)) : T(0);
+        for (int p = 0; p < Order; ++p) {
+          const T w = at(i, k + p);
+          for (int q = 0; q < together; ++q) values[q] = minus_product(values[q], w, u[q][p]);
+        }
+        for (int q = 0; q < together; ++q) {
+          if (is_own(q)) at(i, column_of(q)) = values[q];
+        }
+      }
     }
   }
 
