@@ -185,6 +185,10 @@ inline constexpr double gpu_from_flops = 1e10;
 /// refinement.
 inline constexpr double mixed_from_flops = 3e8;
 inline constexpr double mixed_flops_per_use = 64;
+/// Dense LDLᵀ has half of LU's flops, but searches its pivots one column at a time. It is the faster only for
+/// complex numbers on a CPU, from this order and with up to so many threads: by 1.2 to 1.5 on two cores.
+inline constexpr Index dense_ldlt_from_order = 300;
+inline constexpr int dense_ldlt_most_threads = 2;
 /// A Krylov method uses mixed precision from so many entries. A smaller matrix stays in the cache, where its
 /// size in bytes does not matter.
 inline constexpr Index mixed_from_entries = 100'000;

@@ -230,7 +230,7 @@ typedef struct felsic_signs {
   int certain;
 } felsic_signs;
 
-/// For a Hermitian A that has factors by `FELSIC_LDLT` or Cholesky.
+/// For a Hermitian A, and the default method, `FELSIC_LDLT` or Cholesky.
 FELSIC_API int felsic_inertia(felsic_solver* solver, felsic_signs* signs);
 
 /// X = op(G)⁻¹ B, where A = G Gᴴ is positive definite. G is the lower Cholesky factor L of a dense A. For a

@@ -98,7 +98,7 @@ class FELSIC_API Solver {
   LogDeterminant<T> slogdet(FactorChoice factors = FactorChoice::double_precision);
   /// An estimate of 1 / (‖A‖₁ ‖A⁻¹‖₁) for a square A, which is rarely high by more than a factor of 3.
   double rcond();
-  /// For a Hermitian A that has factors by LDLᵀ or Cholesky. It factors more carefully if that is needed.
+  /// For a Hermitian A. It factors more carefully if that is needed, and by LDLᵀ if the method was left open.
   Inertia inertia();
   /// X = op(G)⁻¹ B, where A = G Gᴴ is positive definite. G is the lower Cholesky factor L of a dense A. For a
   /// sparse one it is Pᵀ L P, where P A Pᵀ = L Lᴴ, so it is triangular only in the natural ordering.

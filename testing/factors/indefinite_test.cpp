@@ -1,6 +1,8 @@
 // LDLᵀ and the inertia, of dense and sparse matrices.
 #include <random>
 
+#include "core/host/thread_pool.hpp"
+#include "core/tuning.hpp"
 #include "felsic/solve.hpp"
 #include "testing/support/assertions.hpp"
 #include "testing/support/backward_error.hpp"
@@ -107,6 +109,20 @@ TEST_P(Indefinite, SolvesAsAccuratelyAsLuAndHasItsDeterminant) {
       }
     }
   });
+}
+
+TEST_P(Indefinite, ADenseMatrixGetsLdltByDefaultOnlyWhereThatIsFaster) {
+  using Z = std::complex<double>;
+  const bool is_faster = !device().is_gpu() && detail::thread_count() <= detail::dense_ldlt_most_threads;
+  const Index n = GetParam() == DeviceKind::simulated ? 20 : detail::dense_ldlt_from_order;
+  const auto b = uniform<Z>(n, 1);
+  for (const bool is_hermitian : {true, false}) {
+    const auto a = saddle_point<Z>(n, 1, is_hermitian);
+    const auto [x, report] = solve(a, b, {.device = device()});
+    EXPECT_EQ(report.method, is_faster ? Method::ldlt : Method::lu);
+    EXPECT_LE(measure_errors<Z>(a, x, b).backward, 18 * unit_roundoff<Z>);
+  }
+  EXPECT_EQ(solve(uniform<Z>(n, n), b, {.device = device()}).report.method, Method::lu);
 }
 
 TEST_P(Indefinite, AnInertiaThatIsCertainIsRight) {

@@ -25,7 +25,7 @@ struct FactorOutcome {
   /// These are empty for QR, and where a breakdown has left no pivots.
   std::optional<LogDeterminant<std::complex<double>>> determinant{};
   std::optional<double> rcond{};
-  /// Only for the method ldlt, and a Hermitian matrix.
+  /// Only for factors by LDLᵀ, and a Hermitian matrix.
   std::optional<Inertia> inertia{};
 };
 

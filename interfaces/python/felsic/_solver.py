@@ -124,9 +124,9 @@ class Solver(LinearOperator):  # type: ignore[misc]
         return self._prepared.rcond()
 
     def inertia(self) -> Inertia:
-        """The signs of a Hermitian A's eigenvalues, from factors by "ldlt" or Cholesky.
+        """The signs of a Hermitian A's eigenvalues. The default method turns to "ldlt" for them.
 
-        >>> Solver([[0, 1], [1, 0]], method="ldlt").inertia()
+        >>> Solver([[0, 1], [1, 0]]).inertia()
         Inertia(positive=1, negative=1, zero=0, certain=True)
         """
         return self._prepared.inertia()

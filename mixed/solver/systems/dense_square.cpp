@@ -1,3 +1,4 @@
+#include "core/host/thread_pool.hpp"
 #include "dense/operation_counts.hpp"
 #include "mixed/factorization/square_qr.hpp"
 #include "mixed/solver/resolve.hpp"
@@ -43,7 +44,8 @@ class DenseSquareSystem final : public DenseSystem<T> {
   [[nodiscard]] Candidates candidates() const override {
     return {.general_method = general_method(wanted_),
             .shift = wanted_ == Method::automatic,
-            .qr_engine = last_resort(wanted_, Engine::felsic)};
+            .qr_engine = last_resort(wanted_, Engine::felsic),
+            .ldlt = ldlt_outruns_lu(order())};
   }
   std::optional<Breakdown> prepare(const Attempt& attempt) override {
     if (attempt.method == chosen_.method) return chosen_.defect;
@@ -129,11 +131,19 @@ class DenseSquareSystem final : public DenseSystem<T> {
     return resolve_square_method(wanted_, {is_complex<T>, find_asymmetry, find_indefiniteness});
   }
 
+  [[nodiscard]] bool ldlt_outruns_lu(Index order) const {
+    return is_complex<T> && !stream().backend().is_gpu() && order >= dense_ldlt_from_order &&
+           thread_count() <= dense_ldlt_most_threads;
+  }
+
   void load_by_values(In<T> a) {
     Findings found;
     chosen_ = choose_method(a, found);
     if (info(chosen_.method).needs_hermitian)
       equilibration_.scale_symmetrically(a, found.diagonal, found.symmetry);
+    else if (wanted_ == Method::automatic && ldlt_outruns_lu(a.rows) &&
+             (!survey_.symmetry(a, true).asymmetry || !survey_.symmetry(a, false).asymmetry))
+      load_indefinite(a);
     else
       scale_for_general_method(a, chosen_.method);
   }
