@@ -125,7 +125,7 @@ typedef struct felsic_options {
   double rcond;
   int32_t best_if_singular;  ///< Nonzero: after `FELSIC_SINGULAR`, X is the best that was found, and not NaN.
   int32_t reserved;          ///< Always 0. It fills what would be padding.
-  /// For the sparse LU and Cholesky, such as `FELSIC_AMD`. It stays 0 if a `permutation` is given.
+  /// For the sparse LU, Cholesky and LDLT, such as `FELSIC_AMD`. It stays 0 if a `permutation` is given.
   int32_t ordering;
   int32_t permutation_base;  ///< Whether `permutation` counts from 0 or from 1.
   /// An ordering of the caller's own, on the CPU: the rows in the order of their elimination. `felsic_create`

@@ -49,8 +49,12 @@ struct Pattern {
   }
   /// The position of entry (i, j) in `indices`, or -1 if it is not stored.
   [[nodiscard]] FELSIC_INLINE int find(Index i, Index j) const {
-    const int k = first_not(offsets[i], offsets[i + 1], [&](int entry) { return indices[entry] < j; });
-    return k < offsets[i + 1] && indices[k] == j ? k : -1;
+    int first = offsets[i];
+    int length = offsets[i + 1] - first;
+    if (length == 0) return -1;
+    // This binary search has no branches on the indices, whose outcomes could not be predicted.
+    for (; length > 1; length -= length / 2) first += indices[first + length / 2] <= j ? length / 2 : 0;
+    return indices[first] == j ? first : -1;
   }
 };
 

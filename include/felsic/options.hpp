@@ -123,7 +123,7 @@ struct [[FELSIC_LAYOUT_OF("v0_2")]] Options {
   std::optional<double> rcond{};
   /// If the status is `singular`, X is the best that was found, and not NaN. It is then no solution.
   bool best_if_singular = false;
-  /// For the sparse LU and Cholesky.
+  /// For the sparse LU, Cholesky and LDLᵀ.
   OrderingChoice ordering = Ordering::automatic;
   /// Called about ten times a second during a long call, on the caller's thread. If it returns false, the
   /// call throws `ErrorCode::interrupted`. An exception that it throws passes through the solver.

@@ -8,18 +8,6 @@
 #include "felsic/sparse.hpp"
 
 namespace felsic::detail {
-namespace {
-
-/// A binary search without branches, whose outcomes could not be predicted.
-bool has_entry(const Pattern& a, int row, int column) {
-  const int* first = a.indices + a.offsets[row];
-  int length = a.offsets[row + 1] - a.offsets[row];
-  if (length == 0) return false;
-  for (; length > 1; length -= length / 2) first += first[length / 2] <= column ? length / 2 : 0;
-  return *first == column;
-}
-
-}  // namespace
 
 std::vector<int> identity_order(Index size) {
   std::vector<int> order(size);
@@ -53,7 +41,7 @@ Graph graph_of(const Pattern& a, std::span<const int> matched) {
       int length = 0;
       each_in_row(i, [&](int j) {
         ++length;
-        if (has_entry(a, j, matched[i])) return;
+        if (a.find(j, matched[i]) >= 0) return;
         unmirrored[chunk].emplace_back(j, i);
         ++std::atomic_ref(extra[j]);
       });
