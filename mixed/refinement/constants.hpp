@@ -142,6 +142,10 @@ inline constexpr double spared_memory = 0.25;
 /// Factors are taken to be those of A if a solve with them leaves a normwise backward error of at most this
 /// multiple of the acceptable one. Partial pivoting leaves about a tenth of that at large orders.
 inline constexpr double faithful_multiple = 32;
+/// A perturbed pivot leaves a normwise backward error of about the root of the unit roundoff. Factors that
+/// leave over this multiple of it are replaced before `apply` uses them.
+/// `ApplyReplacesFactorsThatStaticPivotsHaveSpoilt` pins it.
+inline constexpr double spoilt_multiple = 16;
 
 // Singularity
 

@@ -38,6 +38,7 @@ class DeflatedFactors final : public Factorization<T> {
   }
   /// It has no condition number, since that of the whole matrix says nothing of the rest.
   [[nodiscard]] FactorInfo info() const override;
+  [[nodiscard]] std::optional<PivotSummary<T>> pivots() const override { return factors_->pivots(); }
 
  private:
   /// Calls `solve_in_place()` between the two projections.

@@ -243,6 +243,13 @@ void FactorAccess<T>::ensure_sound_factors() {
     refinement.change_to(attempt, {});
     refinement.factor();
   }
+  // Nothing better can be had for a singular matrix, and the test for that may itself go on to other factors.
+  while (!are_pivots_checked_ && are_spoilt() && !report().ill_conditioned && are_spoilt()) {
+    const auto next = refinement.attempt_after({Outcome::Kind::answer_stalled});
+    if (!next) break;
+    refinement.change_to(*next, "static pivots have spoilt the factors in single precision");
+    refinement.factor();
+  }
   are_pivots_checked_ = true;
 }
 
@@ -297,6 +304,23 @@ bool FactorAccess<T>::are_faithful() {
   if (!may_grow || attempt.pivoting == PivotStrategy::strict) return true;
   // An exact zero after partial pivoting is the determinant's own.
   if (factors().info().perturbed_pivots > 0) return !has_static_pivots();
+  const double expected =
+      acceptable_error(system_->order()) * (attempt.precision.unit_roundoff / unit_roundoff);
+  return has_error_within(threshold::faithful_multiple * expected);
+}
+
+template <class T>
+bool FactorAccess<T>::are_spoilt() {
+  const Attempt& attempt = factors().attempt();
+  if (factors().breakdown() || is_known_singular() || !has_static_pivots() ||
+      attempt.engine != Engine::felsic)
+    return false;
+  if (attempt.method == Method::cholesky) return false;
+  return !has_error_within(threshold::spoilt_multiple * std::sqrt(attempt.precision.unit_roundoff));
+}
+
+template <class T>
+bool FactorAccess<T>::has_error_within(double limit) {
   Workspace<T>& work = solver_->workspace();
   const Range column{0, 1};
   load_random(Op::none);
@@ -304,9 +328,7 @@ bool FactorAccess<T>::are_faithful() {
   work.update_residuals(column, ResidualKind::double_double);
   const double residual = work.norms(work.vectors().r.column(0)).front().largest;
   const double terms = work.largest_terms(0);
-  const double expected =
-      acceptable_error(system_->order()) * (attempt.precision.unit_roundoff / unit_roundoff);
-  return std::isfinite(terms) && residual <= threshold::faithful_multiple * expected * terms;
+  return std::isfinite(terms) && residual <= limit * terms;
 }
 
 template <class T>

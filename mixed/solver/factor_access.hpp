@@ -27,8 +27,8 @@ class FactorAccess {
   [[nodiscard]] const CurrentFactors<T>& factors() const { return solver_->factors(); }
   /// Throws if the last attempt has broken down.
   void require_factors() const;
-  /// Makes the factors if there are none. Where no refinement follows to notice that stale pivots have spoilt
-  /// them, one solve checks that.
+  /// Makes the factors if there are none. Where no refinement follows to notice that static pivots have
+  /// spoilt them, one solve checks that.
   void ensure_sound_factors();
   /// A null space was given, and checked.
   [[nodiscard]] bool is_known_singular() const { return factors().deflation() != nullptr; }
@@ -39,6 +39,10 @@ class FactorAccess {
   /// theirs is exactly zero.
   bool make_faithful(std::string_view call);
   [[nodiscard]] bool are_faithful();
+  /// Static pivoting has cost far more accuracy than a perturbed pivot should.
+  [[nodiscard]] bool are_spoilt();
+  /// Whether one pass through the factors, for a random b, has at most this normwise backward error.
+  [[nodiscard]] bool has_error_within(double limit);
   /// The factors are of a kind that perturbs its tiny pivots.
   [[nodiscard]] bool has_static_pivots() const;
   /// Runs the null-vector test, which may go on to other factors.

@@ -156,6 +156,18 @@ TEST_P(Indefinite, ARepeatedConstraintIsAnUncertainZero) {
   }
 }
 
+TEST_P(Indefinite, ANullSpaceLeavesAnUncertainInertia) {
+  const auto a = Matrix<double>::from_rows({{2, 1, -1}, {1, 0, 0}, {-1, 0, 0}});
+  const Vector<double> null_vector{0, 1, 1};
+  const Options options{.device = device(), .null_space = View<const double>(null_vector)};
+  for (const bool is_sparse : {false, true}) {
+    const Inertia found =
+        (is_sparse ? Solver<double>(to_csr<double>(a), options) : Solver<double>(a, options)).inertia();
+    EXPECT_EQ(std::tie(found.positive, found.negative, found.zero, found.certain),
+              std::tuple(1, 1, 1, false));
+  }
+}
+
 TEST_P(Indefinite, RefactoringFollowsTheSignsAndThePattern) {
   auto solver = solver_of(Matrix<double>::from_rows({{1, 0, 2}, {0, 1, 0}, {2, 0, 5}}), true);
   EXPECT_EQ(solver.inertia().negative, 0);

@@ -153,6 +153,25 @@ TEST_P(DirectIndefinite, APivotThatCancelsIsPerturbedAndForAnInertiaDelayed) {
   EXPECT_EQ(expect_answers(solver, a).remedy.find("delayed") != std::string::npos, device().is_gpu());
 }
 
+// Without its regularization, the matrix needs the pairs that the first one did without.
+TEST_P(DirectIndefinite, ApplyReplacesFactorsThatStaticPivotsHaveSpoilt) {
+  const Entries h = on_grid({.points = {9, 8, 7}});
+  auto solver = solver_of(regularized(saddle_point(h), h.rows, 1e-6), in_fronts({}));
+  const Entries a = regularized(saddle_point(h), h.rows, 1e-30);
+  solver.refactor(as_csr<double>(a, device()));
+  const auto b = uniform<double>(a.rows, 1);
+  const Matrix<double> x(a.rows, 1);
+  solver.apply(b, x);
+  EXPECT_LT(true_residual<double>(a, x, b), 1e-5);
+
+  // LU's factors of this matrix grow exponentially.
+  const Entries growing = shooting(160);
+  const auto c = uniform<double>(growing.rows, 1);
+  const Matrix<double> y(growing.rows, 1);
+  solver_of(growing, in_fronts({})).apply(c, y);
+  EXPECT_LT(true_residual<double>(growing, y, c), 1e-5);
+}
+
 TEST_P(DirectIndefinite, RefactoringFollowsTheSymmetry) {
   const Entries waves = on_grid({.points = {9, 8, 4}, .shift = -3});
   auto solver = solver_of<Z>(waves, in_fronts({}));
