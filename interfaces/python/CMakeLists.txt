@@ -5,8 +5,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 # The project's warnings are not for nanobind's own sources, which are built in this folder.
 set_property(DIRECTORY PROPERTY COMPILE_OPTIONS "")
-nanobind_add_module(felsic_python STABLE_ABI NB_SUPPRESS_WARNINGS native/module.cpp native/reports.cpp native/routines.cpp
-                    native/solvers.cpp)
+nanobind_add_module(felsic_python STABLE_ABI NB_SUPPRESS_WARNINGS native/lapack.cpp native/module.cpp native/reports.cpp
+                    native/routines.cpp native/solvers.cpp)
 target_compile_options(felsic_python PRIVATE -Wall -Wextra $<$<BOOL:${FELSIC_WERROR}>:-Werror>)
 target_link_libraries(felsic_python PRIVATE felsic felsic_internal)
 set_target_properties(felsic_python PROPERTIES OUTPUT_NAME _native INSTALL_RPATH $ORIGIN/lib

@@ -9,10 +9,11 @@ Matrices may be NumPy, CuPy or PyTorch arrays, or sparse. None is ever changed, 
 a tensor that requires a gradient gets it.
 """
 
-from . import _native
+from . import _native, lapack
 from ._batched import BatchReport, BatchSolution, solve_batched
 from ._files import read, write
 from ._options import Options
+from ._products import Operator
 from ._report import (
     DeviceError,
     FileError,
@@ -37,6 +38,7 @@ __all__ = [
     "IllConditionedWarning",
     "Inertia",
     "LogDeterminant",
+    "Operator",
     "Options",
     "Report",
     "Seconds",
@@ -45,6 +47,7 @@ __all__ = [
     "Solver",
     "convert",
     "gpus",
+    "lapack",
     "lstsq",
     "read",
     "rigid_body_modes",

@@ -3,6 +3,7 @@
 A small solve takes a few microseconds, so the functions on its path test for NumPy first.
 """
 
+import contextlib
 import functools
 import sys
 from typing import Any
@@ -17,6 +18,7 @@ CPU = -1
 DEFAULT_STREAM = 1
 MOST_INDEX = np.iinfo(np.int32).max - 1
 INDEX_TYPE = np.dtype(np.int32)
+NO_SCOPE = contextlib.nullcontext()
 
 Type = np.dtype[Any]
 
@@ -87,6 +89,23 @@ def device_of(array: Any) -> int:
     return CPU if isinstance(array, np.ndarray) else int(array.__dlpack_device__()[1])
 
 
+def device_scope(value: Any) -> contextlib.AbstractContextManager[Any]:
+    """Makes the GPU of a dense or sparse array current, and does nothing for anything else.
+
+    CuPy computes on the current GPU wherever its arrays lie, and PyTorch exports only from it.
+    """
+    scope: contextlib.AbstractContextManager[Any] = NO_SCOPE
+    if isinstance(value, np.ndarray):
+        return scope
+    if is_tensor(value) and value.is_cuda:
+        scope = sys.modules["torch"].cuda.device(value.device)
+    elif is_cupy_sparse(value):
+        scope = value.data.device
+    elif instance_of(value, "cupy", "ndarray"):
+        scope = value.device
+    return scope
+
+
 def type_of(array: Any) -> Type:
     if type(array) is not np.ndarray and is_tensor(array):
         return np.dtype(str(array.dtype).removeprefix("torch."))
@@ -128,7 +147,8 @@ def empty(model: Any, shape: tuple[int, ...], dtype: Type) -> Any:
 def copied(array: Any, dtype: Type) -> Any:
     """A copy that is stored by columns."""
     copy = empty(array, tuple(array.shape), dtype)
-    copy[...] = array
+    with device_scope(array):
+        copy[...] = array
     return copy
 
 
@@ -166,11 +186,10 @@ def transposed_if_by_rows(matrix: Any) -> tuple[Any, bool]:
 
 def exported(array: Any) -> Any:
     """The array as `_native` takes it. Felsic then waits for the work in its current stream."""
-    return (
-        array
-        if isinstance(array, np.ndarray)
-        else array.__dlpack__(stream=DEFAULT_STREAM)
-    )
+    if isinstance(array, np.ndarray):
+        return array
+    with device_scope(array):
+        return array.__dlpack__(stream=DEFAULT_STREAM)
 
 
 def is_sparse(value: Any) -> bool:
@@ -204,8 +223,9 @@ def arrays_in(matrix: Any) -> list[Any] | None:
 
 
 def in_index_type(indices: Any) -> Any:
-    if type_of(indices).itemsize > 4 and (abs(indices) > MOST_INDEX).any():
-        raise ValueError("a sparse matrix has an index that is out of range")
+    with device_scope(indices):
+        if type_of(indices).itemsize > 4 and (abs(indices) > MOST_INDEX).any():
+            raise ValueError("a sparse matrix has an index that is out of range")
     return by_columns(indices, INDEX_TYPE)
 
 
@@ -226,8 +246,9 @@ class CompressedRows:
             rows = rows.to_sparse_csr()
             parts = rows.crow_indices(), rows.col_indices(), rows.values()
         else:
-            rows = matrix.tocsr()
-            entries = rows.nnz
+            with device_scope(matrix):
+                rows = matrix.tocsr()
+                entries = rows.nnz
             parts = rows.indptr, rows.indices[:entries], rows.data[:entries]
         offsets, indices, self.values = map(array_of, parts)
         self.shape = (int(shape[0]), int(shape[1]))
@@ -245,3 +266,17 @@ class CompressedRows:
 
     def joined(self, parts: list[Any]) -> _native.SparseArrays:
         return _native.SparseArrays(self.shape[1], *map(exported, parts))
+
+
+def host_matrix(given: Any, borrow: bool) -> Any:
+    """A matrix of any of the libraries as one of NumPy or SciPy, which is a copy unless borrowed."""
+    if scipy.sparse.issparse(given):
+        return given if borrow else given.copy()
+    if not is_sparse(given):
+        array = array_of(given)
+        is_own = device_of(array) != CPU or is_made_anew(given)
+        return on_host(array) if borrow or is_own else array.copy(order="K")
+    rows = CompressedRows(given)
+    parts = tuple(map(on_host, (rows.values, rows.indices, rows.offsets)))
+    is_own = device_of(rows.values) != CPU
+    return scipy.sparse.csr_array(parts, rows.shape, copy=not (borrow or is_own))

@@ -94,7 +94,8 @@ def complain(a: Any, x: Any, report: BatchReport) -> None:
     status, count = report.status.ravel(), report.status.size
     if (status == "not_finite").any():
         matrices = arrays.array_of(a)
-        name = "b" if arrays.library(matrices).isfinite(matrices).all() else "a"
+        with arrays.device_scope(matrices):
+            name = "b" if arrays.library(matrices).isfinite(matrices).all() else "a"
         first = (status == "not_finite").argmax()
         raise ValueError(f"{name} holds NaN or infinity, first at index {first}")
     if (failed := status != "solved").any():
@@ -146,7 +147,8 @@ def solve_batched(a: Any, b: Any, *, reports: bool = False) -> Any:
 
         x = gradients.autograd().batch_solved(for_graph, a, b)
         return BatchSolution(x, found[0]) if reports else x
-    x, report = attempt(a, b, reports)
+    with arrays.device_scope(b):
+        x, report = attempt(a, b, reports)
     if report is None:
         return x
     if reports:

@@ -9,8 +9,9 @@ import numpy as np
 
 from . import _arrays as arrays
 from . import _native
-from ._operands import Matrix, preconditioner_products
+from ._operands import Matrix
 from ._options import Options, watcher_for
+from ._products import preconditioner_products
 from ._progress import Watcher
 from ._report import Report, Seconds
 from ._rounding import in_type, rounded
@@ -42,7 +43,7 @@ class Held:
     ) -> None:
         self.shape, self.settings = shape, settings
         self.preconditioner = preconditioner_products(
-            options.get("preconditioner"), borrow
+            options.get("preconditioner"), borrow, settings.get("device")
         )
         self.lock = threading.RLock()
         self.native: _native.RealSolver | None = None
@@ -87,7 +88,9 @@ class Held:
                 make = (
                     _native.ComplexSolver if a.dtype.kind == "c" else _native.RealSolver
                 )
-                self.native = make(data, by_rows, lends, self.settings, watching)
+                self.native = make(
+                    data, by_rows, lends, self._settings_for(a), watching
+                )
                 self.form: str = a.form
                 self.dtype: arrays.Type = a.dtype
         finally:
@@ -115,32 +118,37 @@ class Held:
             report = self.native.solve(b, x, op, tolerance, functions, watching)
             return x, x, report.as_dataclass(Report, Seconds)
         native, sides = self._sides(b, op)
-        reads_guess = "use_guess" in self.settings
-        if guess is not None:
-            self._require_iteration()
-            guess = sides.guess_columns(guess)
-        columns = sides.columns(sides.b)
-        x = sides.room_for_x(columns)
-        if reads_guess:
-            x[...] = 0 if guess is None else guess
-        report = native.solve(
-            arrays.exported(columns),
-            arrays.exported(x),
-            op,
-            tolerance,
-            functions,
-            watching,
-        )
-        x = sides.joined(x)
-        if sides.in_parts and report.forward_error_bound is not None:
-            # The library's bound is on the real and imaginary parts separately.
-            report.forward_error_bound *= math.sqrt(2)
-        unrounded = x.reshape(sides.shape)
-        # Rounded to single precision, x could miss a tolerance by far.
-        has_tolerance = tolerance is not None or "tolerance" in self.settings
-        if not report.by_krylov_method and not has_tolerance:
-            x = rounded(x, report, sides.result_type)
-        return x.reshape(sides.shape), unrounded, report.as_dataclass(Report, Seconds)
+        with arrays.device_scope(sides.b):
+            reads_guess = "use_guess" in self.settings
+            if guess is not None:
+                self._require_iteration()
+                guess = sides.guess_columns(guess)
+            columns = sides.columns(sides.b)
+            x = sides.room_for_x(columns)
+            if reads_guess:
+                x[...] = 0 if guess is None else guess
+            report = native.solve(
+                arrays.exported(columns),
+                arrays.exported(x),
+                op,
+                tolerance,
+                functions,
+                watching,
+            )
+            x = sides.joined(x)
+            if sides.in_parts and report.forward_error_bound is not None:
+                # The library's bound is on the real and imaginary parts separately.
+                report.forward_error_bound *= math.sqrt(2)
+            unrounded = x.reshape(sides.shape)
+            # Rounded to single precision, x could miss a tolerance by far.
+            has_tolerance = tolerance is not None or "tolerance" in self.settings
+            if not report.by_krylov_method and not has_tolerance:
+                x = rounded(x, report, sides.result_type)
+            return (
+                x.reshape(sides.shape),
+                unrounded,
+                report.as_dataclass(Report, Seconds),
+            )
 
     def map(
         self, watching: Watcher | None, call: Map, b: Any, op: Op, factors: Factors
@@ -151,23 +159,25 @@ class Held:
             getattr(self.native, call)(b, x, op, factors, watching)
             return x, x
         native, sides = self._sides(b, op)
-        columns = sides.columns(sides.b)
-        x = sides.room_for_x(columns)
-        getattr(native, call)(
-            arrays.exported(columns), arrays.exported(x), op, factors, watching
-        )
-        x = sides.joined(x)
-        return in_type(x, sides.result_type).reshape(sides.shape), x.reshape(
-            sides.shape
-        )
+        with arrays.device_scope(sides.b):
+            columns = sides.columns(sides.b)
+            x = sides.room_for_x(columns)
+            getattr(native, call)(
+                arrays.exported(columns), arrays.exported(x), op, factors, watching
+            )
+            x = sides.joined(x)
+            return in_type(x, sides.result_type).reshape(sides.shape), x.reshape(
+                sides.shape
+            )
 
     def consistent(
         self, watching: Watcher | None, b: Any, op: Op, functions: Functions
     ) -> Any:
         native, sides = self._sides(b, op)
-        columns = arrays.copied(sides.columns(sides.b), self.dtype)
-        native.make_consistent(arrays.exported(columns), op, functions, watching)
-        return sides.joined(columns).reshape(sides.b.shape)
+        with arrays.device_scope(sides.b):
+            columns = arrays.copied(sides.columns(sides.b), self.dtype)
+            native.make_consistent(arrays.exported(columns), op, functions, watching)
+            return sides.joined(columns).reshape(sides.b.shape)
 
     def ask(self, watching: Watcher | None, call: str, *arguments: Any) -> Any:
         """Makes a native call that takes no array."""
@@ -177,6 +187,15 @@ class Held:
         """The numbers of equations and of unknowns."""
         rows, columns = self.shape
         return (columns, rows) if _native.transposes(op) else (rows, columns)
+
+    def _settings_for(self, a: Matrix) -> dict[str, Any]:
+        """The library cannot see on which GPU a caller's functions work, so that one is named."""
+        device = self.preconditioner.device if a.device == arrays.CPU else a.device
+        return (
+            self.settings
+            if device == arrays.CPU
+            else {"device": device} | self.settings
+        )
 
     def _can_refactor(self, native: _native.RealSolver, a: Matrix) -> bool:
         """The library takes a matrix of the first one's kind, from the CPU or the solver's device."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from . import _arrays as arrays
 from ._held import Factors, Held, Map, Op
-from ._operands import with_any_adjoint
+from ._products import with_any_adjoint
 from ._report import SolveError
 
 #: A backward error that only rounding explains: about 100 times the unit roundoff.

@@ -1,28 +1,13 @@
-"""A and a caller's preconditioner, in the forms that the library takes."""
+"""A and the options that are arrays, in the forms that the library takes."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse
-from scipy.sparse.linalg import SuperLU, aslinearoperator
 
 from . import _arrays as arrays
 from . import _gradients as gradients
 from . import _native
-
-Function = Callable[[Any], Any]
-
-
-class Products(NamedTuple):
-    """The functions that apply an operator, and its conjugate transpose, to a vector."""
-
-    plain: Function | None = None
-    adjoint: Function | None = None
-
-
-class NoAdjointError(ValueError):
-    """An operator or a preconditioner lacks the adjoint that a solve needs."""
+from ._products import Products, as_operator, is_operator, operator_products
 
 
 class Exported(NamedTuple):
@@ -37,17 +22,13 @@ class Exported(NamedTuple):
     owner: Any = None
 
 
-def is_operator(value: Any) -> bool:
-    return hasattr(value, "matvec")
-
-
 class Matrix:
     """A as it was given: dense, sparse or an operator."""
 
     def __init__(self, given: Any) -> None:
         if callable(given) and not is_operator(given):
             raise TypeError(
-                "A is a function: wrap it in a scipy.sparse.linalg.LinearOperator"
+                "A is a function: wrap it in a felsic.Operator or a scipy.sparse.linalg.LinearOperator"
             )
         self.given = given
         self.products = Products()
@@ -55,10 +36,13 @@ class Matrix:
         self.linked: Any = None
         self.sparse = arrays.CompressedRows(given) if arrays.is_sparse(given) else None
         if is_operator(given):
-            operator = aslinearoperator(given)
+            operator = as_operator(given)
             self.form, self.shape = "operator", tuple(operator.shape)
-            self.given_type, self.device = np.dtype(operator.dtype), arrays.CPU
-            self.products = checked_products(operator.matvec, operator.rmatvec, "A")
+            self.products = operator_products(operator, "A")
+            self.given_type, self.device = (
+                np.dtype(operator.dtype),
+                self.products.device,
+            )
         else:
             self.form = "sparse" if self.sparse else "dense"
             self.values = self.sparse.values if self.sparse else arrays.array_of(given)
@@ -117,74 +101,10 @@ class Matrix:
         ]
 
 
-def checked(function: Function, name: str) -> Function:
-    """Wraps a caller's function, so that its result has the vector's size and type."""
-
-    def apply(vector: Any) -> Any:
-        image = np.asarray(function(vector))
-        if image.size != vector.size:
-            raise ValueError(f"{name} gave {image.size} elements for {vector.size}")
-        if np.iscomplexobj(image) and not np.iscomplexobj(vector):
-            raise TypeError(f"{name} gave complex numbers, and A's type is real")
-        return np.array(image.reshape(-1), vector.dtype, order="C")
-
-    return apply
-
-
-def checked_products(plain: Function, adjoint: Function | None, name: str) -> Products:
-    """Wraps a caller's functions. A missing adjoint is an error only if a solve needs it."""
-
-    def apply_adjoint(vector: Any) -> Any:
-        message = f"an op or a gradient needs the adjoint of {name}: give a LinearOperator with rmatvec"
-        if adjoint is None:
-            raise NoAdjointError(message)
-        # Only calling it shows whether a LinearOperator has an rmatvec.
-        try:
-            return adjoint(vector)
-        except NotImplementedError as error:
-            raise NoAdjointError(message) from error
-
-    return Products(
-        checked(plain, name), checked(apply_adjoint, f"the adjoint of {name}")
-    )
-
-
-def with_any_adjoint(preconditioner: Products) -> Products:
-    """Lets a preconditioner with no adjoint stand for it, which is exact if it is Hermitian.
-
-    Any other may slow the iteration, but cannot spoil an answer that is judged by its residual.
-    """
-    plain, adjoint = preconditioner
-    if plain is None or adjoint is None:
-        return preconditioner
-
-    def apply_adjoint(vector: Any) -> Any:
-        try:
-            return adjoint(vector)
-        except NoAdjointError:
-            return plain(vector)
-
-    return Products(plain, apply_adjoint)
-
-
-def host_matrix(given: Any, borrow: bool) -> Any:
-    """A matrix of any of the libraries as one of NumPy or SciPy, which is a copy unless borrowed."""
-    if scipy.sparse.issparse(given):
-        return given if borrow else given.copy()
-    if not arrays.is_sparse(given):
-        array = arrays.array_of(given)
-        is_own = arrays.device_of(array) != arrays.CPU or arrays.is_made_anew(given)
-        return arrays.on_host(array) if borrow or is_own else array.copy(order="K")
-    rows = arrays.CompressedRows(given)
-    parts = tuple(map(arrays.on_host, (rows.values, rows.indices, rows.offsets)))
-    is_own = arrays.device_of(rows.values) != arrays.CPU
-    return scipy.sparse.csr_array(parts, rows.shape, copy=not (borrow or is_own))
-
-
 def given_columns(name: str, given: Any) -> Any:
     """A NumPy copy in double precision, which a solver keeps for every later A."""
     if arrays.is_sparse(given):
-        given = host_matrix(given, borrow=True).toarray()
+        given = arrays.host_matrix(given, borrow=True).toarray()
     array = arrays.on_host(arrays.array_of(given))
     dtype = arrays.in_double(array.dtype)
     if array.ndim not in (1, 2):
@@ -202,26 +122,3 @@ def permutation_of(given: Any) -> Any:
             f"ordering holds {array.dtype} in the shape {array.shape}, and must be a name or a vector of integers"
         )
     return np.array(array, dtype=np.int64)
-
-
-def preconditioner_products(given: Any, borrow: bool) -> Products:
-    """The products of a preconditioner. There are none if it is a name, or not given."""
-    if given is None or isinstance(given, str):
-        return Products()
-    if callable(given):
-        plain, adjoint = given, getattr(given, "rmatvec", None)
-    elif isinstance(given, SuperLU):
-        plain, adjoint = given.solve, lambda vector: given.solve(vector, "H")
-    # A tensor has a method `solve`, which only raises.
-    elif hasattr(given, "solve") and not arrays.is_tensor(given):
-        plain, adjoint = given.solve, None
-    elif len(getattr(given, "shape", ())) == 2:
-        operator = aslinearoperator(
-            given if is_operator(given) else host_matrix(given, borrow)
-        )
-        plain, adjoint = operator.matvec, operator.rmatvec
-    else:
-        raise TypeError(
-            f"preconditioner is {given!r}, and must be a name, a function or a matrix"
-        )
-    return checked_products(plain, adjoint, "the preconditioner")

@@ -50,7 +50,7 @@ class Options(TypedDict, total=False):
     ordering: str | ArrayLike | None
 
     # For the Krylov methods.
-    #: A name, such as "auto", "none", "jacobi", "ilu0" or "amg"; or a function,
+    #: A name, such as "auto", "none", "jacobi", "ilu0" or "amg"; or a function, `Operator`,
     #: LinearOperator or matrix that approximates the inverse of A.
     preconditioner: Any
     #: Gets the iteration's number and its estimated residual. Returns False to stop.

@@ -66,6 +66,17 @@ class Prepared:
         tolerance: float | None = None,
         for_scipy: bool = False,
     ) -> Solution:
+        return judged(*self.attempt(b, op, guess, tolerance, for_scipy))
+
+    def attempt(
+        self,
+        b: Any,
+        op: Op = "none",
+        guess: Any = None,
+        tolerance: float | None = None,
+        for_scipy: bool = False,
+    ) -> tuple[Any, Report]:
+        """x and its report, with no exception or warning for what that says."""
         held, is_numpy = self._held, type(b) is np.ndarray
         if not is_numpy:
             b = self._dense(b, op)
@@ -86,7 +97,7 @@ class Prepared:
                 x = gradients.autograd().attached(
                     solve, rank, self._linked, b, op, unrounded, dtype
                 )
-        return judged(x if is_numpy else arrays.like(b, x), report)
+        return x if is_numpy else arrays.like(b, x), report
 
     def mapped(
         self, call: Map, b: Any, op: Op, factors: Factors, for_scipy: bool = False

@@ -51,7 +51,8 @@ def convert(array: Any, dtype: Any) -> Any:
     if hasattr(array, "tocsr"):
         # These formats keep their values in no array.
         listed = array.format in ("lil", "dok")
-        converted = array.tocsr() if listed else array.copy()
+        with arrays.device_scope(array):
+            converted = array.tocsr() if listed else array.copy()
         converted.data = convert(converted.data, dtype)
         return converted.asformat(array.format)
     source = arrays.array_of(array)
@@ -70,7 +71,8 @@ def convert(array: Any, dtype: Any) -> Any:
     # The elements are taken in the order of memory, which then needs no copy.
     turned = source.ndim == 2 and arrays.is_by_columns(source)
     ordered = source.T if turned else source
-    flat = arrays.by_columns(ordered.reshape(-1), given)
+    with arrays.device_scope(source):
+        flat = arrays.by_columns(ordered.reshape(-1), given)
     target = arrays.empty(flat, tuple(flat.shape), wanted)
     if overflows := _native.convert(arrays.exported(flat), arrays.exported(target)):
         raise OverflowError(

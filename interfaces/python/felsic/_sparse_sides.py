@@ -36,7 +36,7 @@ def memory_of(b: Any) -> tuple[int, int]:
         cuda, device = sys.modules["torch"].cuda, b.device.index
         return device, cuda.memory_reserved(device) - cuda.memory_allocated(device)
     if arrays.is_cupy_sparse(b):
-        with b.data.device:
+        with arrays.device_scope(b):
             pool = sys.modules["cupy"].get_default_memory_pool()
             return b.data.device.id, pool.free_bytes()
     return arrays.CPU, 0
@@ -49,7 +49,7 @@ def made_dense(b: Any) -> Any:
             return gradients.autograd().made_dense(b)
         return b.detach().to_dense()
     if arrays.is_cupy_sparse(b):
-        with b.data.device:
+        with arrays.device_scope(b):
             return b.toarray(order="F")
     matrix = b if scipy.sparse.issparse(b) else b.tocsr()
     # SciPy checks the indices when it makes this format, and `toarray` trusts them.

@@ -77,5 +77,6 @@ struct SparseArrays {
 void bind_reports(nb::module_& module);
 void bind_solvers(nb::module_& module);
 void bind_routines(nb::module_& module);
+void bind_lapack(nb::module_& module);
 
 }  // namespace felsic::python

@@ -65,4 +65,5 @@ NB_MODULE(_native, module) {
   bind_reports(module);
   bind_solvers(module);
   bind_routines(module);
+  bind_lapack(module);
 }

@@ -1,5 +1,4 @@
 // `Solver` and its options. The solver's own calls work without the GIL.
-#include <fmt/format.h>
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -13,31 +12,13 @@
 #include "felsic/solve.hpp"
 #include "interfaces/names.hpp"
 #include "interfaces/python/native/arrays.hpp"
+#include "interfaces/python/native/choices.hpp"
 
 namespace felsic::python {
 namespace {
 
 /// A sparse matrix, a dense one, or the order of an operator.
 using AnyMatrix = std::variant<SparseArrays, Readable, Index>;
-
-/// The value that Python calls `name`. `key` is the keyword that was given it, for the message.
-template <class Choice>
-Choice value_named(const names::Table<Choice>& table, const char* key, nb::handle name) {
-  std::string_view text;
-  if (nb::try_cast(name, text)) {
-    const auto found = std::ranges::find(table, text, &names::Named<Choice>::name);
-    if (found != table.end()) return found->value;
-  }
-  std::string known;
-  for (const auto& entry : table) known += fmt::format("{}{}", known.empty() ? "" : ", ", entry.name);
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("{} is {}, and must be one of {}", key, nb::repr(name).c_str(), known));
-}
-
-Op op_named(nb::handle name) {
-  static const names::Table<Op> table = names::ops();
-  return value_named(table, "op", name);
-}
 
 FactorChoice factors_named(nb::handle name) {
   static const names::Table<FactorChoice> table{{"double", FactorChoice::double_precision},
@@ -74,15 +55,15 @@ struct Callables {
   nb::handle callback;
 };
 
-/// Calls whichever function is in `slot` at the time. That function maps a NumPy vector, which it may keep,
-/// to another.
+/// Calls whichever `_products.Product` is in `slot` at the time. It may keep its vector, so it gets a copy,
+/// in an array of its own library and device. Between arrays on the solver's GPU no copy reaches the host.
 template <class T>
 auto calling(const nb::handle& slot) {
   return [&slot](const Queue& queue, View<const T> from, View<T> to) {
     const WithGil acquire;
-    const nb::object vector =
-        nb::module_::import_("numpy").attr("empty")(from.rows(), std::floating_point<T> ? "d" : "D");
-    copy(queue, from, view_of<T>(nb::cast<Writable>(vector)));
+    const auto [vector, exported] = nb::cast<std::pair<nb::object, Writable>>(
+        sleeping_at_exit([&] { return slot.attr("room")(from.rows(), std::floating_point<T> ? "d" : "D"); }));
+    copy(queue, from, view_of<T>(exported));
     const auto image = nb::cast<Readable>(sleeping_at_exit([&] { return slot(vector); }));
     copy(queue, view_of<const T>(image), to);
   };

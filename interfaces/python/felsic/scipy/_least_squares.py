@@ -1,0 +1,109 @@
+"""`lstsq`, by Felsic's refined QR."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import _arrays as arrays
+from .. import lapack
+from .._options import Options
+from .._report import SolveError
+from ._answers import answer, not_a_number, warn_of_conditioning, widened
+from ._arguments import (
+    core_of,
+    dense,
+    in_type,
+    on_their_gpu,
+    over_batch,
+    require_finite,
+    require_rows,
+    solution_type,
+)
+
+DRIVERS = (None, "gelsd", "gelsy", "gelss")
+
+
+def singular_values(a: Any) -> Any:
+    """Felsic has no SVD, so it reduces A to a triangle, and the array's library does the rest."""
+    xp = arrays.library(a)
+    qr, _ = lapack.geqrf(a if a.shape[0] >= a.shape[1] else a.T)
+    return xp.linalg.svd(xp.triu(qr[: min(a.shape)]), compute_uv=False)
+
+
+def squared_residuals(a: Any, x: Any, b: Any) -> Any:
+    return (abs(widened(b) - a @ x) ** 2).sum(axis=0)
+
+
+def options_for(cond: float | None, dtype: arrays.Type) -> Options:
+    """By default Felsic cuts the rank at the rounding of double precision, and single needs more."""
+    # LAPACK takes a negative cut for the machine's precision.
+    if cond is not None and cond >= 0:
+        return {"method": "qr", "rcond": float(cond)}
+    if dtype.char in "fF":
+        return {"method": "qr", "rcond": float(np.finfo(dtype).eps)}
+    return {"method": "qr"}
+
+
+@on_their_gpu
+def lstsq(
+    a: Any,
+    b: Any,
+    cond: float | None = None,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+    lapack_driver: str | None = None,
+) -> tuple[Any, Any, Any, Any]:
+    """The least-squares solution of least norm, the squared residuals, the rank and the singular values.
+
+    The last cost more than the solution, and `lapack_driver="gelsy"` leaves them out, with the
+    residuals. No argument is overwritten.
+
+    >>> x, residuals, rank, _ = lstsq([[1, 0], [1, 1], [1, 2]], [1, 2, 6])
+    >>> print(x, residuals.round(12), rank)
+    [0.5 2.5] 1.5 2
+    """
+    if lapack_driver not in DRIVERS:
+        raise ValueError(f'LAPACK driver "{lapack_driver}" is not found')
+    a, b = dense(a, b)
+    if a.ndim < 2:
+        raise ValueError(f"a has the shape {a.shape}, and must be at least 2D")
+    xp, dtype = arrays.library(a), solution_type(a.dtype, b.dtype)
+    a, b = in_type(a, dtype), in_type(xp.atleast_1d(b), dtype)
+    (m, n), real = a.shape[-2:], np.finfo(dtype).dtype
+    require_rows(b, m)
+    if check_finite:
+        require_finite(b)
+    by_svd, is_batch = lapack_driver != "gelsy", max(a.ndim, b.ndim) > 2
+    doubts = []
+
+    def solve_one(a: Any, b: Any) -> list[Any]:
+        nothing = xp.empty(0, real)
+        if a.size == 0:
+            residuals = nothing if n > 0 else xp.linalg.norm(b, axis=0) ** 2
+            return [
+                xp.zeros((n, *b.shape[1:]), dtype),
+                residuals,
+                xp.asarray(0),
+                nothing,
+            ]
+        x, report = answer(a, b, options_for(cond, dtype))
+        if report is None:
+            require_finite(a)
+        elif report.status != "solved":
+            raise SolveError(f"not solved: {report.reason}", x, report)
+        elif report.ill_conditioned:
+            doubts.append(report)
+        rank, residuals = report and report.rank, nothing
+        if by_svd and m > n and rank == n:
+            residuals = in_type(squared_residuals(a, x, b), real)
+        elif by_svd and m > n and is_batch:
+            residuals = not_a_number(b.shape[1:], nothing)
+        values = singular_values(a) if by_svd else nothing
+        return [in_type(x, dtype), residuals, xp.asarray(rank), values]
+
+    x, residuals, rank, values = over_batch(solve_one, (a, 2), (b, core_of(b)))
+    if doubts:
+        warn_of_conditioning()
+    has_values = by_svd or a.size == 0
+    return x, residuals, rank if is_batch else int(rank), values if has_values else None

@@ -1,0 +1,227 @@
+"""`solve`, `inv` and `solve_banded`, whose answers are refined and checked."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.linalg import LinAlgError
+
+from .. import _arrays as arrays
+from .. import _batched, lapack
+from . import _structures as structures
+from ._answers import answer, has_zero_pivot, warn_of_conditioning
+from ._arguments import (
+    batch_of,
+    core_of,
+    dense,
+    in_type,
+    lapack_type,
+    on_their_gpu,
+    over_batch,
+    require_finite,
+    require_rows,
+    require_square,
+    solution_type,
+    sparse_module,
+    spread,
+)
+from ._factors import substituted
+
+#: Up to this order a batch goes to `solve_batched`, whose kernels on a GPU end here.
+MOST_BATCHED_ORDER = 512
+SINGULAR = "singular matrix: a pivot is exactly zero"
+
+
+class Systems:
+    """The square systems of one call, and whether it must warn of any."""
+
+    def __init__(self, structure: str, lower: bool, check_finite: bool) -> None:
+        self.structure, self.lower, self.check_finite = structure, lower, check_finite
+        self.is_doubtful = False
+
+    def solve(self, a: Any, b: Any) -> Any:
+        """Both are matrices or batches of them, in one of LAPACK's types."""
+        xp, n = arrays.library(a), a.shape[-1]
+        batch = batch_of((a, 2), (b, 2))
+        if math.prod(batch) * n * b.shape[-1] == 0:
+            return xp.empty(batch + b.shape[-2:], b.dtype)
+        if not batch:
+            return self.solve_one(a, b)
+        if a.size == n * n:
+            # One factorization serves the whole batch.
+            columns = xp.moveaxis(spread(b, 2, batch), -2, 0)
+            x = self.solve_one(a.reshape(n, n), columns.reshape(n, -1))
+            return xp.moveaxis(x.reshape(columns.shape), 0, -2)
+        a, b = spread(a, 2, batch), spread(b, 2, batch)
+        # The batched solver uses LU, and so cannot tell that a matrix is not definite.
+        if n > MOST_BATCHED_ORDER or self.structure == "positive definite":
+            return over_batch(lambda a, b: [self.solve_one(a, b)], (a, 2), (b, 2))[0]
+        whole = structures.completed(a, self.structure, self.lower)
+        x, report = _batched.attempt(whole, b, reports=False)
+        if report is not None:
+            for index in map(
+                tuple, np.argwhere(~report.solved | report.ill_conditioned)
+            ):
+                x[index] = self.solve_one(a[index], b[index])
+        self.is_doubtful |= shows_ill_conditioning(a.diagonal(0, -2, -1), x, b)
+        return x
+
+    def solve_one(self, a: Any, b: Any) -> Any:
+        if self.structure in structures.TRIANGLES:
+            if self.check_finite:
+                require_finite(a, b)
+            lower = self.structure == "lower triangular"
+            x = substituted(a, b, lower, "none", False, False)
+        else:
+            x = self.refined(a, b)
+        self.is_doubtful |= shows_ill_conditioning(a.diagonal(), x, b)
+        return x
+
+    def refined(self, a: Any, b: Any) -> Any:
+        if self.check_finite:
+            require_finite(b)
+        matrix, options = structures.posed(a, self.structure, self.lower)
+        found = answer(matrix, b, options)
+        if found.report is None and self.check_finite:
+            require_finite(a)
+        if not found.is_doubtful:
+            return in_type(found.x, b.dtype)
+        # SciPy raises only for a zero pivot, and otherwise gives the factors' answer with
+        # a warning, on which inverse iteration relies.
+        unrefined = self.unrefined(a, b)
+        self.is_doubtful = True
+        return in_type(found.x, b.dtype) if found.is_solved else unrefined
+
+    def unrefined(self, a: Any, b: Any) -> Any:
+        if self.structure == "positive definite":
+            factor, info = lapack.potrf(a, lower=self.lower)
+            if info != 0:
+                raise LinAlgError("the matrix is singular or not positive definite")
+            return lapack.potrs(factor, b, lower=self.lower)
+        lu, pivots, info = lapack.getrf(
+            structures.completed(a, self.structure, self.lower)
+        )
+        if info != 0:
+            raise LinAlgError(SINGULAR)
+        return lapack.getrs(lu, pivots, b)
+
+
+def shows_ill_conditioning(diagonal: Any, x: Any, b: Any) -> bool:
+    """Whether max |aᵢᵢ| ‖x‖₁ / ‖b‖₁, a lower bound on A's condition number, exceeds 1 / ε.
+
+    Felsic judges A after scaling and in double precision, and SciPy as it is given.
+    """
+    with np.errstate(all="ignore"):
+        largest = abs(diagonal).max(axis=-1)[..., None] * np.finfo(x.dtype).eps
+        return bool((largest * abs(x).sum(axis=-2) > abs(b).sum(axis=-2)).any())
+
+
+@on_their_gpu
+def solve(
+    a: Any,
+    b: Any,
+    lower: bool = False,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+    assume_a: str | None = None,
+    transposed: bool = False,
+) -> Any:
+    """Solves a square system, or a batch of them. No argument is overwritten.
+
+    >>> solve([[4, 1], [0, 3]], [5, 4], assume_a="pos")
+    array([1., 1.])
+    """
+    structure = structures.structure_named(assume_a)
+    a, b = dense(a, b)
+    xp, dtype = arrays.library(a), solution_type(a.dtype, b.dtype)
+    a, b = in_type(xp.atleast_2d(a), dtype), in_type(xp.atleast_1d(b), dtype)
+    require_square(a)
+    if transposed and dtype.kind == "c":
+        raise NotImplementedError("transposed is only for real matrices, as in SciPy")
+    if transposed and structure not in structures.MIRRORED:
+        a = a.swapaxes(-1, -2)
+        if structure in structures.TRIANGLES:
+            structure = structures.TRIANGLES[structure == "lower triangular"]
+    systems = Systems(structure, lower, check_finite)
+    columns = b[:, None] if b.ndim == 1 else b
+    if a.size == 1 and columns.shape[-2] != 1:
+        # SciPy lets a single number divide a b of any shape.
+        x = systems.solve(a, columns.reshape(1, -1))
+        x = x.reshape(np.broadcast_shapes(a.shape, columns.shape))
+    else:
+        require_rows(b, a.shape[-1])
+        x = systems.solve(a, columns)
+    if systems.is_doubtful:
+        warn_of_conditioning()
+    return x[..., 0] if b.ndim == 1 else x
+
+
+@on_their_gpu
+def inv(
+    a: Any,
+    overwrite_a: bool = False,
+    check_finite: bool = True,
+    *,
+    assume_a: str | None = None,
+    lower: bool = False,
+) -> Any:
+    """The inverse, as the refined solution for the identity. A is not overwritten.
+
+    >>> inv([[2, 0], [0, 4]])
+    array([[0.5 , 0.  ],
+           [0.  , 0.25]])
+    """
+    systems = Systems(structures.structure_named(assume_a), lower, check_finite)
+    (a,) = dense(a)
+    require_square(a)
+    a = in_type(a, lapack_type(a.dtype))
+    x = systems.solve(a, arrays.library(a).eye(a.shape[-1], dtype=a.dtype).T)
+    if systems.is_doubtful:
+        warn_of_conditioning()
+    return x
+
+
+@on_their_gpu
+def solve_banded(
+    l_and_u: tuple[int, int],
+    ab: Any,
+    b: Any,
+    overwrite_ab: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Any:
+    """Solves with a band, whose element (i, j) is `ab[u + i - j, j]`. No argument is overwritten.
+
+    >>> solve_banded((1, 0), [[2, 4], [1, 0]], [2, 5])
+    array([1., 1.])
+    """
+    below, above = l_and_u
+    ab, b = dense(ab, b)
+    if ab.ndim < 2 or min(below, above) < 0 or ab.shape[-2] != below + above + 1:
+        raise ValueError(
+            f"ab has the shape {ab.shape}, and must have l + u + 1 = {below + above + 1} rows"
+        )
+    n, dtype = ab.shape[-1], lapack_type(ab.dtype, b.dtype)
+    require_rows(b, n)
+    if check_finite:
+        require_finite(ab, b)
+    offsets, doubts = arrays.library(ab).arange(above, -below - 1, -1), []
+
+    def solve_one(band: Any, b: Any) -> list[Any]:
+        if b.size == 0:
+            return [b.copy()]
+        a = sparse_module(band).dia_matrix((band, offsets), shape=(n, n)).tocsr()
+        found = answer(a, b, {})
+        if found.is_doubtful:
+            if has_zero_pivot(a):
+                raise LinAlgError(SINGULAR)
+            doubts.append(found.report)
+        return [in_type(found.x, dtype)]
+
+    (x,) = over_batch(
+        solve_one, (in_type(ab, dtype), 2), (in_type(b, dtype), core_of(b))
+    )
+    if doubts:
+        warn_of_conditioning()
+    return x

@@ -1,0 +1,5 @@
+"""The counterpart of `scipy.sparse`, which has only `linalg`."""
+
+from . import linalg
+
+__all__ = ["linalg"]
