@@ -70,6 +70,16 @@ def gpu_place(request):
     return Place(request.param)
 
 
+@pytest.fixture(params=["numpy-cpu", "cupy-gpu"])
+def scipy_place(request):
+    return Place(request.param)
+
+
+@pytest.fixture(params=["cupy-gpu"])
+def cupy_place(request):
+    return Place(request.param)
+
+
 @pytest.fixture(params=["torch-cpu", "torch-gpu"])
 def torch_place(request):
     return Place(request.param)

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import felsic
+import felsic.scipy
 import numpy as np
 import pytest
 import scipy.io
@@ -109,7 +110,7 @@ def test_the_docstrings_examples(tmp_path, monkeypatch):
     assert sum(result.attempted for result in results) > 15
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/scipy.md"])
 def test_the_manuals_snippets(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     felsic.write("A.mtx", poisson(9))

@@ -5,7 +5,7 @@
 >>> x, report.method
 (array([1., 1.]), 'cholesky')
 
-Matrices may be NumPy, CuPy or PyTorch arrays, or sparse. None is ever changed, and
+Matrices may be NumPy, CuPy or PyTorch arrays, or sparse. No solver changes one, and
 a tensor that requires a gradient gets it.
 """
 

@@ -89,20 +89,27 @@ def device_of(array: Any) -> int:
     return CPU if isinstance(array, np.ndarray) else int(array.__dlpack_device__()[1])
 
 
+def gpu_of(value: Any) -> int | None:
+    """The GPU that holds a dense or sparse array, and None for anything else."""
+    if isinstance(value, np.ndarray):
+        return None
+    if is_tensor(value):
+        return int(value.device.index) if value.is_cuda else None
+    array = value.data if is_cupy_sparse(value) else value
+    return int(array.device.id) if instance_of(array, "cupy", "ndarray") else None
+
+
 def device_scope(value: Any) -> contextlib.AbstractContextManager[Any]:
-    """Makes the GPU of a dense or sparse array current, and does nothing for anything else.
+    """Makes the GPU that holds `value` current, if one does.
 
     CuPy computes on the current GPU wherever its arrays lie, and PyTorch exports only from it.
     """
+    gpu = gpu_of(value)
     scope: contextlib.AbstractContextManager[Any] = NO_SCOPE
-    if isinstance(value, np.ndarray):
-        return scope
-    if is_tensor(value) and value.is_cuda:
-        scope = sys.modules["torch"].cuda.device(value.device)
-    elif is_cupy_sparse(value):
-        scope = value.data.device
-    elif instance_of(value, "cupy", "ndarray"):
-        scope = value.device
+    if gpu is not None and is_tensor(value):
+        scope = sys.modules["torch"].cuda.device(gpu)
+    elif gpu is not None:
+        scope = sys.modules["cupy"].cuda.Device(gpu)
     return scope
 
 

@@ -190,7 +190,9 @@ class Held:
 
     def _settings_for(self, a: Matrix) -> dict[str, Any]:
         """The library cannot see on which GPU a caller's functions work, so that one is named."""
-        device = self.preconditioner.device if a.device == arrays.CPU else a.device
+        device = (
+            self.preconditioner.device if a.device == arrays.CPU else a.products.device
+        )
         return (
             self.settings
             if device == arrays.CPU

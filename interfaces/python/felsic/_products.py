@@ -160,19 +160,51 @@ def with_any_adjoint(preconditioner: Products) -> Products:
     return Products(plain, adjoint._replace(function=apply_adjoint))
 
 
-def matrix_operator(given: Any, borrow: bool, device: int | None) -> Any:
-    """A matrix as an operator. One of CuPy stays on its GPU, unless another `device` is named."""
-    values = given.tocsr().data if arrays.is_cupy_sparse(given) else given
-    is_cupy = arrays.instance_of(values, "cupy", "ndarray")
-    if not is_cupy or device not in (None, arrays.device_of(values)):
-        return aslinearoperator(arrays.host_matrix(given, borrow))
-    with arrays.device_scope(values):
-        matrix = given if borrow else given.copy()
-        return Operator(
-            lambda vector: matrix @ vector,
-            rmatvec=lambda vector: (matrix.T @ vector.conj()).conj(),
-            like=arrays.empty(values, given.shape[:1], values.dtype),
+def cupy_products(given: Any, borrow: bool, name: str) -> Products:
+    matrix = given.tocsr() if arrays.is_sparse(given) else given
+    if not borrow:
+        matrix = matrix.copy()
+    return products_of(
+        lambda vector: matrix @ vector,
+        lambda vector: (matrix.T @ vector.conj()).conj(),
+        sys.modules["cupy"].empty(0),
+        name,
+    )
+
+
+def tensor_products(given: Any, borrow: bool, name: str) -> Products:
+    matrix = given.detach()
+    if arrays.is_sparse(matrix):
+        # Coordinates are the one layout in which PyTorch can both multiply and transpose everywhere.
+        matrix = matrix.to_sparse_coo().coalesce()
+    if not borrow:
+        matrix = matrix.clone()
+
+    def product(factor: Any, vector: Any) -> Any:
+        """PyTorch multiplies only tensors of one type."""
+        dtype = sys.modules["torch"].promote_types(factor.dtype, vector.dtype)
+        return factor.to(dtype) @ vector.to(dtype)[:, None]
+
+    return products_of(
+        lambda vector: product(matrix, vector),
+        lambda vector: product(matrix.t(), vector.conj_physical()).conj_physical(),
+        sys.modules["torch"].empty(0, device=given.device),
+        name,
+    )
+
+
+def matrix_products(
+    given: Any, borrow: bool, device: int | None, name: str
+) -> Products:
+    """A matrix on a GPU is applied there, unless another `device` is named."""
+    gpu = arrays.gpu_of(given)
+    if gpu is None or device not in (None, gpu):
+        return operator_products(
+            aslinearoperator(arrays.host_matrix(given, borrow)), name
         )
+    make = tensor_products if arrays.is_tensor(given) else cupy_products
+    with arrays.device_scope(given):
+        return make(given, borrow, name)
 
 
 def preconditioner_products(given: Any, borrow: bool, device: int | None) -> Products:
@@ -190,7 +222,7 @@ def preconditioner_products(given: Any, borrow: bool, device: int | None) -> Pro
     elif is_operator(given):
         return operator_products(as_operator(given), name)
     elif len(getattr(given, "shape", ())) == 2:
-        return operator_products(matrix_operator(given, borrow, device), name)
+        return matrix_products(given, borrow, device, name)
     else:
         raise TypeError(
             f"preconditioner is {given!r}, and must be a name, a function or a matrix"

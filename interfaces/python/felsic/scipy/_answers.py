@@ -72,7 +72,7 @@ def answer(a: Any, b: Any, options: Options) -> Answer:
 
 def has_zero_pivot(a: Any) -> bool:
     """Whether a sparse A is what SciPy calls exactly singular. This factors it again."""
-    return bool(Solver(a, precision="double").slogdet().sign == 0)
+    return bool(Solver(a, method="lu", precision="double").slogdet().sign == 0)
 
 
 def warn_of_conditioning() -> None:

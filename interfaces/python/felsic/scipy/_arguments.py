@@ -53,11 +53,12 @@ def dense(*given: Any) -> list[Any]:
                 "Sparse matrices are not supported here: use felsic.scipy.sparse.linalg"
             )
         if np.ma.isMaskedArray(value):
-            raise ValueError("masked arrays are not supported")
+            raise ValueError("masked arrays cannot be solved with: fill them first")
     converted = [xp.asarray(value) for value in given]
-    for array in converted:
-        if array.dtype.kind not in "biufc":
-            raise ValueError(f"{array.dtype} arrays are not supported")
+    # Types that have nothing in common raise NumPy's TypeError here.
+    common = np.result_type(*(array.dtype for array in converted))
+    if common.kind not in "biufc":
+        raise ValueError(f"an array holds {common}, and must hold numbers")
     return converted
 
 
@@ -88,20 +89,34 @@ def in_type(array: Any, dtype: arrays.Type) -> Any:
         return array.astype(dtype)
 
 
+def delivered(x: Any, given: Any, overwrite: bool) -> Any:
+    """x, written into `given` where SciPy would do so. Refinement needs the arguments until its end."""
+    fits = (
+        type(given) is type(x)
+        and (given.shape, given.dtype) == (x.shape, x.dtype)
+        and given.flags.f_contiguous
+        and getattr(given.flags, "writeable", True)
+    )
+    if not (overwrite and fits and x.ndim <= 2):
+        return x
+    given[...] = x
+    return given
+
+
 def is_finite(array: Any) -> bool:
     return bool(arrays.library(array).isfinite(array).all())
 
 
 def require_finite(*given: Any) -> None:
     if not all(map(is_finite, given)):
-        raise ValueError("array must not contain infs or NaNs")
+        raise ValueError("an array must not contain infs or NaNs")
 
 
 def require_square(a: Any) -> None:
     if a.ndim < 2:
-        raise ValueError(f"Expected at least ndim=2, but the shape is {a.shape}")
+        raise ValueError(f"A has the shape {a.shape}, and must have at least ndim=2")
     if a.shape[-1] != a.shape[-2]:
-        raise ValueError(f"Expected square matrix, but the shape is {a.shape}")
+        raise ValueError(f"A has the shape {a.shape}, and must be a square matrix")
 
 
 def require_rows(b: Any, rows: int) -> None:
@@ -119,11 +134,15 @@ def core_of(b: Any) -> int:
 
 def batch_of(*operands: tuple[Any, int]) -> tuple[int, ...]:
     """The shape of the batch, for arrays that each come with the dimensions of one member."""
-    return np.broadcast_shapes(*(array.shape[:-core] for array, core in operands))
+    return np.broadcast_shapes(
+        *(array.shape[: array.ndim - core] for array, core in operands)
+    )
 
 
 def spread(array: Any, core: int, batch: tuple[int, ...]) -> Any:
-    return arrays.library(array).broadcast_to(array, batch + array.shape[-core:])
+    return arrays.library(array).broadcast_to(
+        array, batch + array.shape[array.ndim - core :]
+    )
 
 
 def over_batch(
@@ -134,7 +153,7 @@ def over_batch(
     if not batch:
         return function(*(array for array, _ in operands))
     if math.prod(batch) == 0:
-        raise ValueError("this function does not support zero-size batches")
+        raise ValueError("zero-size batches are only for solve and inv")
     stacks = [spread(array, core, batch) for array, core in operands]
     members = [
         function(*(stack[index] for stack in stacks)) for index in np.ndindex(batch)

@@ -64,7 +64,7 @@ def lstsq(
     [0.5 2.5] 1.5 2
     """
     if lapack_driver not in DRIVERS:
-        raise ValueError(f'LAPACK driver "{lapack_driver}" is not found')
+        raise ValueError(f"there is no LAPACK driver {lapack_driver!r}")
     a, b = dense(a, b)
     if a.ndim < 2:
         raise ValueError(f"a has the shape {a.shape}, and must be at least 2D")
@@ -74,8 +74,7 @@ def lstsq(
     require_rows(b, m)
     if check_finite:
         require_finite(b)
-    by_svd, is_batch = lapack_driver != "gelsy", max(a.ndim, b.ndim) > 2
-    doubts = []
+    by_svd, doubts = lapack_driver != "gelsy", []
 
     def solve_one(a: Any, b: Any) -> list[Any]:
         nothing = xp.empty(0, real)
@@ -94,10 +93,10 @@ def lstsq(
             raise SolveError(f"not solved: {report.reason}", x, report)
         elif report.ill_conditioned:
             doubts.append(report)
-        rank, residuals = report and report.rank, nothing
+        rank, residuals = 0 if report is None else report.rank, nothing
         if by_svd and m > n and rank == n:
             residuals = in_type(squared_residuals(a, x, b), real)
-        elif by_svd and m > n and is_batch:
+        elif by_svd and m > n:
             residuals = not_a_number(b.shape[1:], nothing)
         values = singular_values(a) if by_svd else nothing
         return [in_type(x, dtype), residuals, xp.asarray(rank), values]
@@ -106,4 +105,4 @@ def lstsq(
     if doubts:
         warn_of_conditioning()
     has_values = by_svd or a.size == 0
-    return x, residuals, rank if is_batch else int(rank), values if has_values else None
+    return x, residuals, rank[()], values if has_values else None

@@ -13,6 +13,7 @@ from ._answers import answer, has_zero_pivot, warn_of_conditioning
 from ._arguments import (
     batch_of,
     core_of,
+    delivered,
     dense,
     in_type,
     lapack_type,
@@ -127,7 +128,7 @@ def solve(
     assume_a: str | None = None,
     transposed: bool = False,
 ) -> Any:
-    """Solves a square system, or a batch of them. No argument is overwritten.
+    """Solves a square system, or a batch of them. A is never overwritten.
 
     >>> solve([[4, 1], [0, 3]], [5, 4], assume_a="pos")
     array([1., 1.])
@@ -138,7 +139,9 @@ def solve(
     a, b = in_type(xp.atleast_2d(a), dtype), in_type(xp.atleast_1d(b), dtype)
     require_square(a)
     if transposed and dtype.kind == "c":
-        raise NotImplementedError("transposed is only for real matrices, as in SciPy")
+        raise NotImplementedError(
+            "felsic.scipy.linalg.solve can currently transpose only real matrices"
+        )
     if transposed and structure not in structures.MIRRORED:
         a = a.swapaxes(-1, -2)
         if structure in structures.TRIANGLES:
@@ -154,7 +157,7 @@ def solve(
         x = systems.solve(a, columns)
     if systems.is_doubtful:
         warn_of_conditioning()
-    return x[..., 0] if b.ndim == 1 else x
+    return delivered(x[..., 0] if b.ndim == 1 else x, b, overwrite_b)
 
 
 @on_their_gpu
@@ -166,7 +169,7 @@ def inv(
     assume_a: str | None = None,
     lower: bool = False,
 ) -> Any:
-    """The inverse, as the refined solution for the identity. A is not overwritten.
+    """The inverse, as the refined solution for the identity.
 
     >>> inv([[2, 0], [0, 4]])
     array([[0.5 , 0.  ],
@@ -179,38 +182,41 @@ def inv(
     x = systems.solve(a, arrays.library(a).eye(a.shape[-1], dtype=a.dtype).T)
     if systems.is_doubtful:
         warn_of_conditioning()
-    return x
+    return delivered(x, a, overwrite_a)
 
 
 @on_their_gpu
 def solve_banded(
-    l_and_u: tuple[int, int],
+    l_and_u: tuple[Any, Any],
     ab: Any,
     b: Any,
     overwrite_ab: bool = False,
     overwrite_b: bool = False,
     check_finite: bool = True,
 ) -> Any:
-    """Solves with a band, whose element (i, j) is `ab[u + i - j, j]`. No argument is overwritten.
+    """Solves with a band, whose element (i, j) is `ab[u + i - j, j]`. `ab` is never overwritten.
 
     >>> solve_banded((1, 0), [[2, 4], [1, 0]], [2, 5])
     array([1., 1.])
     """
-    below, above = l_and_u
-    ab, b = dense(ab, b)
-    if ab.ndim < 2 or min(below, above) < 0 or ab.shape[-2] != below + above + 1:
+    ab, b, below, above = dense(ab, b, *l_and_u)
+    if (
+        ab.ndim < 2
+        or ((below < 0) | (above < 0) | (below + above + 1 != ab.shape[-2])).any()
+    ):
         raise ValueError(
             f"ab has the shape {ab.shape}, and must have l + u + 1 = {below + above + 1} rows"
         )
-    n, dtype = ab.shape[-1], lapack_type(ab.dtype, b.dtype)
+    n, dtype = ab.shape[-1], solution_type(*map(solution_type, (ab.dtype, b.dtype)))
     require_rows(b, n)
     if check_finite:
         require_finite(ab, b)
-    offsets, doubts = arrays.library(ab).arange(above, -below - 1, -1), []
+    ab, b, doubts = in_type(ab, dtype), in_type(b, dtype), []
 
-    def solve_one(band: Any, b: Any) -> list[Any]:
+    def solve_one(band: Any, b: Any, above: Any) -> list[Any]:
         if b.size == 0:
             return [b.copy()]
+        offsets = int(above) - arrays.library(band).arange(len(band))
         a = sparse_module(band).dia_matrix((band, offsets), shape=(n, n)).tocsr()
         found = answer(a, b, {})
         if found.is_doubtful:
@@ -219,9 +225,7 @@ def solve_banded(
             doubts.append(found.report)
         return [in_type(found.x, dtype)]
 
-    (x,) = over_batch(
-        solve_one, (in_type(ab, dtype), 2), (in_type(b, dtype), core_of(b))
-    )
+    (x,) = over_batch(solve_one, (ab, 2), (b, core_of(b)), (above, 0))
     if doubts:
         warn_of_conditioning()
-    return x
+    return delivered(x, b, overwrite_b)

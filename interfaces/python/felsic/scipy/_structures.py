@@ -23,7 +23,9 @@ BANDS = {"diagonal": (0,), "tridiagonal": (-1, 0, 1), "banded": None}
 def structure_named(assume_a: str | None) -> str:
     structure = SHORT_NAMES.get(assume_a, assume_a)
     if structure is None or structure not in ("general", *MIRRORED, *TRIANGLES, *BANDS):
-        raise ValueError(f"{assume_a} is not a recognized matrix structure")
+        raise ValueError(
+            f"assume_a is {assume_a!r}, which is not a recognized matrix structure"
+        )
     return structure
 
 

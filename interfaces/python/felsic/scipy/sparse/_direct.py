@@ -38,6 +38,7 @@ ORDERINGS = {
     "COLAMD": "auto",
 }
 OPS: dict[str, Op] = {"N": "none", "T": "transpose", "H": "adjoint"}
+#: Programs that use SciPy look for these words in the exception.
 EXACTLY_SINGULAR = "Factor is exactly singular"
 
 
@@ -67,7 +68,7 @@ def sides_for(rows: int, b: Any) -> Any:
     (b,) = dense(b)
     if b.ndim not in (1, 2) or b.shape[0] != rows:
         raise ValueError(
-            f"dimension mismatch: b has the shape {b.shape}, and must be a vector or a matrix of {rows} rows"
+            f"b is of incompatible size: it has the shape {b.shape}, and must be a vector or a matrix of {rows} rows"
         )
     return b
 
@@ -87,8 +88,10 @@ def spsolve(
     dtype = lapack_type(a.dtype, b.dtype)
     found = answer(a, b, options)
     x = in_type(found.x, dtype)
-    if not found.is_solved and (found.report is None or has_zero_pivot(a)):
-        warnings.warn("Matrix is exactly singular", MatrixRankWarning, stacklevel=3)
+    if found.report is None or (found.is_doubtful and has_zero_pivot(a)):
+        warnings.warn(
+            "A is exactly singular, or not finite", MatrixRankWarning, stacklevel=3
+        )
         x = not_a_number(x.shape, x)
     elif found.is_doubtful:
         warn_of_conditioning()
@@ -105,7 +108,7 @@ class SuperLU:
             raise RuntimeError(EXACTLY_SINGULAR)
         solver = Solver(a, **options)
         report = solver.factor_report()
-        if report.status != "factored" and solver.slogdet().sign == 0:
+        if report.status != "factored" and has_zero_pivot(a):
             raise RuntimeError(EXACTLY_SINGULAR)
         self.shape: tuple[int, int] = a.shape
         #: The entries of the factors.
@@ -117,9 +120,12 @@ class SuperLU:
         """Solves with A, or with its transpose for "T", or its conjugate transpose for "H"."""
         if trans not in OPS:
             raise ValueError(f"trans is {trans!r}, and must be N, T or H")
-        b = sides_for(self.shape[0], rhs)
+        (b,) = dense(rhs)
         if not np.can_cast(b.dtype, self._dtype):
-            raise TypeError(f"rhs holds {b.dtype}, and the factors {self._dtype}")
+            raise TypeError(
+                f"Cannot cast array data of {b.dtype} to the factors' {self._dtype}"
+            )
+        b = sides_for(self.shape[0], b)
         found = by_finite_columns(lambda b: self._prepared.attempt(b, OPS[trans]), b)
         if found.is_doubtful:
             warn_of_conditioning()

@@ -1,7 +1,7 @@
 """The iterates of CG, MINRES and BiCGSTAB, which SciPy gives to a callback.
 
 The library forms x only at the end of a cycle. But each step is along a vector that it has
-multiplied by A, so the steps can be retraced from those products. The answer never comes from here.
+multiplied by A, so the steps can be retraced from those products.
 """
 
 from collections.abc import Callable
@@ -40,18 +40,17 @@ class Iterates:
         self._last_preconditioned = [*self._last_preconditioned[-1:], vector]
         return self._m(vector.copy())
 
-    def advance(self) -> Any:
-        """x after the iteration that has just ended."""
+    def advance(self) -> None:
+        """Moves `x` by the iteration that has just ended."""
         count = self._products_in_step
         products, self._products = self._products, []
         if len(products) > count:
             # A cycle begins with the true residual, whose product shows x itself.
             self._restart(*products[-count - 1])
         self._step(*products[-count:])
-        return self._x
 
     def _restart(self, x: Any, image: Any) -> None:
-        self._x, self._r = x, self._b - image
+        self.x, self._r = x, self._b - image
         self._directions: list[tuple[Any, Any, Any]] = []
         self._scale = None
 
@@ -59,7 +58,7 @@ class Iterates:
         """Moves x so that the change of r is `change`, as far as the vector `test` can tell."""
         if denominator := self._xp.vdot(test, image):
             step = self._xp.vdot(test, change) / denominator
-            self._x, self._r = self._x + step * direction, self._r - step * image
+            self.x, self._r = self.x + step * direction, self._r - step * image
 
     def _step_cg(self, product: tuple[Any, Any]) -> None:
         """CG leaves r orthogonal to its direction."""

@@ -52,6 +52,11 @@ def vector_of(name: str, given: Any, n: int) -> Any:
     return array.reshape(-1)
 
 
+def has_risen(report: Report) -> bool:
+    """Whether an earlier x had a smaller residual than the last one."""
+    return report.history[-1] > (report.relative_residual or 0)
+
+
 class Iteration:
     """b and x are in double precision, and are complex if A or b is."""
 
@@ -95,21 +100,39 @@ class Iteration:
         """The pair (x, info). `callback` gets each iterate."""
         if outcome := self.trivial_outcome(options):
             return outcome
-        a, m = self.a, self.m
+        method, guess = options["method"], self.x
         if callback is not None:
-            iterates = Iterates(options["method"], product_of(a), m, self.b, self.x)
-            a, m = Operator(iterates.multiply, like=self.b), iterates.precondition
-
-            show = options.get("callback")
-
-            def after_iteration(iteration: int, residual: float) -> None:
-                if show is not None:
-                    show(iteration, residual)
-                callback(iterates.advance().astype(self.dtype))
-
-            options = {**options, "callback": after_iteration}
-        report = self.advance(self.prepared(a, m, options))
+            report, last = self.traced(options, callback)
+        else:
+            report, last = self.advance(self.prepared(self.a, self.m, options)), None
+        # The library keeps the x of least residual, which after a few steps of CG is often
+        # the guess. But CG's last x has the least error, and inexact Newton methods ask for it.
+        if method == "cg" and report.ending == "iteration_limit" and has_risen(report):
+            if last is None:
+                self.x = guess
+                report, last = self.traced(options, lambda _: None)
+            if report.status != "solved":
+                self.x = last
         return self.outcome(report, report.iterations)
+
+    def traced(self, options: Options, callback: Callback) -> tuple[Report, Any]:
+        """As `advance`, with each iterate given to `callback`. It also returns the last."""
+        iterates = Iterates(
+            options["method"], product_of(self.a), self.m, self.b, self.x
+        )
+        show = options.get("callback")
+
+        def after_iteration(iteration: int, residual: float) -> None:
+            if show is not None:
+                show(iteration, residual)
+            iterates.advance()
+            callback(iterates.x.astype(self.dtype))
+
+        a = Operator(iterates.multiply, like=self.b)
+        options = {**options, "callback": after_iteration}
+        return self.advance(
+            self.prepared(a, iterates.precondition, options)
+        ), iterates.x
 
     def trivial_outcome(self, options: Options) -> tuple[Any, int] | None:
         """The result of a call that needs no iteration, or that the library would refuse."""

@@ -135,7 +135,9 @@ def gmres(
     the callback gets x after each cycle, and otherwise ‖b - Ax‖₂ / ‖b‖₂ after each iteration.
     """
     if callback_type not in (None, "x", "pr_norm", "legacy"):
-        raise ValueError(f"Unknown callback_type: {callback_type!r}")
+        raise ValueError(
+            f"callback_type is {callback_type!r}, and must be x, pr_norm or legacy"
+        )
     if callback is not None and callback_type is None:
         message = "gmres called without specifying `callback_type`, so it is 'legacy'"
         warnings.warn(message, DeprecationWarning, stacklevel=3)
@@ -155,7 +157,7 @@ def gmres(
     if callback is not None:
 
         def after_iteration(_iteration: int, residual: float) -> None:
-            callback(residual)
+            callback(np.float64(residual))
 
         options["callback"] = after_iteration
     report = system.advance(system.prepared(system.a, system.m, options))
