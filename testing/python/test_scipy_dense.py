@@ -39,7 +39,7 @@ def test_the_parameters_are_scipys_and_other_names_are_forwarded(ours, theirs):
         assert set(wanted) - gone <= set(found), name
         if not gone & set(wanted):
             assert found[: len(wanted)] == wanted, name
-    assert ours.norm is theirs.norm
+    assert ours.norm is theirs.norm and sparse.csr_array is scipy.sparse.csr_array
     assert not hasattr(ours, "no_such_name")
 
 
