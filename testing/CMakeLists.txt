@@ -1,4 +1,10 @@
 find_package(GTest)
+find_package(Eigen3 3.4 QUIET NO_MODULE)
+
+# Ranks may outnumber the cores, and must then yield them.
+set(mpi_environment
+  "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;\
+OMPI_MCA_mpi_yield_when_idle=1;OMPI_MCA_hwloc_base_binding_policy=none;OPENBLAS_NUM_THREADS=1")
 
 # The tests themselves are not instrumented, so the compiler's cache serves every build.
 get_directory_property(options COMPILE_OPTIONS)
@@ -46,6 +52,12 @@ add_subdirectory(cli)
 add_subdirectory(ipopt)
 add_subdirectory(magma)
 add_subdirectory(resources)
+if(Eigen3_FOUND)
+  add_subdirectory(eigen)
+endif()
+if(FELSIC_HAS_PETSC)
+  add_subdirectory(petsc)
+endif()
 if(FELSIC_HAS_CUDA)
   add_subdirectory(cuda)
 endif()

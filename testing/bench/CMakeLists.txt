@@ -14,7 +14,6 @@ set_source_files_properties(application_matrices.cpp normal_equations.cpp sparse
                             PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(library_calls.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
-find_package(Eigen3 3.4 QUIET NO_MODULE)
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(Eigen3_FOUND AND OpenMP_CXX_FOUND)
   set(has_eigen 1)
@@ -118,6 +117,10 @@ set_tests_properties(bench-batched PROPERTIES PASS_REGULAR_EXPRESSION
 add_test(NAME bench-batched-solve COMMAND felsic_bench batched-solve -n 7 --count 90 --condition 1e12 --device cpu --runs 1)
 set_tests_properties(bench-batched-solve PROPERTIES PASS_REGULAR_EXPRESSION
                      "plain gesv.*e-1[67] .*checked solve .[1-9][0-9] retried, 0 singly. 0 flagged, 0 unsolved")
+
+if(Eigen3_FOUND AND FELSIC_HAS_PETSC)
+  add_subdirectory(adapters)
+endif()
 
 if(FELSIC_HAS_MPI)
   add_executable(felsic_bench_mpi mpi/dense.cpp mpi/main.cpp mpi/sparse.cpp)

@@ -29,11 +29,9 @@ foreach(ranks 1 2 3 4)
            COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:felsic_test_distributed> --gtest_brief=1)
 endforeach()
 
-# A rank that waits for ever is a failure. Ranks may outnumber the cores, and must then yield them.
+# A rank that waits for ever is a failure.
 get_property(tests DIRECTORY PROPERTY TESTS)
-set_tests_properties(${tests} PROPERTIES TIMEOUT 600 ENVIRONMENT
-  "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;\
-OMPI_MCA_mpi_yield_when_idle=1;OMPI_MCA_hwloc_base_binding_policy=none;OPENBLAS_NUM_THREADS=1")
+set_tests_properties(${tests} PROPERTIES TIMEOUT 600 ENVIRONMENT "${mpi_environment}")
 
 # Gives clang-tidy the example's flags.
 add_library(felsic_mpi_example OBJECT ../../examples/mpi/sparse.cpp)

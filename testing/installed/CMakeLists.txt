@@ -6,7 +6,7 @@ add_custom_command(OUTPUT ${installed}/stamp
   COMMAND ${CMAKE_COMMAND} -E touch ${installed}/stamp
   DEPENDS felsic felsic_cli felsic_ipopt felsic_magma felsic_magma_testing $<TARGET_NAME_IF_EXISTS:felsic_cuda>
           $<TARGET_NAME_IF_EXISTS:felsic_fortran> $<TARGET_NAME_IF_EXISTS:felsic_magma_module>
-          $<TARGET_NAME_IF_EXISTS:felsic_mpi_cli>)
+          $<TARGET_NAME_IF_EXISTS:felsic_mpi_cli> $<TARGET_NAME_IF_EXISTS:felsic_petsc>)
 add_custom_target(felsic_installed ALL DEPENDS ${installed}/stamp)
 set(installed ${installed} PARENT_SCOPE)
 set(installed_headers ${installed}/${CMAKE_INSTALL_INCLUDEDIR} PARENT_SCOPE)
@@ -20,7 +20,7 @@ if(FELSIC_HAS_FORTRAN)
                                  $<$<BOOL:${FELSIC_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>)
 endif()
 
-foreach(library felsic felsic_ipopt felsic_magma felsic_magma_testing felsic_mpi)
+foreach(library felsic felsic_ipopt felsic_magma felsic_magma_testing felsic_mpi felsic_petsc)
   if(TARGET ${library})
     add_test(NAME symbols-${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh $<TARGET_FILE:${library}>)
   endif()

@@ -1,0 +1,5 @@
+add_library(felsic_petsc SHARED direct.cpp matrix.cpp multigrid.cpp plugin.cpp settings.cpp)
+felsic_shared_library(felsic_petsc cmake/exports/petsc.map)
+target_link_libraries(felsic_petsc PRIVATE felsic felsic_internal felsic_with_petsc)
+target_link_options(felsic_petsc PRIVATE LINKER:--no-undefined)
+install(TARGETS felsic_petsc)
