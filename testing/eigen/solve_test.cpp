@@ -1,4 +1,5 @@
 // Every layout of A, B and X gives the right answer.
+#include <Eigen/IterativeLinearSolvers>
 #include <thread>
 
 #include "testing/eigen/problems.hpp"
@@ -145,6 +146,16 @@ TEST(EigenSolve, SharesMemoryWhereItCan) {
   solver.compute(std::move(stored));
   const Decomposition<Sparse> moved = std::move(solver);
   expect_solves(moved, a);
+}
+
+TEST(EigenSolve, ServesEigensOwnTypesAndSolvers) {
+  const Eigen::Matrix3d a{{4, 1, 0}, {2, 5, 1}, {0, 3, 6}};
+  const Eigen::Vector3d x{1, 2, 3};
+  EXPECT_TRUE(is_close<double>(LU<Eigen::Matrix3d>(a).solve(a * x), x));
+  const Sparse stored = a.sparseView();
+  const Eigen::BiCGSTAB<Sparse, LU<Sparse>> iterative(stored);
+  EXPECT_TRUE(is_close<double>(iterative.solve(a * x), x));
+  EXPECT_EQ(iterative.iterations(), 1);
 }
 
 TEST(EigenSolve, FactorizeKeepsTheAnalysis) {

@@ -177,7 +177,8 @@ class Decomposition {
     // B is made dense in panels, since all of it might not fit.
     constexpr Index panel_columns = 32;
     using Sparse = Eigen::SparseMatrix<Scalar, Eigen::ColMajor, typename Dest::StorageIndex>;
-    const Sparse sides = b.derived();
+    Sparse sides;
+    sides = b.derived();
     Sparse answers(op == Op::none ? columns_ : rows_, sides.cols());
     std::optional<detail::Outcome> first_failure;
     const std::scoped_lock lock(*mutex_);

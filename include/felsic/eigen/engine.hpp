@@ -69,7 +69,9 @@ class Engine {
       if (stands_in && options.triangle)
         options.triangle = options.triangle == Uplo::lower ? Uplo::upper : Uplo::lower;
       const Csr<T> stored = stored_rows<T>(a);
-      give(options, Derived::IsRowMajor || stands_in ? stored : felsic::transpose(stored), hold);
+      const Csr<T> rows = Derived::IsRowMajor || stands_in ? stored : felsic::transpose(stored);
+      // Arrays that were made here are shared with the solver, which need not copy them again.
+      give(options, rows, rows.values().is_borrowed() ? hold : Hold::borrow);
     });
     if (holds_transpose_ && outcome_.info == Eigen::InvalidInput)
       outcome_.message += " (A is the transpose of the column-major matrix here)";

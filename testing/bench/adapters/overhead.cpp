@@ -44,24 +44,24 @@ void require_ok(PetscErrorCode code) {
 }
 
 Run through_petsc(Rows& a, const char* type, int solves) {
-  return [&a, type, solves](const Eigen::VectorXd& b, Eigen::VectorXd& x) {
-    const auto order = static_cast<PetscInt>(a.rows());
-    Mat matrix = nullptr;
+  const auto order = static_cast<PetscInt>(a.rows());
+  Mat assembled = nullptr;
+  require_ok(MatCreateSeqAIJWithArrays(PETSC_COMM_SELF, order, order, a.outerIndexPtr(), a.innerIndexPtr(),
+                                       a.valuePtr(), &assembled));
+  const std::shared_ptr<_p_Mat> matrix(assembled, [](Mat m) { MatDestroy(&m); });
+  return [=](const Eigen::VectorXd& b, Eigen::VectorXd& x) {
     Vec from = nullptr;
     Vec to = nullptr;
     PC pc = nullptr;
-    require_ok(MatCreateSeqAIJWithArrays(PETSC_COMM_SELF, order, order, a.outerIndexPtr(), a.innerIndexPtr(),
-                                         a.valuePtr(), &matrix));
     require_ok(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, order, b.data(), &from));
     require_ok(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, order, x.data(), &to));
     require_ok(PCCreate(PETSC_COMM_SELF, &pc));
-    require_ok(PCSetOperators(pc, matrix, matrix));
+    require_ok(PCSetOperators(pc, matrix.get(), matrix.get()));
     require_ok(PCSetType(pc, type));
     require_ok(PCFactorSetMatSolverType(pc, "felsic"));
     for (int i = 0; i < solves; ++i) require_ok(PCApply(pc, from, to));
     require_ok(PCDestroy(&pc));
     for (Vec* vector : {&from, &to}) require_ok(VecDestroy(vector));
-    require_ok(MatDestroy(&matrix));
   };
 }
 
