@@ -139,7 +139,7 @@ TEST(EigenSolve, SharesMemoryWhereItCan) {
   const Dense<double> a = scattered<double>(6, 6);
   Sparse stored = a.sparseView();
   stored.makeCompressed();
-  EXPECT_EQ(detail::stored_rows<double>(stored).values().data(), stored.valuePtr());
+  EXPECT_EQ(detail::rows_of<double>(stored.transpose()).values().data(), stored.valuePtr());
   EXPECT_EQ(detail::stored_view<double>(a.bottomRows(3)).value_or(View<const double>()).data(), &a(3, 0));
   Decomposition<Sparse> solver;
   expect_solves(solver.compute(stored, Hold::borrow), a);
@@ -171,7 +171,7 @@ TEST(EigenSolve, FactorizeKeepsTheAnalysis) {
   EXPECT_NE(solver.report().reanalysis, "");
 }
 
-TEST(EigenSolve, OptionsDescribeAAndNotItsTranspose) {
+TEST(EigenSolve, TakesAKrylovMethodOrANullSpace) {
   const Dense<double> a = scattered<double>(40, 40);
   const Decomposition<Sparse> iterative(a.sparseView(), {.method = Method::gmres, .tolerance = 1e-14});
   expect_solves(iterative, a);

@@ -145,8 +145,7 @@ class Decomposition {
   [[nodiscard]] double absDeterminant() const { return std::exp(logAbsDeterminant()); }
   [[nodiscard]] double logAbsDeterminant() const { return slogdet().log_modulus; }
   [[nodiscard]] Scalar signDeterminant() const { return slogdet().sign; }
-  /// An estimate of the reciprocal condition number, in the 1-norm. For a column-major sparse matrix it may
-  /// be in the ∞-norm, which is the 1-norm of the transpose.
+  /// An estimate of the reciprocal condition number, in the 1-norm.
   [[nodiscard]] double rcond() const {
     return ask([](auto& solver) { return solver.rcond(); }).value_or(Engine::nan);
   }

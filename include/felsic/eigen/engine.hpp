@@ -60,27 +60,17 @@ class Engine {
   }
 
   template <HasSparseArrays Derived>
-  void load_sparse(const Derived& a, Options options, Hold hold) {
+  void load_sparse(const Derived& a, const Options& options, Hold hold) {
     load({MatrixForm::sparse, a.rows(), a.cols(), a.nonZeros()}, options, [&] {
-      // A null space or a preconditioner belongs to A itself, so with those the transpose cannot stand in.
-      const bool stands_in =
-          !Derived::IsRowMajor && is_direct_ && std::holds_alternative<std::monostate>(options.null_space);
-      if (std::exchange(holds_transpose_, stands_in) != stands_in) solver_.reset();
-      if (stands_in && options.triangle)
-        options.triangle = options.triangle == Uplo::lower ? Uplo::upper : Uplo::lower;
-      const Csr<T> stored = stored_rows<T>(a);
-      const Csr<T> rows = Derived::IsRowMajor || stands_in ? stored : felsic::transpose(stored);
+      const Csr<T> rows = rows_of<T>(a);
       // Arrays that were made here are shared with the solver, which need not copy them again.
       give(options, rows, rows.values().is_borrowed() ? hold : Hold::borrow);
     });
-    if (holds_transpose_ && outcome_.info == Eigen::InvalidInput)
-      outcome_.message += " (A is the transpose of the column-major matrix here)";
   }
 
   /// Solves op(A) X = B. Unless a solver vouches for X or the caller wants its best try, X is NaN.
   void solve(View<const T> b, View<T> x, Op op) {
-    const bool has_run =
-        query([&](Solver<T>& solver) { record(outcome_of(solve_as_held(solver, b, x, op))); });
+    const bool has_run = query([&](Solver<T>& solver) { record(outcome_of(solver.solve(b, x, op))); });
     if (!has_run || (!outcome_.report.solved() && !keeps_best_)) map_of(x).fill(T(nan));
   }
 
@@ -112,13 +102,12 @@ class Engine {
     has_matrix_ = attempt([&] {
       if (options.krylov.use_guess)
         throw OptionError("use_guess", " is not for Eigen's solve, which is given no guess");
-      is_direct_ = choose_route(a, options).family == Family::direct;
-      is_symmetric_ = options.triangle && std::floating_point<T>;
-      keeps_best_ = !is_direct_ || options.best_if_singular;
+      const bool is_direct = choose_route(a, options).family == Family::direct;
+      keeps_best_ = !is_direct || options.best_if_singular;
       work();
       record({Eigen::Success, ""});
       // Multigrid may serve a one-shot solver, and the test would force factors on it.
-      awaits_test_ = is_direct_ && !options.one_shot;
+      awaits_test_ = is_direct && !options.one_shot;
     });
   }
 
@@ -130,27 +119,10 @@ class Engine {
       solver_.emplace(std::forward<Stored>(a), options, hold...);
   }
 
-  Report solve_as_held(Solver<T>& solver, View<const T> b, View<T> x, Op op) const {
-    if (is_symmetric_) return solver.solve(b, x);
-    if (!holds_transpose_) return solver.solve(b, x, op);
-    if (op == Op::none) return solver.solve(b, x, Op::transpose);
-    if (op == Op::transpose || std::floating_point<T>) return solver.solve(b, x);
-    // Aᴴ X = B is Aᵀ conj(X) = conj(B).
-    const Matrix<T> conjugate = b.to(Device::cpu());
-    map_of<T>(conjugate) = map_of<T>(conjugate).conjugate();
-    Report result = solver.solve(conjugate, x);
-    map_of(x) = map_of(x).conjugate();
-    return result;
-  }
-
   std::optional<Solver<T>> solver_;
   Outcome outcome_;
   bool has_matrix_ = false;
   bool awaits_test_ = false;
-  /// The solver has Aᵀ, whose compressed rows are the arrays of a column-major A.
-  bool holds_transpose_ = false;
-  bool is_direct_ = true;
-  bool is_symmetric_ = false;
   bool keeps_best_ = false;
 };
 

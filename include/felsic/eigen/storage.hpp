@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <string>
 
@@ -89,6 +90,33 @@ Csr<T> stored_rows(const Derived& a) {
     }
   }
   return packed_rows<T>(a);
+}
+
+/// Aᵀ by a counting sort, which on the CPU is several times as fast as `felsic::transpose`.
+template <class T>
+Csr<T> transposed_rows(const Csr<T>& a) {
+  Matrix<int> offsets(a.columns() + 1, 1);
+  auto indices = Matrix<int>::uninitialized(a.entries(), 1);
+  auto values = Matrix<T>::uninitialized(a.entries(), 1);
+  for (Index k = 0; k < a.entries(); ++k) ++offsets[a.indices()[k]];
+  // Each offset begins at its row's end, and falls to the row's start as the row fills from the back.
+  std::partial_sum(offsets.data(), offsets.data() + offsets.rows(), offsets.data());
+  for (Index i = a.rows() - 1; i >= 0; --i) {
+    for (Index k = a.offsets()[i]; k < a.offsets()[i + 1]; ++k) {
+      const int place = --offsets[a.indices()[k]];
+      indices[place] = static_cast<int>(i);
+      values[place] = a.values()[k];
+    }
+  }
+  return {a.columns(), a.rows(), std::move(offsets), std::move(indices), std::move(values)};
+}
+
+/// A's compressed rows. A solver could factor a column-major A's transpose where it lies, but it would then
+/// make A itself for the residuals. So transposing here costs no more, and this serves as the solver's copy.
+template <class T, HasSparseArrays Derived>
+Csr<T> rows_of(const Derived& a) {
+  const Csr<T> stored = stored_rows<T>(a);
+  return Derived::IsRowMajor ? stored : transposed_rows(stored);
 }
 
 }  // namespace felsic::eigen::detail

@@ -110,7 +110,7 @@ void compare_dense(Index order, int runs) {
            {"Eigen", through_eigen(a, Hold::copy)}});
 }
 
-felsic::Csr<double> csr_of(const Rows& a) { return felsic::eigen::detail::stored_rows<double>(a); }
+felsic::Csr<double> csr_of(const Rows& a) { return felsic::eigen::detail::rows_of<double>(a); }
 
 void compare_sparse(const char* title, Rows a, int runs) {
   const Columns by_columns = a;
