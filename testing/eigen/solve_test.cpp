@@ -141,10 +141,12 @@ TEST(EigenSolve, SharesMemoryWhereItCan) {
   stored.makeCompressed();
   EXPECT_EQ(detail::rows_of<double>(stored.transpose()).values().data(), stored.valuePtr());
   EXPECT_EQ(detail::stored_view<double>(a.bottomRows(3)).value_or(View<const double>()).data(), &a(3, 0));
-  Decomposition<Sparse> solver;
-  expect_solves(solver.compute(stored, Hold::borrow), a);
-  solver.compute(std::move(stored));
-  const Decomposition<Sparse> moved = std::move(solver);
+  using ByRows = Eigen::SparseMatrix<double, Eigen::RowMajor>;
+  ByRows by_rows = stored;
+  Decomposition<ByRows> solver;
+  expect_solves(solver.compute(by_rows, Hold::borrow), a);
+  solver.compute(std::move(by_rows));
+  const Decomposition<ByRows> moved = std::move(solver);
   expect_solves(moved, a);
 }
 

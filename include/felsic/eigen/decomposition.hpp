@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include "felsic/eigen/engine.hpp"
 
@@ -91,7 +92,7 @@ class Decomposition {
   Decomposition& factorize(const Eigen::EigenBase<Derived>& a, Hold hold = Hold::copy) {
     static_assert(std::same_as<typename Derived::Scalar, Scalar>, "A must have the solver's scalar type");
     if (a.rows() != rows_ || a.cols() != columns_) analyzePattern(a);
-    if constexpr (!std::same_as<typename MatrixType::StorageKind, Eigen::Sparse>) {
+    if constexpr (!is_sparse) {
       engine_.load_dense(a.derived(), options_, hold);
     } else if constexpr (detail::HasSparseArrays<Derived>) {
       engine_.load_sparse(a.derived(), options_, hold);
@@ -104,6 +105,8 @@ class Decomposition {
   }
   /// A temporary, or a matrix that is moved in, is kept and not copied.
   Decomposition& factorize(MatrixType&& a, Hold /*hold*/ = Hold::copy) {
+    // The solver needs such a matrix by rows, so the original would only take up memory.
+    if (is_sparse && !MatrixType::IsRowMajor) return factorize(std::as_const(a));
     // Eigen 3.4 would copy a sparse matrix that is moved.
     auto taken = std::make_unique<MatrixType>();
     taken->swap(a);
@@ -194,6 +197,7 @@ class Decomposition {
 
  private:
   using Engine = detail::Engine<Scalar>;
+  static constexpr bool is_sparse = std::same_as<typename MatrixType::StorageKind, Eigen::Sparse>;
 
   void solve_into(View<const Scalar> b, View<Scalar> x, Op op) const {
     const std::scoped_lock lock(*mutex_);

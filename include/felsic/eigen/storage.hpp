@@ -92,7 +92,7 @@ Csr<T> stored_rows(const Derived& a) {
   return packed_rows<T>(a);
 }
 
-/// Aᵀ by a counting sort, which on the CPU is several times as fast as `felsic::transpose`.
+/// Aᵀ by a counting sort, which on the CPU is faster than `felsic::transpose`.
 template <class T>
 Csr<T> transposed_rows(const Csr<T>& a) {
   Matrix<int> offsets(a.columns() + 1, 1);
