@@ -17,11 +17,16 @@ expect() {
   grep "$1" "$scratch/output"
 }
 
+# Loading the plug-in changes none of PETSc's defaults.
+expect 'factorization: petsc' "${program[@]}"
+expect 'factorization: petsc' "${program[@]}" -pc_type lu
 expect 'ordering: amd' "${program[@]}" -pc_type lu -pc_factor_mat_solver_type felsic -mat_felsic_ordering amd
 expect 'levels: [2-9]' "${program[@]}" -pc_type felsic -ksp_type cg
 expect 'levels: [2-9]' mpirun -n 2 "${program[@]}" -pc_type bjacobi -sub_pc_type felsic -ksp_type cg
 expect 'method: ldlt' mpirun -n 2 "${program[@]}" -pc_type redundant -redundant_pc_type cholesky \
   -redundant_pc_factor_mat_solver_type felsic -redundant_mat_felsic_method ldlt
+
+if "${program[@]}" -pc_type lu -pc_factor_mat_solver_type felsic -malloc_dump | grep ' bytes '; then exit 1; fi
 
 for type in lu felsic; do
   if mpirun -n 2 "${program[@]}" -pc_type $type -pc_factor_mat_solver_type felsic &>"$scratch/output"; then exit 1; fi
