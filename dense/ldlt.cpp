@@ -28,12 +28,10 @@ void factor_ldlt(Product<T>& product, Block<T> a, IndefiniteRecords<T> records, 
     if (records.pivoting != SymmetricPivoting::none)
       kernels<Pivoting<T>>(stream).swap_rows(stream, a(rest, {0, first}), pivots.swaps(count), false);
     const Range done{first, first + count};
-    for (Index begin = done.end; begin < a.rows; begin += strip) {
-      const Range columns{begin, begin + smaller(strip, a.rows - begin)};
-      const In<T> mirror = w({columns.begin - first, columns.end - first}, {0, count}).transposed();
-      product.subtract(a({begin, a.rows}, columns), a({begin, a.rows}, done),
-                       {mirror, is_complex<T> && records.is_hermitian});
-    }
+    const Range later{done.end, a.rows};
+    const In<T> mirror = w({count, w.rows}, {0, count}).transposed();
+    product.subtract_in_strips(a(later, later), a(later, done),
+                               {mirror, is_complex<T> && records.is_hermitian}, strip);
     first = done.end;
   }
 }

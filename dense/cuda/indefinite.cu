@@ -90,7 +90,10 @@ class Elimination {
   __device__ void run() {
     // The bound that makes two steps of order 1 grow as much as one of order 2.
     constexpr Real<T> alpha = 0.6404F;
-    const int last = width_ < panel_.a.rows ? width_ - 1 : width_;
+    // A pair needs a spare column. Where it can, a panel ends so that the trailing update is aligned.
+    constexpr int alignment = 4;
+    const int excess = static_cast<int>((panel_.records.pivots.first_number + width_ - 2) % alignment);
+    const int last = width_ == panel_.a.rows ? width_ : width_ - 1 - (width_ > 2 * alignment ? excess : 0);
     while (done_ < last) {
       const int k = books_.outcome.row_at[done_];
       const Column<T> own = evaluate(k);

@@ -78,6 +78,14 @@ void Product<T>::subtract_lower(Block<T> c, In<T> a) {
 }
 
 template <class T>
+void Product<T>::subtract_in_strips(Block<T> c, In<T> a, Operand<T> b, Index width) {
+  for (const Range strip : Blocks(c.columns, width)) {
+    const Range rows{strip.begin, c.rows};
+    subtract(c(rows, strip), a.rows_in(rows), {b.block.columns_in(strip), b.conjugated});
+  }
+}
+
+template <class T>
 void SplitProduct<T>::reserve(Layout c, Index depth) {
   if (!pays(this->stream(), c, depth)) return;
   depth = smaller(depth, most_split_depth);
@@ -147,6 +155,16 @@ void SplitProduct<T>::subtract_lower(Block<T> c, In<T> a) {
   const Index square = square_for(this->stream(), a.columns);
   if (c.columns <= square) return update({0, c.rows}, {0, c.columns});
   cover_trapezoid(c.layout(), square, update);
+}
+
+template <class T>
+void SplitProduct<T>::subtract_in_strips(Block<T> c, In<T> a, Operand<T> b, Index width) {
+  // All the strips share one splitting, which therefore pays at a smaller depth.
+  constexpr Index depth_discount = 4;
+  if (a.columns > most_split_depth || !pays(this->stream(), c.layout(), depth_discount * a.columns))
+    return Product<T>::subtract_in_strips(c, a, b, width);
+  const Pieces pieces = split(a, b);
+  for (const Range strip : Blocks(c.columns, width)) subtract_pieces(c, {strip.begin, c.rows}, strip, pieces);
 }
 
 void GaussProduct::subtract(Block<T> c, Operand<T> a, Operand<T> b) {

@@ -49,6 +49,9 @@ class FELSIC_EXPORT Product {
   /// C -= A Aᴴ on and below the diagonal, with both stored the same way. A tall C is the first columns of
   /// that. A subclass may overwrite what lies above the diagonal.
   virtual void subtract_lower(Block<T> c, In<T> a);
+  /// C -= A B on and below the diagonal, in strips of so many columns. Each also overwrites its square above
+  /// the diagonal. C is stored by columns, and may be tall.
+  virtual void subtract_in_strips(Block<T> c, In<T> a, Operand<T> b, Index width);
 
  protected:
   virtual std::unique_ptr<Product> another(Stream& stream) const { return std::make_unique<Product>(stream); }
@@ -84,6 +87,7 @@ class FELSIC_EXPORT SplitProduct final : public Product<T> {
   void subtract(Block<T> c, Operand<T> a, Operand<T> b) override;
 
   void subtract_lower(Block<T> c, In<T> a) override;
+  void subtract_in_strips(Block<T> c, In<T> a, Operand<T> b, Index width) override;
 
  protected:
   std::unique_ptr<Product<T>> another(Stream& stream) const override {

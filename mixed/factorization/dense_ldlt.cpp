@@ -12,11 +12,11 @@ namespace {
 template <class High, class Low>
 class DenseLdlt final : public Factorization<High> {
  public:
-  DenseLdlt(Stream& stream, const ScaledMatrix<High>& a, const bool* is_hermitian)
+  DenseLdlt(Stream& stream, Arithmetic products, const ScaledMatrix<High>& a, const bool* is_hermitian)
       : stream_(&stream),
         a_(&a),
         is_hermitian_(is_hermitian),
-        product_(stream),
+        product_(make_product<Low>(stream, products, Shapes::many)),
         memory_(stream),
         workspace_(stream),
         below_(stream),
@@ -34,7 +34,8 @@ class DenseLdlt final : public Factorization<High> {
     stream.fill_zero(pivots + n, sizeof(int));
     kernels<Conversion<Low>>(stream).demote_matrix(stream, *a_, l_);
     Monitor::expect(cholesky_multiplications(n));
-    factor_ldlt<Low>(product_, l_, {below_.data(), d_.is_hermitian, {pivots, 1, pivots + n}}, workspace_);
+    product_->begin_anew();
+    factor_ldlt<Low>(*product_, l_, {below_.data(), d_.is_hermitian, {pivots, 1, pivots + n}}, workspace_);
     const std::vector<int> found = download(stream, pivots, n + 1);
     has_zero_pivot_ = found.back() != 0;
     order_.upload(order_of_rows(std::span(found).first(n)));
@@ -44,12 +45,12 @@ class DenseLdlt final : public Factorization<High> {
   void solve(Op op, In<High> r, Block<High> dx) override {
     const Block<Low> vectors = vectors_.demote(r, order_.data());
     vectors_.solve_hermitian(d_.is_hermitian ? op : Op::none,
-                             [&] { solve_ldlt(product_, l_, d_, stand_in_pivot<Low>, vectors); });
+                             [&] { solve_ldlt(*product_, l_, d_, stand_in_pivot<Low>, vectors); });
     vectors_.promote(dx, order_.data());
   }
 
   [[nodiscard]] FactorInfo info() const override {
-    return {.arithmetic = plain_arithmetic<Low>,
+    return {.arithmetic = product_->arithmetic(),
             .perturbed_pivots = has_zero_pivot_ ? 1 : 0,
             .is_complex_symmetric = !d_.is_hermitian};
   }
@@ -65,8 +66,7 @@ class DenseLdlt final : public Factorization<High> {
   Stream* stream_;
   const ScaledMatrix<High>* a_;
   const bool* is_hermitian_;
-  /// The updates are too shallow for FP16 pieces to pay.
-  Product<Low> product_;
+  std::unique_ptr<Product<Low>> product_;
   Buffer<Low> memory_;
   Buffer<Low> workspace_;
   Buffer<Low> below_;
@@ -84,7 +84,7 @@ class DenseLdlt final : public Factorization<High> {
 template <class T>
 std::unique_ptr<Factorization<T>> make_dense_ldlt(Stream& stream, const WorkingPrecision& precision,
                                                   const ScaledMatrix<T>& a, const bool& is_hermitian) {
-  return make_in<DenseLdlt, T>(precision, stream, a, &is_hermitian);
+  return make_in<DenseLdlt, T>(precision, stream, precision.products, a, &is_hermitian);
 }
 
 #define FELSIC_INSTANTIATE(T) template decltype(make_dense_ldlt<T>) make_dense_ldlt<T>;

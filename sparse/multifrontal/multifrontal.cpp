@@ -275,6 +275,7 @@ Index Multifrontal<T>::factor_wide_cholesky(const Front& front) {
 template <class T>
 void Multifrontal<T>::factor_wide_indefinite(const Schedule::Part& wide, FrontRecords records) {
   Stream& stream = *stream_;
+  const Index strip = stream.backend().tuning.ldlt_block;
   for (const Range block : Blocks(wide.most_pivots, wide_block(stream.backend().tuning))) {
     Monitor::checkpoint();
     direct_kernels<NarrowFactoring<T>>(stream).factor_columns(stream, fronts_, factoring_.of(wide), block,
@@ -286,7 +287,8 @@ void Multifrontal<T>::factor_wide_indefinite(const Schedule::Part& wide, FrontRe
       const Block<T> f11 = fronts_.f11(front).rows_in(later);
       const Block<T> f21 = fronts_.f21(front);
       const In<T> u_transposed = written_out(fronts_.u_transposed(front, f11, block));
-      subtract_in_strips(f11.columns_in(later), f11.columns_in(block), u_transposed);
+      product_->subtract_in_strips(f11.columns_in(later), f11.columns_in(block), u_transposed.transposed(),
+                                   strip);
       if (f21.rows > 0)
         product_->subtract(f21.columns_in(later), f21.columns_in(block), u_transposed.transposed());
     }
@@ -302,14 +304,6 @@ In<T> Multifrontal<T>::written_out(TimesD<T> u_transposed) {
 }
 
 template <class T>
-void Multifrontal<T>::subtract_in_strips(Block<T> c, In<T> l, In<T> u_transposed) {
-  for (const Range strip : Blocks(c.columns, stream_->backend().tuning.ldlt_block)) {
-    const Range rows{strip.begin, c.rows};
-    product_->subtract(c(rows, strip), l.rows_in(rows), u_transposed.rows_in(strip).transposed());
-  }
-}
-
-template <class T>
 void Multifrontal<T>::schur_update(const Front& front) {
   if (front.contribution_rows == 0) return;
   if (stores_one_triangle(kind())) return schur_update_symmetric(front);
@@ -319,8 +313,9 @@ void Multifrontal<T>::schur_update(const Front& front) {
 // In the lower triangle, one stored panel at a time, and with L21's columns in nearly equal parts.
 template <class T>
 void Multifrontal<T>::schur_update_symmetric(const Front& front) {
+  const Tuning& tuning = stream_->backend().tuning;
   const bool with_d = has_block_diagonal(kind());
-  const Index depth = smaller<Index>(front.pivots, product_depth(kind(), stream_->backend().tuning));
+  const Index depth = smaller<Index>(front.pivots, product_depth(kind(), tuning));
   for (const Range part : Blocks(front.pivots, divide_up(front.pivots, divide_up(front.pivots, depth)))) {
     const Block<T> l21 = fronts_.f21(front).columns_in(part);
     const In<T> u_transposed =
@@ -329,7 +324,8 @@ void Multifrontal<T>::schur_update_symmetric(const Front& front) {
       const Range rows{panel.begin, front.contribution_rows};
       const Block<T> f22 = fronts_.contribution(front, panel.begin)(rows, panel);
       if (with_d)
-        subtract_in_strips(f22, l21.rows_in(rows), u_transposed.rows_in(panel));
+        product_->subtract_in_strips(f22, l21.rows_in(rows), u_transposed.rows_in(panel).transposed(),
+                                     tuning.ldlt_block);
       else
         product_->subtract_lower(f22, l21.rows_in(rows));
     }

@@ -73,8 +73,6 @@ class Multifrontal {
   void factor_wide_indefinite(const Schedule::Part& wide, FrontRecords records);
   /// Writes Uᵀ out, in workspace that the next call overwrites.
   In<T> written_out(TimesD<T> u_transposed);
-  /// C -= L U on and below the diagonal. C may be tall.
-  void subtract_in_strips(Block<T> c, In<T> l, In<T> u_transposed);
   /// The Schur update F22 -= L21 U12, by matrix products.
   void schur_update(const Front& front);
   void schur_update_symmetric(const Front& front);

@@ -20,8 +20,9 @@ nb::object checked(PyObject* made) {
 }
 
 /// `base.__new__(type, *arguments)`.
-nb::object instance(const PyTypeObject& base, const nb::type_object& type, const nb::tuple& arguments) {
-  return checked(base.tp_new(reinterpret_cast<PyTypeObject*>(type.ptr()), arguments.ptr(), nullptr));
+nb::object instance(PyTypeObject& base, const nb::type_object& type, const nb::tuple& arguments) {
+  const auto make = reinterpret_cast<newfunc>(PyType_GetSlot(&base, Py_tp_new));
+  return checked(make(reinterpret_cast<PyTypeObject*>(type.ptr()), arguments.ptr(), nullptr));
 }
 
 /// Makes the dictionaries of reports. They share their keys, and any text that is as in the last report.

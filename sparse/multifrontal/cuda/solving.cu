@@ -15,23 +15,28 @@ namespace strips {
 
 static_assert(strip_rows == warp_size);
 
-/// A square of the trapezoid in shared memory, stored by columns. The odd pitch avoids bank conflicts,
-/// whichever way it is filled.
+/// A square of the trapezoid in shared memory. It is stored as L lies in the device's memory, by columns
+/// upwards and by rows downwards, since a copy that transposes is slower. The odd pitch avoids bank
+/// conflicts, whichever way it is filled or read.
 constexpr int pitch = warp_size + 1;
+template <bool Upwards>
+__device__ constexpr int offset_of(int row, int column) {
+  return Upwards ? column * pitch + row : row * pitch + column;
+}
 template <class T>
 using Square = SharedArray<T, pitch * warp_size>;
 
 /// Starts to copy a piece of the factors, with the lanes along its contiguous direction. Warps take turns at
 /// its lines.
-template <class T>
+template <class T, bool Upwards>
 __device__ void start_copy(const In<T>& piece, T* to, int warp, int warps) {
   const bool by_rows = piece.by_rows();
   if (lane_index() >= (by_rows ? piece.columns : piece.rows)) return;
   const int lines = static_cast<int>(by_rows ? piece.rows : piece.columns);
   const Index from_step = by_rows ? piece.row_step : piece.column_step;
-  const int to_step = by_rows ? 1 : pitch;
+  const int to_step = by_rows == Upwards ? 1 : pitch;
   const T* from = piece.data + lane_index() + warp * from_step;
-  to += lane_index() * (by_rows ? pitch : 1) + warp * to_step;
+  to += lane_index() * (by_rows == Upwards ? pitch : 1) + warp * to_step;
   if (lines == warp_size && warps == 1) {
 #pragma unroll
     for (int k = 0; k < warp_size; ++k, from += from_step)
@@ -122,9 +127,10 @@ class StripWork {
   }
 
   __device__ void fetch(int tile, Square<T>& to) const {
-    s_.for_each_piece(
-        front_, s_.rows_of(front_, first_), columns_of(tile),
-        [&](const In<T>& piece, int i, int j) { start_copy<T>(piece, &to[j * pitch + i], warp(), warps()); });
+    s_.for_each_piece(front_, s_.rows_of(front_, first_), columns_of(tile),
+                      [&](const In<T>& piece, int i, int j) {
+                        start_copy<T, Upwards>(piece, &to[offset_of<Upwards>(i, j)], warp(), warps());
+                      });
     __pipeline_commit();
   }
   __device__ static void await_tiles() {
@@ -197,7 +203,7 @@ class StripWork {
     rows[lane_index()] = known;
     __syncwarp();
     const auto step = [&](int k, Row& sums) {
-      const T a = conjugate_if(s_.conjugated(), tile[k * pitch + lane_index()]);
+      const T a = conjugate_if(s_.conjugated(), tile[offset_of<Upwards>(lane_index(), k)]);
       const Row x = rows[k];
 #pragma unroll
       for (int j = 0; j < Width; ++j) sums[j] = minus_product(sums[j], a, x[j]);
@@ -228,14 +234,14 @@ class StripWork {
     const int lane = lane_index();
     const int count = diagonal_columns();
     const bool divides = has_pivot() && !s_.multiplies && !s_.triangle(front_).unit_diagonal;
-    scale_ = divides ? reciprocal(tile[lane * pitch + lane]) : T(1);
+    scale_ = divides ? reciprocal(tile[offset_of<Upwards>(lane, lane)]) : T(1);
     sync();
     const int diagonal = s_.multiplies ? 1 : 0;
     const int begin = Upwards ? 0 : lane + 1 - diagonal;
     const int end = !has_row() ? 0 : Upwards ? smaller(lane + diagonal, count) : count;
 #pragma unroll 4
     for (int k = warp(); k < round_up(count, at_once); k += warps()) {
-      T& element = tile[k * pitch + lane];
+      T& element = tile[offset_of<Upwards>(lane, k)];
       element = begin <= k && k < end ? element * scale_ : T(0);
     }
     sync();
@@ -263,7 +269,7 @@ class StripWork {
   __device__ void substitute(Square<T>& tile, int first) {
     const auto index = [&](int q) { return first + (Upwards ? q : at_once - 1 - q); };
     const auto element = [&](int i, int q) {
-      return conjugate_if(s_.conjugated(), tile[index(q) * pitch + i]);
+      return conjugate_if(s_.conjugated(), tile[offset_of<Upwards>(i, index(q))]);
     };
     std::array<Row, at_once> solved;
 #pragma unroll
