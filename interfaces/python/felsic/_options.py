@@ -45,7 +45,7 @@ class Options(TypedDict, total=False):
     #: For QR: directions in which A is smaller than this share of its size count as
     #: outside its rank.
     rcond: float | None
-    #: For the sparse LU and Cholesky: "auto", "amd", "dissection" or "natural"; or integers
+    #: For the sparse LU, Cholesky and LDLT: "auto", "amd", "dissection" or "natural"; or integers
     #: from 0 that list the rows in the order of their elimination.
     ordering: str | ArrayLike | None
 
