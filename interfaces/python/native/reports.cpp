@@ -75,14 +75,15 @@ class FieldMaker {
 }  // namespace
 
 void bind_reports(nb::module_& module) {
-  const auto as_dataclass = [maker = std::make_shared<FieldMaker>()](const Report& report,
-                                                                     const nb::type_object& type,
-                                                                     const nb::type_object& seconds_type) {
-    nb::object made = instance(PyBaseObject_Type, type, nb::tuple());
-    if (PyObject_GenericSetDict(made.ptr(), maker->dict_of(report, seconds_type).ptr(), nullptr) != 0)
-      throw nb::python_error();
-    return made;
-  };
+  const auto as_dataclass =
+      [maker = std::make_shared<FieldMaker>(), key = checked(PyUnicode_InternFromString("__dict__"))](
+          const Report& report, const nb::type_object& type, const nb::type_object& seconds_type) {
+        nb::object made = instance(PyBaseObject_Type, type, nb::tuple());
+        // In Python 3.13, `PyObject_GenericSetDict` would leave the object's inline attributes in force.
+        if (PyObject_GenericSetAttr(made.ptr(), key.ptr(), maker->dict_of(report, seconds_type).ptr()) != 0)
+          throw nb::python_error();
+        return made;
+      };
   nb::class_<Report>(module, "Report")
       .def_prop_ro("solved", &Report::solved)
       .def_prop_ro("by_krylov_method", [](const Report& report) { return report.ending.has_value(); })
