@@ -9,6 +9,38 @@
 #include <utility>
 
 namespace felsic::detail {
+namespace {
+
+/// The columns of L as far as they are computed, and the reciprocals of their pivots.
+template <class T>
+struct GrowingColumns {
+  const Index* starts;
+  int* lengths;
+  int* indices;
+  T* values;
+  const Real<T>* reciprocals;
+};
+
+/// Appends row k to L, clears y, and returns what is left of the pivot. It is not inlined, so that all of its
+/// pointers stay in registers.
+template <class T>
+[[gnu::noinline]] Real<T> eliminate_row(int k, std::span<const int> pattern, Real<T> pivot, T* y,
+                                        const GrowingColumns<T>& columns) {
+  const auto [starts, lengths, indices, values, reciprocals] = columns;
+  for (const int j : pattern) {
+    const T known = std::exchange(y[j], T(0));
+    const Index end = starts[j] + lengths[j]++;
+    for (Index e = starts[j]; e < end; ++e)
+      y[indices[e]] = minus_product(y[indices[e]], conjugate(values[e]), known);
+    const T multiplier = known * reciprocals[j];
+    pivot -= real_part(known * conjugate(multiplier));
+    indices[end] = k;
+    values[end] = multiplier;
+  }
+  return pivot;
+}
+
+}  // namespace
 
 template <class T>
 SimplicialCholesky<T>::SimplicialCholesky(Stream& stream, const SimplicialOrder& order)
@@ -38,11 +70,12 @@ template <class T>
 auto SimplicialCholesky<T>::factor(const ScaledRows<Double<T>>& a, double shift, bool is_quasi_definite)
     -> std::optional<Failure> {
   const int n = size();
-  int* const indices = indices_.array(starts_.back());
-  T* const values = values_.array(starts_.back());
   lengths_.assign(n, 0);
-  std::vector<T> y(n, T(0));
-  subtrees_.rewind(n, starts_.back());
+  const GrowingColumns<T> columns{starts_.data(), lengths_.data(), indices_.array(starts_.back()),
+                                  values_.array(starts_.back()), reciprocals_.data()};
+  // The entries right of the diagonal go to one more element, which spares a branch that cannot be predicted.
+  std::vector<T> y(n + 1, T(0));
+  const bool has_patterns = subtrees_.rewind(n, starts_.back());
   double least_pivot = std::numeric_limits<double>::infinity();
 
   for (int k = 0; k < n; ++k) {
@@ -52,22 +85,13 @@ auto SimplicialCholesky<T>::factor(const ScaledRows<Double<T>>& a, double shift,
     subtrees_.begin(k);
     for (int e = a.offsets[row]; e < a.offsets[row + 1]; ++e) {
       const int j = order_ != nullptr ? pivot_index_of_[a.indices[e]] : a.indices[e];
-      if (j > k) continue;
-      y[j] = static_cast<T>(a.entry(row, e));
-      subtrees_.add(k, j);
+      y[j > k ? n : j] = static_cast<T>(a.entry(row, e));
+      if (!has_patterns && j <= k) subtrees_.add(k, j);
     }
 
     Real<T> pivot = real_part(std::exchange(y[k], T(0))) + static_cast<Real<T>>(shift);
     const Real<T> sign = is_quasi_definite && pivot < 0 ? -1 : 1;
-    for (const int j : subtrees_.finish(k)) {
-      const T known = std::exchange(y[j], T(0));
-      column(j).template subtract_from<true>(y.data(), known);
-      const T multiplier = known * reciprocals_[j];
-      pivot -= real_part(known * conjugate(multiplier));
-      const Index end = starts_[j] + lengths_[j]++;
-      indices[end] = k;
-      values[end] = multiplier;
-    }
+    pivot = eliminate_row(k, subtrees_.finish(k), pivot, y.data(), columns);
     least_pivot = smaller<double>(least_pivot, std::fabs(pivot));
     // A subnormal pivot has no reciprocal, and beside a diagonal of about 1 it is zero but for rounding.
     if (!(sign * pivot >= std::numeric_limits<Real<T>>::min())) return Failure{row, least_pivot};

@@ -18,17 +18,19 @@ class RowSubtrees {
   /// `parents` is the elimination tree. Null stands for a chain, which is that of a full band.
   RowSubtrees(Stream& stream, const int* parents) : parents_(parents), kept_(stream) {}
 
-  /// Before each factorization, of a factor with so many entries below its diagonal.
-  void rewind(int order, Index entries) {
+  /// Before each factorization, of a factor with so many entries below its diagonal. Returns whether the
+  /// patterns are known, so that no entries need be added.
+  bool rewind(int order, Index entries) {
     is_known_ = order > 0 && std::ssize(ends_) == order + 1;
-    if (is_known_) return;
+    if (is_known_) return true;
     last_row_of_.resize(order);
     subtree_.resize(order);
     ends_.clear();
-    if (std::exchange(is_first_, false)) return;
+    if (std::exchange(is_first_, false)) return false;
     kept_.array(entries);
     ends_.reserve(order + 1);
     ends_.push_back(0);
+    return false;
   }
 
   /// Starts row k. Then each entry of A's row, up to the diagonal, is to be added.
@@ -38,7 +40,6 @@ class RowSubtrees {
   }
   // The subtree grows down from the end. A path is first collected at the front.
   void add(int k, int j) {
-    if (is_known_) return;
     int length = 0;
     for (; last_row_of_[j] != k; j = parents_ != nullptr ? parents_[j] : j + 1) {
       subtree_[length++] = j;
