@@ -21,15 +21,11 @@ set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Fortran.cmake)
 include(cmake/SharedLibrary.cmake)
 include(cmake/SuiteSparse.cmake)
-
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
-find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
 include(cmake/Mpi.cmake)
 include(cmake/Petsc.cmake)
 

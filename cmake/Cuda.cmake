@@ -8,6 +8,21 @@ if(NOT FELSIC_CUDA OR NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
+# An nvcc before 12.0 lacks C++20, and each nvcc refuses the versions of GCC that are newer than itself.
+if(NOT FELSIC_WORKING_NVCC STREQUAL CMAKE_CUDA_COMPILER)
+  set(host $ENV{CUDAHOSTCXX} ${CMAKE_CUDA_HOST_COMPILER})
+  list(TRANSFORM host PREPEND -ccbin=)
+  separate_arguments(flags UNIX_COMMAND "$ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}")
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} ${host} ${flags} -std=c++20 -x cu -E /dev/null
+                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaint)
+  if(failed)
+    message(WARNING "Felsic: building for the CPU alone. A GPU needs nvcc from CUDA 12.0 or later, and a GCC that it accepts, "
+                    "which CUDAHOSTCXX can name. ${CMAKE_CUDA_COMPILER} said:\n${complaint}")
+    return()
+  endif()
+  set(FELSIC_WORKING_NVCC ${CMAKE_CUDA_COMPILER} CACHE INTERNAL "")
+endif()
+
 # Ampere's code, Hopper's, and code that any newer card can compile when it loads.
 set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "The GPUs to build for")
 enable_language(CUDA)

@@ -55,6 +55,8 @@ class Stream {
   /// multiprocessors, so this stream's kernels can start at once. Null if the device cannot be partitioned.
   /// Every call returns the same object, so wait for its work before asking with another `spared`.
   virtual Stream* side(Index /*spared*/) { return nullptr; }
+  /// Lets other streams have the side stream's partitions. This stream must have waited for its work.
+  virtual void leave_side() noexcept {}
   /// Frees memory that no other stream has used. A GPU waits for this stream alone, and may keep the memory.
   virtual void release_workspace(void* pointer, std::size_t bytes) noexcept;
   /// Expires with the stream.
@@ -80,10 +82,14 @@ class Stream {
   std::shared_ptr<Stream> self_;
 };
 
+/// Makes other libraries in the process, such as PyTorch, give back the free blocks that they keep of one
+/// GPU's memory. The driver counts those as used.
+using PoolEmptier = void (*)(int gpu) noexcept;
+
 /// One device.
 class Backend {
  public:
-  explicit Backend(const Tuning& tuning) : tuning(tuning) {}
+  explicit Backend(const Tuning& tuning, int index = -1) : index(index), tuning(tuning) {}
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
@@ -94,6 +100,11 @@ class Backend {
   [[nodiscard]] virtual std::size_t available_memory() const = 0;
   /// Frees the workspace that is kept for reuse, which `available_memory` counts as free.
   virtual void clear_cache() {}
+  /// The available memory, after other libraries' pools were emptied if it was less than `bytes`.
+  double make_room_for(double bytes) {
+    const auto available = static_cast<double>(available_memory());
+    return available < bytes && empty_foreign_pools() ? static_cast<double>(available_memory()) : available;
+  }
 
   virtual std::unique_ptr<Stream> make_stream() = 0;
   virtual std::unique_ptr<Stream> adopt_stream(void* /*cuda_stream*/, void* /*cublas_handle*/) {
@@ -110,6 +121,7 @@ class Backend {
   /// Aligned to 256 bytes, or null if there is no room.
   void* try_allocate(std::size_t bytes) {
     void* pointer = obtain(bytes);
+    if (pointer == nullptr && empty_foreign_pools()) pointer = obtain(bytes);
     if (pointer == nullptr) return nullptr;
     const std::size_t now = in_use_ += bytes;
     for (std::size_t peak = peak_; peak < now && !peak_.compare_exchange_weak(peak, now);) {
@@ -125,10 +137,19 @@ class Backend {
   /// The most bytes in use since the last call.
   std::size_t take_peak_bytes() { return peak_.exchange(in_use_); }
 
+  /// CUDA's number for a GPU.
+  const int index;
   /// Tests and benchmarks may change this while the device is idle.
   Tuning tuning;
+  std::atomic<PoolEmptier> pool_emptier = nullptr;
 
  protected:
+  /// Returns false if there are none. No lock may be held, since the emptier may wait for Python's.
+  bool empty_foreign_pools() {
+    const PoolEmptier empty = pool_emptier;
+    if (empty != nullptr) empty(index);
+    return empty != nullptr;
+  }
   virtual void* obtain(std::size_t bytes) = 0;
   virtual void give_back(void* pointer, std::size_t bytes) noexcept = 0;
   void count_released(std::size_t bytes) noexcept { in_use_ -= bytes; }

@@ -6,20 +6,37 @@
 
 namespace felsic::detail {
 
-/// The product, on the side stream, that updates the columns `far` while the main stream factors the panel
-/// `next`, whose kernel needs `needed()` multiprocessors at once. Null if the look-ahead would not pay, or
-/// the device cannot run both at once.
-template <class T, class Count>
-Product<T>* lookahead_product(Product<T>& product, Range next, Range far, const Count& needed) {
-  const Tuning& tuning = product.stream().backend().tuning;
-  const Index row_bytes = far.size() * Index{sizeof(T)};
-  if (next.size() == 0 || far.size() < tuning.lookahead_columns || row_bytes > tuning.lookahead_bytes)
-    return nullptr;
-  const Index least = needed();
-  if (least > tuning.spared_multiprocessors) return nullptr;
-  return product.on_side_stream(row_bytes >= tuning.update_bound_bytes ? least
-                                                                       : tuning.spared_multiprocessors);
-}
+/// Holds the side stream for one factorization.
+template <class T>
+class Lookahead {
+ public:
+  explicit Lookahead(Product<T>& product) : product_(&product) {}
+  Lookahead(const Lookahead&) = delete;
+  Lookahead& operator=(const Lookahead&) = delete;
+  ~Lookahead() {
+    if (has_asked_) product_->stream().leave_side();
+  }
+
+  /// The product, on the side stream, that updates the columns `far` while the main stream factors the panel
+  /// `next`, whose kernel needs `needed()` multiprocessors at once. Null if the look-ahead would not pay, or
+  /// the device cannot run both at once.
+  template <class Count>
+  Product<T>* product_for(Range next, Range far, const Count& needed) {
+    const Tuning& tuning = product_->stream().backend().tuning;
+    const Index row_bytes = far.size() * Index{sizeof(T)};
+    if (next.size() == 0 || far.size() < tuning.lookahead_columns || row_bytes > tuning.lookahead_bytes)
+      return nullptr;
+    const Index least = needed();
+    if (least > tuning.spared_multiprocessors) return nullptr;
+    has_asked_ = true;
+    return product_->on_side_stream(row_bytes >= tuning.update_bound_bytes ? least
+                                                                           : tuning.spared_multiprocessors);
+  }
+
+ private:
+  Product<T>* product_;
+  bool has_asked_ = false;
+};
 
 /// Forks the side stream from the main one, queues the work of each, and joins them.
 template <class OnMain, class OnSide>

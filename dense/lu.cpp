@@ -95,6 +95,7 @@ void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stagin
     update_trailing(by, a, done, later);
   };
 
+  Lookahead side(product);
   Range current = panel_from<T>(0, steps, tuning);
   product.reserve({a.rows, current.size()}, current.size());
   factor(current);
@@ -105,7 +106,7 @@ void factor_lu(Product<T>& product, Block<T> a, Pivots pivots, Buffer<T>& stagin
     const auto needed = [&] {
       return kernels<Pivoting<T>>(main).panel_multiprocessors(main, a.rows - next.begin);
     };
-    if (Product<T>* lookahead = lookahead_product(product, next, far, needed)) {
+    if (Product<T>* lookahead = side.product_for(next, far, needed)) {
       // Look-ahead: only the next panel's columns must be up to date before that panel is factored.
       update(product, current, next);
       const auto update_far = [&] {

@@ -54,6 +54,7 @@ void Householder<T>::factor(Product<T>& product, Block<T> a, T* tau) {
     factor_recursively(product, a({block.begin, a.rows}, block), tau + block.begin);
     form_block(product, block, tau);
   };
+  Lookahead side(product);
   std::optional<BlockReflector<T>> on_side;
   factor_block({0, triangles_.rows});
   for (const Range current : Blocks(reflectors_.columns, triangles_.rows)) {
@@ -65,7 +66,7 @@ void Householder<T>::factor(Product<T>& product, Block<T> a, T* tau) {
       return kernels<HouseholderPanel<T>>(*stream_).multiprocessors(
           *stream_, {a.rows - next.begin, stream_->backend().tuning.qr_panel});
     };
-    Product<T>* lookahead = lookahead_product(product, next, far, needed);
+    Product<T>* lookahead = side.product_for(next, far, needed);
     reflector_.apply(product, Side::left, true,
                      rows.columns_in({next.begin, lookahead != nullptr ? next.end : far.end}));
     if (lookahead == nullptr) {

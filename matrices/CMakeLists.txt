@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-find_package(FastFloat REQUIRED)
 target_link_libraries(felsic PRIVATE ZLIB::ZLIB FastFloat::fast_float)
 target_sources(felsic PRIVATE
   collection.cpp row_sums.cpp summary.cpp triplets.cpp triplets_to_csr.cpp

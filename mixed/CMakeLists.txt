@@ -6,7 +6,7 @@ target_sources(felsic PRIVATE
   factorization/factorization.cpp factorization/multifrontal.cpp factorization/on_host.cpp
   factorization/square_qr.cpp factorization/suitesparse.cpp
   factorization/by_stages.cpp factorization/level_scheduled.cpp factorization/planned.cpp
-  factorization/dense_ldlt.cpp factorization/sparse_ldlt.cpp factorization/multigrid_cg.cpp factorization/simplicial.cpp
+  factorization/dense_ldlt.cpp factorization/delayed_pivots.cpp factorization/multigrid_cg.cpp factorization/simplicial.cpp
 
   null_space/null_space.cpp null_space/subspace.cpp refinement/deflated_factors.cpp
 

@@ -1,11 +1,13 @@
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <map>
 #include <string>
 
 #include "core/card_tuning.hpp"
 #include "core/cuda/cuda_stream.hpp"
 #include "core/cuda/graph_memory.hpp"
+#include "core/green_contexts.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -37,7 +39,7 @@ void* this_module() {
 template <class T>
 bool try_keep(std::vector<T>& idle, T item) noexcept {
   try {
-    idle.push_back(item);
+    idle.push_back(std::move(item));
     return true;
   } catch (const std::bad_alloc&) {
     return false;
@@ -76,8 +78,7 @@ class CudaModule final : public GpuModule {
 }  // namespace
 
 CudaBackend::CudaBackend(int index)
-    : Backend(tuning_of(index)),
-      index(index),
+    : Backend(tuning_of(index), index),
       properties(properties_of(index)),
       cache_(properties.totalGlobalMem / cached_share) {
   if (properties.major < 8) {
@@ -95,8 +96,10 @@ void CudaBackend::clear_cache() {
   cache_.clear();
 }
 
-void CudaBackend::clear_cache_if_nearly_full() {
-  if (cache_.bytes() > 0 && free_memory() < ample_free_bytes) clear_cache();
+void CudaBackend::make_room_for_driver() {
+  if ((cache_.bytes() == 0 && pool_emptier == nullptr) || free_memory() >= ample_free_bytes) return;
+  clear_cache();
+  if (free_memory() < ample_free_bytes) empty_foreign_pools();
 }
 
 std::size_t CudaBackend::free_memory() const {
@@ -130,17 +133,21 @@ const void* CudaBackend::kernel_table(const char* symbol) const {
   return reinterpret_cast<const void* (*)()>(entry)();
 }
 
-cublasHandle_t CudaBackend::borrow_cublas() {
+template <class T>
+T CudaBackend::take(std::vector<T>& idle) {
   const std::scoped_lock lock(mutex_);
-  cublasHandle_t handle = nullptr;
-  if (idle_handles_.empty()) {
-    clear_cache_if_nearly_full();
-    const CurrentGpu current(index);
-    check_cublas(cublasCreate(&handle), "starting");
-  } else {
-    handle = idle_handles_.back();
-    idle_handles_.pop_back();
-  }
+  if (idle.empty()) return {};
+  T item = std::move(idle.back());
+  idle.pop_back();
+  return item;
+}
+
+cublasHandle_t CudaBackend::borrow_cublas() {
+  cublasHandle_t handle = take(idle_handles_);
+  if (handle != nullptr) return handle;
+  make_room_for_driver();
+  const CurrentGpu current(index);
+  check_cublas(cublasCreate(&handle), "starting");
   return handle;
 }
 
@@ -153,17 +160,12 @@ void CudaBackend::return_cublas(cublasHandle_t handle) {
 }
 
 cudaStream_t CudaBackend::borrow_stream() {
-  const std::scoped_lock lock(mutex_);
-  cudaStream_t stream = nullptr;
-  if (idle_streams_.empty()) {
-    clear_cache_if_nearly_full();
-    const CurrentGpu current(index);
-    // A blocking stream, so that it keeps its order with a caller's work in the default stream.
-    check_cuda(cudaStreamCreate(&stream), "making a stream");
-  } else {
-    stream = idle_streams_.back();
-    idle_streams_.pop_back();
-  }
+  cudaStream_t stream = take(idle_streams_);
+  if (stream != nullptr) return stream;
+  make_room_for_driver();
+  const CurrentGpu current(index);
+  // A blocking stream, so that it keeps its order with a caller's work in the default stream.
+  check_cuda(cudaStreamCreate(&stream), "making a stream");
   return stream;
 }
 
@@ -174,17 +176,29 @@ void CudaBackend::return_stream(cudaStream_t stream) noexcept {
   if (idle_streams_.size() >= most || !try_keep(idle_streams_, stream)) cudaStreamDestroy(stream);
 }
 
-std::byte* CudaBackend::borrow_page() {
-  const std::scoped_lock lock(mutex_);
-  void* page = nullptr;
-  if (!idle_pages_.empty()) {
-    page = idle_pages_.back();
-    idle_pages_.pop_back();
-  } else if (const CurrentGpu current(index); cudaMallocHost(&page, page_bytes) != cudaSuccess) {
-    cudaGetLastError();
+std::unique_ptr<Partitions> CudaBackend::borrow_partitions() {
+  const char* setting = std::getenv("FELSIC_GREEN_CONTEXTS");
+  Version cublas;
+  cublasGetProperty(MAJOR_VERSION, &cublas.first);
+  cublasGetProperty(MINOR_VERSION, &cublas.second);
+  if (!allows_green_contexts(setting != nullptr ? setting : "", cublas, {properties.major, properties.minor}))
     return nullptr;
-  }
-  return static_cast<std::byte*>(page);
+  std::unique_ptr<Partitions> idle = take(idle_partitions_);
+  return idle != nullptr ? std::move(idle) : std::make_unique<Partitions>();
+}
+
+void CudaBackend::return_partitions(std::unique_ptr<Partitions> partitions) noexcept {
+  const std::scoped_lock lock(mutex_);
+  try_keep(idle_partitions_, std::move(partitions));
+}
+
+std::byte* CudaBackend::borrow_page() {
+  void* page = take(idle_pages_);
+  if (page != nullptr) return static_cast<std::byte*>(page);
+  const CurrentGpu current(index);
+  if (cudaMallocHost(&page, page_bytes) == cudaSuccess) return static_cast<std::byte*>(page);
+  cudaGetLastError();
+  return nullptr;
 }
 
 void CudaBackend::return_page(std::byte* page) {
@@ -192,14 +206,21 @@ void CudaBackend::return_page(std::byte* page) {
   if (!try_keep(idle_pages_, page)) cudaFreeHost(page);
 }
 
+bool CudaBackend::has_seen(const std::unordered_set<const void*>& kernels, const void* kernel) {
+  const std::scoped_lock lock(mutex_);
+  return kernels.contains(kernel);
+}
+
 void CudaBackend::require_room_once(const void* kernel) {
   // Several times the device code of the largest source file, which is the most that loading one kernel can
   // need.
   constexpr std::size_t room = 16 << 20;
+  if (has_seen(admitted_kernels_, kernel)) return;
+  if (free_memory() < ample_free_bytes) {
+    make_room_for_driver();
+    if (free_memory() < room) check_cuda(cudaErrorMemoryAllocation, "loading a kernel");
+  }
   const std::scoped_lock lock(mutex_);
-  if (admitted_kernels_.contains(kernel)) return;
-  clear_cache_if_nearly_full();
-  if (free_memory() < room) check_cuda(cudaErrorMemoryAllocation, "loading a kernel");
   admitted_kernels_.insert(kernel);
 }
 
@@ -219,7 +240,7 @@ void CudaBackend::allow_most_shared_memory(const void* kernel) {
 void* CudaBackend::obtain(std::size_t bytes) {
   GraphMemory::reclaim();
   if (void* kept = cache_.take(bytes)) return kept;
-  clear_cache_if_nearly_full();
+  if (cache_.bytes() > 0) make_room_for_driver();
   const CurrentGpu current(index);
   void* pointer = nullptr;
   cudaError_t status = cudaMalloc(&pointer, bytes);

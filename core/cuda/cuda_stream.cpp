@@ -61,6 +61,8 @@ CudaStream::CudaStream(CudaBackend& gpu)
 
 CudaStream::CudaStream(CudaBackend& gpu, cudaStream_t stream, cublasHandle_t cublas)
     : Stream(gpu), stream_(stream), cublas_(cublas), owns_stream_(false), owns_cublas_(cublas == nullptr) {
+  // This starts the GPU, which the destructor could not do without throwing.
+  const CurrentGpu current(gpu.index);
   if (cublas != nullptr) check_cublas(cublasSetStream(cublas, stream), "binding the handle to the stream");
 }
 
@@ -68,6 +70,7 @@ CudaStream::~CudaStream() {
   const CurrentGpu current(gpu().index);
   // No graph refers to what is freed here, so a capture may go on.
   const RelaxedCapture relaxed;
+  leave_side();
   side_.reset();
   const bool has_own_cublas = owns_cublas_ && cublas_ != nullptr;
   if ((page_used_ > 0 || has_own_cublas) && !is_capturing()) {
@@ -152,15 +155,27 @@ Stream* CudaStream::side(Index spared) {
   // A graph would refer to the side stream's partition, and draw that stream into the capture.
   if (is_capturing()) return nullptr;
   if (side_ != nullptr && spared == spared_) return side_.get();
+  if (partitions_ == nullptr) partitions_ = gpu().borrow_partitions();
+  if (partitions_ == nullptr) return nullptr;
   const CurrentGpu current(gpu().index);
-  if (side_ == nullptr) side_ = std::make_unique<CudaStream>(gpu(), nullptr, nullptr);
+  if (side_ == nullptr) side_ = std::make_unique<CudaStream>(gpu(), stream_, nullptr);
   side_->main_ = this;
   spared_ = 0;
-  const Partitions::Confined confined = gpu().partitions.make_stream(gpu().index, spared);
+  const Partitions::Confined confined = partitions_->make_stream(gpu().index, spared);
   if (confined.stream == nullptr) return nullptr;
   side_->move_to(confined);
   spared_ = spared;
   return side_.get();
+}
+
+void CudaStream::leave_side() noexcept {
+  if (partitions_ == nullptr) return;
+  const CurrentGpu current(gpu().index);
+  // The side stream's workspace is freed later, which then waits for this stream in its place.
+  if (side_ != nullptr && std::exchange(side_->owns_stream_, false))
+    cudaStreamDestroy(std::exchange(side_->stream_, stream_));
+  spared_ = 0;
+  gpu().return_partitions(std::move(partitions_));
 }
 
 void CudaStream::move_to(Partitions::Confined confined) {
@@ -173,6 +188,7 @@ void CudaStream::move_to(Partitions::Confined confined) {
 cublasHandle_t CudaStream::cublas() {
   if (cublas_ == nullptr) {
     // A new handle allocates. Under capture cuBLAS puts its workspace in the graph, as allocation nodes.
+    const CurrentGpu current(gpu().index);
     const RelaxedCapture relaxed;
     cublas_ = gpu().borrow_cublas();
     bind_cublas();

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "core/cuda/current_gpu.hpp"
 #include "core/cuda/memory_cache.hpp"
 #include "core/cuda/partitions.hpp"
 #include "core/cuda/uploader.hpp"
@@ -27,24 +28,6 @@ void check_cublas(cublasStatus_t status, const char* doing);
 
 /// More than cuBLAS takes for a handle, or for the code of its largest group of kernels.
 inline constexpr std::size_t ample_free_bytes = 256 << 20;
-
-/// Makes a GPU the thread's current one, and restores the caller's at the end of the scope.
-class CurrentGpu {
- public:
-  explicit CurrentGpu(int index) noexcept : wanted_(index) {
-    cudaGetDevice(&previous_);
-    if (previous_ != wanted_) cudaSetDevice(wanted_);
-  }
-  CurrentGpu(const CurrentGpu&) = delete;
-  CurrentGpu& operator=(const CurrentGpu&) = delete;
-  ~CurrentGpu() {
-    if (previous_ != wanted_) cudaSetDevice(previous_);
-  }
-
- private:
-  int wanted_;
-  int previous_ = 0;
-};
 
 class CudaBackend final : public Backend {
  public:
@@ -68,6 +51,10 @@ class CudaBackend final : public Backend {
   /// So are streams. One must be idle to be returned.
   cudaStream_t borrow_stream();
   void return_stream(cudaStream_t stream) noexcept;
+  /// So are partitions, since a green context takes long to make, and serves one thread at a time. Null where
+  /// `allows_green_contexts` says no.
+  std::unique_ptr<Partitions> borrow_partitions();
+  void return_partitions(std::unique_ptr<Partitions> partitions) noexcept;
   /// Pages of pinned host memory are pooled too. Small copies through them are faster, and can be
   /// asynchronous. `borrow_page` returns null if no memory can be pinned.
   static constexpr std::size_t page_bytes = 64 << 10;
@@ -82,10 +69,8 @@ class CudaBackend final : public Backend {
   /// As the function of that name in shared_memory.cuh. It asks the driver only once for each kernel.
   void allow_most_shared_memory(const void* kernel);
 
-  const int index;
   const cudaDeviceProp properties;
   Uploader uploader;
-  Partitions partitions;
 
  protected:
   void* obtain(std::size_t bytes) override;
@@ -94,8 +79,13 @@ class CudaBackend final : public Backend {
  private:
   void require_room_once(const void* kernel);
   [[nodiscard]] std::size_t free_memory() const;
-  /// The driver and cuBLAS need memory of their own, and cannot take it from the cache.
-  void clear_cache_if_nearly_full();
+  /// The driver and cuBLAS need memory of their own, and cannot take it from the cache or from another
+  /// library's pool.
+  void make_room_for_driver();
+  /// An item of a pool, or an empty one.
+  template <class T>
+  T take(std::vector<T>& idle);
+  [[nodiscard]] bool has_seen(const std::unordered_set<const void*>& kernels, const void* kernel);
 
   std::mutex mutex_;
   std::unordered_set<const void*> admitted_kernels_;
@@ -103,6 +93,7 @@ class CudaBackend final : public Backend {
   std::vector<cublasHandle_t> idle_handles_;
   std::vector<cudaStream_t> idle_streams_;
   std::vector<std::byte*> idle_pages_;
+  std::vector<std::unique_ptr<Partitions>> idle_partitions_;
   MemoryCache cache_;
 };
 
@@ -133,6 +124,7 @@ class CudaStream final : public Stream {
   void synchronize() override;
   void wait(Stream& other) override;
   Stream* side(Index spared) override;
+  void leave_side() noexcept override;
   void release_workspace(void* pointer, std::size_t bytes) noexcept override;
   void* cuda_stream() override { return stream_; }
   void* cublas_handle() override { return cublas(); }
@@ -182,6 +174,8 @@ class CudaStream final : public Stream {
   std::optional<int> confined_to_;
   std::optional<bool> kernels_can_wait_;
   std::unique_ptr<CudaStream> side_;
+  /// Held from `side` to `leave_side`.
+  std::unique_ptr<Partitions> partitions_;
   /// Of a side stream: the stream that owns it, and has waited for its work in earlier partitions.
   CudaStream* main_ = nullptr;
   Index spared_ = 0;

@@ -42,12 +42,14 @@ void GraphMemory::reclaim() noexcept {
 }
 
 GraphMemory::~GraphMemory() {
+  const CurrentGpu current(gpu_->index);
   const RelaxedCapture relaxed;
   for (const Area& area : on_device_) gpu_->release(area.data, area.bytes);
   for (void* copy : pinned_) cudaFreeHost(copy);
 }
 
 void* GraphMemory::allocate(std::size_t bytes) {
+  const CurrentGpu current(gpu_->index);
   const RelaxedCapture relaxed;
   on_device_.reserve(std::bit_ceil(on_device_.size() + 1));
   void* data = gpu_->try_allocate(bytes);

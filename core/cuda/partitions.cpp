@@ -1,5 +1,7 @@
 #include "core/cuda/partitions.hpp"
 
+#include <cuda.h>
+
 #include "core/number.hpp"
 
 namespace felsic::detail {
@@ -59,12 +61,11 @@ Partitions::Partition Partitions::divide(int gpu, Index spared) {
 Partitions::Confined Partitions::make_stream(int gpu, Index spared) try {
   // Rounded as the driver would round it, so that requests for the same partition share one context.
   spared = round_up(spared, 8);
-  const std::scoped_lock lock(mutex_);
   if (!by_spared_.contains(spared)) by_spared_[spared] = divide(gpu, spared);
   const auto [context, multiprocessors] = by_spared_[spared];
   CUstream stream = nullptr;
-  if (context == nullptr ||
-      !FELSIC_DRIVER(cuGreenCtxStreamCreate, &stream, context, CU_STREAM_NON_BLOCKING, 0))
+  if (context == nullptr || !FELSIC_DRIVER(cuGreenCtxStreamCreate, &stream, static_cast<CUgreenCtx>(context),
+                                           CU_STREAM_NON_BLOCKING, 0))
     return {};
   return {.stream = stream, .multiprocessors = multiprocessors};
 } catch (const NoRoom&) {

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cuda.h>
 #include <cuda_runtime.h>
 
 #include <map>
-#include <mutex>
 
 #include "felsic/types.hpp"
 
@@ -13,6 +11,8 @@ namespace felsic::detail {
 /// Makes streams that are confined to part of a GPU's multiprocessors, by CUDA's green contexts. LU's
 /// look-ahead uses one for the trailing update, to keep room for the panel. Stream priorities are not enough:
 /// the panel's cluster needs whole multiprocessors, and would wait until the running product ends.
+///
+/// The driver does not lock a green context, so one thread at a time may use this object and its streams.
 class Partitions {
  public:
   struct Confined {
@@ -27,12 +27,12 @@ class Partitions {
 
  private:
   struct Partition {
-    CUgreenCtx context = nullptr;
+    /// A `CUgreenCtx`, which older toolkits do not declare.
+    void* context = nullptr;
     int multiprocessors = 0;
   };
   static Partition divide(int gpu, Index spared);
 
-  std::mutex mutex_;
   std::map<Index, Partition> by_spared_;
 };
 

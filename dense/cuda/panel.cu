@@ -109,7 +109,7 @@ int cluster_limit(CudaBackend& gpu) {
     gpu.require_room_for(Kernel);
     cudaFuncAttributes attributes{};
     check_cuda(cudaFuncGetAttributes(&attributes, Kernel), "loading a kernel");
-    if (attributes.ptxVersion < 90) return limit = 1;
+    if (attributes.ptxVersion < 90 || !FELSIC_TOOLKIT_HAS_CLUSTERS) return limit = 1;
     check_cuda(cudaFuncSetAttribute(Kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
                "allowing clusters");
     cudaLaunchConfig_t config{};

@@ -4,10 +4,15 @@
 // thread can begin its update without another round of communication.
 #pragma once
 
-#include <cuda/ptx>
-
 #include "core/cuda/launch.cuh"
 #include "dense/operands.hpp"
+
+// Older toolkits lack the instructions of `InCluster`, and factor a tall panel in a cooperative grid, as
+// Ampere does.
+#define FELSIC_TOOLKIT_HAS_CLUSTERS (CUDART_VERSION >= 12060)
+#if FELSIC_TOOLKIT_HAS_CLUSTERS
+#include <cuda/ptx>
+#endif
 
 namespace felsic::detail::gpu {
 
@@ -123,7 +128,7 @@ struct InCluster {
   };
 
   __device__ void begin([[maybe_unused]] State& state) const {
-#if __CUDA_ARCH__ >= 900
+#if FELSIC_TOOLKIT_HAS_CLUSTERS && __CUDA_ARCH__ >= 900
     if (threadIdx.x < 2) ::cuda::ptx::mbarrier_init(&state.arrived[threadIdx.x], 1);
     ::cuda::ptx::fence_mbarrier_init(::cuda::ptx::sem_release, ::cuda::ptx::scope_cluster);
     ::cuda::ptx::barrier_cluster_arrive(::cuda::ptx::sem_relaxed);
@@ -135,7 +140,7 @@ struct InCluster {
                                  int round) const {
     Message* inbox = &state.inbox[round % 2][0];
     const int blocks = static_cast<int>(gridDim.x);
-#if __CUDA_ARCH__ >= 900
+#if FELSIC_TOOLKIT_HAS_CLUSTERS && __CUDA_ARCH__ >= 900
     namespace ptx = ::cuda::ptx;
     using Piece = uint4;
     std::uint64_t* arrived = &state.arrived[round % 2];

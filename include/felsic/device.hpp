@@ -18,17 +18,20 @@ class Stream;
 class FELSIC_API Device {
  public:
   static Device cpu();
-  /// Throws `ErrorCode::device`, with the driver's reason, if there is no such GPU.
-  static Device gpu(int index = 0);
-  /// The first GPU, or else the CPU.
+  /// The first GPU that can be used. Throws `ErrorCode::device`, with the reason, if there is none.
+  static Device gpu();
+  /// The same for the GPU with this number in CUDA.
+  static Device gpu(int index);
+  /// The first GPU that can be used, or else the CPU.
   static Device best();
-  /// The GPUs in CUDA's order, stopping before the first that cannot be used. To reach later ones, hide that
-  /// one with CUDA_VISIBLE_DEVICES.
+  /// The GPUs that can be used, in CUDA's order.
   static std::vector<Device> gpus();
 
   explicit Device(detail::Backend& backend) : backend_(&backend) {}
 
   [[nodiscard]] bool is_gpu() const;
+  /// CUDA's number for a GPU, and -1 for the CPU.
+  [[nodiscard]] int index() const;
   [[nodiscard]] std::string name() const;
   /// Bytes that could be allocated now.
   /// A GPU first frees the workspace that it has kept for reuse, which is at most 1/256 of its memory.

@@ -87,6 +87,9 @@ struct IterationOptions {
   /// `rigid_body_modes`. It chooses multigrid where that choice is open. The solver copies it when it is
   /// constructed.
   AnyColumns near_null_space{};
+  /// If the limit or the callback stops the iteration, X is the last iterate and not the one of least
+  /// residual.
+  bool last_iterate = false;
 };
 
 struct [[FELSIC_LAYOUT_OF("v0_2")]] Options {

@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 # The parts that the programs felsic and felsic-mpi share.
 add_library(felsic_cli_parts STATIC
   common/output.cpp common/overwriting.cpp common/printing.cpp common/program.cpp common/progress.cpp

@@ -68,10 +68,15 @@ std::string describe_machine(bool json) {
   for (const Device device : devices) {
     const char* kind = device.is_gpu() ? "gpu" : "cpu";
     const std::size_t memory = device.available_memory();
-    listed.push_back({{"device", kind}, {"name", device.name()}, {"available_bytes", memory}});
-    text +=
-        labelled(kind, fmt::format("{}{} of memory available", device.is_gpu() ? device.name() + ", " : "",
-                                   detail::format_bytes(static_cast<double>(memory))));
+    listed.push_back({{"device", kind},
+                      {"number", device.is_gpu() ? Json(device.index()) : Json()},
+                      {"name", device.name()},
+                      {"available_bytes", memory}});
+    text += labelled(
+        kind,
+        fmt::format("{}{} of memory available",
+                    device.is_gpu() ? fmt::format("{}, number {}, ", device.name(), device.index()) : "",
+                    detail::format_bytes(static_cast<double>(memory))));
   }
   if (!no_gpu.empty()) text += labelled("gpu", no_gpu);
   if (!json) return text;

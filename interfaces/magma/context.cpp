@@ -1,5 +1,6 @@
 #include "interfaces/magma/context.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <utility>
@@ -68,13 +69,19 @@ DefaultQueues& default_queues() {
 
 }  // namespace
 
-int device_count() { return static_cast<int>(machine().devices.size()); }
+// The program's own calls to CUDA name a GPU by the same number, so an old card before a usable one counts
+// too.
+int device_count() { return std::max(machine().devices.back().index(), 0) + 1; }
 
 Device device_numbered(magma_device_t number) {
   if (number < 0 || number >= device_count()) {
     throw Failure(MAGMA_ERR_NOT_FOUND, "there is no device " + std::to_string(number));
   }
-  return machine().devices[number];
+  for (const Device device : machine().devices) {
+    if (std::max(device.index(), 0) == number) return device;
+  }
+  // This throws, with the reason why that GPU cannot be used.
+  return Device::gpu(number);
 }
 
 Device current_device() { return device_numbered(services().current()); }

@@ -12,10 +12,12 @@ namespace felsic::detail {
 class Outline;
 struct RankRequest;
 
-/// By the attempt's method and precision. QR is of a tall A, and LDLᵀ of a Hermitian one.
+/// By the attempt's method and precision. QR is of a tall A. LDLᵀ reads `is_hermitian` as `make_dense_ldlt`
+/// does, and without it takes A to be Hermitian.
 template <class T>
 FELSIC_EXPORT std::unique_ptr<Factorization<T>> make_dense_factorization(
-    Stream& stream, const Attempt& attempt, const ScaledMatrix<T>& a, Foresight foresight = Foresight::none);
+    Stream& stream, const Attempt& attempt, const ScaledMatrix<T>& a, Foresight foresight = Foresight::none,
+    const bool* is_hermitian = nullptr);
 
 template <class T>
 std::unique_ptr<Factorization<T>> make_dense_lu(Stream& stream, const WorkingPrecision& precision,
@@ -23,10 +25,10 @@ std::unique_ptr<Factorization<T>> make_dense_lu(Stream& stream, const WorkingPre
 template <class T>
 std::unique_ptr<Factorization<T>> make_dense_cholesky(Stream& stream, const WorkingPrecision& precision,
                                                       const ScaledMatrix<T>& a, Foresight foresight);
-/// A is Hermitian, or else complex symmetric. Like A, that flag is read at each `factor`.
+/// A is Hermitian, or else complex symmetric. Like A, that flag is read at each `factor`. It may be null.
 template <class T>
 std::unique_ptr<Factorization<T>> make_dense_ldlt(Stream& stream, const WorkingPrecision& precision,
-                                                  const ScaledMatrix<T>& a, const bool& is_hermitian);
+                                                  const ScaledMatrix<T>& a, const bool* is_hermitian);
 /// In the last precision it finds the rank, and solves for the least norm in the scales of A's stored
 /// entries. `rcond` is that of `Options`.
 template <class T>
@@ -44,8 +46,8 @@ bool has_room_for_double(Stream& stream, Index order, bool holds_single) {
   // The workspace of products and refinement comes on top of the factors.
   constexpr double with_workspace = 1.25;
   const double factors = static_cast<double>(order) * static_cast<double>(order) * sizeof(High);
-  return (with_workspace - (holds_single ? 0.5 : 0)) * factors <=
-         static_cast<double>(stream.backend().available_memory());
+  const double needed = (with_workspace - (holds_single ? 0.5 : 0)) * factors;
+  return needed <= stream.backend().make_room_for(needed);
 }
 
 /// The diagonal of dense factors, on the host and in double precision.

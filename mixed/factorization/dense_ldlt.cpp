@@ -1,10 +1,10 @@
 // P A Pᵀ = L D Lᴴ or L D Lᵀ, by dense/ldlt.hpp.
 #include "core/progress.hpp"
 #include "dense/ldlt.hpp"
-#include "dense/lu.hpp"
 #include "dense/operation_counts.hpp"
 #include "mixed/factorization/demoted_vectors.hpp"
 #include "mixed/factorization/dense.hpp"
+#include "mixed/factorization/row_exchanges.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -20,38 +20,33 @@ class DenseLdlt final : public Factorization<High> {
         memory_(stream),
         workspace_(stream),
         below_(stream),
-        pivots_(stream),
-        order_(stream),
+        exchanges_(stream),
         vectors_(stream) {}
 
   std::optional<Breakdown> factor() override {
     Stream& stream = *stream_;
     const Index n = a_->block.rows;
     l_ = memory_.aligned(n, n);
-    d_ = {l_.diagonal(), below_.array(n), *is_hermitian_};
-    // LAPACK's `info` lies after the pivots, so that one download gets both.
-    int* pivots = pivots_.array(n + 1);
-    stream.fill_zero(pivots + n, sizeof(int));
+    d_ = {l_.diagonal(), below_.array(n), is_hermitian_ == nullptr || *is_hermitian_};
+    const Pivots pivots = exchanges_.begin(n);
     kernels<Conversion<Low>>(stream).demote_matrix(stream, *a_, l_);
     Monitor::expect(cholesky_multiplications(n));
     product_->begin_anew();
-    factor_ldlt<Low>(*product_, l_, {below_.data(), d_.is_hermitian, {pivots, 1, pivots + n}}, workspace_);
-    const std::vector<int> found = download(stream, pivots, n + 1);
-    has_zero_pivot_ = found.back() != 0;
-    order_.upload(order_of_rows(std::span(found).first(n)));
+    factor_ldlt<Low>(*product_, l_, {below_.data(), d_.is_hermitian, pivots}, workspace_);
+    exchanges_.finish();
     return std::nullopt;
   }
 
   void solve(Op op, In<High> r, Block<High> dx) override {
-    const Block<Low> vectors = vectors_.demote(r, order_.data());
+    const Block<Low> vectors = vectors_.demote(r, exchanges_.order());
     vectors_.solve_hermitian(d_.is_hermitian ? op : Op::none,
                              [&] { solve_ldlt(*product_, l_, d_, stand_in_pivot<Low>, vectors); });
-    vectors_.promote(dx, order_.data());
+    vectors_.promote(dx, exchanges_.order());
   }
 
   [[nodiscard]] FactorInfo info() const override {
     return {.arithmetic = product_->arithmetic(),
-            .perturbed_pivots = has_zero_pivot_ ? 1 : 0,
+            .perturbed_pivots = exchanges_.has_zero_pivot() ? 1 : 0,
             .is_complex_symmetric = !d_.is_hermitian};
   }
 
@@ -70,21 +65,18 @@ class DenseLdlt final : public Factorization<High> {
   Buffer<Low> memory_;
   Buffer<Low> workspace_;
   Buffer<Low> below_;
-  Buffer<int> pivots_;
-  /// Row i of the factors is row `order_[i]` of A.
-  Buffer<int> order_;
+  RowExchanges exchanges_;
   DemotedVectors<High, Low> vectors_;
   Block<Low> l_;
   BlockDiagonal<Low> d_{};
-  bool has_zero_pivot_ = false;
 };
 
 }  // namespace
 
 template <class T>
 std::unique_ptr<Factorization<T>> make_dense_ldlt(Stream& stream, const WorkingPrecision& precision,
-                                                  const ScaledMatrix<T>& a, const bool& is_hermitian) {
-  return make_in<DenseLdlt, T>(precision, stream, precision.products, a, &is_hermitian);
+                                                  const ScaledMatrix<T>& a, const bool* is_hermitian) {
+  return make_in<DenseLdlt, T>(precision, stream, precision.products, a, is_hermitian);
 }
 
 #define FELSIC_INSTANTIATE(T) template decltype(make_dense_ldlt<T>) make_dense_ldlt<T>;

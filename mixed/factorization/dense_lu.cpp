@@ -4,6 +4,7 @@
 #include "dense/operation_counts.hpp"
 #include "mixed/factorization/demoted_vectors.hpp"
 #include "mixed/factorization/dense.hpp"
+#include "mixed/factorization/row_exchanges.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -18,8 +19,7 @@ class DenseLu final : public Factorization<High> {
         product_(make_product<Low>(stream, products)),
         memory_(stream),
         staging_(stream),
-        pivots_(stream),
-        order_(stream),
+        exchanges_(stream),
         vectors_(stream) {}
 
   std::optional<Breakdown> factor() override {
@@ -29,9 +29,7 @@ class DenseLu final : public Factorization<High> {
     // Row-major storage makes swaps cheap, but with one panel it only adds two transposes.
     const bool several_panels = n / 2 > smaller(tuning.lu_least_block, tuning.lu_block / 2);
     lu_ = memory_.aligned(n, n, tuning.factors_by_rows && several_panels);
-    // LAPACK's `info` lies after the pivots, so that one download gets both.
-    int* pivots = pivots_.array(n + 1);
-    stream.fill_zero(pivots + n, sizeof(int));
+    const Pivots pivots = exchanges_.begin(n);
     kernels<Conversion<Low>>(stream).demote_matrix(stream, *a_, lu_);
     Monitor::expect(lu_multiplications(n, n));
     std::optional<Breakdown> foreseen;
@@ -40,35 +38,31 @@ class DenseLu final : public Factorization<High> {
       if (done >= next_look) foreseen = look_at_pivots(done, next_look);
       return !foreseen;
     };
-    has_zero_pivot_ = false;
     product_->begin_anew();
-    factor_lu(*product_, lu_, {.numbers = pivots, .first_number = 1, .first_zero = pivots + n}, staging_,
-              goes_on);
+    factor_lu(*product_, lu_, pivots, staging_, goes_on);
     arithmetic_ = product_->arithmetic();
     if (foreseen) return foreseen;
 
-    const std::vector<int> found = download(stream, pivots, n + 1);
-    has_zero_pivot_ = found.back() != 0;
-    if (has_zero_pivot_)
+    exchanges_.finish();
+    if (exchanges_.has_zero_pivot())
       kernels<Elementwise<Low>>(stream).replace_zeros(stream, lu_.diagonal(), Low(stand_in_pivot<Low>));
-    order_.upload(order_of_rows(std::span(found).first(n)));
     return std::nullopt;
   }
 
   void solve(Op op, In<High> r, Block<High> dx) override {
     const bool transposed = op == Op::transpose;
-    solve_lu(*product_, lu_, transposed, vectors_.demote(r, transposed ? nullptr : order_.data()));
-    vectors_.promote(dx, transposed ? order_.data() : nullptr);
+    solve_lu(*product_, lu_, transposed, vectors_.demote(r, transposed ? nullptr : exchanges_.order()));
+    vectors_.promote(dx, transposed ? exchanges_.order() : nullptr);
   }
 
   [[nodiscard]] FactorInfo info() const override {
-    return {.arithmetic = arithmetic_, .perturbed_pivots = has_zero_pivot_ ? 1 : 0};
+    return {.arithmetic = arithmetic_, .perturbed_pivots = exchanges_.has_zero_pivot() ? 1 : 0};
   }
 
   [[nodiscard]] std::optional<PivotSummary<High>> pivots() const override {
     return summarize<High>(
         {.values = promoted_diagonal(*stream_, lu_),
-         .odd_permutation = is_odd_permutation(download(*stream_, order_.data(), lu_.rows))});
+         .odd_permutation = is_odd_permutation(download(*stream_, exchanges_.order(), lu_.rows))});
   }
 
  private:
@@ -92,13 +86,10 @@ class DenseLu final : public Factorization<High> {
   std::unique_ptr<Product<Low>> product_;
   Buffer<Low> memory_;
   Buffer<Low> staging_;
-  Buffer<int> pivots_;
-  /// Row i of L U is row `order_[i]` of A.
-  Buffer<int> order_;
+  RowExchanges exchanges_;
   DemotedVectors<High, Low> vectors_;
   Block<Low> lu_;
   Arithmetic arithmetic_ = plain_arithmetic<Low>;
-  bool has_zero_pivot_ = false;
 };
 
 }  // namespace

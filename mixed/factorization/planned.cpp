@@ -103,7 +103,8 @@ std::string FactorPlan::shortage(const WorkingPrecision& precision) const {
   constexpr double modest_bytes = 1 << 20;
   const double needed = bytes<T>(precision);
   if (needed <= modest_bytes) return "";
-  const auto available = static_cast<double>(device_.available_memory());
+  device_.backend().clear_cache();
+  const double available = device_.backend().make_room_for(needed);
   if (needed <= available) return "";
   return text("the factors in {} precision need {}, and the {} has {} free", name(precision.stored),
               format_bytes(needed), device_.name(), format_bytes(available));

@@ -117,7 +117,7 @@ Placement place_host_matrix(const MatrixFacts& a, const Route& route, const Opti
   try {
     const Device gpu = Device::gpu();
     const double needed = bytes_on(gpu, a, route, options);
-    const auto available = static_cast<double>(gpu.backend().available_memory());
+    const double available = gpu.backend().make_room_for(needed);
     if (needed <= available) return {.queue = Queue(gpu), .reason = {}};
     return on_cpu(
         text("the solve needs {}, and the GPU has {} free", format_bytes(needed), format_bytes(available)));

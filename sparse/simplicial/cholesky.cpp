@@ -30,8 +30,8 @@ template <class T>
   for (const int j : pattern) {
     const T known = std::exchange(y[j], T(0));
     const Index end = starts[j] + lengths[j]++;
-    for (Index e = starts[j]; e < end; ++e)
-      y[indices[e]] = minus_product(y[indices[e]], conjugate(values[e]), known);
+    SparseLine<T>{indices + starts[j], values + starts[j], end - starts[j]}.template subtract_from<true>(
+        y, known);
     const T multiplier = known * reciprocals[j];
     pivot -= real_part(known * conjugate(multiplier));
     indices[end] = k;

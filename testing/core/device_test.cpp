@@ -14,8 +14,7 @@ TEST(Device, BestIsTheFirstGpuOrElseTheCpu) {
 }
 
 TEST(Device, AMissingGpuIsAnError) {
-  const int count = static_cast<int>(Device::gpus().size());
-  EXPECT_TRUE(throws(ErrorCode::device, "GPU", [&] { (void)Device::gpu(count); }));
+  EXPECT_TRUE(throws(ErrorCode::device, "GPU", [] { (void)Device::gpu(1000); }));
   EXPECT_TRUE(throws(ErrorCode::device, "GPU", [] { (void)Device::gpu(-1); }));
 }
 

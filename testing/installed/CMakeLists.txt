@@ -20,6 +20,8 @@ if(FELSIC_HAS_FORTRAN)
                                  $<$<BOOL:${FELSIC_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>)
 endif()
 
+add_test(NAME configure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configure.sh ${PROJECT_SOURCE_DIR})
+
 foreach(library felsic felsic_ipopt felsic_magma felsic_magma_testing felsic_mpi felsic_petsc)
   if(TARGET ${library})
     add_test(NAME symbols-${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh $<TARGET_FILE:${library}>)

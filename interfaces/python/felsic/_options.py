@@ -8,6 +8,7 @@ from typing import Any, Literal, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _native
 from ._arrays import CPU
 from ._operands import given_columns, permutation_of
 from ._progress import ProgressCallback, Watcher
@@ -74,7 +75,9 @@ def device_number(name: object) -> int:
     match = re.fullmatch(r"cpu|(gpu)(?::(\d{1,4}))?", str(name))
     if match is None:
         raise ValueError(f"device is {name!r}, and must be auto, cpu, gpu or gpu:N")
-    return int(match[2] or 0) if match[1] else CPU
+    if not match[1]:
+        return CPU
+    return int(match[2]) if match[2] else _native.first_gpu()
 
 
 def translated(options: Options) -> dict[str, Any]:

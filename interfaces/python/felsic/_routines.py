@@ -10,7 +10,7 @@ from . import _native
 
 
 def gpus() -> list[str]:
-    """The names of the GPUs that Felsic can use, in the order of their numbers.
+    """The names of the GPUs that Felsic can use, in CUDA's order. `felsic info` gives their numbers.
 
     >>> device = "gpu" if gpus() else "cpu"
     """

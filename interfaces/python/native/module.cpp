@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/gpus.hpp"
 #include "core/room.hpp"
 #include "felsic/options.hpp"
 #include "interfaces/python/native/arrays.hpp"
@@ -48,7 +49,20 @@ std::vector<std::string> gpu_names() {
 /// Throws if a device lacks `bytes` for `what`.
 void require_room(double bytes, const std::string& what, int device) {
   if (device < 0) return detail::require_room(bytes, what);
-  detail::require_room(bytes, what, static_cast<double>(device_numbered(device).available_memory()));
+  detail::Backend& gpu = Device::gpu(device).backend();
+  // The caller's array is allocated by another library, which cannot take from Felsic's cache.
+  gpu.clear_cache();
+  detail::require_room(bytes, what, gpu.make_room_for(bytes));
+}
+
+void empty_pools(int gpu) noexcept {
+  const WithGil locked;
+  // A failure only leaves the memory where it was, which the library then reports.
+  PyObject* pools = PyImport_ImportModule("felsic._pools");
+  PyObject* result = pools != nullptr ? PyObject_CallMethod(pools, "empty", "i", gpu) : nullptr;
+  if (result == nullptr) PyErr_WriteUnraisable(pools);
+  Py_XDECREF(result);
+  Py_XDECREF(pools);
 }
 
 }  // namespace
@@ -57,10 +71,12 @@ void require_room(double bytes, const std::string& what, int device) {
 NB_MODULE(_native, module) {
   using namespace felsic::python;
   nb::register_exception_translator(translate);
+  felsic::detail::set_pool_emptier(empty_pools);
   nb::class_<SparseArrays>(module, "SparseArrays")
       .def(nb::init<felsic::Index, Readable, Readable, Readable>());
   module.def("version", felsic::version);
   module.def("gpu_names", gpu_names, Unlocked());
+  module.def("first_gpu", [] { return felsic::Device::gpu().index(); }, Unlocked());
   module.def("require_room", require_room, Unlocked());
   bind_reports(module);
   bind_solvers(module);

@@ -18,8 +18,7 @@ class DenseSquareSystem final : public DenseSystem<T> {
   void load(In<T> a) override {
     if (wanted_ == Method::ldlt) return load_indefinite(a);
     // A caller who has asked for one matrix's inertia is likely to ask for the next one's.
-    if (std::exchange(was_asked_inertia_, false) && !survey_.symmetry(a, true).asymmetry)
-      return load_indefinite(a);
+    if (std::exchange(was_asked_inertia_, false) && load_if_mirrored(a, true)) return;
     load_by_values(a);
   }
 
@@ -59,10 +58,8 @@ class DenseSquareSystem final : public DenseSystem<T> {
   }
   Factorization<T>& make_factorization(const Attempt& attempt) override {
     return this->slot_.reuse_or_make(attempt, [&] {
-      if (attempt.method == Method::ldlt)
-        return make_dense_ldlt(stream(), attempt.precision, matrix(), is_hermitian_);
       if (attempt.method != Method::qr)
-        return make_dense_factorization(stream(), attempt, matrix(), foresight_);
+        return make_dense_factorization(stream(), attempt, matrix(), foresight_, &is_hermitian_);
       return as_square(stream(), this->order(), make_dense_qr(stream(), attempt.precision, matrix()));
     });
   }
@@ -141,18 +138,28 @@ class DenseSquareSystem final : public DenseSystem<T> {
     chosen_ = choose_method(a, found);
     if (info(chosen_.method).needs_hermitian)
       equilibration_.scale_symmetrically(a, found.diagonal, found.symmetry);
-    else if (wanted_ == Method::automatic && ldlt_outruns_lu(a.rows) &&
-             (!survey_.symmetry(a, true).asymmetry || !survey_.symmetry(a, false).asymmetry))
-      load_indefinite(a);
-    else
+    else if (wanted_ != Method::automatic || !ldlt_outruns_lu(a.rows) ||
+             !(load_if_mirrored(a, true) || load_if_mirrored(a, false)))
       scale_for_general_method(a, chosen_.method);
+  }
+
+  /// Loads A for LDLᵀ, or returns false if it is not Hermitian, or without `conjugated` not symmetric.
+  bool load_if_mirrored(In<T> a, bool conjugated) {
+    const SymmetrySurvey symmetry = survey_.symmetry(a, conjugated);
+    if (!symmetry.asymmetry) scale_for_ldlt(a, symmetry, conjugated);
+    return !symmetry.asymmetry;
   }
 
   void load_indefinite(In<T> a) {
     SymmetrySurvey symmetry;
-    is_hermitian_ = is_hermitian_for_ldlt(
+    const bool is_hermitian = is_hermitian_for_ldlt(
         is_complex<T>, [&](bool conjugated) { return survey_symmetry(a, conjugated, symmetry); });
-    symmetry.is_exact &= is_hermitian_;
+    scale_for_ldlt(a, symmetry, is_hermitian);
+  }
+
+  void scale_for_ldlt(In<T> a, SymmetrySurvey symmetry, bool is_hermitian) {
+    is_hermitian_ = is_hermitian;
+    symmetry.is_exact &= is_hermitian;
     equilibration_.balance(a, symmetry);
     chosen_ = {Method::ldlt};
   }

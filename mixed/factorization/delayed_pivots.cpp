@@ -8,9 +8,9 @@ namespace felsic::detail {
 namespace {
 
 template <class High, class Low>
-class SparseLdlt final : public Factorization<High> {
+class WithDelayedPivots final : public Factorization<High> {
  public:
-  SparseLdlt(Stream& stream, const AssemblyTree* tree, const ScaledRows<High>& a, bool is_hermitian)
+  WithDelayedPivots(Stream& stream, const AssemblyTree* tree, const ScaledRows<High>& a, bool is_hermitian)
       : own_tree_(tree != nullptr ? AssemblyTree{}
                                   : build_tree(a, identity_order(a.rows), Ordering::automatic)),
         tree_(tree != nullptr ? tree : &own_tree_),
@@ -70,7 +70,7 @@ template <class T>
 std::unique_ptr<Factorization<T>> make_delayed_ldlt(Stream& stream, const AssemblyTree* tree,
                                                     const WorkingPrecision& precision, const ScaledRows<T>& a,
                                                     bool is_hermitian) {
-  return make_in<SparseLdlt, T>(precision, stream, tree, a, is_hermitian);
+  return make_in<WithDelayedPivots, T>(precision, stream, tree, a, is_hermitian);
 }
 
 #define FELSIC_INSTANTIATE(T) template decltype(make_delayed_ldlt<T>) make_delayed_ldlt<T>;

@@ -1,0 +1,33 @@
+# Finds the libraries that every build needs, and names all that are missing in one message.
+find_package(Threads REQUIRED)
+find_package(PkgConfig)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(OpenBLAS QUIET IMPORTED_TARGET openblas)
+endif()
+# SuiteSparse 5 has no CMake package, so its files are found by name.
+find_path(FELSIC_SUITESPARSE_HEADERS amd.h PATH_SUFFIXES suitesparse)
+find_package(fmt 9 QUIET)
+find_package(FastFloat QUIET)
+find_package(ZLIB QUIET)
+find_package(CLI11 QUIET)
+find_package(nlohmann_json QUIET)
+
+set(missing "")
+macro(felsic_require found name package)
+  if(NOT ${found})
+    string(APPEND missing "  ${name} (on Debian and Ubuntu, ${package})\n")
+  endif()
+endmacro()
+felsic_require(PKG_CONFIG_FOUND pkg-config pkg-config)
+felsic_require(OpenBLAS_FOUND OpenBLAS libopenblas-dev)
+felsic_require(FELSIC_SUITESPARSE_HEADERS SuiteSparse libsuitesparse-dev)
+felsic_require(fmt_FOUND "fmt 9 or later" libfmt-dev)
+felsic_require(FastFloat_FOUND fast_float libfast-float-dev)
+felsic_require(ZLIB_FOUND zlib zlib1g-dev)
+felsic_require(CLI11_FOUND CLI11 libcli11-dev)
+felsic_require(nlohmann_json_FOUND nlohmann/json nlohmann-json3-dev)
+if(missing)
+  message(FATAL_ERROR "Felsic needs these, which were not found:\n${missing}"
+                      "Install them, or name their prefix in CMAKE_PREFIX_PATH. docs/installing.md has the details, and "
+                      "describes a wheel that needs none of them.")
+endif()
