@@ -41,7 +41,9 @@ constexpr std::optional<WorkingPrecision> WorkingPrecision::next() const {
   return std::nullopt;
 }
 
-constexpr bool WorkingPrecision::is_last() const { return !next(); }
+constexpr bool WorkingPrecision::is_last() const {
+  return unit_roundoff <= working_precisions.back().unit_roundoff;
+}
 
 /// The precision whose scalar is T.
 template <class T>

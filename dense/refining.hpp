@@ -143,7 +143,7 @@ struct RefiningOver final : Refining<T> {
     const auto add = [=] FELSIC_SHARED(Projection & total, Index i, Index j) {
       const double weight = d(i, j) > 0 ? 1 / d(i, j) : 0;
       const T w = (last(i, j) - r(i, j)) * weight;
-      total.merge({.overlap = conjugate(w) * (r(i, j) * weight), .squares = squared_modulus(w)});
+      total.merge({conjugate(w) * (r(i, j) * weight), squared_modulus(w)});
     };
     const auto finish = [=] FELSIC_SHARED(Index j, const Projection& total) { gammas[j] = total.gamma(); };
     Loops::template reduce_columns<Projection>(stream, r.layout(), add, finish);

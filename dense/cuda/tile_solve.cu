@@ -239,7 +239,7 @@ void launch_tiles(Stream& stream, const Problem<T>& problem) {
 template <class T>
 struct CudaCholesky final : CholeskyPanel<T> {
   void factor(Stream& stream, Block<T> a, Pivots pivots) const override {
-    launch_tiles<true, T>(stream, {.x = a, .l = a, .unit_diagonal = false, .pivots = pivots});
+    launch_tiles<true, T>(stream, {a, a, false, pivots});
   }
 };
 
@@ -248,10 +248,8 @@ struct CudaCholesky final : CholeskyPanel<T> {
 // L X = B is Xᵀ L̄ᴴ = Bᵀ.
 template <class T>
 void substitute_by_tiles(Stream& stream, Operand<T> lower, bool unit_diagonal, Block<T> b) {
-  tiles::launch_tiles<false, T>(stream, {.x = b.transposed(),
-                                         .l = {lower.block, !lower.conjugated},
-                                         .unit_diagonal = unit_diagonal,
-                                         .pivots = {}});
+  tiles::launch_tiles<false, T>(stream,
+                                {b.transposed(), {lower.block, !lower.conjugated}, unit_diagonal, {}});
 }
 
 #define FELSIC_INSTANTIATE(T) template void substitute_by_tiles(Stream&, Operand<T>, bool, Block<T>);

@@ -142,7 +142,7 @@ struct SplittingOver final : Splitting<T> {
       scaling.scalars[0] = -single_power_of_two(highest.exponent - 2 * top_of_half);
       scaling.scalars[1] = 1;
     };
-    Loops::template reduce_columns<Highest>(stream, {.rows = depth, .columns = 1}, add, finish);
+    Loops::template reduce_columns<Highest>(stream, Layout{depth, 1}, add, finish);
 
     // Where outer product k is 2^gap smaller than the largest, its column and its row each stay 2^(gap / 2)
     // below the top of FP16's range, so that neither loses more bits to underflow than it must. The padding
