@@ -141,6 +141,9 @@ typedef struct felsic_options {
   /// Not 0: the solver is for one solve, so for a large, sparse, positive definite A it may try multigrid in
   /// place of factors.
   int64_t one_shot;
+  /// Not 0: if `max_iterations` stops a Krylov method, X is the last iterate and not the one of least
+  /// residual.
+  int64_t last_iterate;
 } felsic_options;
 
 /// What a solve did. A figure that it did not measure is NaN. The strings are never null, and last until the

@@ -49,6 +49,9 @@ struct [[FELSIC_LAYOUT_OF("v0_2")]] KrylovOptions {
   AnyColumns null_space{};
   /// As in `IterationOptions`.
   AnyColumns near_null_space{};
+  /// If the limit or the callback stops the iteration, X is the last iterate and not the one of least
+  /// residual. Except under GMRES, X also holds the present iterate whenever the callback is called.
+  bool last_iterate = false;
 };
 
 /// The translations and rotations of a body in 2 or 3 dimensions, as 3 or 6 columns on the CPU for
@@ -65,7 +68,8 @@ class FELSIC_API KrylovSolver {
   KrylovSolver(Index order, Operator<T> a, const KrylovOptions<T>& options = {});
 
   /// Solves op(A) X = B for each column in turn, and returns when X is written. B and X may be on the CPU or
-  /// on the solver's device. If it does not converge, X has the least true residual that was seen.
+  /// on the solver's device. If it does not converge, X has the least true residual that was seen,
+  /// but see `last_iterate`.
   Report solve(View<const T> b, View<T> x, Op op = Op::none);
 
   /// As for `Solver`.

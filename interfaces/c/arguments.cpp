@@ -110,7 +110,8 @@ IterationOptions iteration_options(const felsic_options& given) {
                            .shadow_dimension = unless_zero(given.shadow_dimension),
                            .block_size = unless_zero(given.block_size),
                            .use_guess = given.use_guess != 0,
-                           .near_null_space = columns_of(given.near_null_space, "options.near_null_space")};
+                           .near_null_space = columns_of(given.near_null_space, "options.near_null_space"),
+                           .last_iterate = given.last_iterate != 0};
   if (given.preconditioner != FELSIC_DEFAULT)
     options.preconditioner = preconditioners.read(given.preconditioner, "options.preconditioner");
   return options;

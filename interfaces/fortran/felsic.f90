@@ -82,7 +82,7 @@ module felsic
     type(c_ptr) :: progress_data = c_null_ptr
     ! The argument near_null_space of felsic_create sets it.
     type(c_ptr) :: near_null_space = c_null_ptr
-    integer(c_int64_t) :: one_shot = 0
+    integer(c_int64_t) :: one_shot = 0, last_iterate = 0
   end type
 
   ! The function felsic_string turns the report's C strings into Fortran's.

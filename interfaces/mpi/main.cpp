@@ -38,8 +38,8 @@ void require_same_arguments(const detail::Team& team, std::span<char*> arguments
 
 /// Hides the flags that do not work over MPI. They are still parsed, so that they are refused with a reason.
 void trim_help(CLI::App& solve) {
-  for (const char* hidden :
-       {"--device", "--precond", "--restart", "--shadow-dimension", "--block-size", "--guess"})
+  for (const char* hidden : {"--device", "--precond", "--restart", "--shadow-dimension", "--block-size",
+                             "--guess", "--last-iterate"})
     solve.get_option(hidden)->group("");
   solve.get_option("--method")
       ->option_text("TEXT:{auto,cholesky,ldlt,lu} [auto]")

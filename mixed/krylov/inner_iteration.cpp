@@ -29,6 +29,7 @@ class InnerIterationIn final : public InnerIteration<T> {
         gmres_(*stream_),
         memory_(*stream_),
         vectors_(memory_.aligned(problem.order, 2)),
+        spare_(*stream_),
         right_(*stream_),
         left_(*stream_),
         own_preconditioner_(problem, problem.options->own_preconditioner),
@@ -114,8 +115,13 @@ class InnerIterationIn final : public InnerIteration<T> {
   }
 
   void flush_correction(DeviceScalar<T>* x, double residual_scale) override {
-    sparse_kernels<PrecisionCast<Low>>(*stream_).absorb(*stream_, vectors_.rows, correction().data,
-                                                        matrix_scale_ / residual_scale, x);
+    absorb(correction().data, x, residual_scale);
+  }
+
+  void add_correction(DeviceScalar<T>* x, double residual_scale) override {
+    Low* copy = spare_.aligned(vectors_.rows, 1).data;
+    space_.combine(copy, {{1, correction().data}});
+    absorb(copy, x, residual_scale);
   }
 
   [[nodiscard]] bool has_definite_preconditioner() const override {
@@ -131,6 +137,12 @@ class InnerIterationIn final : public InnerIteration<T> {
  private:
   [[nodiscard]] Block<Low> residual() const { return vectors_.column(0); }
   [[nodiscard]] Block<Low> correction() const { return vectors_.column(1); }
+
+  /// Adds dx to x and sets dx to zero.
+  void absorb(Low* dx, DeviceScalar<T>* x, double residual_scale) {
+    sparse_kernels<PrecisionCast<Low>>(*stream_).absorb(*stream_, vectors_.rows, dx,
+                                                        matrix_scale_ / residual_scale, x);
+  }
 
   /// Whether the preconditioner is built from A. `compressed_rows` may have to copy A, so it is asked for
   /// only then.
@@ -201,6 +213,8 @@ class InnerIterationIn final : public InnerIteration<T> {
   Gmres<Low> gmres_;
   Buffer<Low> memory_;
   Block<Low> vectors_;
+  /// For `add_correction`'s copy of dx.
+  Buffer<Low> spare_;
   Projection<Low> right_;
   Projection<Low> left_;
   /// In the present cycle only the residual is projected, and not at every step. The outer loop projects dx.

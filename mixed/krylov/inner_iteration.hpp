@@ -30,6 +30,8 @@ class InnerIteration {
   virtual void apply_preconditioner() = 0;
   /// Adds dx to x and sets dx to zero. The iteration's residual is the true one times `residual_scale`.
   virtual void flush_correction(DeviceScalar<T>* x, double residual_scale) = 0;
+  /// As `flush_correction`, but dx stays as it is.
+  virtual void add_correction(DeviceScalar<T>* x, double residual_scale) = 0;
 
   /// Whether the preconditioner, or the identity where there is none, is positive definite.
   [[nodiscard]] virtual bool has_definite_preconditioner() const = 0;

@@ -129,6 +129,18 @@ void KrylovIterate<T>::return_to_best() {
 }
 
 template <DoubleScalar T>
+void KrylovIterate<T>::prefer_present() {
+  if (std::isfinite(present_.norms.plain.norm)) keep_present();
+}
+
+template <DoubleScalar T>
+void KrylovIterate<T>::write_present(High* to) const {
+  if (!is_carrying()) return copy(x_, to);
+  const double scale = 1 / residual_scale_up_;
+  VectorOps<High>(stream(), problem_->order).combine(to, {{1, best_x_}, {scale, tail_}, {scale, x_}});
+}
+
+template <DoubleScalar T>
 std::optional<krylov::ResidualNorms> KrylovIterate<T>::inconsistency() {
   if (!knows_left_space() || !problem_->has_default_rule()) return std::nullopt;
   const Index n = problem_->order;

@@ -34,6 +34,10 @@ class KrylovIterate {
   void recompute_residual();
   /// Goes back to the best x, if the present one is worse.
   void return_to_best();
+  /// Takes the present x for the best one whatever its residual, unless that is not finite.
+  void prefer_present();
+  /// Writes the present x, with any corrections that are carried.
+  void write_present(High* to) const;
 
   /// From the best x on, keeps the corrections apart from it, and gives the residuals of the unrounded sum.
   /// See default_rule.hpp.

@@ -222,7 +222,8 @@ Report IterativeSolver<T>::solve(View<const T> b, View<T> x, Op op, std::string_
     DeviceScalar<T>* answer = block_of(answers).column(j).data;
     if (!options_.use_guess || is_zero) queue_.stream().fill_zero(answer, n * sizeof(T));
     if (is_zero) continue;
-    merge_column(report, loop.solve(block_of(right_sides).column(j).data, exponents[j].highest, answer));
+    merge_column(report, loop.solve(block_of(right_sides).column(j).data, exponents[j].highest, answer,
+                                    x.block(0, j, n, 1)));
     Monitor::advance(1 / static_cast<double>(b.columns()));
   }
   if (null_space_) null_space_->explain_failure(block_of(right_sides), op, report);

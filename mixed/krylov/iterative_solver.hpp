@@ -48,8 +48,8 @@ class FELSIC_EXPORT IterativeSolver {
   void load(const Csr<T>& a, int largest_exponent, const KrylovChoice& choice);
   void load(Index order, Operator<T> a, const KrylovChoice& choice);
   /// The caller has checked the sizes and the devices of B and X, and fills in report.device, device_reason
-  /// and seconds.analyse. X is written last and whole. `remedy` goes before the preconditioner's own in the
-  /// report.
+  /// and seconds.analyse. X is written last and whole, unless `last_iterate` shows it to the callback.
+  /// `remedy` goes before the preconditioner's own in the report.
   Report solve(View<const T> b, View<T> x, Op op, std::string_view remedy = {});
   /// X = M⁻¹ B, where M is multigrid.
   void apply(View<const T> b, View<T> x, Op op);

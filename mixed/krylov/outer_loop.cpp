@@ -32,7 +32,8 @@ bool have_same_pattern(Stream& stream, const Pattern& a, const Pattern& b) {
 }  // namespace
 
 template <DoubleScalar T>
-Report OuterLoop<T>::solve(const DeviceScalar<T>* b, int b_exponent, DeviceScalar<T>* x) {
+Report OuterLoop<T>::solve(const DeviceScalar<T>* b, int b_exponent, DeviceScalar<T>* x, View<T> shown) {
+  shown_ = shown;
   history_.clear();
   cycle_ = {};
   search_.start();
@@ -66,6 +67,7 @@ Ending OuterLoop<T>::run_to_the_end() {
     iterate_.begin_carrying();
     const Ending ending = run_cycles().value_or(Ending::stagnation);
     const RoundedSum sum = iterate_.end_carrying();
+    if (sum != RoundedSum::accepted) keep_last_iterate();
     if (!history_.empty()) history_.back() = iterate_.best_residual();
     if (sum == RoundedSum::accepted) return Ending::converged;
     if (ending != Ending::converged) return ending;
@@ -86,6 +88,7 @@ std::optional<Ending> OuterLoop<T>::run_cycles() {
     const double residual_before = iterate_.residual();
     run_cycle(failed_cycles);
     if (has_converged()) break;
+    keep_last_iterate();
     if (cycle_.ending) return cycle_.ending;
     // What went wrong in such a cycle may be due to the rounding of x, so nothing else is blamed yet.
     if (should_carry() || is_held_by_defect(residual_before)) return std::nullopt;
@@ -168,6 +171,8 @@ Next OuterLoop<T>::record_iteration(double estimate) {
   if (estimate < cycle_.lowest.value) cycle_.lowest = {estimate, iterations()};
   const auto& callback = problem_.options->callback;
   if (iterations() >= iteration_limit_) cycle_.ending = Ending::iteration_limit;
+  // GMRES forms dx only at the end of a cycle.
+  if (callback && problem_.options->last_iterate && method_ != Method::gmres) show_iterate();
   if (callback && !callback(iterations(), estimate)) cycle_.ending = Ending::callback;
   if (cycle_.ending || estimate <= cycle_.target || !std::isfinite(estimate)) return Next::stop;
   cycle_.stalled = problem_.may_change_preconditioner &&
@@ -187,6 +192,22 @@ Next OuterLoop<T>::record_iteration(double estimate) {
   cycle_.peak = larger(cycle_.peak, estimate);
   if (krylov::should_replace_residual(method_, estimate, cycle_.peak)) return replace_residual(estimate);
   return Next::go_on;
+}
+
+// The sum x + dx is formed apart, so that being watched does not change the iteration's rounding.
+template <DoubleScalar T>
+void OuterLoop<T>::show_iterate() {
+  const Index n = problem_.order;
+  const View<T> sum(shown_memory_.aligned(n, 1).data, n, 1, n, problem_.queue->device());
+  iterate_.write_present(block_of(sum).data);
+  inner_->add_correction(block_of(sum).data, cycle_.residual_scale);
+  if (problem_.null_space != nullptr) problem_.null_space->remove_from(block_of(sum));
+  felsic::copy<T>(*problem_.queue, sum, shown_);
+}
+
+template <DoubleScalar T>
+void OuterLoop<T>::keep_last_iterate() {
+  if (cycle_.ending && problem_.options->last_iterate) iterate_.prefer_present();
 }
 
 template <DoubleScalar T>
@@ -299,7 +320,8 @@ OuterLoop<T>::OuterLoop(KrylovProblem<T> problem)
       method_(problem_.method),
       precision_(problem_.precision),
       iterate_(problem_),
-      search_(problem_.preconditioner) {}
+      search_(problem_.preconditioner),
+      shown_memory_(problem_.stream()) {}
 
 template <DoubleScalar T>
 void OuterLoop<T>::set_up() {

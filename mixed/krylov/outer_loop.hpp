@@ -37,8 +37,8 @@ class OuterLoop {
   void update_to(KrylovProblem<T> problem);
 
   /// Solves for one column. `x` holds the guess. `b_exponent` is that of b's largest element, which must not
-  /// be zero.
-  Report solve(const DeviceScalar<T>* b, int b_exponent, DeviceScalar<T>* x);
+  /// be zero. `shown` is the caller's own column, in which `last_iterate` lets the callback see each iterate.
+  Report solve(const DeviceScalar<T>* b, int b_exponent, DeviceScalar<T>* x, View<T> shown);
 
   /// x += M⁻¹ b, where `b_exponent` is as for `solve`.
   void add_preconditioned(const DeviceScalar<T>* b, int b_exponent, DeviceScalar<T>* x);
@@ -101,6 +101,9 @@ class OuterLoop {
   std::optional<Ending> run_cycles();
   void run_cycle(int failed_cycles);
   Next record_iteration(double estimate);
+  void show_iterate();
+  /// Honours `last_iterate`, if the limit or the callback has ended the solve.
+  void keep_last_iterate();
   Next replace_residual(double estimate);
   void send_residual();
   void flush_correction();
@@ -127,6 +130,8 @@ class OuterLoop {
   std::vector<double> history_;
   double first_residual_ = 1;
   CycleState cycle_;
+  View<T> shown_;
+  Buffer<T> shown_memory_;
 };
 
 }  // namespace felsic::detail

@@ -24,7 +24,8 @@ KrylovOptions<T> with_defaults(const Options& given) {
                            .own_preconditioner = own_preconditioner<T>(given.krylov),
                            .max_iterations = given.max_iterations,
                            .use_guess = given.krylov.use_guess,
-                           .callback = given.krylov.callback};
+                           .callback = given.krylov.callback,
+                           .last_iterate = given.krylov.last_iterate};
   if (const auto* null_space = std::get_if<View<const T>>(&given.null_space))
     options.null_space = *null_space;
   options.near_null_space = given.krylov.near_null_space;

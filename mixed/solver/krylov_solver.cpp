@@ -21,7 +21,8 @@ Options as_solver_options(const KrylovOptions<T>& given) {
                              .block_size = given.block_size,
                              .use_guess = given.use_guess,
                              .callback = given.callback,
-                             .near_null_space = given.near_null_space},
+                             .near_null_space = given.near_null_space,
+                             .last_iterate = given.last_iterate},
                   .null_space = given.null_space};
   const Operator<T>& own = given.own_preconditioner;
   if (own.in_double || own.in_single) options.krylov.own_preconditioner = own;

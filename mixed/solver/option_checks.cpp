@@ -38,6 +38,7 @@ const char* first_krylov_option(const IterationOptions& options) {
   if (options.preconditioner || has_own_preconditioner(options)) return "preconditioner";
   if (has_columns(options.near_null_space)) return "near_null_space";
   if (options.use_guess) return "use_guess";
+  if (options.last_iterate) return "last_iterate";
   return options.callback ? "callback" : nullptr;
 }
 

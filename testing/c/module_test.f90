@@ -227,6 +227,8 @@ contains
                felsic_invalid_argument, "offsets[4] is 8")
     call succeeds(felsic_create(solver, sparse, felsic_options(preconditioner=felsic_jacobi, max_iterations=1)))
     call fails(felsic_solve(solver, wanted(:, 1), x), felsic_not_converged, "limit on iterations")
+    call fails(felsic_create(solver, sparse, felsic_options(method=felsic_lu, last_iterate=1)), &
+               felsic_not_supported, "last_iterate")
     call succeeds(felsic_create(solver, felsic_dense(singular)))
     call fails(felsic_solve(solver, wanted(:, 1), x(:2)), felsic_invalid_argument, "X is 2 x 1")
     call fails(felsic_solve(solver, wanted(:, 1), x), felsic_singular, "zero")

@@ -105,6 +105,8 @@ static void test_bad_options(void) {
           "accuracy");
   REFUSES(sparse, (options.method = FELSIC_CG, options.expected_rhs = 9), FELSIC_NOT_SUPPORTED,
           "expected_rhs");
+  REFUSES(sparse, (options.method = FELSIC_LU, options.last_iterate = 1), FELSIC_NOT_SUPPORTED,
+          "last_iterate");
   const felsic_matrix not_null = column(right_side, 3);
   INVALID(dense, options.null_space = &not_null, "column 1 of null_space is not a null vector");
   const felsic_matrix not_dense = sparse();
@@ -171,6 +173,8 @@ static void test_outcomes(void) {
   options.method = FELSIC_CG;
   options.max_iterations = 1;
   CHECK(solve(sparse(), options, &report) == FELSIC_NOT_CONVERGED && report.iterations == 1);
+  options.last_iterate = 1;
+  CHECK(solve(sparse(), options, &report) == FELSIC_NOT_CONVERGED && answer[0] != 0);
   answer[0] = answer[1] = answer[2] = 1;
   options.use_guess = 1;
   CHECK(solve(sparse(), options, &report) == FELSIC_OK && report.iterations == 0);

@@ -205,6 +205,14 @@ TEST_F(SolveSparse, TheToleranceAndTheRestartAreObeyed) {
   EXPECT_LE(worst_residual("P"), 1e-3);
 }
 
+TEST_F(SolveSparse, TheLastIterateIsWrittenThoughItIsNoSolution) {
+  const std::string cut_short = "felsic solve P B -o X --method cg --max-iter 3 --json";
+  EXPECT_TRUE(Json::parse(output_of(cut_short + "; test $? = 1")).at("output").is_null());
+  const Json report = Json::parse(output_of(cut_short + " --last-iterate; test $? = 1"));
+  EXPECT_EQ(report.at("output"), "X");
+  EXPECT_NEAR(report.at("relative_residual").get<double>(), worst_residual("P"), 1e-12);
+}
+
 TEST_F(SolveSparse, AGuessIsUsedAndMayBeOverwritten) {
   const Json fresh = report_of("P B -o X --method cg");
   EXPECT_EQ(report_of("P B --method cg --guess X").at("iterations"), 0);
@@ -245,6 +253,7 @@ TEST_F(SolveSparse, CombinationsThatDoNotExistExitWithTwo) {
           "--method idr asks for a Krylov method, which needs sparse storage, not --storage dense");
   refuses("P --storage dense --precond jacobi",
           "--precond asks for a Krylov method, which needs sparse storage, not --storage dense");
+  refuses("P --method lu --last-iterate", "--last-iterate is only for the Krylov methods, not lu");
   refuses("P --storage dense --guess B",
           "--guess asks for a Krylov method, which needs sparse storage, not --storage dense");
   refuses("P --method lu --precond ilu0", "--precond is only for the Krylov methods, not lu");

@@ -160,6 +160,30 @@ def test_a_callback_sees_each_iteration_and_may_stop():
     )
 
 
+@pytest.mark.parametrize("precision", ["mixed", "double"])
+@pytest.mark.parametrize("tolerance", [None, 1e-12])
+def test_last_iterate_keeps_an_x_whose_residual_has_risen(precision, tolerance):
+    a, b = poisson(30), np.ones(900)
+    options = {"max_iterations": 3, "precision": precision, "tolerance": tolerance}
+    for last_iterate in (False, True):
+        with pytest.raises(felsic.SolveError, match="limit") as caught:
+            felsic.solve(a, b, method="cg", last_iterate=last_iterate, **options)
+        x, report = caught.value.x, caught.value.report
+        residual = relative_residual(a, x, b)
+        assert report.relative_residual == pytest.approx(residual)
+        assert report.backward_error == pytest.approx(backward_error(a, x, b))
+        assert (residual > 1) == last_iterate
+
+
+def test_last_iterate_is_a_flag_of_the_krylov_methods():
+    with pytest.raises(ValueError, match="^last_iterate is only for the Krylov"):
+        felsic.solve(A, B, method="lu", last_iterate=True)
+    with pytest.raises(TypeError, match="True or False"):
+        felsic.solve(A, B, last_iterate=1)
+    assert felsic.solve(A, B, last_iterate=False).report.ending is None
+    assert felsic.solve(A, B, last_iterate=True).report.ending == "converged"
+
+
 def test_a_callback_cannot_reenter_and_its_exception_passes_through():
     reenter = [True]
     solver = felsic.Solver(

@@ -63,6 +63,46 @@ TEST_P(Endings, ACallbackSeesEachIterationAndCanStop) {
   });
 }
 
+TEST_P(Endings, TheLastIterateIsKeptAndReportedEvenIfAnEarlierOneWasBetter) {
+  const Entries& a = on_grid();
+  const Csr<double> matrix = as_csr<double>(a, device());
+  Vector<double> b(matrix.rows());
+  std::fill_n(b.data(), b.rows(), 1.0);
+  for (const bool last_iterate : {false, true}) {
+    const RealOptions options{.device = device(),
+                              .method = Method::cg,
+                              .preconditioner = Preconditioner::none,
+                              .max_iterations = 2,
+                              .last_iterate = last_iterate};
+    Vector<double> x(b.rows());
+    const Report report = KrylovSolver<double>(matrix, options).solve(b, x);
+    const Outcome outcome{report, true_residual<double>(a, x, b)};
+    EXPECT_TRUE(ended_by(Ending::iteration_limit, outcome));
+    EXPECT_EQ(outcome.residual > 1.5, last_iterate);
+  }
+}
+
+TEST_P(Endings, WithLastIterateACallbackSeesTheXThatStoppingWouldGive) {
+  const Entries& a = on_grid();
+  const Csr<double> matrix = as_csr<double>(a, device());
+  const Matrix<double> b = small_integers<double>(matrix.rows(), 1);
+  for_each_solver(device(), [&](RealOptions options) {
+    for (const Index last : {1, 7, 33}) {
+      Vector<double> x(b.rows());
+      double seen = 0;
+      options.last_iterate = true;
+      options.callback = [&](Index iteration, double /*residual*/) {
+        seen = true_residual<double>(a, x, b);
+        return iteration < last;
+      };
+      const Report report = KrylovSolver<double>(matrix, options).solve(b, x);
+      const Outcome outcome{report, true_residual<double>(a, x, b)};
+      EXPECT_TRUE(ended_by(Ending::callback, outcome));
+      EXPECT_EQ(seen, options.method == Method::gmres ? 1 : outcome.residual);
+    }
+  });
+}
+
 TEST_P(Endings, AToleranceBeyondDoublePrecisionStagnates) {
   for_each_solver(device(), [](RealOptions options) {
     options.tolerance = 1e-20;

@@ -118,6 +118,9 @@ void declare(CLI::App& parser, SolveArguments& arguments) {
   declare_solver_options(parser, arguments);
   parser.add_option("--guess", arguments.guess, "A first X for a Krylov method, in a form that B may have")
       ->type_name("FILE");
+  parser.add_flag(
+      "--last-iterate", arguments.last_iterate,
+      "If --max-iter stops a Krylov method, write its last iterate as X. The exit code is still 1");
   parser
       .add_option("--near-null-space", arguments.near_null_space,
                   "For amg: up to 12 columns that A makes small, in a form that B may have")

@@ -39,6 +39,7 @@ struct SolveArguments {
   std::optional<Index> restart;
   std::optional<Index> shadow_dimension;
   std::optional<Index> block_size;
+  bool last_iterate = false;
 
   /// Empty if `ordering` is a name.
   [[nodiscard]] std::optional<std::string> ordering_file() const;

@@ -143,7 +143,7 @@ std::string text_report(const SolveOutcome& outcome) {
   }
   if (outcome.bound_wanted && report.solved()) text += labelled("forward error", bound_text(report));
   text += labelled("seconds", seconds_text(outcome));
-  return text + labelled("X", output_text(outcome, report.solved()));
+  return text + labelled("X", output_text(outcome, report.solved() || !outcome.output.empty()));
 }
 
 Json json_report(const SolveOutcome& outcome) {

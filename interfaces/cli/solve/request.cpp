@@ -20,9 +20,10 @@ Choice value_named(const names::Table<Choice>& table, std::string_view name) {
 }
 
 /// The library's options whose flags are spelt differently.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 10> flags{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 11> flags{
     {{"preconditioner", "--precond"},
      {"use_guess", "--guess"},
+     {"last_iterate", "--last-iterate"},
      {"restart", "--restart"},
      {"shadow_dimension", "--shadow-dimension"},
      {"block_size", "--block-size"},
@@ -61,7 +62,8 @@ Options options_of(const SolveArguments& arguments) {
                   .krylov = {.restart = arguments.restart,
                              .shadow_dimension = arguments.shadow_dimension,
                              .block_size = arguments.block_size,
-                             .use_guess = arguments.guess.has_value()},
+                             .use_guess = arguments.guess.has_value(),
+                             .last_iterate = arguments.last_iterate},
                   .rcond = arguments.rcond};
   if (arguments.triangle) options.triangle = value_named(names::triangles(), *arguments.triangle);
   // These files are read later. To choose a route, the library need only know that there is one.
@@ -84,6 +86,7 @@ std::string krylov_flag(const Options& options) {
   if (krylov.restart) return "--restart";
   if (krylov.shadow_dimension) return "--shadow-dimension";
   if (krylov.block_size) return "--block-size";
+  if (krylov.last_iterate) return "--last-iterate";
   return krylov.use_guess ? "--guess" : "--near-null-space or --coordinates";
 }
 

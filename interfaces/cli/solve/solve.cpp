@@ -50,7 +50,9 @@ SolveOutcome solve_data(SystemFiles& files, SystemData<T, Stored>& data, SolveRe
   const Solution<T> solution = solve_system<T>(a, data.b, std::move(data.guess), request, files.route);
   progress.reset();
   outcome.report = solution.report;
-  if (solution.report.solved()) outcome.output = write_x<T>(files, solution.x);
+  const bool is_last_wanted =
+      request.options.krylov.last_iterate && solution.report.ending == Ending::iteration_limit;
+  if (solution.report.solved() || is_last_wanted) outcome.output = write_x<T>(files, solution.x);
   return outcome;
 }
 

@@ -62,8 +62,10 @@ template <class T, class SolverPar, class Precond>
 KrylovOptions<T> options_for(const SolverPar& solver, const Precond& precond) {
   const Kind& outer = kind_of(solver.solver);
   if (!outer.method) unsupported(std::string("solver ") + outer.name);
-  KrylovOptions<T> options{
-      .method = *outer.method, .preconditioner = outer.preconditioner, .use_guess = true};
+  KrylovOptions<T> options{.method = *outer.method,
+                           .preconditioner = outer.preconditioner,
+                           .use_guess = true,
+                           .last_iterate = true};
   if (solver.maxiter > 0) options.max_iterations = solver.maxiter;
   if (solver.restart > 0) options.restart = solver.restart;
   // IDR's s comes in `restart`, whose default is meant for GMRES.

@@ -49,6 +49,8 @@ class Held:
         self.native: _native.RealSolver | None = None
         self._watcher = watcher_for(options)
         self._busy = False
+        #: X of a solve that has a guess, while that runs. See `last_iterate` in krylov.hpp.
+        self.iterate: Any = None
 
     def require_idle(self) -> None:
         if self._busy:
@@ -65,7 +67,7 @@ class Held:
             self._busy = True
             return work(watcher.for_this_thread(), *arguments)
         finally:
-            self._busy = False
+            self._busy, self.iterate = False, None
             if watcher.was_called:
                 watcher.end()
 
@@ -76,8 +78,8 @@ class Held:
         #: The shape of a vector that `_is_ready`.
         self._ready_shape = None
         if iterated:
-            # Any solve may bring a guess, and the native callback also watches for Ctrl-C.
-            self.settings |= {"use_guess": True, "callback": True}
+            # Any solve may bring a guess.
+            self.settings["use_guess"] = True
         data, by_rows, owner = a.exported(borrow, iterated)
         lends = owner is not None
         try:
@@ -127,6 +129,7 @@ class Held:
             x = sides.room_for_x(columns)
             if reads_guess:
                 x[...] = 0 if guess is None else guess
+                self.iterate = x
             report = native.solve(
                 arrays.exported(columns),
                 arrays.exported(x),

@@ -56,6 +56,9 @@ class Options(TypedDict, total=False):
     preconditioner: Any
     #: Gets the iteration's number and its estimated residual. Returns False to stop.
     callback: Callable[[int, float], bool | None] | None
+    #: If the limit or the callback stops the iteration, x is the last iterate and not
+    #: the one of least residual.
+    last_iterate: bool
     #: The iterations of GMRES between restarts.
     restart: int
     #: The s of IDR(s).
@@ -99,6 +102,10 @@ def translated(options: Options) -> dict[str, Any]:
             continue
         if key == "callback":
             settings[key] = True
+        elif key == "last_iterate":
+            if not isinstance(value, bool | np.bool_):
+                raise TypeError(f"{key} is {value!r}, and must be True or False")
+            settings[key] = bool(value)
         elif key == "progress":
             if not (isinstance(value, bool | np.bool_) or callable(value)):
                 raise TypeError(

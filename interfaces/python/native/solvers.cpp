@@ -7,8 +7,6 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include <chrono>
-
 #include "felsic/solve.hpp"
 #include "interfaces/names.hpp"
 #include "interfaces/python/native/arrays.hpp"
@@ -89,15 +87,11 @@ class Hooks {
   }
 
   /// Runs Python's signal handlers, so that Ctrl-C stops the iteration, and then the caller's callback.
-  bool after_iteration(Index iteration, double residual) {
-    // Taking the GIL from a busy thread costs milliseconds, so signals alone are checked only now and then.
-    constexpr std::chrono::milliseconds between_checks(50);
-    if (callables.callback.is_none() && Clock::now() - last_check_ < between_checks) return true;
+  [[nodiscard]] bool after_iteration(Index iteration, double residual) const {
+    if (callables.callback.is_none()) return true;
     const WithGil acquire;
-    last_check_ = Clock::now();
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    return callables.callback.is_none() ||
-           nb::cast<bool>(sleeping_at_exit([&] { return callables.callback(iteration, residual); }));
+    return nb::cast<bool>(sleeping_at_exit([&] { return callables.callback(iteration, residual); }));
   }
 
   /// Runs Python's signal handlers, so that Ctrl-C stops the call, and then the watcher.
@@ -109,10 +103,6 @@ class Hooks {
       return nb::cast<bool>(watcher(names::of(activity), done));
     });
   }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point last_check_;
 };
 
 /// A name, or a vector of 64-bit integers on the CPU.
@@ -158,6 +148,7 @@ Options options_of(const Settings& given, Hooks& hooks) {
   take("shadow_dimension", krylov.shadow_dimension);
   take("block_size", krylov.block_size);
   take("use_guess", krylov.use_guess);
+  take("last_iterate", krylov.last_iterate);
   if (given.contains("own_preconditioner")) krylov.own_preconditioner = hooks.preconditioner<T>();
   if (given.contains("callback"))
     krylov.callback = [&hooks](Index iteration, double residual) {

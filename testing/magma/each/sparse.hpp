@@ -180,6 +180,9 @@ TEST_EACH(SolvesSparseSystems) {
   report = printed_by([&] { NAME(solverinfo)(&lacking.solver_par, &lacking.precond_par, queue); });
   EXPECT_NE(report.find("solver 450, preconditioner NONE: not supported"), std::string::npos) << report;
   EXPECT_EQ(solve("--maxiter 6"), MAGMA_SLOW_CONVERGENCE);
+  // CG's first step raises the residual from 8, and x is that iterate all the same.
+  EXPECT_EQ(solve("--maxiter 1"), MAGMA_DIVERGENCE);
+  EXPECT_NEAR(residual, std::sqrt(96.0), 1e-4);
   for (const char* line :
        {"--solver QMR", "--solver JACOBI", "--solver PCG --precond ILU --plevels 1", "--unknown"})
     EXPECT_EQ(solve(line), MAGMA_ERR_NOT_SUPPORTED) << line;
