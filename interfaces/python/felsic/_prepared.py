@@ -99,6 +99,10 @@ class Prepared:
                 )
         return x if is_numpy else arrays.like(b, x), report
 
+    def iterate(self) -> Any:
+        """The present X by columns, for a callback under `last_iterate`. The solve will overwrite it."""
+        return self._held.iterate
+
     def mapped(
         self, call: Map, b: Any, op: Op, factors: Factors, for_scipy: bool = False
     ) -> Any:

@@ -14,7 +14,6 @@ from ..._report import Report
 from ..._single_solves import prepared_for
 from .._answers import not_a_number, widened
 from .._arguments import dense, in_type, is_finite, solution_type, sparse_module
-from ._iterates import Iterates
 
 Callback = Callable[[Any], object]
 
@@ -50,11 +49,6 @@ def vector_of(name: str, given: Any, n: int) -> Any:
             f"{name} has the shape {array.shape}, which is incompatible with A's order {n}"
         )
     return array.reshape(-1)
-
-
-def has_risen(report: Report) -> bool:
-    """Whether an earlier x had a smaller residual than the last one."""
-    return report.history[-1] > (report.relative_residual or 0)
 
 
 class Iteration:
@@ -100,39 +94,22 @@ class Iteration:
         """The pair (x, info). `callback` gets each iterate."""
         if outcome := self.trivial_outcome(options):
             return outcome
-        method, guess = options["method"], self.x
-        if callback is not None:
-            report, last = self.traced(options, callback)
-        else:
-            report, last = self.advance(self.prepared(self.a, self.m, options)), None
-        # The library keeps the x of least residual, which after a few steps of CG is often
-        # the guess. But CG's last x has the least error, and inexact Newton methods ask for it.
-        if method == "cg" and report.ending == "iteration_limit" and has_risen(report):
-            if last is None:
-                self.x = guess
-                report, last = self.traced(options, lambda _: None)
-            if report.status != "solved":
-                self.x = last
-        return self.outcome(report, report.iterations)
-
-    def traced(self, options: Options, callback: Callback) -> tuple[Report, Any]:
-        """As `advance`, with each iterate given to `callback`. It also returns the last."""
-        iterates = Iterates(
-            options["method"], product_of(self.a), self.m, self.b, self.x
-        )
         show = options.get("callback")
 
         def after_iteration(iteration: int, residual: float) -> None:
             if show is not None:
                 show(iteration, residual)
-            iterates.advance()
-            callback(iterates.x.astype(self.dtype))
+            if callback is not None:
+                x = prepared.iterate().reshape(-1).astype(self.dtype)
+                # On a GPU the library must wait for this copy before it writes the next iterate.
+                arrays.exported(x)
+                callback(x)
 
-        a = Operator(iterates.multiply, like=self.b)
-        options = {**options, "callback": after_iteration}
-        return self.advance(
-            self.prepared(a, iterates.precondition, options)
-        ), iterates.x
+        if callback is not None:
+            options = {**options, "callback": after_iteration}
+        prepared = self.prepared(options)
+        report = self.advance(prepared)
+        return self.outcome(report, report.iterations)
 
     def trivial_outcome(self, options: Options) -> tuple[Any, int] | None:
         """The result of a call that needs no iteration, or that the library would refuse."""
@@ -148,11 +125,10 @@ class Iteration:
             return None
         return in_type(not_a_number(self.b.shape, self.b), self.dtype), BREAKDOWN
 
-    def prepared(self, a: Any, m: Function | None, options: Options) -> Prepared:
-        if is_operator(a):
-            a = Operator(a.matvec, like=self.b)
-        preconditioner = "none" if m is None else Operator(m, like=self.b)
-        options = {**options, "preconditioner": preconditioner}
+    def prepared(self, options: Options) -> Prepared:
+        a = Operator(self.a.matvec, like=self.b) if is_operator(self.a) else self.a
+        preconditioner = "none" if self.m is None else Operator(self.m, like=self.b)
+        options = {**options, "preconditioner": preconditioner, "last_iterate": True}
         return prepared_for(Matrix(a), self.b, self.x, options)[0]
 
     def advance(self, prepared: Prepared) -> Report:

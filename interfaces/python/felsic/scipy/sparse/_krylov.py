@@ -160,7 +160,7 @@ def gmres(
             callback(np.float64(residual))
 
         options["callback"] = after_iteration
-    report = system.advance(system.prepared(system.a, system.m, options))
+    report = system.advance(system.prepared(options))
     return system.outcome(report, limit)
 
 
@@ -168,7 +168,7 @@ def by_cycles(
     system: Iteration, options: Options, cycles: int, callback: Callback
 ) -> tuple[Any, int]:
     """Makes each cycle of GMRES a solve of its own, since only a solve's end shows x."""
-    prepared = system.prepared(system.a, system.m, options)
+    prepared = system.prepared(options)
     for _ in range(cycles):
         report = system.advance(prepared)
         if report.iterations > 0:
