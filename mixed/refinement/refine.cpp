@@ -7,6 +7,8 @@
 // has the whole scheme. Each decision is a rule in a file of its own beside this one.
 #include "mixed/refinement/refine.hpp"
 
+#include <algorithm>
+
 #include "core/progress.hpp"
 #include "mixed/refinement/least_squares_verdict.hpp"
 
@@ -70,7 +72,8 @@ Outcome Refinement<T>::run_attempt(const RightHandSides<T>& sides) {
 template <class T>
 void Refinement<T>::run_stages(const RightHandSides<T>& sides) {
   const std::vector<Stage> stages = begin_attempt(sides);  // x = 0, r = b
-  take_first_step(stages.front());                         // x = M⁻¹ b
+  const bool is_b_zero = std::ranges::all_of(sides.exponents, &ExponentRange::all_zero);
+  take_first_step(stages.front(), is_b_zero);  // x = M⁻¹ b
   iterate(stages.front());
   for (const Stage stage : std::span(stages).subspan(1)) {
     if (stage.is_krylov()) singularity_.review_factors(progress_);
@@ -192,9 +195,15 @@ std::vector<Stage> Refinement<T>::begin_attempt(const RightHandSides<T>& sides) 
 }
 
 // The residual of x = 0 is b, so the first correction needs no pass over A. z joins in after it.
+// `factor_report` runs the test beside b = 0, which needs no pass through the factors either.
 template <class T>
-void Refinement<T>::take_first_step(Stage stage) {
-  correct_plainly(*work_, factors_->factorization(), progress_.right_hand_sides(Phase::running));
+void Refinement<T>::take_first_step(Stage stage, bool is_b_zero) {
+  const Range answers = progress_.right_hand_sides(Phase::running);
+  if (is_b_zero)
+    kernels<Elementwise<T>>(work_->stream())
+        .fill(work_->stream(), work_->vectors().dx.columns_in(answers), T(0));
+  else
+    correct_plainly(*work_, factors_->factorization(), answers);
   const bool with_test = progress_.test().phase() == Phase::running;
   if (with_test) draw_for_test(0);
   measure_step(stage);

@@ -69,7 +69,7 @@ class Refinement {
   Outcome ensure_factors();
   /// Loads the right-hand sides, and returns the stages that they will go through.
   std::vector<Stage> begin_attempt(const RightHandSides<T>& sides);
-  void take_first_step(Stage stage);
+  void take_first_step(Stage stage, bool is_b_zero);
   void draw_for_test(int draw);
   /// From these iterates, if a null space was given.
   void remove_null_space(Range columns);
