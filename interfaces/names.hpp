@@ -1,4 +1,4 @@
-// The names by which the command and Python spell the values of an option.
+// The names by which the command, Python and PETSc spell the values of an option.
 #pragma once
 
 #include <string_view>

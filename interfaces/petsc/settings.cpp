@@ -4,28 +4,28 @@
 
 #include <vector>
 
-#include "core/orderings.hpp"
+#include "interfaces/names.hpp"
 
 namespace felsic::petsc {
 namespace {
 
-template <class Choice>
-using Choices = std::vector<std::pair<std::string, Choice>>;
-
 /// Leaves `value` as it is if the option is not given. PETSc refuses a name that is not among the choices.
 template <class Choice>
 PetscErrorCode read_choice(PetscOptionItems* PetscOptionsObject, const std::string& option, const char* help,
-                           const Choices<Choice>& choices, Choice& value) {
-  std::vector<const char*> names;
+                           const names::Table<Choice>& choices, Choice& value) {
+  // PETSc needs terminated strings.
+  std::vector<std::string> words;
+  std::vector<const char*> list;
+  words.reserve(choices.size());
   PetscInt chosen = 0;
   for (const auto& [name, choice] : choices) {
-    if (choice == value) chosen = static_cast<PetscInt>(names.size());
-    names.push_back(name.c_str());
+    if (choice == value) chosen = static_cast<PetscInt>(list.size());
+    list.push_back(words.emplace_back(name).c_str());
   }
   PetscBool is_given = PETSC_FALSE;
-  PetscCall(PetscOptionsEList(option.c_str(), help, nullptr, names.data(),
-                              static_cast<PetscInt>(names.size()), names[chosen], &chosen, &is_given));
-  if (is_given) value = choices[chosen].second;
+  PetscCall(PetscOptionsEList(option.c_str(), help, nullptr, list.data(), static_cast<PetscInt>(list.size()),
+                              list[chosen], &chosen, &is_given));
+  if (is_given) value = choices[chosen].value;
   return 0;
 }
 
@@ -52,25 +52,21 @@ PetscErrorCode read_common_options(PetscOptionItems* PetscOptionsObject, const s
                         {{"auto", Place::automatic}, {"cpu", Place::cpu}, {"gpu", Place::gpu}}, place));
   options.device.reset();
   if (place != Place::automatic) options.device = place == Place::gpu ? Device::gpu() : Device::cpu();
-  return read_choice(
-      PetscOptionsObject, stem + "precision", "The precision that Felsic begins in",
-      {{"auto", Precision::automatic}, {"mixed", Precision::mixed}, {"double", Precision::double_precision}},
-      options.precision);
+  return read_choice(PetscOptionsObject, stem + "precision", "The precision that Felsic begins in",
+                     names::precisions(), options.precision);
 }
 
 PetscErrorCode read_direct_options(PetscOptionItems* PetscOptionsObject, const std::string& stem,
                                    Options& options) {
-  Choices<Method> direct;
+  names::Table<Method> direct;
   for (const MethodInfo& method : methods()) {
-    if (method.family == Family::direct) direct.emplace_back(method.name, method.value);
+    if (method.family == Family::direct) direct.push_back({method.name, method.value});
   }
   PetscCall(read_choice(PetscOptionsObject, stem + "method", "The factorization", direct, options.method));
-  Choices<Ordering> orderings;
-  for (const auto& [value, name] : detail::all_orderings) orderings.emplace_back(name, value);
-  PetscCall(read_choice(PetscOptionsObject, stem + "ordering", "The fill-reducing ordering", orderings,
-                        std::get<Ordering>(options.ordering)));
+  PetscCall(read_choice(PetscOptionsObject, stem + "ordering", "The fill-reducing ordering",
+                        names::orderings(), std::get<Ordering>(options.ordering)));
   return read_choice(PetscOptionsObject, stem + "accuracy", "The error that refinement makes small",
-                     {{"backward", Accuracy::backward}, {"forward", Accuracy::forward}}, options.accuracy);
+                     names::accuracies(), options.accuracy);
 }
 
 PetscErrorCode view_report(const Report& report, PetscViewer viewer, const std::set<std::string_view>& keys) {
