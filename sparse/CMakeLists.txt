@@ -18,7 +18,7 @@ target_sources(felsic PRIVATE
   multifrontal/layout.cpp multifrontal/multifrontal.cpp multifrontal/schedule.cpp multifrontal/tree_sweeps.cpp
   multifrontal/host/factoring.cpp multifrontal/host/kernels.cpp multifrontal/host/solving.cpp
   multifrontal/host/entries.cpp multifrontal/host/subtrees.cpp multifrontal/host/sweeps.cpp
-  simplicial/band_lu.cpp simplicial/cholesky.cpp simplicial/lu.cpp
+  simplicial/band_lu.cpp simplicial/cholesky.cpp simplicial/lu.cpp simplicial/unrefined.cpp
   strategy/blocks.cpp strategy/strategy.cpp
   rank/dense_rows.cpp rank/null_space.cpp rank/split_factors.cpp rank/tall_lu.cpp rank/weighted_factors.cpp
   suitesparse/orderings.cpp)

@@ -42,8 +42,14 @@ struct BandRows {
       row(i)[a.indices[e] - i] = static_cast<T>(a.entry(i, e));
   }
 
+  void load(In<T> diagonals, int i) const {
+    for (int d = -left(); d <= upper; ++d)
+      row(i)[d] = d >= -smaller<int>(lower, i) && i + d < order ? diagonals(lower + d, i) : T(0);
+  }
+
   /// A row is loaded just before the first step that reads it, and so is eliminated while it is in the cache.
-  Index factor(const ScaledRows<Double<T>>& a) const {
+  template <class Source>
+  Index factor(const Source& a) const {
     Index zeros = 0;
     for (int i = 0; i < smaller(left(), order); ++i) load(a, i);
     // The rows below this one have no entry in the pivot's column.
@@ -126,6 +132,12 @@ BandLu<T>::BandLu(Stream& stream, NarrowBand band) : band_(band), rows_(stream),
 template <class T>
 Index BandLu<T>::factor(const ScaledRows<Double<T>>& a) {
   return with_band_rows(band_, rows_.data(), swaps_.data(), [&](auto rows) { return rows.factor(a); });
+}
+
+template <class T>
+Index BandLu<T>::factor(In<T> diagonals) {
+  return with_band_rows(band_, rows_.data(), swaps_.data(),
+                        [&](auto rows) { return rows.factor(diagonals); });
 }
 
 template <class T>

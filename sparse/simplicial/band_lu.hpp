@@ -16,6 +16,8 @@ class BandLu {
 
   /// Returns how many pivots were zero, and so were replaced by `stand_in_pivot`.
   Index factor(const ScaledRows<Double<T>>& a);
+  /// The same for an A whose element (i, j) is that of `diagonals` at (lower + j - i, i).
+  Index factor(In<T> diagonals);
   /// X = A⁻¹ X or A⁻ᵀ X, for an X that suits `with_lanes`.
   void solve(bool transposed, Block<T> x) const;
   [[nodiscard]] PivotList<Double<T>> pivots() const;

@@ -8,9 +8,6 @@
 namespace felsic::detail {
 namespace {
 
-/// A band is narrow up to so many diagonals on each side. Beyond that the dense kernels of fronts repay an
-/// analysis.
-constexpr int most_half_width = 32;
 /// No ordering can gain much on a band of which A fills at least this share.
 constexpr double least_band_density = 0.5;
 /// A factorization is simplicial below so many flops for each entry of L, as in CHOLMOD.

@@ -14,6 +14,10 @@ namespace felsic::detail {
 /// Below this order, even a full block takes about as long row by row as its own tree and its fronts would.
 inline constexpr int least_large_block = 128;
 
+/// A band is narrow up to so many diagonals on each side. Beyond that the dense kernels of fronts repay an
+/// analysis.
+inline constexpr int most_half_width = 32;
+
 /// Every entry (i, j) has -lower ≤ j - i ≤ upper.
 struct NarrowBand {
   int order = 0;

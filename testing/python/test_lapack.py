@@ -55,6 +55,22 @@ def test_potrf_reads_and_writes_one_triangle(place, dtype, lower):
     )
 
 
+@TYPES
+@pytest.mark.parametrize("lower", [False, True])
+def test_getri_and_potri_invert(place, dtype, lower):
+    root = uniform((20, 20), dtype)
+    a = root @ root.conj().T + np.eye(20, dtype=dtype)
+    inverse, info = lapack.getri(*lapack.getrf(place.put(a))[:2])
+    assert info == 0
+    assert_near(place.get(inverse), np.linalg.inv(a), dtype)
+    factor, _ = lapack.potrf(place.put(a), lower=lower)
+    half, info = lapack.potri(factor, lower=lower)
+    cut = np.tril if lower else np.triu
+    assert info == 0
+    assert_near(cut(place.get(half)), cut(np.linalg.inv(a)), dtype)
+    assert lapack.getri(*lapack.getrf(place.put(0 * a))[:2])[1] == 1
+
+
 @pytest.mark.parametrize("op", OPS)
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("lower", [False, True])

@@ -5,6 +5,7 @@ import inspect
 import numpy as np
 import pytest
 import scipy.linalg
+import scipy.sparse
 import scipy.sparse.linalg
 from felsic.scipy import linalg, sparse
 from numpy.linalg import LinAlgError
@@ -271,6 +272,44 @@ def test_lstsq_cuts_the_rank():
         assert rank == 3 and np.isnan(residual)
         np.testing.assert_allclose(x, np.linalg.pinv(a, 1e-6) @ b, atol=1e-7)
     assert linalg.lstsq(a.astype("f"), b.astype("f"))[2] == 3
+
+
+@TYPES
+@pytest.mark.parametrize("shift", [0, N])
+def test_inv_of_a_hermitian_matrix_definite_or_not(scipy_place, dtype, shift):
+    root = uniform((N, N), dtype)
+    a = root + root.conj().T
+    np.fill_diagonal(a, 1 + 2 * shift)
+    x = scipy_place.get(linalg.inv(scipy_place.put(a)))
+    assert_near(x, np.linalg.inv(a))
+    given = scipy_place.put(np.triu(a))
+    if shift:
+        assert np.array_equal(x, x.conj().T)
+        assert_near(scipy_place.get(linalg.inv(given, assume_a="pos")), x)
+    else:
+        with pytest.raises(LinAlgError, match="not positive definite"):
+            linalg.inv(given, assume_a="pos")
+
+
+def test_inv_warns_of_conditioning_and_refuses_nan(scipy_place):
+    with pytest.warns(LinAlgWarning, match="ill-conditioned"):
+        linalg.inv(scipy_place.put(np.array([[1, 1], [1 + 2.0**-52, 1]])))
+    a = scipy_place.put(np.array([[1, np.nan], [0, 1]]))
+    with pytest.raises(ValueError, match="infs or NaNs"):
+        linalg.inv(a)
+    assert np.isnan(scipy_place.get(linalg.inv(a, check_finite=False))).all()
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("bands", [(1, 1), (3, 2), (2, 32), (33, 2)])
+@pytest.mark.parametrize("n", [2, 70])
+def test_solve_banded_pivots_and_ignores_the_corners(order, bands, n):
+    ab, b = np.array(uniform((sum(bands) + 1, n)), order=order), uniform(n, seed=2)
+    offsets = bands[1] - np.arange(len(ab))
+    a = scipy.sparse.dia_array((ab.copy(), offsets), shape=(n, n)).toarray()
+    ab[0, 0] = ab[-1, -1] = np.nan
+    x = linalg.solve_banded(bands, ab, b, check_finite=False)
+    assert abs(b - a @ x).max() < 1e-14 * abs(x).max()
 
 
 @TYPES

@@ -189,6 +189,29 @@ def test_cg_gives_its_last_iterate_even_if_the_residual_has_risen(
     np.testing.assert_allclose(scipy_place.get(x), wanted, rtol=1e-12)
 
 
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("maxiter", [1, 2, 4])
+def test_every_method_gives_scipys_x_at_maxiter(scipy_place, name, maxiter):
+    a, b = poisson(30), np.ones(900)
+    named = {"maxiter": maxiter} | ({"restart": 3} if name == "gmres" else {})
+    wanted, _ = getattr(scipy.sparse.linalg, name)(a, b, **named)
+    placed = scipy_place.put_sparse(a.toarray()), scipy_place.put(b)
+    x, info = getattr(linalg, name)(*placed, **named)
+    assert info == maxiter
+    np.testing.assert_allclose(scipy_place.get(x), wanted, rtol=1e-8)
+
+
+@pytest.mark.parametrize("lower", [False, True])
+def test_spsolve_triangular_takes_columns_and_passes_nan(scipy_place, lower):
+    triangle = (np.tril if lower else np.triu)(SKEWED) * (1 + 1j)
+    a, b = scipy_place.put_sparse(triangle), uniform((64, 11))
+    x = scipy_place.get(linalg.spsolve_triangular(a, scipy_place.put(b), lower))
+    np.testing.assert_allclose(triangle @ x, b, atol=1e-13)
+    b[9, 1] = np.nan
+    x = scipy_place.get(linalg.spsolve_triangular(a, scipy_place.put(b), lower))
+    assert np.isnan(x).any(axis=0).nonzero()[0].tolist() == [1]
+
+
 def test_gmres_counts_cycles_or_iterations():
     def calls(**options):
         seen = []

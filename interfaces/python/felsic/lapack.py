@@ -15,7 +15,18 @@ from . import _native
 from ._arrays import exported
 from ._held import Op
 
-__all__ = ["geqrf", "getrf", "getrs", "larfb", "larft", "potrf", "potrs", "trsm"]
+__all__ = [
+    "geqrf",
+    "getrf",
+    "getri",
+    "getrs",
+    "larfb",
+    "larft",
+    "potrf",
+    "potri",
+    "potrs",
+    "trsm",
+]
 
 
 def getrf(a: Any, *, overwrite: bool = False) -> tuple[Any, Any, int]:
@@ -45,16 +56,20 @@ def getrs(
     array([1., 1.])
     """
     x, factors = _operands(overwrite, _columns("b", b), _matrix("lu", lu))
-    rows = arrays.array_of(pivots)
-    if rows.ndim != 1 or (len(rows) > 0 and arrays.type_of(rows).kind not in "iu"):
-        raise TypeError("pivots must be a vector of integers")
-    with arrays.device_scope(rows):
-        if ((rows < 0) | (rows >= len(factors))).any():
-            raise ValueError(f"pivots must be from 0 to {len(factors) - 1}")
-        rows = arrays.copied(rows, arrays.INDEX_TYPE)
-        rows += 1
-    _native.getrs(exported(factors), exported(rows), exported(x), op)
+    _native.getrs(exported(factors), exported(_rows(pivots, factors)), exported(x), op)
     return arrays.like(b, x)
+
+
+def getri(lu: Any, pivots: Any, *, overwrite: bool = False) -> tuple[Any, int]:
+    """A⁻¹ from the results of `getrf`, as (inverse, info). There is no inverse unless `info` is 0.
+
+    >>> getri(*getrf([[2, 1], [1, 1]])[:2])
+    (array([[ 1., -1.],
+           [-1.,  2.]]), 0)
+    """
+    (inverse,) = _operands(overwrite, _matrix("lu", lu))
+    info = _native.getri(exported(inverse), exported(_rows(pivots, inverse)))
+    return arrays.like(lu, inverse), info
 
 
 def potrf(a: Any, *, lower: bool = False, overwrite: bool = False) -> tuple[Any, int]:
@@ -79,6 +94,19 @@ def potrs(factor: Any, b: Any, *, lower: bool = False, overwrite: bool = False) 
     x, triangle = _operands(overwrite, _columns("b", b), _matrix("factor", factor))
     _native.potrs(exported(triangle), exported(x), bool(lower))
     return arrays.like(b, x)
+
+
+def potri(
+    factor: Any, *, lower: bool = False, overwrite: bool = False
+) -> tuple[Any, int]:
+    """One triangle of A⁻¹ from the factor of `potrf`, as (inverse, info). The other is kept.
+
+    >>> potri([[1, 1], [0, 1]])
+    (array([[ 2., -1.],
+           [ 0.,  1.]]), 0)
+    """
+    (inverse,) = _operands(overwrite, _matrix("factor", factor))
+    return arrays.like(factor, inverse), _native.potri(exported(inverse), bool(lower))
 
 
 def trsm(
@@ -167,6 +195,19 @@ def larfb(
         bool(rowwise),
     )
     return arrays.like(c, product)
+
+
+def _rows(pivots: Any, factors: Any) -> Any:
+    """The pivots as the library takes them, counted from 1."""
+    rows = arrays.array_of(pivots)
+    if rows.ndim != 1 or (len(rows) > 0 and arrays.type_of(rows).kind not in "iu"):
+        raise TypeError("pivots must be a vector of integers")
+    with arrays.device_scope(rows):
+        if ((rows < 0) | (rows >= len(factors))).any():
+            raise ValueError(f"pivots must be from 0 to {len(factors) - 1}")
+        rows = arrays.copied(rows, arrays.INDEX_TYPE)
+        rows += 1
+    return rows
 
 
 def _matrix(name: str, given: Any) -> Any:

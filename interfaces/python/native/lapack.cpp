@@ -32,6 +32,12 @@ void solve_lu(const Readable& factors, const Readable& pivots, const Writable& b
   });
 }
 
+Index invert_lu(const Writable& factors, const Readable& pivots) {
+  return writing(factors, [&]<class T>(const Queue& queue) {
+    return getri<T>(queue, view_of<T>(factors), view_of<const int>(pivots));
+  });
+}
+
 Index factor_cholesky(const Writable& a, bool lower) {
   return writing(
       a, [&]<class T>(const Queue& queue) { return potrf<T>(queue, triangle(lower), view_of<T>(a)); });
@@ -40,6 +46,12 @@ Index factor_cholesky(const Writable& a, bool lower) {
 void solve_cholesky(const Readable& factor, const Writable& b, bool lower) {
   writing(b, [&]<class T>(const Queue& queue) {
     potrs<T>(queue, triangle(lower), view_of<const T>(factor), view_of<T>(b));
+  });
+}
+
+Index invert_cholesky(const Writable& factor, bool lower) {
+  return writing(factor, [&]<class T>(const Queue& queue) {
+    return potri<T>(queue, triangle(lower), view_of<T>(factor));
   });
 }
 
@@ -79,8 +91,10 @@ void apply_block_reflector(const Readable& v, const Readable& t, const Writable&
 void bind_lapack(nb::module_& module) {
   module.def("getrf", factor_lu);
   module.def("getrs", solve_lu);
+  module.def("getri", invert_lu);
   module.def("potrf", factor_cholesky);
   module.def("potrs", solve_cholesky);
+  module.def("potri", invert_cholesky);
   module.def("trsm", solve_triangle);
   module.def("geqrf", factor_qr);
   module.def("larft", form_block_reflector);

@@ -1,4 +1,4 @@
-// Batches, conversions, rigid-body modes and files.
+// Batches, bands and sparse triangles, conversions, rigid-body modes and files.
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 
@@ -10,6 +10,7 @@
 #include "felsic/krylov.hpp"
 #include "interfaces/python/native/arrays.hpp"
 #include "matrices/io/matrix_reader.hpp"
+#include "sparse/simplicial/unrefined.hpp"
 
 namespace felsic::python {
 namespace {
@@ -53,6 +54,21 @@ Index convert_into(const Readable& from, const Writable& to) {
     using To = std::conditional_t<std::floating_point<From>, Real, std::complex<Real>>;
     return convert<From, To>(Queue(device_of(from)), view_of<const From>(from), view_of<To>(to)).overflows;
   });
+}
+
+/// Returns the number of the `Pass`.
+int solve_band(const Readable& band, bool by_rows, int upper, const Writable& x) {
+  return static_cast<int>(in_double(x.dtype(), [&]<class T> {
+    return detail::solve_band<T>(view_of<const T>(band), by_rows, upper, view_of<T>(x));
+  }));
+}
+
+/// Likewise.
+int solve_sparse_triangle(const SparseArrays& a, bool lower, bool unit, const Writable& x) {
+  return static_cast<int>(in_double(x.dtype(), [&]<class T> {
+    return detail::solve_triangle<T>(a.as<T>(), lower ? Uplo::lower : Uplo::upper,
+                                     unit ? Diag::unit : Diag::non_unit, view_of<T>(x));
+  }));
 }
 
 /// A NumPy array of the view, which keeps `owner` alive.
@@ -118,6 +134,8 @@ void write_sparse(const Path& path, const SparseArrays& a) {
 void bind_routines(nb::module_& module) {
   module.def("solve_batched", solve_batched, Unlocked());
   module.def("convert", convert_into, Unlocked());
+  module.def("solve_band", solve_band, Unlocked());
+  module.def("solve_sparse_triangle", solve_sparse_triangle, Unlocked());
   module.def("rigid_body_modes", rigid_modes);
   module.def("read", read_file, nb::arg(), nb::arg().none());
   module.def("write", write_sparse, Unlocked());

@@ -12,7 +12,7 @@ from .._options import Options
 from .._report import IllConditionedWarning, Report
 from .._single_solves import prepared_for
 from .._solver import Solver
-from ._arguments import in_type, is_finite
+from ._arguments import in_type, is_finite, lapack_type
 
 
 class Answer(NamedTuple):
@@ -35,7 +35,7 @@ class Answer(NamedTuple):
 
 def widened(b: Any) -> Any:
     """b in double precision, so that the library leaves the rounding of x to its caller."""
-    return in_type(b, np.dtype("D" if b.dtype.kind == "c" else "d"))
+    return in_type(b, lapack_type(b.dtype, np.float64))
 
 
 def not_a_number(shape: tuple[int, ...], like: Any) -> Any:

@@ -1,4 +1,4 @@
-"""`lstsq`, by Felsic's refined QR."""
+"""`lstsq`, by Felsic's QR."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ from ._arguments import (
     core_of,
     dense,
     in_type,
+    is_finite,
     on_their_gpu,
     over_batch,
     require_finite,
@@ -30,8 +31,29 @@ def singular_values(a: Any) -> Any:
     return xp.linalg.svd(xp.triu(qr[: min(a.shape)]), compute_uv=False)
 
 
+def by_one_qr(a: Any, b: Any, cond: float | None) -> tuple[Any, Any]:
+    """The singular values of a tall A, and x from the same QR, as in LAPACK's gels.
+
+    x is None unless the rank is clearly full, and both are None if the factors are not finite.
+    """
+    xp, (m, n) = arrays.library(a), a.shape
+    sides = b.reshape(m, -1)
+    # The QR of [A B] has Qᴴ B beside R.
+    both = xp.empty((m, n + sides.shape[1]), a.dtype, order="F")
+    both[:, :n], both[:, n:] = a, sides
+    top = xp.triu(lapack.geqrf(both, overwrite=True)[0][:n])
+    if not is_finite(top):
+        return None, None
+    values = xp.linalg.svd(top[:, :n], compute_uv=False)
+    # Beyond a condition number of 1 / √ε, a large residual can cost an unrefined x all its digits.
+    cut = max(cond or 0, float(np.finfo(a.dtype).eps) ** 0.5)
+    if not values[-1] > cut * values[0]:
+        return values, None
+    return values, lapack.trsm(top[:, :n], top[:, n:]).reshape(n, *b.shape[1:])
+
+
 def squared_residuals(a: Any, x: Any, b: Any) -> Any:
-    return (abs(widened(b) - a @ x) ** 2).sum(axis=0)
+    return (abs(widened(b) - a @ widened(x)) ** 2).sum(axis=0)
 
 
 def options_for(cond: float | None, dtype: arrays.Type) -> Options:
@@ -56,8 +78,8 @@ def lstsq(
 ) -> tuple[Any, Any, Any, Any]:
     """The least-squares solution of least norm, the squared residuals, the rank and the singular values.
 
-    The last cost more than the solution, and `lapack_driver="gelsy"` leaves them out, with the
-    residuals. No argument is overwritten.
+    `lapack_driver="gelsy"` leaves out the residuals and the singular values, and always
+    refines x. No argument is overwritten.
 
     >>> x, residuals, rank, _ = lstsq([[1, 0], [1, 1], [1, 2]], [1, 2, 6])
     >>> print(x, residuals.round(12), rank)
@@ -76,6 +98,18 @@ def lstsq(
         require_finite(b)
     by_svd, doubts = lapack_driver != "gelsy", []
 
+    def refined(a: Any, b: Any) -> tuple[Any, Any]:
+        """x and the rank."""
+        x, report = answer(a, b, options_for(cond, dtype))
+        if report is None:
+            require_finite(a)
+            return x, 0
+        if report.status != "solved":
+            raise SolveError(f"not solved: {report.reason}", x, report)
+        if report.ill_conditioned:
+            doubts.append(report)
+        return x, report.rank
+
     def solve_one(a: Any, b: Any) -> list[Any]:
         nothing = xp.empty(0, real)
         if a.size == 0:
@@ -86,19 +120,18 @@ def lstsq(
                 xp.asarray(0),
                 nothing,
             ]
-        x, report = answer(a, b, options_for(cond, dtype))
-        if report is None:
-            require_finite(a)
-        elif report.status != "solved":
-            raise SolveError(f"not solved: {report.reason}", x, report)
-        elif report.ill_conditioned:
-            doubts.append(report)
-        rank, residuals = 0 if report is None else report.rank, nothing
+        values, x, rank, residuals = None, None, n, nothing
+        # With more right-hand sides than unknowns, most of that QR would be spent on B.
+        if by_svd and m >= n >= b.size // m > 0:
+            values, x = by_one_qr(a, b, cond)
+        if x is None:
+            x, rank = refined(a, b)
         if by_svd and m > n and rank == n:
             residuals = in_type(squared_residuals(a, x, b), real)
         elif by_svd and m > n:
             residuals = not_a_number(b.shape[1:], nothing)
-        values = singular_values(a) if by_svd else nothing
+        if values is None:
+            values = singular_values(a) if by_svd else nothing
         return [in_type(x, dtype), residuals, xp.asarray(rank), values]
 
     x, residuals, rank, values = over_batch(solve_one, (a, 2), (b, core_of(b)))

@@ -1,4 +1,4 @@
-"""`solve`, `inv` and `solve_banded`, whose answers are refined and checked."""
+"""`solve`, `inv` and `solve_banded`."""
 
 import math
 from typing import Any
@@ -9,13 +9,14 @@ from numpy.linalg import LinAlgError
 from .. import _arrays as arrays
 from .. import _batched, lapack
 from . import _structures as structures
-from ._answers import answer, has_zero_pivot, warn_of_conditioning
+from ._answers import answer, has_zero_pivot, not_a_number, warn_of_conditioning
 from ._arguments import (
     batch_of,
     core_of,
     delivered,
     dense,
     in_type,
+    is_finite,
     lapack_type,
     on_their_gpu,
     over_batch,
@@ -27,10 +28,11 @@ from ._arguments import (
     spread,
 )
 from ._factors import substituted
+from ._one_pass import SINGULAR, band_pass
 
 #: Up to this order a batch goes to `solve_batched`, whose kernels on a GPU end here.
 MOST_BATCHED_ORDER = 512
-SINGULAR = "singular matrix: a pivot is exactly zero"
+NOT_DEFINITE = "the matrix is singular or not positive definite"
 
 
 class Systems:
@@ -54,8 +56,7 @@ class Systems:
             x = self.solve_one(a.reshape(n, n), columns.reshape(n, -1))
             return xp.moveaxis(x.reshape(columns.shape), 0, -2)
         a, b = spread(a, 2, batch), spread(b, 2, batch)
-        # The batched solver uses LU, and so cannot tell that a matrix is not definite.
-        if n > MOST_BATCHED_ORDER or self.structure == "positive definite":
+        if not self.suits_batch(n):
             return over_batch(lambda a, b: [self.solve_one(a, b)], (a, 2), (b, 2))[0]
         whole = structures.completed(a, self.structure, self.lower)
         x, report = _batched.attempt(whole, b, reports=False)
@@ -65,6 +66,34 @@ class Systems:
             ):
                 x[index] = self.solve_one(a[index], b[index])
         self.is_doubtful |= shows_ill_conditioning(a.diagonal(0, -2, -1), x, b)
+        return x
+
+    def invert(self, a: Any) -> Any:
+        """Takes a matrix or a batch, in one of LAPACK's types."""
+        n = a.shape[-1]
+        is_dense = self.structure in ("general", *structures.MIRRORED)
+        if a.size > 0 and is_dense and (a.ndim == 2 or not self.suits_batch(n)):
+            return over_batch(lambda a: [self.invert_one(a)], (a, 2))[0]
+        return self.solve(a, arrays.library(a).eye(n, dtype=a.dtype).T)
+
+    def suits_batch(self, n: int) -> bool:
+        """The batched solver uses LU, and so cannot tell that a matrix is not definite."""
+        return n <= MOST_BATCHED_ORDER and self.structure != "positive definite"
+
+    def invert_one(self, a: Any) -> Any:
+        """LAPACK's inversion, since refining every column takes five times as long."""
+        a = structures.completed(a, self.structure, self.lower)
+        norm = one_norm(a)
+        if not math.isfinite(norm) and not is_finite(a):
+            if self.check_finite:
+                require_finite(a)
+            return not_a_number(a.shape, a)
+        x = cholesky_inverse(a) if structures.may_be_definite(a) else None
+        if x is None and self.structure == "positive definite":
+            raise LinAlgError(NOT_DEFINITE)
+        if x is None:
+            x, _ = lapack.getri(*lu_of(a), overwrite=True)
+        self.is_doubtful |= not norm * one_norm(x) * float(np.finfo(x.dtype).eps) <= 1
         return x
 
     def solve_one(self, a: Any, b: Any) -> Any:
@@ -97,14 +126,31 @@ class Systems:
         if self.structure == "positive definite":
             factor, info = lapack.potrf(a, lower=self.lower)
             if info != 0:
-                raise LinAlgError("the matrix is singular or not positive definite")
+                raise LinAlgError(NOT_DEFINITE)
             return lapack.potrs(factor, b, lower=self.lower)
-        lu, pivots, info = lapack.getrf(
-            structures.completed(a, self.structure, self.lower)
-        )
-        if info != 0:
-            raise LinAlgError(SINGULAR)
-        return lapack.getrs(lu, pivots, b)
+        whole = structures.completed(a, self.structure, self.lower)
+        return lapack.getrs(*lu_of(whole), b)
+
+
+def lu_of(a: Any) -> tuple[Any, Any]:
+    lu, pivots, info = lapack.getrf(a)
+    if info != 0:
+        raise LinAlgError(SINGULAR)
+    return lu, pivots
+
+
+def cholesky_inverse(a: Any) -> Any:
+    """None unless the Hermitian A is positive definite."""
+    factor, info = lapack.potrf(a, lower=True)
+    if info != 0:
+        return None
+    half, _ = lapack.potri(factor, lower=True, overwrite=True)
+    return structures.completed(half, "hermitian", True)
+
+
+def one_norm(a: Any) -> float:
+    with np.errstate(all="ignore"):
+        return float(abs(a).sum(axis=0).max())
 
 
 def shows_ill_conditioning(diagonal: Any, x: Any, b: Any) -> bool:
@@ -169,7 +215,7 @@ def inv(
     assume_a: str | None = None,
     lower: bool = False,
 ) -> Any:
-    """The inverse, as the refined solution for the identity.
+    """The inverse of a matrix, or of each in a batch.
 
     >>> inv([[2, 0], [0, 4]])
     array([[0.5 , 0.  ],
@@ -179,7 +225,7 @@ def inv(
     (a,) = dense(a)
     require_square(a)
     a = in_type(a, lapack_type(a.dtype))
-    x = systems.solve(a, arrays.library(a).eye(a.shape[-1], dtype=a.dtype).T)
+    x = systems.invert(a)
     if systems.is_doubtful:
         warn_of_conditioning()
     return delivered(x, a, overwrite_a)
@@ -216,6 +262,8 @@ def solve_banded(
     def solve_one(band: Any, b: Any, above: Any) -> list[Any]:
         if b.size == 0:
             return [b.copy()]
+        if (x := band_pass(band, int(above), b)) is not None:
+            return [in_type(x, dtype)]
         offsets = int(above) - arrays.library(band).arange(len(band))
         a = sparse_module(band).dia_matrix((band, offsets), shape=(n, n)).tocsr()
         found = answer(a, b, {})

@@ -33,16 +33,27 @@ def completed(a: Any, structure: str, lower: bool) -> Any:
     """The whole matrices that a structure makes of the elements which it reads."""
     xp = arrays.library(a)
     if structure in MIRRORED:
-        part = xp.tril(a, -1) if lower else xp.triu(a, 1)
-        diagonal, mirrored = xp.tril(xp.triu(a)), part.swapaxes(-1, -2)
-        if structure != "symmetric":
-            diagonal, mirrored = diagonal.real, mirrored.conj()
-        return part + diagonal + mirrored
+        n, turned = a.shape[-1], a.swapaxes(-1, -2)
+        is_hermitian = structure != "symmetric" and a.dtype.kind == "c"
+        is_read = xp.tri(n, dtype=bool) if lower else xp.tri(n, dtype=bool).T
+        whole = xp.where(is_read, a, turned.conj() if is_hermitian else turned)
+        if is_hermitian:
+            whole[..., xp.arange(n), xp.arange(n)] = a.diagonal(0, -2, -1).real
+        return whole
     if structure in TRIANGLES:
         return xp.tril(a) if structure == "lower triangular" else xp.triu(a)
     if offsets := BANDS.get(structure):
         return xp.tril(xp.triu(a, offsets[0]), offsets[-1])
     return a
+
+
+def may_be_definite(a: Any) -> bool:
+    """Whether a matrix is Hermitian with a positive diagonal. Its first row rules out most others."""
+    return bool(
+        (a.diagonal().real > 0).all()
+        and (a[0] == a[:, 0].conj()).all()
+        and (a == a.T.conj()).all()
+    )
 
 
 def posed(a: Any, structure: str, lower: bool) -> tuple[Any, Options]:

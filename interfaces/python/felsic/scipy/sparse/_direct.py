@@ -1,4 +1,4 @@
-"""The sparse direct solvers, whose answers are refined and checked."""
+"""The sparse direct solvers."""
 
 import warnings
 from collections.abc import Callable
@@ -29,6 +29,7 @@ from .._arguments import (
     on_their_gpu,
     sparse_module,
 )
+from .._one_pass import triangle_pass
 
 #: SuperLU's orderings. All but the first only aim at little fill, as Felsic's own choice does.
 ORDERINGS = {
@@ -194,8 +195,10 @@ def spsolve_triangular(
     """
     a = compressed(A, ("csc", "csr"))
     b = sides_for(a.shape[0], b)
-    triangle = triangle_of(a, lower, unit_diagonal)
-    found = answer(triangle, b, {"method": "lu"})
-    if found.is_doubtful and not found.is_solved:
-        warn_of_conditioning()
-    return in_type(found.x, lapack_type(a.dtype, b.dtype))
+    x = triangle_pass(a, lower, unit_diagonal, b)
+    if x is None:
+        found = answer(triangle_of(a, lower, unit_diagonal), b, {"method": "lu"})
+        if found.is_doubtful and not found.is_solved:
+            warn_of_conditioning()
+        x = found.x
+    return in_type(x, lapack_type(a.dtype, b.dtype))
