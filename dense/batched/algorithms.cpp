@@ -16,8 +16,9 @@ void swap_rows(Stream& stream, Stack<T> a, Stack<const int> numbers, Index first
 
 template <class T>
 bool suits_one_kernel(const Stream& stream, const Stack<T>& a) {
-  return a.columns() <= a.rows() && (a.rows() <= batch_kernels<BatchLu<T>>(stream).tallest_whole() ||
-                                     a.columns() <= stream.backend().tuning.lu_panel);
+  return (a.columns() <= a.rows() || a.is_mixed()) &&
+         (a.rows() <= batch_kernels<BatchLu<T>>(stream).tallest_whole() ||
+          a.columns() <= stream.backend().tuning.lu_panel);
 }
 
 template <class T>

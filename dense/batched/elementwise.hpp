@@ -82,6 +82,15 @@ struct BatchElementwiseOver final : BatchElementwise<T> {
   void combine(Stream& stream, T alpha, InStack<T> a, T beta, Stack<T> b) const override {
     using Both = Delivery<std::array<T, 2>, T>;
     const SideBySide place(b);
+    if (a.is_mixed() || b.is_mixed()) {
+      return for_each_place<Loops>(stream, place.layout(), [=] FELSIC_SHARED(Index i, Index wide) {
+        const auto [k, j] = place(wide);
+        const Block<T> to = b.fitted(k);
+        if (i >= to.rows || j >= to.columns) return;
+        to(i, j) =
+            (alpha == T(0) ? T(0) : alpha * a.fitted(k)(i, j)) + (beta == T(0) ? T(0) : beta * to(i, j));
+      });
+    }
     const auto load = [=] FELSIC_SHARED(Index i, Index wide) {
       const auto [k, j] = place(wide);
       const T* from = &a[k](i, j);
@@ -104,21 +113,27 @@ struct BatchElementwiseOver final : BatchElementwise<T> {
 
   void spoil(Stream& stream, const int* info, Stack<T> a) const override {
     for_each_place<Loops>(stream, {a.columns(), a.count}, [=] FELSIC_SHARED(Index j, Index k) {
-      for (Index i = 0; info[k] != 0 && i < a.rows(); ++i) a[k](i, j) = not_a_number<T>();
+      const Block<T> one = a.fitted(k);
+      for (Index i = 0; info[k] != 0 && j < one.columns && i < one.rows; ++i) one(i, j) = not_a_number<T>();
     });
   }
 
   void swap_rows(Stream& stream, Stack<T> a, Stack<const int> numbers, Index first_number, Index first_row,
                  bool backwards) const override {
     for_each_place<Loops>(stream, {a.columns(), a.count}, [=] FELSIC_SHARED(Index j, Index k) {
-      swap_in_column(a[k].column(j), numbers.start(k), numbers.rows(), first_number, backwards, first_row);
+      const Block<T> one = a.fitted(k);
+      if (j < one.columns)
+        swap_in_column(one.column(j), numbers.start(k), numbers.fitted(k).rows, first_number, backwards,
+                       first_row);
     });
   }
 
   void find_zero(Stream& stream, InStack<T> a, int* info) const override {
     for_each_place<Loops>(stream, {1, a.count}, [=] FELSIC_SHARED(Index, Index k) {
       int first = 0;
-      for (Index i = a.rows(); i > 0; --i) first = a[k](i - 1, i - 1) == T(0) ? static_cast<int>(i) : first;
+      const Block<const T> one = a.fitted(k);
+      for (Index i = smaller(one.rows, one.columns); i > 0; --i)
+        first = one(i - 1, i - 1) == T(0) ? static_cast<int>(i) : first;
       info[k] = first;
     });
   }

@@ -1,5 +1,5 @@
 // What the batched routines need from a device. host/ and cuda/ implement it. No stack may be empty, except a
-// factorization's right-hand sides.
+// factorization's right-hand sides. Any may be mixed, unless its kernel says otherwise.
 #pragma once
 
 #include "core/backend.hpp"
@@ -13,7 +13,8 @@ struct BatchLu : Kernels<BatchLu<T>> {
   /// The most rows for which `factor` is fast at any width. Taller matrices should be narrow panels, and can
   /// have no B on a GPU.
   [[nodiscard]] virtual Index tallest_whole() const = 0;
-  /// Factors tall matrices that are stored by columns, and solves for B. X is NaN where a pivot is zero.
+  /// Factors matrices that are stored by columns, and are tall unless the stack is mixed, and solves for B. X
+  /// is NaN where a pivot is zero.
   virtual void factor(Stream& stream, Stack<T> a, StackPivots pivots, Stack<T> b) const = 0;
 };
 
@@ -21,6 +22,22 @@ template <class T>
 struct BatchCholesky : Kernels<BatchCholesky<T>> {
   /// Factors the lower triangles, and solves for B with `cholesky_triangle`. X is NaN where `info` is set.
   virtual void factor(Stream& stream, Stack<T> a, int* info, Stack<T> b) const = 0;
+};
+
+/// op(Q) of `BatchQr::factor`, on one side of the matrices that it multiplies.
+template <class T>
+struct StackQ {
+  Stack<const T> reflectors;
+  Stack<const T> tau;
+  Side side;
+  bool adjoined;
+};
+
+template <class T>
+struct BatchQr : Kernels<BatchQr<T>> {
+  /// LAPACK's geqrf, of matrices that are stored by columns.
+  virtual void factor(Stream& stream, Stack<T> a, Stack<T> tau) const = 0;
+  virtual void apply(Stream& stream, StackQ<T> q, Stack<T> c) const = 0;
 };
 
 template <class T>
@@ -33,9 +50,11 @@ struct BatchBlas : Kernels<BatchBlas<T>> {
 
 template <class T>
 struct BatchElementwise : Kernels<BatchElementwise<T>> {
+  /// Not for mixed stacks.
   virtual void copy(Stream& stream, InStack<T> from, Band band, Stack<T> to) const = 0;
   /// B = alpha A + beta B, which reads neither where its factor is 0.
   virtual void combine(Stream& stream, T alpha, InStack<T> a, T beta, Stack<T> b) const = 0;
+  /// Not for mixed stacks.
   virtual void set_identity(Stream& stream, Stack<T> a) const = 0;
   /// Fills the matrices whose `info` is not 0 with NaN.
   virtual void spoil(Stream& stream, const int* info, Stack<T> a) const = 0;
@@ -51,13 +70,13 @@ template <class T>
 struct BatchRounding : Kernels<BatchRounding<T>> {
   using Other = std::conditional_t<std::is_same_v<T, Single<T>>, Double<T>, Single<T>>;
 
-  /// Sets `info` to 1 where an element overflows.
+  /// Sets `info` to 1 where an element overflows. Not for mixed stacks.
   virtual void convert(Stream& stream, InStack<Other> from, Stack<T> to, int* info) const = 0;
 };
 
 using BatchKernels =
-    Joined<InEachPrecision<BatchLu>, InEachPrecision<BatchCholesky>, InEachPrecision<BatchBlas>,
-           InEachPrecision<BatchElementwise>, InEachPrecision<BatchRounding>>;
+    Joined<InEachPrecision<BatchLu>, InEachPrecision<BatchCholesky>, InEachPrecision<BatchQr>,
+           InEachPrecision<BatchBlas>, InEachPrecision<BatchElementwise>, InEachPrecision<BatchRounding>>;
 
 const BatchKernels& batch_table(const Stream& stream);
 

@@ -6,13 +6,6 @@ namespace felsic {
 
 using namespace detail;
 
-void detail::check_batch(const void* base, const BatchShape& shape) {
-  require(shape.count >= 0, "count is {}, and must not be negative", shape.count);
-  require(shape.stride >= 0, "stride is {}, and must not be negative", shape.stride);
-  // With no matrices, nothing is read.
-  check_view(shape.count == 0 ? &shape : base, shape.each);
-}
-
 namespace {
 
 template <class T>
@@ -33,9 +26,23 @@ void multiply(const Queue& queue, T alpha, Operands<T> a, Operands<T> b, T beta,
   batch_kernels<BatchBlas<T>>(queue.stream()).gemm(queue.stream(), alpha, a, b, beta, c);
 }
 
-/// The stored size of a matrix whose op is `rows` × `columns`.
-Layout stored(Op op, Index rows, Index columns) {
-  return op == Op::none ? Layout{rows, columns} : Layout{columns, rows};
+struct BothSizes {
+  BatchSizes rows;
+  BatchSizes columns;
+
+  /// Those of op(A), or those of the matrix that op turns into this one.
+  [[nodiscard]] BothSizes under(Op op) const { return op == Op::none ? *this : BothSizes{columns, rows}; }
+};
+
+template <class T>
+BothSizes sizes_of(const Batch<const T>& a) {
+  return {a.row_sizes(), a.column_sizes()};
+}
+
+/// What turns each vector into a column.
+template <class T>
+Op to_column(const Batch<const T>& vectors) {
+  return vectors.columns() == 1 && vectors.column_sizes().on_device() == nullptr ? Op::none : Op::transpose;
 }
 
 template <class T>
@@ -72,9 +79,9 @@ void lacpy(const Queue& queue, Part part, Batch<const T> a, Batch<T> b) {
 
 template <Scalar T>
 void geadd(const Queue& queue, Value<T> alpha, Batch<const T> a, Value<T> beta, Batch<T> b) {
-  const BatchCall call(queue, a.count());
-  const auto from = call.read(a, "a", a.rows(), a.columns());
-  const auto to = call.written(b, "b", a.rows(), a.columns());
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto from = call.read(a, "a", a.row_sizes(), a.column_sizes());
+  const auto to = call.written(b, "b", a.row_sizes(), a.column_sizes());
   if (!to.empty())
     elementwise<DeviceScalar<T>>(queue).combine(queue.stream(), to_device_scalar(alpha), from,
                                                 to_device_scalar(beta), to);
@@ -95,24 +102,25 @@ void convert(const Queue& queue, Batch<const From> from, Batch<To> to, View<int>
 template <Scalar T>
 void gemm(const Queue& queue, Op op_a, Op op_b, Value<T> alpha, Batch<const T> a, Batch<const T> b,
           Value<T> beta, Batch<T> c) {
-  const BatchCall call(queue, a.count());
-  const auto left = operands(op_a, call.read(a, "a", a.rows(), a.columns()));
-  const Index columns = op_b == Op::none ? b.columns() : b.rows();
-  const Layout size = stored(op_b, left.stack.columns(), columns);
-  const auto right = operands(op_b, call.read(b, "b", size.rows, size.columns));
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto left = operands(op_a, call.read(a, "a", a.row_sizes(), a.column_sizes()));
+  const BothSizes of_left = sizes_of(a).under(op_a);
+  const BatchSizes columns = sizes_of(b).under(op_b).columns;
+  const BothSizes of_b = BothSizes{of_left.columns, columns}.under(op_b);
+  const auto right = operands(op_b, call.read(b, "b", of_b.rows, of_b.columns));
   multiply(queue, to_device_scalar(alpha), left, right, to_device_scalar(beta),
-           call.written(c, "c", left.stack.rows(), columns));
+           call.written(c, "c", of_left.rows, columns));
 }
 
 template <Scalar T>
 void gemv(const Queue& queue, Op op, Value<T> alpha, Batch<const T> a, Batch<const T> x, Value<T> beta,
           Batch<T> y) {
-  const BatchCall call(queue, a.count());
-  const auto matrix = operands(op, call.read(a, "a", a.rows(), a.columns()));
-  const Op x_op = x.columns() == 1 ? Op::none : Op::transpose;
-  const Op y_op = y.columns() == 1 ? Op::none : Op::transpose;
-  const Layout x_size = stored(x_op, matrix.stack.columns(), 1);
-  const Layout y_size = stored(y_op, matrix.stack.rows(), 1);
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto matrix = operands(op, call.read(a, "a", a.row_sizes(), a.column_sizes()));
+  const Op x_op = to_column(x);
+  const Op y_op = to_column(y);
+  const BothSizes x_size = BothSizes{sizes_of(a).under(op).columns, 1}.under(x_op);
+  const BothSizes y_size = BothSizes{sizes_of(a).under(op).rows, 1}.under(y_op);
   const auto from = operands(x_op, call.read(x, "x", x_size.rows, x_size.columns));
   const auto to = call.written(y, "y", y_size.rows, y_size.columns);
   multiply(queue, to_device_scalar(alpha), matrix, from, to_device_scalar(beta),
@@ -122,10 +130,10 @@ void gemv(const Queue& queue, Op op, Value<T> alpha, Batch<const T> a, Batch<con
 template <Scalar T>
 void trsm(const Queue& queue, Side side, Uplo uplo, Op op, Diag diag, Value<T> alpha, Batch<const T> a,
           Batch<T> b) {
-  const BatchCall call(queue, a.count());
-  const Index n = side == Side::left ? b.rows() : b.columns();
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const BatchSizes n = side == Side::left ? b.row_sizes() : b.column_sizes();
   const auto t = triangles(op, uplo, diag, call.read(a, "a", n, n));
-  const auto x = call.written(b, "b", b.rows(), b.columns());
+  const auto x = call.written(b, "b", b.row_sizes(), b.column_sizes());
   scale(queue, to_device_scalar(alpha), x);
   if (alpha == T(0)) return;
   solve_triangles(queue.stream(), side == Side::left ? t : t.transposed(),
@@ -134,43 +142,52 @@ void trsm(const Queue& queue, Side side, Uplo uplo, Op op, Diag diag, Value<T> a
 
 template <Scalar T>
 void getrf(const Queue& queue, Batch<T> a, Batch<int> pivots, View<int> info) {
-  const BatchCall call(queue, a.count());
-  const auto lu = call.written(a, "a", a.rows(), a.columns());
-  const auto numbers = call.written(pivots, "pivots", smaller(a.rows(), a.columns()), 1);
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto lu = call.written(a, "a", a.row_sizes(), a.column_sizes());
+  const auto numbers = BatchCall::for_steps_of(
+      lu, call.written(pivots, "pivots", smaller(a.rows(), a.columns()), 1), "pivots");
   factor_stack_lu(queue.stream(), lu, {numbers, 1, call.info(info)}, {});
 }
 
 template <Scalar T>
 void getrf_nopiv(const Queue& queue, Batch<T> a, View<int> info) {
-  const BatchCall call(queue, a.count());
-  const auto lu = call.written(a, "a", a.rows(), a.columns());
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto lu = call.written(a, "a", a.row_sizes(), a.column_sizes());
   factor_stack_lu(queue.stream(), lu, {{}, 1, call.info(info)}, {});
 }
 
 template <Scalar T>
+void getrf_nopiv(const Queue& queue, Batch<T> a, View<const RealOf<T>> floors, View<int> info) {
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto lu = call.written(a, "a", a.row_sizes(), a.column_sizes());
+  const auto* least = block_on(queue, floors, "floors", a.count(), 1).data;
+  factor_stack_lu(queue.stream(), lu, {{}, 1, call.info(info), least}, {});
+}
+
+template <Scalar T>
 void getrs(const Queue& queue, Op op, Batch<const T> factors, Batch<const int> pivots, Batch<T> b) {
-  const BatchCall call(queue, factors.count());
-  const Index n = factors.rows();
+  const BatchCall call(queue, factors.count(), Mixed::allowed);
+  const BatchSizes n = factors.row_sizes();
   const auto lu = call.read(factors, "factors", n, n);
-  const auto numbers = call.read(pivots, "pivots", n, 1);
-  solve_stack_lu(queue.stream(), op, lu, numbers, call.written(b, "b", n, b.columns()));
+  const auto numbers = BatchCall::for_steps_of(lu, call.read(pivots, "pivots", n.most(), 1), "pivots");
+  solve_stack_lu(queue.stream(), op, lu, numbers, call.written(b, "b", n, b.column_sizes()));
 }
 
 template <Scalar T>
 void gesv(const Queue& queue, Batch<T> a, Batch<int> pivots, Batch<T> b, View<int> info) {
-  const BatchCall call(queue, a.count());
-  const Index n = a.rows();
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const BatchSizes n = a.row_sizes();
   const auto lu = call.written(a, "a", n, n);
-  const auto numbers = call.written(pivots, "pivots", n, 1);
-  const auto x = call.written(b, "b", n, b.columns());
+  const auto numbers = BatchCall::for_steps_of(lu, call.written(pivots, "pivots", n.most(), 1), "pivots");
+  const auto x = call.written(b, "b", n, b.column_sizes());
   factor_stack_lu(queue.stream(), lu, {numbers, 1, call.info(info)}, x);
 }
 
 template <Scalar T>
 void gesv_nopiv(const Queue& queue, Batch<T> a, Batch<T> b, View<int> info) {
-  const BatchCall call(queue, a.count());
-  const auto lu = call.written(a, "a", a.rows(), a.rows());
-  const auto x = call.written(b, "b", a.rows(), b.columns());
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto lu = call.written(a, "a", a.row_sizes(), a.row_sizes());
+  const auto x = call.written(b, "b", a.row_sizes(), b.column_sizes());
   factor_stack_lu(queue.stream(), lu, {{}, 1, call.info(info)}, x);
 }
 
@@ -194,24 +211,73 @@ void getri(const Queue& queue, Batch<const T> factors, Batch<const int> pivots, 
 
 template <Scalar T>
 void potrf(const Queue& queue, Uplo uplo, Batch<T> a, View<int> info) {
-  const BatchCall call(queue, a.count());
-  const auto factor = call.written(a, "a", a.rows(), a.rows());
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto factor = call.written(a, "a", a.row_sizes(), a.row_sizes());
   factor_cholesky(queue, uplo, factor, call.info(info), {});
 }
 
 template <Scalar T>
 void potrs(const Queue& queue, Uplo uplo, Batch<const T> factor, Batch<T> b) {
-  const BatchCall call(queue, factor.count());
-  const auto l = call.read(factor, "factor", factor.rows(), factor.rows());
-  solve_cholesky(queue.stream(), uplo, l, call.written(b, "b", factor.rows(), b.columns()));
+  const BatchCall call(queue, factor.count(), Mixed::allowed);
+  const auto l = call.read(factor, "factor", factor.row_sizes(), factor.row_sizes());
+  solve_cholesky(queue.stream(), uplo, l, call.written(b, "b", factor.row_sizes(), b.column_sizes()));
 }
 
 template <Scalar T>
 void posv(const Queue& queue, Uplo uplo, Batch<T> a, Batch<T> b, View<int> info) {
-  const BatchCall call(queue, a.count());
-  const auto factor = call.written(a, "a", a.rows(), a.rows());
-  const auto x = call.written(b, "b", a.rows(), b.columns());
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto factor = call.written(a, "a", a.row_sizes(), a.row_sizes());
+  const auto x = call.written(b, "b", a.row_sizes(), b.column_sizes());
   factor_cholesky(queue, uplo, factor, call.info(info), x);
+}
+
+template <Scalar T>
+void geqrf(const Queue& queue, Batch<T> a, Batch<T> tau) {
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto qr = call.written(a, "a", a.row_sizes(), a.column_sizes());
+  const auto scalars =
+      BatchCall::for_steps_of(qr, call.written(tau, "tau", smaller(a.rows(), a.columns()), 1), "tau");
+  if (!qr.empty())
+    batch_kernels<BatchQr<DeviceScalar<T>>>(queue.stream()).factor(queue.stream(), qr, scalars);
+}
+
+template <Scalar T>
+void unmqr(const Queue& queue, Side side, Op op, Batch<const T> a, Batch<const T> tau, Batch<T> c) {
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const bool adjoined = is_adjoint<T>(op);
+  const auto reflectors = call.read(a, "a", a.row_sizes(), a.column_sizes());
+  const Index most = smaller(a.rows(), a.columns());
+  require(tau.rows() <= most, "tau has {} rows, and a holds at most {} reflectors", tau.rows(), most);
+  const auto scalars = BatchCall::for_steps_of(reflectors, call.read(tau, "tau", tau.row_sizes(), 1), "tau");
+  const auto target = side == Side::left ? call.written(c, "c", a.row_sizes(), c.column_sizes())
+                                         : call.written(c, "c", c.row_sizes(), a.row_sizes());
+  if (!target.empty() && !scalars.empty())
+    batch_kernels<BatchQr<DeviceScalar<T>>>(queue.stream())
+        .apply(queue.stream(), {reflectors, scalars, side, adjoined}, target);
+}
+
+// X is R⁻¹ times the top of Qᴴ B (Golub, 1965).
+template <Scalar T>
+void gels(const Queue& queue, Batch<T> a, Batch<T> tau, Batch<T> b, View<int> info) {
+  const BatchCall call(queue, a.count(), Mixed::allowed);
+  const auto qr = call.written(a, "a", a.row_sizes(), a.column_sizes());
+  const auto sides = call.written(b, "b", a.row_sizes(), b.column_sizes());
+  const auto wide = first_to_fail(a.row_sizes(), a.column_sizes(), a.count(), std::greater_equal());
+  require(!wide && a.rows() >= a.columns(), "matrix {} of a is wide, and must be tall or square",
+          wide.value_or(0));
+  int* zeros = call.info(info);
+  geqrf(queue, a, tau);
+  if (qr.empty()) return;
+  Stream& stream = queue.stream();
+  elementwise<DeviceScalar<T>>(queue).find_zero(stream, qr, zeros);
+  if (sides.empty()) return;
+  unmqr<T>(queue, Side::left, Op::adjoint, a, tau, b);
+  const Range top{0, a.columns()};
+  auto x = sides.rows_in(top);
+  x.sizes.also_rows = qr.sizes.columns;
+  solve_triangles(stream, triangles<DeviceScalar<T>>(Op::none, Uplo::upper, Diag::non_unit, qr.rows_in(top)),
+                  x);
+  elementwise<DeviceScalar<T>>(queue).spoil(stream, zeros, sides);
 }
 
 #define FELSIC_INSTANTIATE(T)                                                               \
@@ -226,6 +292,10 @@ void posv(const Queue& queue, Uplo uplo, Batch<T> a, Batch<T> b, View<int> info)
   template void gesv(const Queue&, Batch<T>, Batch<int>, Batch<T>, View<int>);              \
   template void gesv_nopiv(const Queue&, Batch<T>, Batch<T>, View<int>);                    \
   template void getri(const Queue&, Batch<const T>, Batch<const int>, Batch<T>, View<int>); \
+  template void getrf_nopiv(const Queue&, Batch<T>, View<const RealOf<T>>, View<int>);      \
+  template void geqrf(const Queue&, Batch<T>, Batch<T>);                                    \
+  template void unmqr(const Queue&, Side, Op, Batch<const T>, Batch<const T>, Batch<T>);    \
+  template void gels(const Queue&, Batch<T>, Batch<T>, Batch<T>, View<int>);                \
   template void potrf(const Queue&, Uplo, Batch<T>, View<int>);                             \
   template void potrs(const Queue&, Uplo, Batch<const T>, Batch<T>);                        \
   template void posv(const Queue&, Uplo, Batch<T>, Batch<T>, View<int>);

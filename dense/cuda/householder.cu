@@ -6,6 +6,7 @@
 // formed before x is normalized, so one all-reduce between the blocks serves each reflector.
 #include "core/cuda/shared_memory.cuh"
 #include "dense/cuda/install.hpp"
+#include "dense/reflector.hpp"
 
 namespace felsic::detail::gpu {
 namespace {
@@ -22,21 +23,6 @@ constexpr Real<T> second_boost = for_precision<Real<T>>(0x1p100F, 0x1p980, 0, 0)
 /// A smaller sum may have lost squares to underflow.
 template <class T>
 constexpr Real<T> least_sum = for_precision<Real<T>>(0x1p-104F, 0x1p-1000, 0, 0);
-
-/// H = I - τ v vᴴ with v = (1, scale x) and Hᴴ (α, x) = (β, 0), as in LAPACK's larfg. `squares` is ‖x‖².
-template <class T>
-struct Reflector {
-  T tau = 0;
-  T scale = 0;
-  Real<T> beta;
-
-  __device__ Reflector(T alpha, Real<T> squares) : beta(real_part(alpha)) {
-    if (squares == 0 && imaginary_part(alpha) == 0) return;
-    beta = -std::copysign(std::sqrt(squares + squared_modulus(alpha)), real_part(alpha));
-    tau = (T(beta) - alpha) / beta;
-    scale = reciprocal(alpha - T(beta));
-  }
-};
 
 /// What a warp needs to apply the reflector of the column x to its own column a.
 template <class T>

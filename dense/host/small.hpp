@@ -5,6 +5,7 @@
 
 #include "core/host/host_loops.hpp"
 #include "dense/operands.hpp"
+#include "dense/static_pivoting.hpp"
 
 namespace felsic::detail::host {
 
@@ -15,9 +16,10 @@ FELSIC_INLINE void subtract_multiple(Index count, const T* __restrict x, T facto
 }
 
 /// Unblocked right-looking LU of a tall block that is stored by columns, with partial pivoting unless
-/// `pivots.numbers` is null.
+/// `pivots.numbers` is null. Pivots below a positive `floor` are raised to it, and counted in LAPACK's
+/// `info`.
 template <class T>
-FELSIC_VECTORIZED void factor_small_lu(Block<T> a, Pivots pivots) {
+FELSIC_VECTORIZED void factor_small_lu(Block<T> a, Pivots pivots, Real<T> floor = 0) {
   for (Index k = 0; k < a.columns; ++k) {
     T* column = &a(0, k);
     if (pivots.numbers != nullptr) {
@@ -26,6 +28,7 @@ FELSIC_VECTORIZED void factor_small_lu(Block<T> a, Pivots pivots) {
       pivots.numbers[k] = static_cast<int>(pivots.first_number + best);
       for (Index j = 0; j < a.columns; ++j) std::swap(a(k, j), a(best, j));
     }
+    if (raise_to_floor(column[k], floor)) ++*pivots.first_zero;
     if (column[k] == T(0) && *pivots.first_zero == 0)
       *pivots.first_zero = static_cast<int>(pivots.first_number + k);
     const Divider<T> divided(column[k]);

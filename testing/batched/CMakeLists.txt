@@ -1,1 +1,1 @@
-felsic_add_test(batched blas_test.cpp checked_test.cpp guards_test.cpp solvers_test.cpp)
+felsic_add_test(batched blas_test.cpp checked_test.cpp guards_test.cpp mixed_test.cpp solvers_test.cpp)

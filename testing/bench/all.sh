@@ -41,6 +41,7 @@ others() {
   measure copy copy
   measure copy-complex copy --type z
   measure batched batched-gesv -n 3,8,16,17,32,33,64,100,128,256
+  measure batched-mixed batched-mixed -n 128
   measure batched-solve batched-solve -n 8,16,17,32,33,48,64,100,128,256 --runs 11
   measure batched-geadd batched-geadd
   measure cg cg -n 100,215,256 --runs 1

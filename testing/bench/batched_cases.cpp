@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <random>
 
 #include "core/text.hpp"
 #include "felsic/batched.hpp"
@@ -30,9 +31,11 @@ struct Tiles {
   [[nodiscard]] View<double> of(View<double> all, Index k) const {
     return all.block(0, k * columns, all.rows(), columns);
   }
-  [[nodiscard]] Batch<double> batch() const {
-    return {list.data(), work.rows(), columns, work.ld(), list.rows(), work.memory_location()};
+  /// The leading blocks.
+  [[nodiscard]] Batch<double> batch(const BatchSizes& own_rows, const BatchSizes& own_columns) const {
+    return {list.data(), own_rows, own_columns, work.ld(), list.rows(), work.memory_location()};
   }
+  [[nodiscard]] Batch<double> batch() const { return batch(work.rows(), columns); }
 
   Index columns;
   Matrix<double> original;
@@ -49,34 +52,47 @@ Timing time_queued(const Settings& settings, const Queue& queue, const std::func
   });
 }
 
-/// LAPACK's test, of every system.
-std::string residual_test(const Tiles& a, const Tiles& b) {
+/// LAPACK's test, of every system. System k is the leading block of order `orders[k]`.
+std::string residual_test(const Tiles& a, const Tiles& b, const std::vector<int>& orders) {
   const Matrix<double> x = b.work.to(Device::cpu());
   Index passed = 0;
   double worst = 0;
   for (Index k = 0; k < a.list.rows(); ++k) {
-    const double ratio = test::solve_ratio<double>(a.of(a.original, k), b.of(x, k), b.of(b.original, k));
+    const Index n = orders[k];
+    const auto top = [&](View<double> all) { return b.of(all, k).block(0, 0, n, b.columns); };
+    const double ratio =
+        test::solve_ratio<double>(a.of(a.original, k).block(0, 0, n, n), top(x), top(b.original));
     passed += ratio < test::ratio_threshold ? 1 : 0;
     worst = std::max(worst, ratio);
   }
   return detail::text("{} of {} pass the residual test, worst ratio {:.1f}", passed, a.list.rows(), worst);
 }
 
-}  // namespace
-
-Index batch_count(const Settings& settings, Index n) {
-  if (settings.count > 0) return settings.count;
-  return n < 64 ? 100'000 : n <= 128 ? 10'000 : 2000;
+/// Makes each tile the identity beyond its leading block, as a caller of cuBLAS would pad it.
+void pad(Tiles& a, const std::vector<int>& orders) {
+  for (Index k = 0; k < std::ssize(orders); ++k) {
+    const View<double> tile = a.of(a.original, k);
+    for (Index j = 0; j < tile.columns(); ++j) {
+      for (Index i = j < orders[k] ? orders[k] : 0; i < tile.rows(); ++i) tile(i, j) = i == j ? 1 : 0;
+    }
+  }
+  a.kept = a.original.to(a.kept.memory_location());
 }
 
-Comparison compare_batched_gesv(const Settings& settings, Index n) {
+/// The orders are uniform from `least` to n.
+Comparison compare_gesv(const Settings& settings, Index least, Index n) {
   const Index count = batch_count(settings, n);
   const Queue queue(settings.device);
-  const Tiles a(settings, n, n, count, 0);
+  std::mt19937_64 random(settings.seed);
+  std::vector<int> orders(count);
+  for (int& order : orders) order = static_cast<int>(least + random() % (n - least + 1));
+  Tiles a(settings, n, n, count, 0);
+  if (least < n) pad(a, orders);
   const Tiles b(settings, n, settings.rhs, count, 1);
   const Matrix<int> pivots(n, count, settings.device);
   const Vector<int> info(count, settings.device);
-  Comparison comparison{.problem = detail::text("{} systems", count),
+  Comparison comparison{.problem = detail::text("{} systems", count) +
+                                   (least < n ? detail::text(" of orders from {}", least) : ""),
                         .input_bytes = a.work.size() * sizeof(double)};
   const auto restore = [&] {
     copy(queue, a.kept, a.work);
@@ -88,7 +104,7 @@ Comparison compare_batched_gesv(const Settings& settings, Index n) {
                                   .baseline = baseline,
                                   .time = time,
                                   .precision = "double",
-                                  .remark = settings.check ? residual_test(a, b) : ""});
+                                  .remark = settings.check ? residual_test(a, b, orders) : ""});
   };
   if constexpr (has_cusolver) {
     if (settings.peer && settings.device.is_gpu()) {
@@ -98,13 +114,31 @@ Comparison compare_batched_gesv(const Settings& settings, Index n) {
   }
   if (settings.peer && !settings.device.is_gpu()) {
     add("OpenBLAS gesv in a loop", true, [&] {
-      for (Index k = 0; k < count; ++k)
-        info[k] = test::lapack::gesv(a.of(a.work, k), pivots.block(0, k, n, 1), b.of(b.work, k));
+      for (Index k = 0; k < count; ++k) {
+        const Index own = orders[k];
+        info[k] = test::lapack::gesv(a.of(a.work, k).block(0, 0, own, own), pivots.block(0, k, own, 1),
+                                     b.of(b.work, k).block(0, 0, own, settings.rhs));
+      }
     });
   }
   const Batch<int> numbers(pivots.block(0, 0, n, 1), n, count);
-  add("Felsic", false, [&] { batched::gesv(queue, a.batch(), numbers, b.batch(), info); });
+  const BatchSizes sizes = least < n ? BatchSizes(orders, settings.device) : n;
+  add("Felsic", false,
+      [&] { batched::gesv(queue, a.batch(sizes, sizes), numbers, b.batch(sizes, settings.rhs), info); });
   return comparison;
+}
+
+}  // namespace
+
+Index batch_count(const Settings& settings, Index n) {
+  if (settings.count > 0) return settings.count;
+  return n < 64 ? 100'000 : n <= 128 ? 10'000 : 2000;
+}
+
+Comparison compare_batched_gesv(const Settings& settings, Index n) { return compare_gesv(settings, n, n); }
+
+Comparison compare_mixed_gesv(const Settings& settings, Index n) {
+  return compare_gesv(settings, std::max<Index>(n / 16, 1), n);
 }
 
 Comparison compare_batched_geadd(const Settings& settings, Index n) {

@@ -17,6 +17,7 @@ Comparison compare_potrf(const Settings& settings, Index n);
 Comparison compare_geqrf(const Settings& settings, Index n);
 Comparison compare_copy(const Settings& settings, Index n);
 Comparison compare_batched_gesv(const Settings& settings, Index n);
+Comparison compare_mixed_gesv(const Settings& settings, Index n);
 Comparison compare_batched_solve(const Settings& settings, Index n);
 Comparison compare_batched_geadd(const Settings& settings, Index n);
 Comparison compare_cg(const Settings& settings, Index side);
@@ -60,6 +61,10 @@ inline constexpr std::array cases{
     Case{.name = "batched-gesv",
          .summary = "many FP64 systems, each of which is checked",
          .compare = compare_batched_gesv,
+         .family = Family::batched},
+    Case{.name = "batched-mixed",
+         .summary = "likewise of orders from n / 16 to n, which cuBLAS gets padded to n",
+         .compare = compare_mixed_gesv,
          .family = Family::batched},
     Case{.name = "batched-solve",
          .summary = "many systems that are scaled, refined and judged, beside Felsic's plain gesv",

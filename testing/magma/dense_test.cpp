@@ -18,6 +18,16 @@ std::array<int, 3> fetched_counts(const int* on_device, magma_queue_t queue) {
   return counts;
 }
 
+constexpr int part = 4;
+
+/// The orders, the right-hand sides and the leading dimensions of a batch of mixed sizes, in tiles of `order`
+/// rows.
+std::array<Packed<int>, 3> mixed_sizes() {
+  const Device device = magma::current_device();
+  return {Packed<int>(Vector<int>{0, order, part}, device), Packed<int>(Vector<int>{1, 1, 2}, device),
+          Packed<int>(Vector<int>{order, order, order}, device)};
+}
+
 /// Copies of one matrix, side by side, that pass for MAGMA's array of pointers.
 template <class Theirs>
 struct Repeated {
@@ -58,6 +68,8 @@ FELSIC_ON_EVERY_DEVICE(Magma);
 #define FELSIC_EACH "testing/magma/each/blas.hpp"
 #include "felsic_magma/each_precision.h"
 #define FELSIC_EACH "testing/magma/each/batched.hpp"
+#include "felsic_magma/each_precision.h"
+#define FELSIC_EACH "testing/magma/each/vbatched.hpp"
 #include "felsic_magma/each_precision.h"
 // NOLINTEND(readability-duplicate-include)
 

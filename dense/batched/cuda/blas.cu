@@ -1,4 +1,5 @@
 #include "dense/batched/cuda/install.hpp"
+#include "dense/batched/cuda/mixed_products.cuh"
 #include "dense/batched/cuda/team.cuh"
 #include "dense/cuda/cublas.hpp"
 
@@ -14,7 +15,9 @@ __global__ void __launch_bounds__(threads) solve_columns(Triangles<T> t, Stack<T
   const Index own = (Index{blockIdx.x} * threads + threadIdx.x) / Lanes;
   const Index column = smaller(own, b.count * b.columns() - 1);
   const Index k = column / b.columns();
-  substitute<Lanes>(t[k], b[k].column(column - k * b.columns()), column == own);
+  const Block<T> x = b.fitted(k);
+  const Index j = column - k * b.columns();
+  if (x.rows > 0 && j < x.columns) substitute<Lanes>(t.of_order(k, x.rows), x.column(j), column == own);
 }
 
 /// Writes the arrays of pointers to A, B and C that cuBLAS's batched routines take, with a thread for each
@@ -33,6 +36,8 @@ __global__ void __launch_bounds__(threads)
 template <class T>
 struct CudaBatchBlas final : BatchBlas<T> {
   void gemm(Stream& stream, T alpha, Operands<T> a, Operands<T> b, T beta, Stack<T> c) const override {
+    if (a.stack.is_mixed() || b.stack.is_mixed() || c.is_mixed())
+      return mixed_products::multiply(stream, alpha, a, b, beta, c);
     const bool by_gemv = suits_gemv(a.shape(), b.shape());
     if (!by_gemv && c.shape.by_rows())
       return gemm(stream, alpha, b.transposed(), a.transposed(), beta, c.transposed());
@@ -61,7 +66,7 @@ struct CudaBatchBlas final : BatchBlas<T> {
   }
 
   void solve(Stream& stream, Triangles<T> t, Stack<T> b) const override {
-    with_team_for(b.rows(), [&]<int Lanes>(Team<Lanes>) {
+    with_team_for(rows_for_team(b), [&]<int Lanes>(Team<Lanes>) {
       launch(stream, {divide_up(b.count * b.columns() * Lanes, threads), threads}, solve_columns<T, Lanes>, t,
              b);
     });

@@ -48,7 +48,8 @@ __global__ void __launch_bounds__(most_threads)
   T* diagonal = &tiles[Threads::place_in_block() * tile_size];
   const Index number = smaller(Threads::number(), matrices.count - 1);
   const bool has_matrix = number == Threads::number();
-  const Block<T> a = matrices[number];
+  const Block<T> a = matrices.fitted(number);
+  if (a.empty()) return;
   const int n = static_cast<int>(a.rows);
   const int rank = Threads::rank();
   int failed = 0;
@@ -84,7 +85,7 @@ __global__ void __launch_bounds__(most_threads)
   if (has_matrix && rank == 0) info[number] = failed;
 
   if (right_sides.columns() == 0) return;
-  const Block<T> b = right_sides[number];
+  const Block<T> b = right_sides.fitted(number);
   // After a failed factorization, one NaN in each column is enough: substitution spreads it to all of X.
   for (Index j = rank; has_matrix && failed != 0 && j < b.columns; j += Threads::size())
     b(0, j) = not_a_number<T>();
@@ -96,7 +97,7 @@ struct CudaBatchCholesky final : BatchCholesky<T> {
   void factor(Stream& stream, Stack<T> a, int* info, Stack<T> b) const override {
     // Half as many threads as rows, since later panels are shorter.
     const Index threads = smaller<Index>(divide_up(a.rows(), 2), most_threads);
-    with_team_for(a.rows(), [&]<int Lanes>(Team<Lanes> team) {
+    with_team_for(b.is_mixed() ? rows_for_team(b) : rows_for_team(a), [&]<int Lanes>(Team<Lanes> team) {
       launch(stream, team.grid(a.count, threads), factor_in_registers<T, Lanes>, a, info, b);
     });
   }

@@ -8,6 +8,7 @@ extern "C" __attribute__((visibility("default"))) const void* felsic_batch_kerne
     BatchKernels table;
     gpu::install_batch_lu(table);
     gpu::install_batch_cholesky(table);
+    gpu::install_batch_qr(table);
     gpu::install_batch_blas(table);
     install_in_each_precision<BatchElementwiseOver, CudaLoops>(table);
     install_in_each_precision<BatchRoundingOver, CudaLoops>(table);

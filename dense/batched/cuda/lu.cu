@@ -6,49 +6,85 @@
 namespace felsic::detail::gpu {
 namespace batch_lu {
 
-template <class T, int Lanes>
-__global__ void __launch_bounds__(Team<Lanes>::is_block ? panel_threads : Team<Lanes>::shared_block)
-    factor_in_registers(Stack<T> matrices, StackPivots all_pivots, Stack<T> right_sides) {
+/// Whether `factor_in_warp` can take a matrix.
+FELSIC_INLINE bool fits_warp(Index rows, Index columns) { return larger(rows, columns) <= warp_size; }
+
+template <class Own>
+__device__ void record_pivots(const Own& row, Index steps, const Pivots& pivots) {
+  const int rank = Own::Threads::rank();
+  const int first_number = static_cast<int>(pivots.first_number);
+  if (rank < steps && pivots.numbers != nullptr) pivots.numbers[rank] = first_number + row.swapped_with;
+  if (row.was_raised) atomicAdd(pivots.first_zero, 1);
+  if (rank == 0 && row.first_zero >= 0 && *pivots.first_zero == 0)
+    *pivots.first_zero = first_number + row.first_zero;
+}
+
+template <class T, int Lanes, int Width>
+__global__ void __launch_bounds__(Team<Lanes>::is_block ? warp_size : Team<Lanes>::shared_block)
+    factor_in_warp(Stack<T> matrices, StackPivots all_pivots, Stack<T> right_sides) {
   using Threads = Team<Lanes>;
-  using Own = Row<T, Lanes>;
-  __shared__ SharedArray<typename Own::Message, 2 * Own::candidates_in_round> candidate_rows;
   const Index k = smaller(Threads::number(), matrices.count - 1);
-  const bool has_matrix = k == Threads::number();
-  Block<T> a = matrices[k];
+  Block<T> a = Threads::is_block ? matrices.fitted(k) : matrices[k];
+  if (a.empty() || !fits_warp(a.rows, a.columns)) return;
   a.row_step = 1;
   const Pivots pivots = all_pivots[k];
-  const int rank = Threads::rank();
-  const bool present = has_matrix && rank < a.rows;
-  Own row(a, present, &candidate_rows[0]);
+  const bool present = k == Threads::number() && Threads::rank() < a.rows;
+  RowInWarp<T, Lanes, Width> row(a, present);
+  row.floor = all_pivots.floor_of<T>(k);
+  row.load(0);
+  row.factor(pivots.numbers != nullptr);
+  row.store(row.position(), 0);
+  if (present) record_pivots(row, a.columns, pivots);
+
+  if (right_sides.columns() == 0) return;
+  const Block<T> b = Threads::is_block ? right_sides.fitted(k) : right_sides[k];
+#pragma unroll 1
+  for (Index j = 0; j < b.columns; ++j) {
+    const T x = row.solve(present && row.first_zero < 0 ? b(Threads::rank(), j) : not_a_number<T>());
+    __syncwarp();
+    if (present) b(row.position(), j) = x;
+  }
+}
+
+/// Takes the matrices that have more than `fewest_rows`, and a thread for each row.
+template <class T>
+__global__ void __launch_bounds__(panel_threads)
+    factor_in_block(Stack<T> matrices, StackPivots all_pivots, Stack<T> right_sides, Index fewest_rows) {
+  using Own = RowInBlock<T>;
+  const Index k = blockIdx.x;
+  Block<T> a = matrices.fitted(k);
+  if (a.empty() || a.rows <= fewest_rows || a.rows > blockDim.x || fits_warp(a.rows, a.columns)) return;
+  a.row_step = 1;
+  const Pivots pivots = all_pivots[k];
+  const int rank = Own::Threads::rank();
+  const bool present = rank < a.rows;
+  Own row(a, present);
+  row.floor = all_pivots.floor_of<T>(k);
 
   int first = 0;
   for (;; first += Own::width) {
     row.load(first);
     if (first > 0) row.apply_earlier_panels(first);
     row.factor_panel(first, pivots.numbers != nullptr);
-    if (!Threads::is_block || first + Own::width >= a.columns) break;
+    if (first + Own::width >= a.columns) break;
     row.store(rank, first);
   }
   // Move each row to its final position, from the last panel back to the first.
   for (; first >= 0; first -= Own::width) {
-    Threads::sync();
+    __syncthreads();
     row.store(row.position(), first);
     if (first > 0) row.load(first - Own::width);
   }
-  const int first_number = static_cast<int>(pivots.first_number);
-  if (present && rank < a.columns && pivots.numbers != nullptr)
-    pivots.numbers[rank] = first_number + row.swapped_with;
-  if (present && rank == 0 && row.first_zero >= 0 && *pivots.first_zero == 0)
-    *pivots.first_zero = first_number + row.first_zero;
+  if (present) record_pivots(row, a.columns, pivots);
 
   if (right_sides.columns() == 0) return;
-  const Block<T> b = right_sides[k];
+  const Block<T> b = right_sides.fitted(k);
   for (Index j = 0; j < b.columns; ++j) {
     const T value = present && row.first_zero < 0 ? b(rank, j) : not_a_number<T>();
-    Threads::sync();
+    __syncthreads();
     if (present) b(row.position(), j) = value;
   }
-  substitute_twice<Lanes>([&](bool second) { return lu_triangle(a, second); }, b, has_matrix);
+  substitute_twice<warp_size>([&](bool second) { return lu_triangle(a, second); }, b, true);
 }
 
 /// Unblocked right-looking LU, for narrow panels with more rows than a block has threads. One thread block
@@ -56,10 +92,12 @@ __global__ void __launch_bounds__(Team<Lanes>::is_block ? panel_threads : Team<L
 template <class T>
 __global__ void __launch_bounds__(panel_threads) factor_in_memory(Stack<T> matrices, StackPivots all_pivots) {
   __shared__ SharedArray<PivotCandidate<T>, panel_warps> candidates;
-  const Block<T> a = matrices[blockIdx.x];
+  const Block<T> a = matrices.fitted(blockIdx.x);
   const Pivots pivots = all_pivots[blockIdx.x];
   const int t = static_cast<int>(threadIdx.x);
-  for (int step = 0; step < a.columns; ++step) {
+  for (int step = 0; step < smaller(a.rows, a.columns); ++step) {
+    // This thread is also the only one to read the pivot before the next barrier.
+    if (t == 0 && raise_to_floor(a(step, step), all_pivots.floor_of<T>(blockIdx.x))) ++*pivots.first_zero;
     PivotCandidate<T> candidate;
     for (Index i = step + t; i < (pivots.numbers != nullptr ? a.rows : step + 1); i += panel_threads) {
       const PivotCandidate<T> own = candidate_of(a(i, step), static_cast<int>(i));
@@ -94,9 +132,36 @@ struct CudaBatchLu final : BatchLu<T> {
   void factor(Stream& stream, Stack<T> a, StackPivots pivots, Stack<T> b) const override {
     if (a.rows() > tallest_whole())
       return launch(stream, {a.count, panel_threads}, factor_in_memory<T>, a, pivots);
-    with_team_for(a.rows(), [&]<int Lanes>(Team<Lanes> team) {
-      launch(stream, team.grid(a.count, a.rows()), factor_in_registers<T, Lanes>, a, pivots, b);
-    });
+    if (a.is_mixed() || fits_warp(a.rows(), a.columns())) factor_small(stream, a, pivots, b);
+    if (fits_warp(a.rows(), a.columns())) return;
+    const Index most = round_up(a.rows(), warp_size);
+    if (!a.is_mixed())
+      return launch(stream, {a.count, static_cast<unsigned>(most)}, factor_in_block<T>, a, pivots, b,
+                    Index{0});
+    // A mixed stack gets a launch for each class of sizes, so that a small matrix does not hold the registers
+    // of the greatest. A block leaves at once if its matrix is of another class.
+    Index fewest = 0;
+    for (const Index threads : {64, 96, 128, 192, 256, 384, panel_threads}) {
+      if (fewest >= most) break;
+      launch(stream, {a.count, static_cast<unsigned>(smaller(threads, most))}, factor_in_block<T>, a, pivots,
+             b, fewest);
+      fewest = threads;
+    }
+  }
+
+ private:
+  static void factor_small(Stream& stream, Stack<T> a, StackPivots pivots, Stack<T> b) {
+    const auto by = [&]<int Lanes, int Width> {
+      launch(stream, Team<Lanes>::grid(a.count, Lanes), factor_in_warp<T, Lanes, Width>, a, pivots, b);
+    };
+    const Index rows = b.is_mixed() ? rows_for_team(b) : rows_for_team(a);
+    if (rows <= 4) return by.template operator()<4, 4>();
+    if (rows <= 8) return by.template operator()<8, 8>();
+    if (rows <= 16) return by.template operator()<16, 16>();
+    // Columns beyond the matrix cost as much as its own, so there is a width for every eight.
+    if (a.columns() <= 16) return by.template operator()<warp_size, 16>();
+    if (a.columns() <= 24) return by.template operator()<warp_size, 24>();
+    by.template operator()<warp_size, warp_size>();
   }
 };
 

@@ -36,6 +36,12 @@ struct Team {
   }
 };
 
+/// Teams that share a warp stay in step, so each matrix of a mixed stack needs a warp to itself.
+template <class T>
+Index rows_for_team(const Stack<T>& a) {
+  return a.is_mixed() ? larger<Index>(a.rows(), warp_size) : a.rows();
+}
+
 /// Calls `work(Team<Lanes>{})` with the smallest team that has a thread for each row.
 template <class Work>
 void with_team_for(Index rows, const Work& work) {

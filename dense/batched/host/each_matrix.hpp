@@ -21,9 +21,9 @@ inline void share_out_matrices(Index count, Index cost, const std::function<void
 
 /// `cpu` must run its kernels at once.
 template <class T>
-void factor_one_lu(Stream& cpu, Block<T> a, Pivots pivots) {
+void factor_one_lu(Stream& cpu, Block<T> a, Pivots pivots, Real<T> floor = 0) {
   if (a.columns <= small_order || pivots.numbers == nullptr)
-    factor_small_lu(a, pivots);
+    factor_small_lu(a, pivots, floor);
   else
     kernels<Pivoting<T>>(cpu).factor_panel(cpu, a, {0, a.columns}, pivots);
 }

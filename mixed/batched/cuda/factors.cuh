@@ -20,34 +20,32 @@ struct FactoredRow {
   bool has_zero_pivot = false;
 };
 
-template <class Row>
-__device__ typename Row::Message* candidate_rows() {
-  __shared__ SharedArray<typename Row::Message, 2 * Row::candidates_in_round> rows;
-  return &rows[0];
-}
-
 /// Scales and factors A. With `Panels`, A may be wider than one, and each is stored in the row's own matrix.
-template <bool Panels, class T, int Lanes, int Width, class Stored>
-__device__ __forceinline__ FactoredRow<T> factor_scaled(batch_lu::Row<T, Lanes, Width>& row,
-                                                        Block<const Stored> a) {
-  const int last = Panels ? static_cast<int>(a.columns - 1) / Width * Width : 0;
+template <bool Panels, class T, class Row, class Stored>
+__device__ __forceinline__ FactoredRow<T> factor_scaled(Row& row, Block<const Stored> a) {
+  constexpr int width = Row::width;
+  const int last = Panels ? static_cast<int>(a.columns - 1) / width * width : 0;
   a.row_step = 1;
   // Backwards, so that the first panel is left in registers, or in the cache.
   int exponent = std::numeric_limits<int>::min();
-  for (int first = last; first >= 0; first -= Width) {
+  for (int first = last; first >= 0; first -= width) {
     row.load(a, first);
 #pragma unroll
     for (const T value : row.values()) exponent = larger(exponent, exponent_of(value));
   }
   FactoredRow<T> result{.scale = checked::row_scale<Real<T>>(exponent)};
-  for (int first = 0; first <= last; first += Width) {
+  for (int first = 0; first <= last; first += width) {
     // Reloading the first panel too keeps the registers free between panels, where the compiler would spill.
     if constexpr (Panels) row.load(a, first);
 #pragma unroll
     for (T& value : row.values()) value = value * result.scale;
-    if (first > 0) row.apply_earlier_panels(first);
-    row.factor_panel(first, true);
-    if constexpr (Panels) row.store(Team<Lanes>::rank(), first);
+    if constexpr (Panels) {
+      if (first > 0) row.apply_earlier_panels(first);
+      row.factor_panel(first, true);
+      row.store(Row::Threads::rank(), first);
+    } else {
+      row.factor(true);
+    }
   }
   result.position = row.position();
   result.has_zero_pivot = row.first_zero >= 0;
@@ -62,23 +60,14 @@ class FactorsInRegisters {
   static constexpr bool has_workspace = false;
 
   __device__ FactorsInRegisters(T* /*workspace*/, int order, bool present)
-      : order_(order), row_({nullptr, order, order}, present, candidate_rows<Row>()) {}
+      : order_(order), row_({nullptr, order, order}, present) {}
 
   template <class Stored>
   __device__ __forceinline__ FactoredRow<T> factor(const Block<const Stored>& a) {
-    return factor_scaled<false>(row_, a);
+    return factor_scaled<false, T>(row_, a);
   }
 
-  /// Every element is read and one is selected, since a computed index would put the row in local memory.
-  [[nodiscard]] __device__ __forceinline__ T pivot() {
-    T found = 0;
-#pragma unroll
-    for (int j = 0; j < Row::width; ++j) {
-      const T value = row_.values()[j];
-      found = j == row_.position() ? value : found;
-    }
-    return found;
-  }
+  [[nodiscard]] __device__ __forceinline__ T pivot() const { return row_.pivot(); }
 
   template <bool Forwards, class Step>
   __device__ __forceinline__ void sweep(const Step& step) {
@@ -90,7 +79,7 @@ class FactorsInRegisters {
   }
 
  private:
-  using Row = batch_lu::Row<T, Lanes, Width>;
+  using Row = batch_lu::RowInWarp<T, Lanes, Width>;
 
   int order_;
   Row row_;
@@ -108,9 +97,8 @@ class FactorsInMemory {
 
   template <class Stored>
   __device__ __forceinline__ FactoredRow<T> factor(const Block<const Stored>& a) {
-    using Row = batch_lu::Row<T, warp_size>;
-    Row row({workspace_, order_, order_, 1, order_}, Threads::rank() < order_, candidate_rows<Row>());
-    const FactoredRow<T> factored = factor_scaled<true>(row, a);
+    batch_lu::RowInBlock<T> row({workspace_, order_, order_, 1, order_}, Threads::rank() < order_);
+    const FactoredRow<T> factored = factor_scaled<true, T>(row, a);
     position_ = factored.position;
     return factored;
   }
