@@ -79,6 +79,8 @@ def faults(sources: list[Path]) -> Iterator[str]:
                     yield f"{source} includes {name}, which is out of its reach"
             # The benchmark's peers are chosen by the preprocessor.
             may_use_cuda = "cuda" in source.parts or folder == "testing"
+            # So are the headers that MAGMA's programs count on.
+            may_use_cuda |= source.match("felsic_magma/toolkit.h")
             if CUDA_HEADER.search(name) and not may_use_cuda:
                 yield f"{source} includes {name}, but is not in a cuda/ folder"
             if MPI_HEADER.search(name) and not MPI_USER.search(str(source)):

@@ -5,8 +5,11 @@ add_library(felsic_magma SHARED
 add_library(felsic_magma_testing SHARED testing/harness.cpp)
 
 set(installed ${CMAKE_INSTALL_INCLUDEDIR}/felsic-magma)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/include)
+include(${PROJECT_SOURCE_DIR}/cmake/MagmaHeaders.cmake)
+felsic_generate_magma_headers(${generated})
 target_include_directories(felsic_magma PUBLIC
-  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${installed}>)
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${generated}> $<INSTALL_INTERFACE:${installed}>)
 target_include_directories(felsic_magma_testing PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/testing> $<INSTALL_INTERFACE:${installed}/testing>)
 target_compile_definitions(felsic_magma INTERFACE "$<$<COMPILE_LANGUAGE:Fortran>:magma_devptr_t=integer(kind=8)>")
@@ -24,7 +27,7 @@ foreach(name magma magma_testing)
   target_compile_options(felsic_${name} PRIVATE -Og)
   install(TARGETS felsic_${name} EXPORT Felsic)
 endforeach()
-install(DIRECTORY include/ fortran DESTINATION ${installed})
+install(DIRECTORY include/ ${generated}/ fortran DESTINATION ${installed})
 
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE cuda/services.cpp)

@@ -20,6 +20,10 @@ if(FELSIC_HAS_FORTRAN)
                                  $<$<BOOL:${FELSIC_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>)
 endif()
 
+if(FELSIC_HAS_CUDA)
+  add_test(NAME magma-cuda-headers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_headers.sh ${installed})
+endif()
+
 add_test(NAME configure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configure.sh ${PROJECT_SOURCE_DIR})
 
 foreach(library felsic felsic_ipopt felsic_magma felsic_magma_testing felsic_mpi felsic_petsc)

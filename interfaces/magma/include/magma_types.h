@@ -8,6 +8,10 @@
 
 #include "felsic_magma/constants.h"
 #include "felsic_magma/scalars.h"
+#include "magma_config.h"
+
+/* This reads MAGMA_HAVE_CUDA, so it follows magma_config.h. */
+#include "felsic_magma/toolkit.h"
 
 #if defined(MAGMA_ILP64) || defined(MKL_ILP64)
 #error "Felsic's MAGMA interface has 32-bit integers only"
@@ -28,8 +32,7 @@ typedef magma_int_t magma_err_t;
 typedef magma_int_t magma_device_t;
 typedef double real_Double_t;
 
-/* CUDA's handles, as it declares them. Including its headers here would clash with callers that use cublas.h.
- */
+/* CUDA's handles, as it declares them, for a program that is compiled without its headers. */
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;
 typedef struct cublasContext* cublasHandle_t;
