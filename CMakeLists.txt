@@ -7,6 +7,7 @@ option(FELSIC_GPL "Use the GPL modules of SuiteSparse: UMFPACK and SuiteSparseQR
 option(FELSIC_MPI "Build the solvers over MPI, if Open MPI, ScaLAPACK and MUMPS are found" ON)
 option(FELSIC_PETSC "Build the plug-in for PETSc, if PETSc 3.18 is found" ON)
 option(FELSIC_PYTHON "Build the Python package, with the nanobind of Python_EXECUTABLE" OFF)
+option(FELSIC_MAGMA_LAYOUT "Also install libmagma, magma.pc and the headers where MAGMA has them" OFF)
 option(FELSIC_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(FELSIC_WERROR "Treat warnings as errors" OFF)
 option(FELSIC_UNITY "Compile each folder as one unit, which is quicker on few cores" OFF)

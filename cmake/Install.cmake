@@ -34,6 +34,7 @@ foreach(name felsic felsic-magma felsic-magma-testing)
   install(FILES ${generated}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
 install(FILES cmake/package/felsic-magma.flags DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+include(cmake/MagmaLayout.cmake)
 
 # An export of its own, so that a program that does not ask for it never looks for MPI.
 if(FELSIC_HAS_MPI)

@@ -24,6 +24,10 @@ if(FELSIC_HAS_CUDA)
   add_test(NAME magma-cuda-headers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_headers.sh ${installed})
 endif()
 
+add_test(NAME examples-in-magma-layout
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/magma_layout.sh ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/examples
+                 $<BOOL:${FELSIC_MAGMA_LAYOUT}> $<$<BOOL:${FELSIC_HAS_FORTRAN}>:${CMAKE_Fortran_COMPILER}>)
+
 add_test(NAME configure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configure.sh ${PROJECT_SOURCE_DIR})
 
 foreach(library felsic felsic_ipopt felsic_magma felsic_magma_testing felsic_mpi felsic_petsc)
