@@ -14,7 +14,7 @@ target_include_directories(felsic_magma_testing PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/testing> $<INSTALL_INTERFACE:${installed}/testing>)
 target_compile_definitions(felsic_magma INTERFACE "$<$<COMPILE_LANGUAGE:Fortran>:magma_devptr_t=integer(kind=8)>")
 # magma_lapack.h has callers call LAPACK themselves.
-target_link_libraries(felsic_magma PUBLIC PkgConfig::OpenBLAS)
+target_link_libraries(felsic_magma PUBLIC PkgConfig::OpenBLAS PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(felsic_magma_testing PUBLIC felsic_magma)
 
 foreach(name magma magma_testing)

@@ -1,5 +1,7 @@
 #include "interfaces/magma/context.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -21,6 +23,29 @@ struct Machine {
 
 Machine on_host(Device device, std::string reason) { return {{device}, &host_services(), std::move(reason)}; }
 
+/// Asks NVIDIA's driver itself, since the CUDA module may be absent or may not load. The driver is never
+/// closed, because it starts threads.
+bool driver_shows_a_gpu() {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+  if (driver == nullptr) return false;
+  auto* const start = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
+  auto* const count_gpus = reinterpret_cast<int (*)(int*)>(dlsym(driver, "cuDeviceGetCount"));
+  int count = 0;
+  return start != nullptr && count_gpus != nullptr && start(0) == 0 && count_gpus(&count) == 0 && count > 0;
+}
+
+/// The CPU cannot stand in for a GPU that the program has, since the program's own kernels and its pointers
+/// from cudaMalloc need that GPU.
+[[noreturn]] void refuse_gpu(const Error& cause) {
+  throw Failure(
+      MAGMA_ERR_NOT_FOUND,
+      std::string("the program has a GPU that Felsic cannot use (") + cause.what() +
+          "). Felsic needs a build with CUDA, a driver for that CUDA, and a card of compute capability 8.0 "
+          "or "
+          "later, which CUDA_VISIBLE_DEVICES can pick. If the program makes no CUDA calls of its own, "
+          "FELSIC_DEVICE=cpu runs it on the CPU");
+}
+
 Machine choose_machine() {
   const char* variable = std::getenv("FELSIC_DEVICE");
   const std::string wanted = variable != nullptr && *variable != '\0' ? variable : "auto";
@@ -32,6 +57,7 @@ Machine choose_machine() {
     const void* table = Device::gpu().backend().kernel_table("felsic_magma_services");
     return {Device::gpus(), static_cast<const Services*>(table), {}};
   } catch (const Error& error) {
+    if (driver_shows_a_gpu()) refuse_gpu(error);
     if (wanted == "auto") return on_host(Device::cpu(), error.what());
     throw Failure(MAGMA_ERR_NOT_FOUND, std::string("FELSIC_DEVICE is gpu, but ") + error.what());
   }
@@ -80,8 +106,11 @@ Device device_numbered(magma_device_t number) {
   for (const Device device : machine().devices) {
     if (std::max(device.index(), 0) == number) return device;
   }
-  // This throws, with the reason why that GPU cannot be used.
-  return Device::gpu(number);
+  try {
+    return Device::gpu(number);
+  } catch (const Error& error) {
+    refuse_gpu(error);
+  }
 }
 
 Device current_device() { return device_numbered(services().current()); }

@@ -18,7 +18,8 @@ namespace felsic::magma {
 
 class Services;
 
-/// These throw if FELSIC_DEVICE asks for what the machine lacks.
+/// These throw if FELSIC_DEVICE asks for what the machine lacks, or if the GPU cannot be used and it is not
+/// cpu.
 int device_count();
 Device device_numbered(magma_device_t number);
 Device current_device();

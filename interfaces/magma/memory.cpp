@@ -1,9 +1,10 @@
 // Allocation, and transfers between the host and the device.
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <limits>
+#include <map>
 #include <mutex>
-#include <unordered_map>
 
 #include "core/capture.hpp"
 #include "felsic/matrix.hpp"
@@ -43,9 +44,19 @@ class DeviceMemory {
     return true;
   }
 
+  /// Whether the pointer is anywhere within an allocation.
+  bool contains(const void* pointer) {
+    const std::scoped_lock lock(mutex_);
+    const auto next = owners_.upper_bound(pointer);
+    if (next == owners_.begin()) return false;
+    const auto& [start, release] = *std::prev(next);
+    return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(start) <
+           release.bytes;
+  }
+
  private:
   std::mutex mutex_;
-  std::unordered_map<void*, detail::Release> owners_;
+  std::map<const void*, detail::Release> owners_;
 };
 
 enum class Memory : std::uint8_t { device, host, pinned };
@@ -119,6 +130,12 @@ void transfer_vector(const char* routine, magma_int_t n, magma_int_t size, bool 
 constexpr bool waits(const char* suffix) { return *suffix == '\0'; }
 
 }  // namespace
+
+magma_int_t magma_is_devptr(const void* pointer) {
+  return guarded(__func__, -1, [&] {
+    return DeviceMemory::all().contains(pointer) || services().is_foreign_device_memory(pointer);
+  });
+}
 
 magma_int_t magma_malloc(magma_ptr* pointer, size_t bytes) {
   return allocate_array(__func__, Memory::device, pointer, bytes, 1);

@@ -1,8 +1,12 @@
 // Devices, queues, events and timers.
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
+#include <string_view>
 
+#include "core/capture.hpp"
 #include "felsic_magma/runtime.h"
 #include "interfaces/magma/context.hpp"
 #include "interfaces/magma/failure.hpp"
@@ -25,6 +29,24 @@ void create_event(const char* routine, magma_event_t* event, bool timed) {
     *event = static_cast<magma_event_t>(services().create_event(timed));
   });
 }
+
+/// As in MAGMA, a bad MAGMA_NUM_GPUS gives a warning and the nearest count that works.
+int requested_device_count() {
+  const int present = device_count();
+  const char* variable = std::getenv("MAGMA_NUM_GPUS");
+  if (variable == nullptr || *variable == '\0') return 1;
+  const std::string_view text(variable);
+  int requested = 0;
+  if (std::from_chars(text.begin(), text.end(), requested).ptr != text.end()) requested = 0;
+  const int granted = std::clamp(requested, 1, present);
+  if (granted != requested) {
+    std::fprintf(stderr, "magma_num_gpus: MAGMA_NUM_GPUS is %s, and must be from 1 to %d; using %d\n",
+                 variable, present, granted);
+  }
+  return granted;
+}
+
+magma_int_t query_result(bool done) { return done ? MAGMA_SUCCESS : FELSIC_MAGMA_NOT_READY; }
 
 }  // namespace
 
@@ -56,7 +78,7 @@ void magma_print_environment() {
   });
 }
 
-magma_int_t magma_num_gpus() { return guarded(__func__, 0, device_count); }
+magma_int_t magma_num_gpus() { return guarded(__func__, 0, requested_device_count); }
 
 void magma_getdevices(magma_device_t* devices, magma_int_t size, magma_int_t* num_dev) {
   guarded(__func__, [&] {
@@ -91,7 +113,11 @@ size_t magma_mem_size(magma_queue_t queue) {
 }
 
 void magma_device_sync() {
-  guarded(__func__, [] { routine_queue().synchronize(); });
+  guarded(__func__, [] {
+    // This comes first, since it refuses a graph capture that the device's own wait would ruin.
+    routine_queue().synchronize();
+    services().synchronize_device();
+  });
 }
 
 magma_int_t magma_get_lapack_numthreads() { return openblas_get_num_threads(); }
@@ -129,9 +155,11 @@ void magma_queue_create_from_cuda(magma_device_t device, CUstream_st* stream, cu
     const Device owner = device_numbered(device);
     // A stream means that the caller's memory is a GPU's, which the CPU cannot work on.
     require_argument(owner.is_gpu() || stream == nullptr, 2);
+    services().make_current(device);
+    const Queue adopted = owner.is_gpu() ? Queue::adopt(owner, stream, cublas) : Queue(owner);
+    if (cusparse != nullptr) services().bind_cusparse(cusparse, adopted.stream());
     const std::shared_ptr<void> borrowed(std::shared_ptr<void>(), cusparse);
-    *queue = new magma_queue{owner.is_gpu() ? Queue::adopt(owner, stream, cublas) : Queue(owner), device,
-                             borrowed};
+    *queue = new magma_queue{adopted, device, borrowed};
   });
 }
 
@@ -143,6 +171,13 @@ void magma_queue_destroy(magma_queue_t queue) {
 // In the default queue an empty wait would return before the work of the others is done.
 void magma_queue_sync(magma_queue_t queue) {
   guarded(__func__, [&] { (queue != nullptr ? queue->queue : routine_queue()).synchronize(); });
+}
+
+magma_int_t magma_queue_query(magma_queue_t queue) {
+  return guarded(__func__, [&] {
+    detail::refuse_capture(queue_of(queue), "a query");
+    return query_result(services().is_idle(queue_of(queue).stream()));
+  });
 }
 
 magma_int_t magma_queue_get_device(magma_queue_t queue) {
@@ -188,6 +223,13 @@ void magma_event_destroy(magma_event_t event) {
 
 void magma_event_record(magma_event_t event, magma_queue_t queue) {
   guarded(__func__, [&] { services().record(event, queue_of(queue).stream()); });
+}
+
+magma_int_t magma_event_query(magma_event_t event) {
+  return guarded(__func__, [&] {
+    require_argument(event != nullptr, 1);
+    return query_result(services().has_happened(event));
+  });
 }
 
 void magma_event_sync(magma_event_t event) {

@@ -27,6 +27,8 @@ endif()
 add_test(NAME examples-in-magma-layout
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/magma_layout.sh ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/examples
                  $<BOOL:${FELSIC_MAGMA_LAYOUT}> $<$<BOOL:${FELSIC_HAS_FORTRAN}>:${CMAKE_Fortran_COMPILER}>)
+add_test(NAME examples-with-unusable-gpu
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/unusable_gpu.sh ${installed} ${PROJECT_SOURCE_DIR}/examples)
 
 add_test(NAME configure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configure.sh ${PROJECT_SOURCE_DIR})
 

@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <cstring>
 #include <sstream>
 
@@ -34,6 +35,13 @@ void expect_round_trips(std::array<magma_int_t (*)(T**, std::size_t), 3> allocat
     EXPECT_TRUE(holds(to[1], 1) && holds(to[2], 5) && holds(to[3], 6));
   }
   EXPECT_EQ(magma_free(on_device) | magma_free_cpu(from) | magma_free_pinned(to), MAGMA_SUCCESS);
+}
+
+int present_devices() {
+  std::array<magma_device_t, 256> devices{};
+  magma_int_t count = 0;
+  magma_getdevices(devices.data(), devices.size(), &count);
+  return count;
 }
 
 }  // namespace
@@ -93,6 +101,51 @@ TEST_P(Magma, OrdersQueuesByEvents) {
   magma_queue_destroy(other);
 }
 
+TEST_P(Magma, ReportsFinishedWork) {
+  magma_event_t event = nullptr;
+  magma_event_create(&event);
+  const Packed<double> x(Vector<double>{1}, device());
+  magma_dscal(1, 3, x, 1, queue);
+  magma_event_record(event, queue);
+  magma_queue_sync(queue);
+  EXPECT_EQ(magma_queue_query(queue), MAGMA_SUCCESS);
+  EXPECT_EQ(magma_queue_query(nullptr), MAGMA_SUCCESS);
+  EXPECT_EQ(magma_event_query(event), MAGMA_SUCCESS);
+  EXPECT_EQ(magma_event_query(nullptr), -1);
+  magma_event_destroy(event);
+}
+
+TEST_P(Magma, TellsDeviceMemoryFromTheHosts) {
+  double *on_device = nullptr, *on_host = nullptr, *pinned = nullptr;
+  ASSERT_EQ(magma_dmalloc(&on_device, 9) | magma_dmalloc_cpu(&on_host, 9) | magma_dmalloc_pinned(&pinned, 9),
+            MAGMA_SUCCESS);
+  EXPECT_EQ(magma_is_devptr(on_device), 1);
+  EXPECT_EQ(magma_is_devptr(on_device + 8), 1);
+  for (const void* other : std::array<const void*, 4>{on_host, pinned, &info, nullptr}) {
+    EXPECT_EQ(magma_is_devptr(other), 0);
+  }
+  // Only a GPU's driver knows of memory that is not from magma_malloc.
+  const Matrix<double> foreign(3, 3, device());
+  EXPECT_EQ(magma_is_devptr(foreign.data()), GetParam() == DeviceKind::gpu ? 1 : 0);
+  EXPECT_EQ(magma_free(on_device) | magma_free_cpu(on_host) | magma_free_pinned(pinned), MAGMA_SUCCESS);
+}
+
+TEST_P(Magma, CountsTheDevicesThatTheUserAsksFor) {
+  const int present = present_devices();
+  for (const auto& [text, count, warns] : {std::tuple<std::string, int, bool>{"", 1, false},
+                                           {std::to_string(present), present, false},
+                                           {"999", present, true},
+                                           {"0", 1, true},
+                                           {"1x", 1, true}}) {
+    setenv("MAGMA_NUM_GPUS", text.c_str(), 1);
+    ::testing::internal::CaptureStderr();
+    EXPECT_EQ(magma_num_gpus(), count) << text;
+    EXPECT_EQ(::testing::internal::GetCapturedStderr().empty(), !warns) << text;
+  }
+  unsetenv("MAGMA_NUM_GPUS");
+  EXPECT_EQ(magma_num_gpus(), 1);
+}
+
 TEST_P(Magma, WorksInTheCallersStream) {
   const bool real = GetParam() == DeviceKind::gpu;
   if (GetParam() == DeviceKind::simulated) return;
@@ -116,10 +169,10 @@ TEST_P(Magma, DescribesItself) {
   magma_getdevices(&number, 1, &devices);
   EXPECT_EQ(std::pair(number, devices), std::pair(0, 1));
   magma_setdevice(0);
-  magma_setdevice(magma_num_gpus());
+  magma_setdevice(present_devices());
   magma_getdevice(&number);
   EXPECT_EQ(number, magma_queue_get_device(queue));
-  EXPECT_EQ(magma_getdevice_arch() >= 800, GetParam() == DeviceKind::gpu);
+  EXPECT_GE(magma_getdevice_arch(), 800);
   EXPECT_GT(magma_mem_size(queue), 0);
   const double start = magma_wtime();
   EXPECT_GE(magma_sync_wtime(queue), start);

@@ -20,6 +20,13 @@ bool succeeded(cudaError_t status) {
   return status == cudaSuccess;
 }
 
+/// For the result of a query. CUDA does not record cudaErrorNotReady as the thread's last error.
+bool is_done(cudaError_t status) {
+  if (status == cudaErrorNotReady) return false;
+  check_cuda(status, "running its work");
+  return true;
+}
+
 /// Opened on demand, since only a caller that asks for a handle needs its 150 MB.
 template <class Function>
 Function* from_cusparse(const char* symbol) {
@@ -42,6 +49,7 @@ class CudaServices final : public Services {
     const cudaDeviceProp& properties = static_cast<detail::CudaBackend&>(device).properties;
     return 100 * properties.major + 10 * properties.minor;
   }
+  void synchronize_device() const override { check_cuda(cudaDeviceSynchronize(), "running its work"); }
 
   [[nodiscard]] void* allocate_pinned(std::size_t bytes) const override {
     void* pointer = nullptr;
@@ -49,6 +57,11 @@ class CudaServices final : public Services {
   }
   bool free_pinned(void* pointer) const override { return succeeded(cudaFreeHost(pointer)); }
   bool free_foreign(void* pointer) const override { return succeeded(cudaFree(pointer)); }
+  [[nodiscard]] bool is_foreign_device_memory(const void* pointer) const override {
+    cudaPointerAttributes attributes{};
+    return succeeded(cudaPointerGetAttributes(&attributes, pointer)) &&
+           attributes.type == cudaMemoryTypeDevice;
+  }
 
   void start(Stream& stream, const detail::Transfer& transfer) const override {
     detail::start_transfer(cuda(stream), transfer);
@@ -79,6 +92,13 @@ class CudaServices final : public Services {
     check_cuda(cudaStreamWaitEvent(cuda(stream).get(), static_cast<cudaEvent_t>(event)),
                "waiting for an event");
   }
+  [[nodiscard]] bool has_happened(void* event) const override {
+    return is_done(cudaEventQuery(static_cast<cudaEvent_t>(event)));
+  }
+  [[nodiscard]] bool is_idle(Stream& stream) const override {
+    const CurrentGpu current(cuda(stream).gpu().index);
+    return is_done(cudaStreamQuery(cuda(stream).get()));
+  }
 
   [[nodiscard]] std::shared_ptr<void> create_cusparse(Stream& stream) const override {
     const CurrentGpu current(cuda(stream).gpu().index);
@@ -87,8 +107,15 @@ class CudaServices final : public Services {
     if (from_cusparse<decltype(cusparseCreate)>("cusparseCreate")(&handle) != CUSPARSE_STATUS_SUCCESS) {
       throw Error(ErrorCode::device, "cuSPARSE failed while starting");
     }
-    from_cusparse<decltype(cusparseSetStream)>("cusparseSetStream")(handle, cuda(stream).get());
-    return {handle, destroy};
+    std::shared_ptr<void> owner(handle, destroy);
+    bind_cusparse(handle, stream);
+    return owner;
+  }
+  void bind_cusparse(void* handle, Stream& stream) const override {
+    const auto set_stream = from_cusparse<decltype(cusparseSetStream)>("cusparseSetStream");
+    if (set_stream(static_cast<cusparseHandle_t>(handle), cuda(stream).get()) != CUSPARSE_STATUS_SUCCESS) {
+      throw Error(ErrorCode::device, "cuSPARSE failed while binding the handle to the stream");
+    }
   }
 };
 

@@ -16,14 +16,16 @@ const char* magma_strerror(magma_int_t error);
 /* Prints that argument `minus_info` of a routine is illegal or, if that is 100 or more, the error's text. */
 void magma_xerbla(const char* name, magma_int_t minus_info);
 
+/* How many devices the user asks for: MAGMA_NUM_GPUS in the environment, or 1. magma_getdevices gives all. */
 magma_int_t magma_num_gpus(void);
 void magma_getdevices(magma_device_t* devices, magma_int_t size, magma_int_t* num_dev);
 void magma_getdevice(magma_device_t* device);
 void magma_setdevice(magma_device_t device);
-/* Such as 900 for compute capability 9.0; 0 for the CPU. */
+/* Such as 900 for compute capability 9.0. The CPU gives 800, since it runs every routine. */
 magma_int_t magma_getdevice_arch(void);
 /* Bytes that could be allocated now. */
 size_t magma_mem_size(magma_queue_t queue);
+/* Waits for every stream of the current device. */
 void magma_device_sync(void);
 
 /* All four are about the threads of the CPU's BLAS. */
@@ -37,12 +39,17 @@ real_Double_t magma_wtime(void);
 real_Double_t magma_sync_wtime(magma_queue_t queue);
 
 void magma_queue_create(magma_device_t device, magma_queue_t* queue);
-/* The stream and the handles stay the caller's. Either handle may be null. */
+/* The stream and the handles stay the caller's. Either handle may be null, and is otherwise bound to the
+ * stream. Both ways to create a queue make its device the current one. */
 void magma_queue_create_from_cuda(magma_device_t device, struct CUstream_st* stream,
                                   struct cublasContext* cublas, struct cusparseContext* cusparse,
                                   magma_queue_t* queue);
 void magma_queue_destroy(magma_queue_t queue);
 void magma_queue_sync(magma_queue_t queue);
+/* This and magma_event_query do not wait. They give MAGMA_SUCCESS if the work is done, FELSIC_MAGMA_NOT_READY
+ * if it is not, or a negative code. */
+#define FELSIC_MAGMA_NOT_READY 1
+magma_int_t magma_queue_query(magma_queue_t queue);
 magma_int_t magma_queue_get_device(magma_queue_t queue);
 /* Null on the CPU. */
 struct CUstream_st* magma_queue_get_cuda_stream(magma_queue_t queue);
@@ -58,6 +65,7 @@ void magma_event_create(magma_event_t* event);
 void magma_event_create_untimed(magma_event_t* event);
 void magma_event_destroy(magma_event_t event);
 void magma_event_record(magma_event_t event, magma_queue_t queue);
+magma_int_t magma_event_query(magma_event_t event);
 void magma_event_sync(magma_event_t event);
 void magma_queue_wait_event(magma_queue_t queue, magma_event_t event);
 
@@ -68,6 +76,9 @@ magma_int_t magma_malloc_pinned(void** pointer, size_t bytes);
 magma_int_t magma_free(magma_ptr pointer);
 magma_int_t magma_free_cpu(void* pointer);
 magma_int_t magma_free_pinned(void* pointer);
+/* 1 for an address in a GPU's memory or within a block from magma_malloc, 0 for any other, and -1 on failure.
+ */
+magma_int_t magma_is_devptr(const void* pointer);
 magma_int_t magma_memset(void* pointer, int value, size_t bytes);
 magma_int_t magma_memset_async(void* pointer, int value, size_t bytes, magma_queue_t queue);
 
