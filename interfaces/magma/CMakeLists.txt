@@ -1,7 +1,7 @@
 add_library(felsic_magma SHARED
   argument.cpp auxiliary.cpp batched.cpp blas.cpp call.cpp context.cpp converters.cpp factorizations.cpp failure.cpp
   fortran.cpp helpers.cpp host_services.cpp memory.cpp mixed.cpp options.cpp runtime.cpp
-  old_forms/vectors.cpp sparse/matrices.cpp sparse/solvers.cpp)
+  old_forms/vectors.cpp sparse/kernels.cpp sparse/matrices.cpp sparse/solvers.cpp)
 add_library(felsic_magma_testing SHARED testing/harness.cpp)
 
 set(installed ${CMAKE_INSTALL_INCLUDEDIR}/felsic-magma)
@@ -27,10 +27,12 @@ foreach(name magma magma_testing)
   target_compile_options(felsic_${name} PRIVATE -Og)
   install(TARGETS felsic_${name} EXPORT Felsic)
 endforeach()
+# These loops are not in libfelsic.
+set_source_files_properties(sparse/kernels.cpp PROPERTIES COMPILE_OPTIONS -O2)
 install(DIRECTORY include/ ${generated}/ fortran DESTINATION ${installed})
 
 if(FELSIC_HAS_CUDA)
-  target_sources(felsic_cuda PRIVATE cuda/services.cpp)
+  target_sources(felsic_cuda PRIVATE cuda/layout_kernels.cu cuda/services.cpp)
 endif()
 
 if(FELSIC_HAS_FORTRAN)
