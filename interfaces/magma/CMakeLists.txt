@@ -1,7 +1,7 @@
 add_library(felsic_magma SHARED
   argument.cpp auxiliary.cpp batched.cpp blas.cpp call.cpp context.cpp converters.cpp factorizations.cpp failure.cpp
   fortran.cpp helpers.cpp host_services.cpp memory.cpp mixed.cpp options.cpp runtime.cpp
-  old_forms/vectors.cpp sparse/kernels.cpp sparse/matrices.cpp sparse/solvers.cpp)
+  old_forms/vectors.cpp sparse/kernels.cpp sparse/matrices.cpp sparse/ownership.cpp sparse/solvers.cpp)
 add_library(felsic_magma_testing SHARED testing/harness.cpp)
 
 set(installed ${CMAKE_INSTALL_INCLUDEDIR}/felsic-magma)

@@ -11,8 +11,8 @@ ROUTINE(NAME(csrget_gpu), A, m, n, row, col, val, queue) {
   return lend_csr(call, A.value, Magma_DEV, *m, *n, *row, *col, *val);
 }
 
-ROUTINE(NAME(vset), m, n, val, v, queue) { return borrow_vectors(Magma_CPU, {m, n}, val, *v); }
-ROUTINE(NAME(vset_dev), m, n, val, v, queue) { return borrow_vectors(Magma_DEV, {m, n}, val, *v); }
+ROUTINE(NAME(vset), m, n, val, v, queue) { return borrow_vectors(Magma_CPU, {m, n}, val, *v, call); }
+ROUTINE(NAME(vset_dev), m, n, val, v, queue) { return borrow_vectors(Magma_DEV, {m, n}, val, *v, call); }
 ROUTINE(NAME(vget), v, m, n, val, queue) { return lend_vectors(call, v.value, Magma_CPU, *m, *n, *val); }
 ROUTINE(NAME(vget_dev), v, m, n, val, queue) { return lend_vectors(call, v.value, Magma_DEV, *m, *n, *val); }
 
@@ -28,9 +28,8 @@ SYNONYM(NAME(vcopy_dev), NAME(vcopy), v, m, n, dval, queue)
 ROUTINE(NAME(vinit), x, location, m, n, value, queue) {
   Output out(call, described<FELSIC_MATRIX>(Magma_DENSE, location, {m, n}, Index{m} * n));
   const auto values = out.allocate(out->val, out->nnz);
-  laset(location == Magma_CPU ? Queue() : call.queue(), Part::whole, value, value, values);
-  *x = out.take();
-  return 0;
+  laset(queue_at(call, location), Part::whole, value, value, values);
+  return deliver(call, *x, out.take());
 }
 
 ROUTINE(NAME(vinit_rand), x, location, m, n, queue) {
@@ -38,8 +37,7 @@ ROUTINE(NAME(vinit_rand), x, location, m, n, queue) {
   Matrix<SCALAR> values(out->nnz, 1);
   detail::fill_uniform<SCALAR>(values, ++last_seed);
   out.fill(out->val, values);
-  *x = out.take();
-  return 0;
+  return deliver(call, *x, out.take());
 }
 
 ROUTINE(NAME(write_vector), x, filename, queue) {
@@ -51,13 +49,12 @@ ROUTINE(NAME(vread), x, length, filename, queue) {
   length.require(length >= 0);
   Output out(call, described<FELSIC_MATRIX>(Magma_DENSE, Magma_CPU, {length, 1}, length));
   read_vector(&*filename, out.allocate(out->val, length));
-  *x = out.take();
-  return 0;
+  return deliver(call, *x, out.take());
 }
 
 ROUTINE(NAME(_csr_mtx), A, filename, queue) {
-  *A = stored<FELSIC_MATRIX>(call, read_sparse<SCALAR>(&*filename), Magma_CSR, Magma_CPU);
-  return 0;
+  return deliver(call, *A,
+                 stored<FELSIC_MATRIX>(call, read_sparse<SCALAR>(&*filename), Magma_CSR, Magma_CPU));
 }
 
 ROUTINE(NAME(write_csrtomtx), A, filename, queue) {
@@ -69,24 +66,19 @@ ROUTINE(NAME(write_csr_mtx), A, order, filename, queue) {
 }
 
 ROUTINE(NAME(m_5stencil), n, A, queue) {
-  *A = stored<FELSIC_MATRIX>(call, laplacian<SCALAR>(n), Magma_CSR, Magma_CPU);
-  return 0;
+  return deliver(call, *A, stored<FELSIC_MATRIX>(call, laplacian<SCALAR>(n), Magma_CSR, Magma_CPU));
 }
 
 ROUTINE(NAME(mtransfer), A, B, src, dst, queue) {
   FELSIC_MATRIX from = A;
   from.memory_location = src;
-  *B = transferred(call, from, dst);
-  return 0;
+  return deliver(call, *B, transferred(call, from, dst), arrays_of(from));
 }
 
 ROUTINE(NAME(mconvert), A, B, old_format, new_format, queue) {
   FELSIC_MATRIX from = A;
   from.storage_type = old_format;
-  const auto rows = old_format == Magma_DENSE ? csr_of_dense(call, from) : csr_of(call, from);
-  *B = new_format == Magma_DENSE ? stored_dense<FELSIC_MATRIX>(call, rows, from.memory_location)
-                                 : stored<FELSIC_MATRIX>(call, rows, new_format, from.memory_location);
-  return 0;
+  return deliver(call, *B, converted(call, from, new_format, *B), arrays_of(from));
 }
 
 ROUTINE(NAME(mtranspose), A, B, queue) { return store_transposed(call, A.value, Op::transpose, *B); }
@@ -94,6 +86,26 @@ ROUTINE(NAME(mtransposeconjugate), A, B, queue) { return store_transposed(call, 
 
 ROUTINE(NAME(mscale), A, scaling, queue) {
   if (scaling != Magma_NOSCALE) scale_both_sides(call, *A, scaling);
+  return 0;
+}
+
+ROUTINE(NAME(mscale_generate), n, scaling, side, A, scaling_factors, queue) {
+  generate_scalings(call, n, &*scaling, side, *A, &*scaling_factors);
+  return 0;
+}
+
+ROUTINE(NAME(mscale_apply), n, side, scaling_factors, A, queue) {
+  apply_scalings(call, n, side, &*scaling_factors, *A);
+  return 0;
+}
+
+ROUTINE(NAME(dimv), vecA, vecB, queue) {
+  scale_vectors(call, *vecA, *vecB);
+  return 0;
+}
+
+ROUTINE(NAME(mdiff), A, B, res, queue) {
+  *res = distance(call, A.value, B.value);
   return 0;
 }
 
@@ -119,11 +131,11 @@ ROUTINE(NAME(print_vector), x, offset, length, queue) {
 }
 
 ROUTINE(NAME(_spmv), alpha, A, x, beta, y, queue) {
-  multiply(call, alpha, A.value, vectors_of(call, x.value), beta, vectors_of(call, y.value));
+  multiply(call, queue, alpha, A.value, vectors_of(call, x.value), beta, vectors_of(call, y.value));
   return 0;
 }
 
 ROUTINE(NAME(residual), A, b, x, res, queue) {
-  std::ranges::copy(residual_norms(call, A.value, b.value, x.value), &*res);
+  std::ranges::copy(residual_norms(call, queue, A.value, b.value, x.value), &*res);
   return 0;
 }

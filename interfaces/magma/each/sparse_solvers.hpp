@@ -39,14 +39,18 @@ ROUTINE(NAME(precondfree), precond_par, queue) {
 
 ROUTINE(NAME(_precondsetup), A, b, solver_par, precond_par, queue) {
   const double start = magma_wtime();
-  set_up(call, A.value, options_for<InDouble<SCALAR>>(*solver_par, *precond_par));
+  if (solver_par->solver == Magma_JACOBI)
+    inverse_diagonal(call.queue(), entries_in_double(call, A.value).to(call.device()));
+  else
+    set_up(call, queue, A.value, options_for<InDouble<SCALAR>>(*solver_par, *precond_par));
   precond_par->setuptime = magma_wtime() - start;
   return 0;
 }
 
 ROUTINE(NAME(_solver), A, b, x, opts, queue) {
   auto& outcome = opts->solver_par.info;
-  outcome = guarded(__func__,
-                    [&] { return solve(call, A.value, b.value, *x, opts->solver_par, opts->precond_par); });
+  outcome = guarded(__func__, [&] {
+    return solve(call, queue, A.value, b.value, *x, opts->solver_par, opts->precond_par);
+  });
   return outcome;
 }

@@ -4,7 +4,8 @@
 
 #include "core/text.hpp"
 #include "interfaces/magma/printing.hpp"
-#include "interfaces/magma/sparse/storage.hpp"
+#include "interfaces/magma/sparse/product.hpp"
+#include "interfaces/magma/sparse/scaling.hpp"
 #include "matrices/generators/generators.hpp"
 #include "matrices/io/output_file.hpp"
 #include "matrices/io/text_scanner.hpp"
@@ -21,20 +22,21 @@ Index borrow_csr(magma_location_t location, Size size, Argument<int*> row, int* 
       call.copy_on<int>(Device::cpu(), Array<int>(row.value, size.rows + 1, device_at(call, location)));
   const int entries = offsets[size.rows];
   row.require(entries >= 0);
-  target = described<M>(Magma_CSR, location, size, entries);
-  target.max_nnz_row = longest_row(offsets);
-  target.row = row;
-  target.col = col;
-  target.val = reinterpret_cast<decltype(M::val)>(val);
-  return 0;
+  M a = described<M>(Magma_CSR, location, size, entries);
+  a.max_nnz_row = longest_row(offsets);
+  a.row = row;
+  a.col = col;
+  a.val = reinterpret_cast<decltype(M::val)>(val);
+  return deliver(call, target, a);
 }
 
 template <class M>
-Index borrow_vectors(magma_location_t location, Size size, Argument<ScalarOf<M>*> val, M& target) {
+Index borrow_vectors(magma_location_t location, Size size, Argument<ScalarOf<M>*> val, M& target,
+                     Call& call) {
   val.require(val.value != nullptr || size.empty());
-  target = described<M>(Magma_DENSE, location, size, size.rows * size.columns);
-  target.val = reinterpret_cast<decltype(M::val)>(val.value);
-  return 0;
+  M v = described<M>(Magma_DENSE, location, size, size.rows * size.columns);
+  v.val = reinterpret_cast<decltype(M::val)>(val.value);
+  return deliver(call, target, v);
 }
 
 template <class M>
@@ -124,36 +126,57 @@ Csr<T> laplacian(Index side) {
 
 template <class M>
 Index store_transposed(Call& call, const M& a, Op op, M& target) {
-  target = stored<M>(call, transpose(csr_of(call, a), op), a.storage_type, a.memory_location);
-  return 0;
+  const M made =
+      stored<M>(call, transpose(csr_of(call, a), op), a.storage_type, a.memory_location, a.alignment);
+  return deliver(call, target, made, arrays_of(a));
 }
 
-/// A = D A D, where D holds the inverses of the rows' norms, or of the diagonal's square roots.
+/// As in MAGMA, `wishes` is the output, whose `diagorder_type` and `alignment` the program may have set.
+template <class M>
+M converted(Call& call, const M& a, magma_storage_t format, const M& wishes) {
+  const magma_location_t location = a.memory_location;
+  const auto rows = a.storage_type == Magma_DENSE ? csr_of_dense(call, a) : csr_of(call, a);
+  if (format == Magma_DENSE) return stored_dense<M>(call, rows, location);
+  if (format == Magma_ELLRT) {
+    // The alignment is the number of threads for a row, so a larger one can only be an uninitialized value.
+    constexpr int most_threads = 1024;
+    const bool is_set = wishes.alignment > 0 && wishes.alignment <= most_threads;
+    return stored<M>(call, rows, format, location, is_set ? wishes.alignment : 1);
+  }
+  if (format != Magma_CSRL && format != Magma_CSRU) return stored<M>(call, rows, format, location);
+  const bool lower = format == Magma_CSRL;
+  const bool unit = lower && std::bit_cast<int>(wishes.diagorder_type) == Magma_UNITY;
+  const auto part =
+      within(queue_at(call, location), rows, lower ? detail::lower_band : detail::upper_band, unit);
+  M triangle = stored<M>(call, part, Magma_CSR, location);
+  triangle.fill_mode = lower ? MagmaLower : MagmaUpper;
+  if (unit) triangle.diagorder_type = Magma_UNITY;
+  return triangle;
+}
+
+/// ‖A - B‖ in the Frobenius norm, computed where A lives. Assembly sums the entries of A and of -B.
 template <class M, class T = ScalarOf<M>>
-void scale_both_sides(Call& call, M& a, magma_scale_t scaling) {
-  if (scaling != Magma_UNITROW && scaling != Magma_UNITDIAG)
-    unsupported("scaling " + std::to_string(scaling));
-  const Csr<T> given = csr_of(call, a);
-  const Csr<T> rows = given.to(Device::cpu());
-  Vector<T> factors(rows.rows());
-  for (Index i = 0; i < rows.rows(); ++i) {
-    double size = 0;
-    for (Index k = rows.offsets()[i]; k < rows.offsets()[i + 1]; ++k) {
-      if (scaling == Magma_UNITROW) size = std::hypot(size, std::abs(rows.values()[k]));
-      if (scaling == Magma_UNITDIAG && rows.indices()[k] == i) size = std::sqrt(std::abs(rows.values()[k]));
-    }
-    if (size == 0)
-      throw Failure(MAGMA_ERR_ILLEGAL_VALUE, "row " + std::to_string(i + 1) +
-                                                 " cannot be scaled, since its norm or its diagonal is zero");
-    factors[i] = static_cast<RealOf<T>>(1 / size);
-  }
-  const Csr<T> result = scaled(rows, factors, factors);
-  if (given.values().data() != native(a.val)) {
-    M old = std::exchange(a, stored<M>(call, result, a.storage_type, a.memory_location));
-    return release(old);
-  }
-  copy<T>(call.queue(), result.values(),
-          {native(a.val), a.nnz, 1, std::max(a.nnz, 1), given.memory_location()});
+double distance(Call& call, const M& a, const M& b) {
+  detail::require(a.num_rows == b.num_rows && a.num_cols == b.num_cols, "A is {} x {}, and B is {} x {}",
+                  a.num_rows, a.num_cols, b.num_rows, b.num_cols);
+  const Coo<T> first = to_coo(csr_of(call, a));
+  const Coo<T> second = to_coo(csr_of(call, b));
+  const Index split = first.values.rows();
+  const Index rest = second.values.rows();
+  const auto joined = [&]<class E>(const Array<E>& head, const Array<E>& tail) {
+    auto both = Matrix<E>::uninitialized(split + rest, 1, first.memory_location());
+    copy<E>(call.queue(), head, both.block(0, 0, split, 1));
+    copy<E>(call.queue(), tail, both.block(split, 0, rest, 1));
+    return both;
+  };
+  const Queue queue = queue_at(call, a.memory_location);
+  Matrix<T> values = joined(first.values, second.values);
+  scal<T>(queue, -1, values.block(split, 0, rest, 1));
+  queue.synchronize();
+  const Csr<T> difference =
+      to_csr(Coo<T>{a.num_rows, a.num_cols, joined(first.row_indices, second.row_indices),
+                    joined(first.column_indices, second.column_indices), std::move(values)});
+  return nrm2<T>(queue, difference.values());
 }
 
 template <class From, class To>
@@ -164,9 +187,8 @@ Index convert_vectors(Call& call, const From& x, To& y) {
   const auto from = array_of(call, x, x.val, size.rows * size.columns);
   Output out(call, described<To>(Magma_DENSE, x.memory_location, size, from.rows()));
   if (block && x.major == MagmaRowMajor) out->major = MagmaRowMajor;
-  const Losses losses = convert(x.memory_location == Magma_CPU ? Queue() : call.queue(), from,
-                                out.allocate(out->val, from.rows()));
-  y = out.take();
+  const Losses losses = convert(queue_at(call, x.memory_location), from, out.allocate(out->val, from.rows()));
+  deliver(call, y, out.take());
   return losses.overflows > 0 ? 1 : 0;
 }
 

@@ -1,6 +1,7 @@
 // The iterative solvers, their options and their reports.
 #include "interfaces/magma/options.hpp"
-#include "interfaces/magma/sparse/storage.hpp"
+#include "interfaces/magma/sparse/jacobi.hpp"
+#include "interfaces/magma/sparse/product.hpp"
 
 namespace felsic::magma {
 namespace {
@@ -38,6 +39,7 @@ constexpr std::array kinds = std::to_array<Kind>({
     {"VBJACOBI", Magma_VBJACOBI, {}, Preconditioner::block_jacobi},
     {"ILU", Magma_ILU, {}, Preconditioner::ilu0},
     {"ICC", Magma_ICC, {}, Preconditioner::ic0},
+    {"AMG", Magma_AMG, {}, Preconditioner::amg},
 });
 
 const Kind& kind_of(magma_solver_type solver) {
@@ -61,8 +63,8 @@ magma_solver_type preconditioned(const Kind& plain) {
 template <class T, class SolverPar, class Precond>
 KrylovOptions<T> options_for(const SolverPar& solver, const Precond& precond) {
   const Kind& outer = kind_of(solver.solver);
-  if (!outer.method) unsupported(std::string("solver ") + outer.name);
-  KrylovOptions<T> options{.method = *outer.method,
+  if (!outer.method && solver.solver != Magma_JACOBI) unsupported(std::string("solver ") + outer.name);
+  KrylovOptions<T> options{.method = outer.method.value_or(Method::automatic),
                            .preconditioner = outer.preconditioner,
                            .use_guess = true,
                            .last_iterate = true};
@@ -75,7 +77,7 @@ KrylovOptions<T> options_for(const SolverPar& solver, const Precond& precond) {
   if (refines) options.precision = Precision::mixed;
   if (refines && solver.maxiter > 0)
     options.max_iterations = Index{solver.maxiter} * std::max(precond.maxiter, 1);
-  if (outer.preconditioner == Preconditioner::none) return options;
+  if (outer.preconditioner != Preconditioner::automatic) return options;
 
   const Kind& inner = kind_of(precond.solver);
   if (inner.method && !refines) unsupported(std::string("preconditioner ") + inner.name);
@@ -90,24 +92,58 @@ KrylovOptions<T> options_for(const SolverPar& solver, const Precond& precond) {
   return options;
 }
 
-template <class M, class T>
-KrylovSolver<T> set_up(Call& call, const M& a, KrylovOptions<T> options) {
-  options.queue = call.queue();
+template <class M, class T = InDouble<ScalarOf<M>>>
+Csr<T> entries_in_double(Call& call, const M& a) {
   if constexpr (DoubleScalar<ScalarOf<M>>)
-    return KrylovSolver<T>(csr_of(call, a), options);
+    return csr_of(call, a);
   else
-    return KrylovSolver<T>(convert<T>(csr_of(call, a)), options);
+    return convert<T>(csr_of(call, a));
+}
+
+/// The caller's own product, on vectors in double precision. `given` is the routine's queue.
+template <class M, class T = InDouble<ScalarOf<M>>>
+Operator<T> operator_of(Call& call, magma_queue_t given, const M& a) {
+  using Given = ScalarOf<M>;
+  detail::require(a.num_rows == a.num_cols, "A is {} x {}, and must be square", a.num_rows, a.num_cols);
+  detail::require(a.memory_location == Magma_DEV, "a solver needs a Magma_SPMVFUNCTION to be on Magma_DEV");
+  const auto apply = [given](const Queue& queue, View<const Given> from, View<Given> to) {
+    // MAGMA's vectors begin as zeros, so a function may multiply y by a beta of 0.
+    laset<Given>(queue, Part::whole, 0, 0, to);
+    multiply_by_function<M, Given>(given, 1, from, 0, to);
+  };
+  if constexpr (DoubleScalar<Given>) {
+    return {.in_double = apply};
+  } else {
+    const View<Given> x = call.temporary<Given>({a.num_rows, 1});
+    const View<Given> y = call.temporary<Given>({a.num_rows, 1});
+    return {.in_double = [=](const Queue& queue, View<const T> from, View<T> to) {
+      convert<T, Given>(queue, from, x);
+      apply(queue, x, y);
+      convert<Given, T>(queue, y, to);
+    }};
+  }
 }
 
 template <class M, class T>
-Report iterate(Call& call, const M& a, const M& b, const M& x, const KrylovOptions<T>& options) {
+KrylovSolver<T> set_up(Call& call, magma_queue_t given, const M& a, KrylovOptions<T> options) {
+  options.queue = call.queue();
+  if (a.storage_type != Magma_SPMVFUNCTION) return KrylovSolver<T>(entries_in_double(call, a), options);
+  if (options.preconditioner != Preconditioner::none && options.preconditioner != Preconditioner::automatic)
+    unsupported("preconditioner for a Magma_SPMVFUNCTION, whose entries it cannot read");
+  options.precision = Precision::automatic;
+  return KrylovSolver<T>(a.num_rows, operator_of(call, given, a), options);
+}
+
+/// Calls `solve(B, X)` with vectors in double precision.
+template <class M, class Solve>
+Report in_double(Call& call, const M& b, const M& x, const Solve& solve) {
   using Given = ScalarOf<M>;
-  KrylovSolver<T> solver = set_up(call, a, options);
+  using T = InDouble<Given>;
   if constexpr (DoubleScalar<Given>) {
-    return solver.solve(vectors_of(call, b), vectors_of(call, x));
+    return solve(vectors_of(call, b), vectors_of(call, x));
   } else {
     const Matrix<T> answer = convert<T, Given>(vectors_of(call, x));
-    Report report = solver.solve(convert<T, Given>(vectors_of(call, b)), answer);
+    Report report = solve(convert<T, Given>(vectors_of(call, b)), answer);
     copy<Given>(call.queue(), convert<Given, T>(answer), vectors_of(call, x));
     return report;
   }
@@ -116,7 +152,8 @@ Report iterate(Call& call, const M& a, const M& b, const M& x, const KrylovOptio
 double largest(const std::vector<double>& norms) { return norms.empty() ? 0 : std::ranges::max(norms); }
 
 template <class M, class SolverPar, class Precond>
-magma_int_t solve(Call& call, const M& a, const M& b, const M& x, SolverPar& solver, const Precond& precond) {
+magma_int_t solve(Call& call, magma_queue_t given, const M& a, const M& b, const M& x, SolverPar& solver,
+                  const Precond& precond) {
   using T = ScalarOf<M>;
   const double start = magma_wtime();
   auto options = options_for<InDouble<T>>(solver, precond);
@@ -139,17 +176,23 @@ magma_int_t solve(Call& call, const M& a, const M& b, const M& x, SolverPar& sol
       return true;
     };
   }
-  solver.init_res = largest(residual_norms(call, a, b, x));
+  solver.init_res = largest(residual_norms(call, given, a, b, x));
   record(0, solver.init_res);
-  const Report report = iterate(call, a, b, x, options);
+  const bool relaxes = solver.solver == Magma_JACOBI;
+  const Report report = in_double(call, b, x, [&](View<const InDouble<T>> rhs, View<InDouble<T>> answer) {
+    if (relaxes) return jacobi(call, entries_in_double(call, a), rhs, answer, options);
+    return set_up(call, given, a, options).solve(rhs, answer);
+  });
   solver.numiter = static_cast<magma_int_t>(report.iterations);
   solver.spmv_count = solver.numiter * (report.method == Method::bicgstab ? 2 : 1);
-  solver.final_res = largest(residual_norms(call, a, b, x));
+  solver.final_res = largest(residual_norms(call, given, a, b, x));
   solver.iter_res = report.history.empty() ? solver.final_res : report.history.back() * size_of_b;
   solver.runtime = magma_wtime() - start;
   if (report.solved()) return MAGMA_SUCCESS;
   if (report.status == Status::not_positive_definite) return MAGMA_NONSPD;
-  return solver.final_res < solver.init_res ? MAGMA_SLOW_CONVERGENCE : MAGMA_DIVERGENCE;
+  // Programs run a fixed number of Jacobi sweeps, which MAGMA counts a success if the residual has fallen.
+  if (solver.final_res < solver.init_res) return relaxes ? MAGMA_SUCCESS : MAGMA_SLOW_CONVERGENCE;
+  return MAGMA_DIVERGENCE;
 }
 
 template <class SolverPar, class Precond>
@@ -161,7 +204,7 @@ void initialize(SolverPar& solver, Precond& precond) {
   solver.eigenvalues = nullptr;
   solver.eigenvectors = nullptr;
   precond.numiter = precond.spmv_count = 0;
-  if (solver.maxiter == 0) solver.maxiter = 1000;
+  if (solver.maxiter == 0) solver.maxiter = default_iterations;
   if (solver.restart == 0) solver.restart = 30;
   if (solver.solver == 0) solver.solver = Magma_CG;
   if (precond.maxiter == 0) precond.maxiter = 100;
@@ -204,7 +247,7 @@ int parse(int argc, char** argv, Opts& opts) {
   auto& precond = opts.precond_par;
   solver.solver = Magma_CGMERGE;
   solver.rtol = sizeof(solver.rtol) == sizeof(double) ? 1e-10 : 1e-5;
-  solver.maxiter = 1000;
+  solver.maxiter = default_iterations;
   solver.restart = 50;
   precond.solver = Magma_NONE;
   precond.trisolver = Magma_CUSOLVE;
@@ -216,7 +259,11 @@ int parse(int argc, char** argv, Opts& opts) {
   line.choice("precond", precond.solver, solvers);
   line.choice("trisolver", precond.trisolver, {{"CUSOLVE", Magma_CUSOLVE}});
   line.choice("format", opts.output_format,
-              {{"CSR", Magma_CSR}, {"CUSPARSECSR", Magma_CUCSR}, {"SELLP", Magma_SELLP}});
+              {{"CSR", Magma_CSR},
+               {"CUSPARSECSR", Magma_CUCSR},
+               {"ELL", Magma_ELL},
+               {"ELLRT", Magma_ELLRT},
+               {"SELLP", Magma_SELLP}});
   line.choice("mscale", opts.scaling,
               {{"NOSCALE", Magma_NOSCALE}, {"UNITDIAG", Magma_UNITDIAG}, {"UNITROW", Magma_UNITROW}});
   line.number("blocksize", opts.blocksize);

@@ -6,7 +6,8 @@ TEST_EACH(ConvertsMovesAndMultipliesSparseMatrices) {
   const Plain given(Vector<T>{1, 10, 100}, Device::cpu());
   FELSIC_MATRIX a{}, x{}, y{}, other{};
   NAME(csrset)(2, 3, offsets.data(), indices.data(), values, &a, queue);
-  for (const auto format : {Magma_CSR, Magma_CUCSR, Magma_CSRCOO, Magma_CSC, Magma_COO, Magma_SELLP}) {
+  for (const auto format : {Magma_CSR, Magma_CUCSR, Magma_CSRCOO, Magma_CSC, Magma_COO, Magma_SELLP,
+                            Magma_ELL, Magma_ELLPACKT, Magma_ELLD, Magma_ELLRT, Magma_CSRD, Magma_CSRLIST}) {
     for (const auto location : {Magma_CPU, Magma_DEV}) {
       SCOPED_TRACE(format);
       FELSIC_MATRIX converted, moved, transposed;
@@ -164,7 +165,8 @@ TEST_EACH(SolvesSparseSystems) {
   };
   for (const char* line : {"", "--solver PCG --precond ILU", "--solver PBICGSTAB --precond JACOBI",
                            "--solver GMRES", "--solver PIDRMERGE --restart 8 --precond ILU",
-                           "--solver ITERREF --precond CG", "--rtol 0 --atol 1e-11"}) {
+                           "--solver ITERREF --precond CG", "--solver JACOBI --format ELL", "--precond AMG",
+                           "--solver GMRES --precond AMG", "--rtol 0 --atol 1e-11"}) {
     EXPECT_EQ(solve(line), 0) << line;
     EXPECT_LT(residual, FELSIC_IS_DOUBLE ? 8e-10 : 1e-4) << line;
   }
@@ -184,7 +186,7 @@ TEST_EACH(SolvesSparseSystems) {
   EXPECT_EQ(solve("--maxiter 1"), MAGMA_DIVERGENCE);
   EXPECT_NEAR(residual, std::sqrt(96.0), 1e-4);
   for (const char* line :
-       {"--solver QMR", "--solver JACOBI", "--solver PCG --precond ILU --plevels 1", "--unknown"})
+       {"--solver QMR", "--solver AMG", "--solver PCG --precond ILU --plevels 1", "--unknown"})
     EXPECT_EQ(solve(line), MAGMA_ERR_NOT_SUPPORTED) << line;
   EXPECT_EQ(solve("--rtol small"), MAGMA_ERR_ILLEGAL_VALUE);
   for (auto* matrix : {&stencil, &a, &b, &x}) NAME(mfree)(matrix, queue);

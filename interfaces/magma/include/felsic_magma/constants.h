@@ -72,7 +72,9 @@ typedef enum {
   Magma_CUSTOMIC = 497, Magma_CUSTOMILU = 498, Magma_PIDRMERGE = 499, Magma_BICG = 500,
   Magma_BICGMERGE = 501, Magma_PBICG = 502, Magma_PBICGMERGE = 503, Magma_LSQR = 504, Magma_PARILUT = 505,
   Magma_ISAI = 506, Magma_CUSOLVE = 507, Magma_VBJACOBI = 508, Magma_PARDISO = 509,
-  Magma_SYNCFREESOLVE = 510, Magma_ILUT = 511
+  Magma_SYNCFREESOLVE = 510, Magma_ILUT = 511,
+  /* Felsic's own: algebraic multigrid, as a preconditioner. */
+  Magma_AMG = 480
 } magma_solver_type;
 typedef enum { Magma_CGSO = 561, Magma_FUSED_CGSO = 562, Magma_MGSO = 563 } magma_ortho_t;
 typedef enum { Magma_CPU = 571, Magma_DEV = 572 } magma_location_t;

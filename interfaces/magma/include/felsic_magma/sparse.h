@@ -57,6 +57,18 @@ FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, mtransposeconjugate),
   (FELSIC_MATRIX A, FELSIC_MATRIX* B, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, mscale),
   (FELSIC_MATRIX* A, magma_scale_t scaling, magma_queue_t queue))
+/* Writes the factors of each of n scalings to a vector that the caller has made. */
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, mscale_generate),
+  (magma_int_t n, magma_scale_t* scaling, magma_side_t* side, FELSIC_MATRIX* A, FELSIC_MATRIX* scaling_factors,
+   magma_queue_t queue))
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, mscale_apply),
+  (magma_int_t n, magma_side_t* side, FELSIC_MATRIX* scaling_factors, FELSIC_MATRIX* A, magma_queue_t queue))
+/* vecB = diag(vecA) vecB. */
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, dimv),
+  (FELSIC_MATRIX* vecA, FELSIC_MATRIX* vecB, magma_queue_t queue))
+/* The Frobenius norm of A - B. */
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, mdiff),
+  (FELSIC_MATRIX A, FELSIC_MATRIX B, real_Double_t* res, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, mfree),
   (FELSIC_MATRIX* A, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, print_matrix),
@@ -65,6 +77,10 @@ FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, print_vector),
   (FELSIC_MATRIX x, magma_int_t offset, magma_int_t length, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, _spmv),
   (FELSIC_T alpha, FELSIC_MATRIX A, FELSIC_MATRIX x, FELSIC_T beta, FELSIC_MATRIX y, magma_queue_t queue))
+/* The program defines this, if it has a matrix of the format Magma_SPMVFUNCTION. It queues y = alpha A x + beta y,
+ * where x is m by n, and returns 0. Any other result ends the routine that called it, and becomes its code. */
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, customspmv),
+  (magma_int_t m, magma_int_t n, FELSIC_T alpha, FELSIC_T beta, FELSIC_T* x, FELSIC_T* y, magma_queue_t queue))
 /* The norm of each column of b - A x. */
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, residual),
   (FELSIC_MATRIX A, FELSIC_MATRIX b, FELSIC_MATRIX x, FELSIC_R* res, magma_queue_t queue))

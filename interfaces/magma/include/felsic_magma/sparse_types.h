@@ -21,7 +21,7 @@ typedef struct FELSIC_MATRIX {
   magma_int_t blocksize, numblocks, alignment;
   magma_order_t major;
   magma_int_t ld;
-  /* Set in a Magma_SELLP matrix that has Felsic's layout. */
+  /* Tells whether Felsic made the matrix, and for which variable. */
   uint64_t felsic_mark;
 } FELSIC_MATRIX;
 typedef FELSIC_MATRIX FELSIC_NAME(magma_, _vector);
