@@ -1,4 +1,4 @@
-felsic_add_test(magma dense_test.cpp runtime_test.cpp old/sparse_test.cpp old/testings_test.cpp)
+felsic_add_test(magma dense_test.cpp runtime_test.cpp old/sparse_outputs_test.cpp old/sparse_test.cpp old/testings_test.cpp)
 target_link_libraries(felsic_test_magma PRIVATE felsic_magma_testing)
 target_include_directories(felsic_test_magma BEFORE PRIVATE ${installed_headers}/felsic-magma
                                                             ${installed_headers}/felsic-magma/testing)
