@@ -1,4 +1,4 @@
-#include "sparse/simplicial/unrefined.hpp"
+#include "felsic/unrefined.hpp"
 
 #include <algorithm>
 
@@ -7,12 +7,16 @@
 #include "sparse/simplicial/band_lu.hpp"
 #include "sparse/simplicial/lines.hpp"
 
-namespace felsic::detail {
+namespace felsic::unrefined {
+
+using namespace detail;
 
 // The columns of LAPACK's band are the rows of Aᵀ, so that is what is factored.
 template <DoubleScalar T>
 Pass solve_band(View<const T> band, bool by_rows, int upper, View<T> x) {
   const In<DeviceScalar<T>> diagonals = by_rows ? block_of(band).transposed() : block_of(band);
+  require(!band.memory_location().is_gpu() && !x.memory_location().is_gpu(),
+          "the band and X must be on the CPU");
   const Index lower = diagonals.rows - 1 - upper;
   require(lower >= 0 && upper >= 0, "the band has no main diagonal");
   require(x.rows() == diagonals.columns && x.rows() <= most_entries, "X has {} rows, and the band {} columns",
@@ -31,6 +35,7 @@ Pass solve_triangle(const Csr<T>& a, Uplo uplo, Diag diag, View<T> x) {
   using Element = DeviceScalar<T>;
   require(a.rows() == a.columns() && x.rows() == a.rows(), "A is {} x {}, and X has {} rows", a.rows(),
           a.columns(), x.rows());
+  require(!a.memory_location().is_gpu() && !x.memory_location().is_gpu(), "A and X must be on the CPU");
   const SparseRows<Element> rows = rows_of(a);
   const Block<Element> answers = block_of(x);
   const bool is_lower = uplo == Uplo::lower;
@@ -63,4 +68,4 @@ template decltype(solve_band<std::complex<double>>) solve_band<std::complex<doub
 template decltype(solve_triangle<double>) solve_triangle<double>;
 template decltype(solve_triangle<std::complex<double>>) solve_triangle<std::complex<double>>;
 
-}  // namespace felsic::detail
+}  // namespace felsic::unrefined

@@ -296,7 +296,7 @@ TEST_P(MixedBatch, NamesSizesThatDoNotAgree) {
   refuses("matrix 1 of a has 2 columns, and must have 1",
           [&] { batched::potrf(queue, Uplo::lower, wide, codes); });
   refuses("matrix 1 of a is wide", [&] { batched::gels(queue, wide, tau.as_columns(3), wide, codes); });
-  refuses("tau must be of one size", [&] { batched::geqrf<double>(queue, a, tau); });
+  refuses("matrix 1 of tau has 2 rows", [&] { batched::geqrf<double>(queue, a, tau); });
   refuses("takes only one", [&] { batched::lacpy<double>(queue, Part::whole, a, a); });
   refuses("a block needs a batch of one size", [&] { (void)a.block(0, 0, 1, 1); });
 

@@ -8,9 +8,9 @@
 #include "felsic/batched_solve.hpp"
 #include "felsic/io.hpp"
 #include "felsic/krylov.hpp"
+#include "felsic/unrefined.hpp"
 #include "interfaces/python/native/arrays.hpp"
 #include "matrices/io/matrix_reader.hpp"
-#include "sparse/simplicial/unrefined.hpp"
 
 namespace felsic::python {
 namespace {
@@ -59,15 +59,15 @@ Index convert_into(const Readable& from, const Writable& to) {
 /// Returns the number of the `Pass`.
 int solve_band(const Readable& band, bool by_rows, int upper, const Writable& x) {
   return static_cast<int>(in_double(x.dtype(), [&]<class T> {
-    return detail::solve_band<T>(view_of<const T>(band), by_rows, upper, view_of<T>(x));
+    return unrefined::solve_band<T>(view_of<const T>(band), by_rows, upper, view_of<T>(x));
   }));
 }
 
 /// Likewise.
 int solve_sparse_triangle(const SparseArrays& a, bool lower, bool unit, const Writable& x) {
   return static_cast<int>(in_double(x.dtype(), [&]<class T> {
-    return detail::solve_triangle<T>(a.as<T>(), lower ? Uplo::lower : Uplo::upper,
-                                     unit ? Diag::unit : Diag::non_unit, view_of<T>(x));
+    return unrefined::solve_triangle<T>(a.as<T>(), lower ? Uplo::lower : Uplo::upper,
+                                        unit ? Diag::unit : Diag::non_unit, view_of<T>(x));
   }));
 }
 
