@@ -34,6 +34,8 @@ MIXED_BELOW = {
 }
 # The interfaces only translate, so they reach the solvers through the public headers alone.
 SOLVER_FOLDERS = ("dense", "sparse", "mixed")
+# The sparse formats that only MAGMA has are built from the library's kernels.
+OWN_FORMATS = (Path("interfaces/magma/sparse"), Path("interfaces/magma/cuda"))
 CUDA_HEADER = re.compile(
     r"(^|/)cuda/|^(cuda|cublas|cusolver|cusparse|cub/|cooperative)"
 )
@@ -50,7 +52,7 @@ def may_include(source: Path, header: Path) -> bool:
     if folder == other == "mixed":
         return header.parts[1] in (source.parts[1], *MIXED_BELOW[source.parts[1]])
     if folder == "interfaces" and other in SOLVER_FOLDERS:
-        return False
+        return other != "mixed" and source.parent in OWN_FORMATS
     return other in within_reach(folder)
 
 
