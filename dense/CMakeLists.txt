@@ -5,7 +5,7 @@ target_sources(felsic PRIVATE
   host/indefinite.cpp host/residual.cpp host/substitution.cpp
   rank/pivoted_qr.cpp rank/qlp.cpp rank/weighted_qr.cpp rank/host/kernels.cpp
   routines/auxiliary.cpp routines/blas.cpp routines/cholesky.cpp routines/condition.cpp routines/convert.cpp
-  routines/inverses.cpp routines/ldlt.cpp routines/lu.cpp routines/norms.cpp routines/qr.cpp
+  routines/inverses.cpp routines/ldlt.cpp routines/lu.cpp routines/norms.cpp routines/pivoted_qr.cpp routines/qr.cpp
   batched/algorithms.cpp batched/host/kernels.cpp batched/routines.cpp)
 if(FELSIC_HAS_CUDA)
   target_sources(felsic_cuda PRIVATE

@@ -83,6 +83,18 @@ void Householder<T>::factor(Product<T>& product, Block<T> a, T* tau) {
   }
 }
 
+// Scaling a column by a power of two leaves Q as it is and scales the same column of R, which is scaled back
+// afterwards.
+template <class T>
+void Householder<T>::factor_at_any_scale(Product<T>& product, Block<T> a, T* tau) {
+  Stream& stream = *stream_;
+  Buffer<ExponentRange> ranges(stream);
+  kernels<Elementwise<T>>(stream).exponent_ranges(stream, a, nullptr, ranges.array(a.columns));
+  kernels<Auxiliary<T>>(stream).scale_columns(stream, a, {}, ranges.data(), -1);
+  factor(product, a, tau);
+  kernels<Auxiliary<T>>(stream).scale_columns(stream, a, upper_band, ranges.data(), 1);
+}
+
 template <class T>
 void Householder<T>::adopt(Product<T>& product, In<T> a, const T* tau) {
   begin(a, 0);

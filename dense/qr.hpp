@@ -16,6 +16,8 @@ class Householder {
   /// A = Q R, as LAPACK's geqrf. A must be stored by columns, and each column scaled so that its largest
   /// element is about 1, since the GPU's panel kernel sums squares without rescaling.
   void factor(Product<T>& product, Block<T> a, T* tau);
+  /// Likewise for columns of any magnitude.
+  void factor_at_any_scale(Product<T>& product, Block<T> a, T* tau);
   /// Takes Q from the reflectors that an earlier factorization left in `a`, which must outlive their use.
   void adopt(Product<T>& product, In<T> a, const T* tau);
 

@@ -4,7 +4,8 @@
 // pivot need only be half as long as that (threshold pivoting). Each round takes the longest columns as its
 // candidates, and finds from their small Gram matrix which of them stay that long as the others are
 // eliminated, much as in the deviation maximization of Dessole and Marcuzzi (2022). Those form one panel of
-// the blocked QR, so the work is in matrix products.
+// the blocked QR, so the work is in matrix products. For the classical pivots, a round also ends where a
+// candidate's remainder is no longer than the longest column that is no candidate.
 #include "dense/rank/pivoted_qr.hpp"
 
 #include <numeric>
@@ -69,19 +70,28 @@ void PivotedQr<T>::factor(Block<T> a, const PivotRule& rule) {
     for (const Norms& column : survey_.norms(a))
       noise.push_back(rule.column_noise * larger(column.largest, std::sqrt(column.squares)));
   }
-  for (rank_ = 0; rank_ < most;) {
+  rank_ = 0;
+  eliminate(a, {rule.leading.begin(), rule.leading.end()});
+  while (rank_ < most) {
     const Block<T> rest = a({rank_, a.rows}, {rank_, a.columns});
     if (rule.sorts_rows) sort_rows(a);
     if (rank_ > 0 && !noise.empty()) drop_noise(rest, noise);
     std::vector<int> pivots = choose_pivots(rest, rule);
-    const Index count = std::ssize(pivots);
-    if (count == 0) break;
-    bring_forward(a, std::move(pivots));
-    q_.factor(product_, rest.columns_in({0, count}), tau + rank_);
-    q_.apply(product_, Side::left, true, rest.columns_in({count, rest.columns}));
-    rank_ += count;
+    if (pivots.empty()) break;
+    eliminate(a, std::move(pivots));
   }
   q_.adopt(product_, a.columns_in({0, rank_}), tau);
+}
+
+template <class T>
+void PivotedQr<T>::eliminate(Block<T> a, std::vector<int> pivots) {
+  const Block<T> rest = a({rank_, a.rows}, {rank_, a.columns});
+  const Index count = smaller(std::ssize(pivots), rest.rows);
+  bring_forward(a, std::move(pivots));
+  if (count == 0) return;
+  q_.factor_at_any_scale(product_, rest.columns_in({0, count}), tau_.data() + rank_);
+  q_.apply(product_, Side::left, true, rest.columns_in({count, rest.columns}));
+  rank_ += count;
 }
 
 template <class T>
@@ -146,9 +156,10 @@ std::vector<int> PivotedQr<T>::choose_pivots(In<T> rest, const PivotRule& rule) 
   }
   if (candidates.empty()) return {};
   std::ranges::stable_sort(candidates, std::greater(), [&](int j) { return lengths[j]; });
-  const double least = larger(negligible, pivot_threshold * lengths[candidates.front()]);
+  double least = larger(negligible, pivot_threshold * lengths[candidates.front()]);
   std::erase_if(candidates, [&](int j) { return lengths[j] < least; });
   const Index count = std::min({std::ssize(candidates), most_candidates, stream.backend().tuning.qr_block});
+  if (rule.takes_longest && count < std::ssize(candidates)) least = lengths[candidates[count]];
   candidates.resize(count);
   if (count == 1) return candidates;
 

@@ -17,6 +17,11 @@ struct PivotRule {
   /// An element of a column's remainder that is at most this times the column's first length is rounding
   /// error, and is set to zero.
   double column_noise = 0;
+  /// These columns, in rising order, are moved to the front and eliminated first, whatever their lengths.
+  std::span<const int> leading{};
+  /// Each pivot is the longest remainder, as in LAPACK, so that R's diagonal never rises. That takes more
+  /// rounds.
+  bool takes_longest = false;
 };
 
 /// Π A P = Q [R₁₁ R₁₂; 0 R₂₂], with column pivoting, where no column of R₂₂ may be a pivot.
@@ -44,6 +49,8 @@ class PivotedQr {
   [[nodiscard]] const std::vector<int>& row_order() const { return row_order_; }
   /// The reflectors of the `rank` pivots.
   [[nodiscard]] Householder<T>& q() { return q_; }
+  /// Their scalars τ.
+  [[nodiscard]] In<T> tau() const { return column_at(tau_.data(), rank_); }
 
  private:
   void sort_rows(Block<T> a);
@@ -51,6 +58,7 @@ class PivotedQr {
   std::vector<double> measure_remainders(In<T> rest);
   std::vector<int> choose_pivots(In<T> rest, const PivotRule& rule);
   void bring_forward(Block<T> a, std::vector<int> pivots);
+  void eliminate(Block<T> a, std::vector<int> pivots);
 
   Stream* stream_;
   Product<T> product_;

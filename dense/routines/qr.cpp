@@ -11,18 +11,6 @@ using namespace detail;
 
 namespace {
 
-/// QR of an A of any magnitude. Each column is scaled to about 1 by a power of two, as the panel kernel
-/// needs. That leaves Q as it is and scales the same column of R, which is scaled back afterwards.
-template <class T>
-void factor_at_any_scale(Householder<T>& q, Product<T>& product, Block<T> a, T* tau) {
-  Stream& stream = product.stream();
-  Buffer<ExponentRange> ranges(stream);
-  kernels<Elementwise<T>>(stream).exponent_ranges(stream, a, nullptr, ranges.array(a.columns));
-  kernels<Auxiliary<T>>(stream).scale_columns(stream, a, {}, ranges.data(), -1);
-  q.factor(product, a, tau);
-  kernels<Auxiliary<T>>(stream).scale_columns(stream, a, upper_band, ranges.data(), 1);
-}
-
 /// The reflectors of `v` as columns.
 template <class T>
 Operand<DeviceScalar<T>> columns_of(const Queue& queue, StoreV storev, View<const T> v) {
@@ -55,7 +43,7 @@ void geqrf(const Queue& queue, View<T> a, View<T> tau) {
   const auto scalars = block_on(queue, tau, "tau", smaller(a.rows(), a.columns()), 1);
   Product<DeviceScalar<T>> product(queue.stream());
   Householder<DeviceScalar<T>> q(queue.stream());
-  if (!matrix.empty()) factor_at_any_scale(q, product, matrix, scalars.data);
+  if (!matrix.empty()) q.factor_at_any_scale(product, matrix, scalars.data);
   queue.synchronize();
 }
 
@@ -106,7 +94,7 @@ Index gels(const Queue& queue, Op op, View<T> a, View<T> b) {
   Buffer<Number> turned(stream);
   const Block<Number> tall = wide ? turned.aligned(a.columns(), a.rows()) : stored;
   if (wide) elementwise.copy(stream, stored.transposed(), tall, true);
-  factor_at_any_scale(q, product, tall, tau.array(top.end));
+  q.factor_at_any_scale(product, tall, tau.array(top.end));
   if (wide) elementwise.copy(stream, tall.transposed(), stored, true);
   if (const Index zero = Survey<Number>(stream).first_zero_on_diagonal(tall); zero != 0) return zero;
 

@@ -105,6 +105,13 @@ template <Scalar T>
 template <Scalar T>
 FELSIC_API void geqrf(const Queue& queue, View<T> a, View<T> tau);
 
+/// A P = Q R with column pivoting, stored as by `geqrf`. `jpvt` has a row for each column of A. On entry, a
+/// column whose number there is not 0 is moved to the front, and the others are free. On return, column k of
+/// A P is column `jpvt[k]` of A, counted from 1, and over the free columns R's diagonal falls in modulus. A
+/// must be finite. Single precision is factored in a copy in double precision.
+template <Scalar T>
+FELSIC_API void geqp3(const Queue& queue, View<T> a, View<int> jpvt, View<T> tau);
+
 /// C = op(Q) C or C op(Q), for the Q of the first `tau.rows()` reflectors of `geqrf` in `a`.
 /// `Op::transpose` is for real matrices only, here and in `larfb` and `gels`.
 template <Scalar T>

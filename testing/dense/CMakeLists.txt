@@ -8,6 +8,7 @@ felsic_add_test(
   condition_test.cpp
   convert_test.cpp
   gels_test.cpp
+  geqp3_test.cpp
   getrf_test.cpp
   getrs_test.cpp
   kernels_test.cpp

@@ -16,6 +16,10 @@ using Sytrf = void(const char* uplo, const int* n, void* a, const int* lda, int*
                    const int* lwork, int* info, std::size_t);
 using Geqrf = void(const int* m, const int* n, void* a, const int* lda, void* tau, void* work,
                    const int* lwork, int* info);
+using Geqp3 = void(const int* m, const int* n, void* a, const int* lda, int* jpvt, void* tau, void* work,
+                   const int* lwork, int* info);
+using ComplexGeqp3 = void(const int* m, const int* n, void* a, const int* lda, int* jpvt, void* tau,
+                          void* work, const int* lwork, void* real_work, int* info);
 using Unmqr = void(const char* side, const char* op, const int* m, const int* n, const int* k, const void* a,
                    const int* lda, const void* tau, void* c, const int* ldc, void* work, const int* lwork,
                    int* info, std::size_t, std::size_t);
@@ -41,6 +45,8 @@ Potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
 Sytrf ssytrf_, dsytrf_, csytrf_, zsytrf_, chetrf_, zhetrf_;
 Getrs ssytrs_, dsytrs_, csytrs_, zsytrs_, chetrs_, zhetrs_;
 Geqrf sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_;
+Geqp3 sgeqp3_, dgeqp3_;
+ComplexGeqp3 cgeqp3_, zgeqp3_;
 Unmqr sormqr_, dormqr_, cunmqr_, zunmqr_;
 Ungqr sorgqr_, dorgqr_, cungqr_, zungqr_;
 Gels sgels_, dgels_, cgels_, zgels_;
@@ -167,6 +173,21 @@ void geqrf(View<T> a, View<T> tau) {
 }
 
 template <Scalar T>
+void geqp3(View<T> a, View<int> jpvt, View<T> tau) {
+  const Sizes size(a.shape());
+  const Vector<T> real_work(a.columns());
+  with_workspace<T>([&](T* work, const int* lwork, int* info) {
+    const auto call = [&](auto* routine, auto... last) {
+      routine(&size.rows, &size.columns, a.data(), &size.ld, jpvt.data(), tau.data(), work, lwork, last...);
+    };
+    if constexpr (std::floating_point<T>)
+      call(DoubleScalar<T> ? dgeqp3_ : sgeqp3_, info);
+    else
+      call(DoubleScalar<T> ? zgeqp3_ : cgeqp3_, real_work.data(), info);
+  });
+}
+
+template <Scalar T>
 void unmqr(Side side, Op op, View<const T> a, View<const T> tau, View<T> c) {
   const Sizes size(c.shape());
   const int k = tau.rows();
@@ -279,6 +300,7 @@ int mixed_gesv(View<T> a, View<int> pivots, View<const T> b, View<T> x, void* wo
   template int sytrf(bool, Uplo, View<T>, View<int>);                                   \
   template void sytrs(bool, Uplo, View<const T>, View<const int>, View<T>);             \
   template void geqrf(View<T>, View<T>);                                                \
+  template void geqp3(View<T>, View<int>, View<T>);                                     \
   template void unmqr(Side, Op, View<const T>, View<const T>, View<T>);                 \
   template void ungqr(View<T>, View<const T>);                                          \
   template int gels(Op, View<T>, View<T>);                                              \

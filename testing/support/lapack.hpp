@@ -30,6 +30,8 @@ void sytrs(bool is_hermitian, Uplo uplo, View<const T> factors, View<const int> 
 template <Scalar T>
 void geqrf(View<T> a, View<T> tau);
 template <Scalar T>
+void geqp3(View<T> a, View<int> jpvt, View<T> tau);
+template <Scalar T>
 void unmqr(Side side, Op op, View<const T> a, View<const T> tau, View<T> c);
 template <Scalar T>
 void ungqr(View<T> a, View<const T> tau);
