@@ -1,6 +1,7 @@
 // The mixed-precision solvers.
 #include <numeric>
 
+#include "felsic/row_swaps.hpp"
 #include "interfaces/magma/routine.hpp"
 #include "magma_v2.h"
 
@@ -30,21 +31,43 @@ Index conclude(const Report& report, magma_int_t& iter, const Factor& factor, co
   return info;
 }
 
+/// The order, from 0, into which the swaps put the rows. A transposed solve applies them last to first.
+Vector<int> order_after(View<const int> swaps, Op op) {
+  const Index n = swaps.rows();
+  Vector<int> order(n);
+  std::iota(order.data(), order.data() + n, 0);
+  for (Index step = 0; step < n; ++step) {
+    const Index k = op == Op::none ? step : n - 1 - step;
+    std::swap(order[k], order[swaps[k] - 1]);
+  }
+  return order;
+}
+
 template <class T>
-Index solve_general(Call& call, Op op, View<T> a, Argument<int*> ipiv, View<const T> b, View<T> x,
-                    magma_int_t& iter) {
+Index solve_general(Call& call, Op op, View<T> a, Argument<int*> ipiv, Argument<int*> dipiv, View<const T> b,
+                    View<T> x, magma_int_t& iter) {
   const Queue& queue = call.queue();
-  ipiv.require(ipiv.value != nullptr);
-  const Report report = Solver<T>(a, mixed_options(call, Method::lu)).solve(b, x, op);
-  // True of A while it is unchanged.
-  std::iota(ipiv.value, ipiv.value + a.rows(), 1);
+  const Index n = a.rows();
+  const View<int> swaps = call.in_place(ipiv, {ipiv, static_cast<int>(n)}, {n, 1});
+  std::vector<int> found;
+  const Report report = detail::solve_with_row_swaps<T>(a, mixed_options(call, Method::lu), b, x, op, found);
+  std::iota(swaps.data(), swaps.data() + n, 1);
+  std::ranges::copy(found, swaps.data());
   View<int> pivots;
-  return conclude(
-      report, iter, [&] { return getrf(queue, a, pivots = call.column(ipiv, a.rows())); },
+  const Index info = conclude(
+      report, iter,
+      [&] {
+        pivots = call.temporary<int>({n, 1});
+        const Index zero = getrf(queue, a, pivots);
+        copy<int>(queue, pivots, swaps);
+        return zero;
+      },
       [&] {
         lacpy(queue, Part::whole, b, x);
         getrs<T>(queue, op, a, pivots, x);
       });
+  if (dipiv.value != nullptr) call.upload<int>(order_after(swaps, op), call.column(dipiv, n));
+  return info;
 }
 
 template <class T>

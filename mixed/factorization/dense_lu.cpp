@@ -56,7 +56,9 @@ class DenseLu final : public Factorization<High> {
   }
 
   [[nodiscard]] FactorInfo info() const override {
-    return {.arithmetic = arithmetic_, .perturbed_pivots = exchanges_.has_zero_pivot() ? 1 : 0};
+    return {.arithmetic = arithmetic_,
+            .perturbed_pivots = exchanges_.has_zero_pivot() ? 1 : 0,
+            .row_swaps = exchanges_.swaps()};
   }
 
   [[nodiscard]] std::optional<PivotSummary<High>> pivots() const override {

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "core/block.hpp"
@@ -25,6 +26,8 @@ struct FactorInfo {
   Index perturbed_pivots = 0;
   /// The leading columns of single-precision factors that were computed in double precision.
   Index leading_columns = 0;
+  /// Of a dense LU, as LAPACK's `ipiv`. They are on the host, and last until the next `factor`.
+  std::span<const int> row_swaps{};
   /// The factors are L D Lᵀ of a complex matrix that is not Hermitian, and so has no inertia.
   bool is_complex_symmetric = false;
   /// An estimate of the condition number, from a factorization that makes one.

@@ -21,19 +21,23 @@ class RowExchanges {
   }
   /// Waits for the factorization.
   void finish() {
-    const std::vector<int> found = download(*stream_, pivots_.data(), rows_ + 1);
-    has_zero_pivot_ = found.back() != 0;
-    order_.upload(order_of_rows(std::span(found).first(rows_)));
+    swaps_ = download(*stream_, pivots_.data(), rows_ + 1);
+    has_zero_pivot_ = swaps_.back() != 0;
+    swaps_.pop_back();
+    order_.upload(order_of_rows(swaps_));
   }
 
   [[nodiscard]] bool has_zero_pivot() const { return has_zero_pivot_; }
   /// Row i of the factors is row `order()[i]` of A.
   [[nodiscard]] const int* order() const { return order_.data(); }
+  /// The pivots, on the host.
+  [[nodiscard]] std::span<const int> swaps() const { return swaps_; }
 
  private:
   Stream* stream_;
   Buffer<int> pivots_;
   Buffer<int> order_;
+  std::vector<int> swaps_;
   Index rows_ = 0;
   bool has_zero_pivot_ = false;
 };

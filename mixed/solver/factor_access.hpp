@@ -22,6 +22,8 @@ class FactorAccess {
   double rcond();
   Inertia inertia();
   void use_cholesky_factor(bool inverse, In<T> b, Block<T> x, Op op, FactorChoice choice);
+  /// Those of the factors that the last solve used; see `FactorInfo`.
+  [[nodiscard]] std::span<const int> row_swaps() const { return factors().factorization().info().row_swaps; }
 
  private:
   [[nodiscard]] const CurrentFactors<T>& factors() const { return solver_->factors(); }

@@ -1,6 +1,7 @@
 // The public calls. Each hands its work to `SolverState`.
 #include "core/progress.hpp"
 #include "dense/arguments.hpp"
+#include "felsic/row_swaps.hpp"
 #include "mixed/solver/exhaustion.hpp"
 #include "mixed/solver/option_checks.hpp"
 #include "mixed/solver/solver_state.hpp"
@@ -47,6 +48,23 @@ Solution<T> solve_once(const Stored& a, MatrixForm form, View<const T> b, Option
 }
 
 }  // namespace
+
+template <DoubleScalar T>
+Report detail::solve_with_row_swaps(View<const T> a, const Options& options, View<const T> b, View<T> x,
+                                    Op op, std::vector<int>& swaps) {
+  Report report;
+  swaps.clear();
+  watched(options.progress, [&] {
+    SolverState<T> state(with_owners_chosen(options));
+    state.load(a, false, Hold::borrow);
+    Monitor::begin(Activity::refinement);
+    report = state.solve(b, x, op, std::nullopt);
+    if (!report.solved()) return;
+    const std::span<const int> found = state.factored("a solve with pivots").access().row_swaps();
+    swaps.assign(found.begin(), found.end());
+  });
+  return report;
+}
 
 template <DoubleScalar T>
 Solver<T>::Solver(const Options& options, Parameters parameters)
@@ -193,9 +211,10 @@ Solution<T> solve(const Csr<T>& a, Value<View<const T>> b, Options options) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define FELSIC_INSTANTIATE(T)                                        \
-  template class Solver<T>;                                          \
-  template Solution<T> solve(View<const T>, View<const T>, Options); \
+#define FELSIC_INSTANTIATE(T)                                                         \
+  template class Solver<T>;                                                           \
+  template decltype(detail::solve_with_row_swaps<T>) detail::solve_with_row_swaps<T>; \
+  template Solution<T> solve(View<const T>, View<const T>, Options);                  \
   template Solution<T> solve(const Csr<T>&, Value<View<const T>>, Options);
 // NOLINTEND(bugprone-macro-parentheses)
 FELSIC_INSTANTIATE(double)

@@ -6,7 +6,7 @@ ROUTINE(FELSIC_MIXED(magma_, gesv_gpu), trans, n, nrhs, dA, ldda, ipiv, dipiv, d
   const auto a = call.matrix(dA, ldda, {n, n});
   const auto b = call.matrix(dB, lddb, {n, nrhs});
   const auto x = call.matrix(dX, lddx, {n, nrhs});
-  return x.size() == 0 ? 0 : solve_general(call, op, a, ipiv, b, x, *iter);
+  return x.size() == 0 ? 0 : solve_general(call, op, a, ipiv, dipiv, b, x, *iter);
 }
 
 ROUTINE(FELSIC_MIXED(magma_, posv_gpu), uplo, n, nrhs, dA, ldda, dB, lddb, dX, lddx, dworkd, dworks, iter,

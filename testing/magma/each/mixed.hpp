@@ -36,6 +36,23 @@ TEST_EACH(RefinesLuOrFallsBack) {
   }
 }
 
+TEST_EACH(WritesThePivotsOfAMixedSolve) {
+  TYPES;
+  for (const magma_trans_t trans : {MagmaNoTrans, MagmaTrans}) {
+    const Plain a(Matrix<T>::from_rows({{1, 2, 9}, {9, 1, 1}, {2, 9, 1}}), device());
+    const Plain b(uniform<T>(3, 1), device());
+    const Plain x(3, 1, device());
+    const Packed<int> rows(3, 1, device());
+    std::array<int, 3> pivots{};
+    int iter = -1;
+    FELSIC_MIXED(magma_, gesv_gpu)(trans, 3, 1, a, 3, pivots.data(), rows, b, 3, x, 3, nullptr, nullptr,
+                                   &iter, &info);
+    EXPECT_TRUE(info == 0 && iter >= 0);
+    EXPECT_EQ(pivots, (std::array{2, 3, 3}));
+    EXPECT_TRUE(same_bits<int>(rows, trans == MagmaNoTrans ? Vector<int>{1, 2, 0} : Vector<int>{2, 0, 1}));
+  }
+}
+
 TEST_EACH(RefinesCholeskyFromOneTriangle) {
   TYPES;
   int iter = 99;
