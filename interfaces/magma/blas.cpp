@@ -27,6 +27,11 @@ View<const T> source_vector(Call& call, Argument<const T*> array, Int increment,
   return repeated;
 }
 
+/// A Hermitian update has no plain transpose, so MagmaTrans stands for the adjoint.
+Op hermitian_op_of(Argument<magma_trans_t> trans) {
+  return op_of(trans) == Op::none ? Op::none : Op::adjoint;
+}
+
 }  // namespace
 
 #define FELSIC_EACH "interfaces/magma/each/blas.hpp"

@@ -74,6 +74,14 @@ class Call {
     return to;
   }
 
+  /// op(A) in a temporary.
+  template <class T>
+  View<T> transposed(View<const T> a, Op op) {
+    const View<T> result = temporary<T>({a.columns(), a.rows()});
+    transpose(queue(), a, result, op);
+    return result;
+  }
+
   /// The array where it lives.
   template <class T>
   View<T> in_place(Argument<T*> array, Int ld, Size size) {

@@ -1,4 +1,7 @@
-// LU, Cholesky, LDLᵀ and QR.
+// LU, Cholesky, LDLᵀ, QR and LQ.
+#include <array>
+
+#include "interfaces/magma/band_reduction.hpp"
 #include "interfaces/magma/routine.hpp"
 #include "interfaces/magma/vectors.hpp"
 #include "magma_v2.h"
@@ -28,10 +31,47 @@ bool answers_query(Argument<T*> work, Int lwork, Index least) {
   return lwork == -1;
 }
 
+Vector<int> counts_of(const Inertia& inertia) {
+  return {static_cast<int>(inertia.positive), static_cast<int>(inertia.negative),
+          static_cast<int>(inertia.zero)};
+}
+
 Index give_inertia(Call& call, const Inertia& inertia, Argument<int*> dneig) {
-  const Vector<int> counts{static_cast<int>(inertia.positive), static_cast<int>(inertia.negative),
-                           static_cast<int>(inertia.zero)};
+  const Vector<int> counts = counts_of(inertia);
   call.upload<int>(counts, call.column(dneig, counts.rows()));
+  return 0;
+}
+
+/// The determinant of the D of `sytrf`, on the host, as a number from 1 to 10 in modulus and a power of ten.
+template <class T>
+std::array<T, 2> decimal_determinant(Uplo uplo, View<const T> factors, View<const int> pivots) {
+  // Its range holds the product of any two doubles.
+  long double fraction = 1;
+  long double power = 0;
+  for (Index k = 0; k < factors.rows(); ++k) {
+    long double block = factors(k, k);
+    if (pivots[k] < 0) {
+      const long double beside = uplo == Uplo::lower ? factors(k + 1, k) : factors(k, k + 1);
+      block = block * factors(k + 1, k + 1) - beside * beside;
+      ++k;
+    }
+    fraction *= block;
+    if (fraction == 0) return {0, 0};
+    const long double digits = std::floor(std::log10(std::abs(fraction)));
+    fraction /= std::pow(10.0L, digits);
+    power += digits;
+  }
+  const bool rounds_to_ten = std::abs(static_cast<T>(fraction)) >= 10;
+  return {static_cast<T>(rounds_to_ten ? fraction / 10 : fraction),
+          static_cast<T>(power + (rounds_to_ten ? 1 : 0))};
+}
+
+template <class T>
+Index factor_pivoted_qr(Call& call, Size size, Argument<T*> a, Int lda, Argument<int*> jpvt,
+                        Argument<T*> tau) {
+  const auto matrix = call.matrix(a, lda, size);
+  const auto numbers = call.column(jpvt, size.columns);
+  geqp3(call.queue(), matrix, numbers, call.column(tau, size.least()));
   return 0;
 }
 
@@ -82,6 +122,8 @@ Index apply_q(Call& call, Argument<magma_side_t> side, Argument<magma_trans_t> t
 #define FELSIC_EACH "interfaces/magma/each/ldlt.hpp"
 #include "felsic_magma/each_precision.h"
 #define FELSIC_EACH "interfaces/magma/each/qr.hpp"
+#include "felsic_magma/each_precision.h"
+#define FELSIC_EACH "interfaces/magma/each/lq.hpp"
 #include "felsic_magma/each_precision.h"
 // NOLINTEND(readability-duplicate-include)
 

@@ -1,4 +1,4 @@
-// Printing, and tests for NaN and infinity.
+// Small services on the host: printing, tests for NaN and infinity, and the BLAS.
 #include "interfaces/magma/printing.hpp"
 #include "interfaces/magma/routine.hpp"
 #include "magma_v2.h"
@@ -30,6 +30,12 @@ Index count_not_finite(Part part, View<const T> a, magma_int_t* nan_count, magma
   if (nan_count != nullptr) *nan_count = nans;
   if (infinite_count != nullptr) *infinite_count = infinities;
   return nans + infinities;
+}
+
+/// One matrix of a batch.
+template <class Pointer>
+auto member(Call& call, Argument<Pointer*> pointers, Index which, Int ld, Size size) {
+  return call.in_place(Argument<std::remove_const_t<Pointer>>{pointers, (&*pointers)[which]}, ld, size);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "felsic/auxiliary.hpp"
 #include "magma_lapack.h"
 #include "testing/dense/indefinite.hpp"
 #include "testing/magma/fixture.hpp"
@@ -48,6 +49,8 @@ FELSIC_ON_EVERY_DEVICE(Magma);
 
 // NOLINTBEGIN(readability-duplicate-include)
 #define FELSIC_EACH "testing/magma/each/factorizations.hpp"
+#include "felsic_magma/each_precision.h"
+#define FELSIC_EACH "testing/magma/each/orthogonal.hpp"
 #include "felsic_magma/each_precision.h"
 #define FELSIC_EACH "testing/magma/each/indefinite.hpp"
 #include "felsic_magma/each_precision.h"

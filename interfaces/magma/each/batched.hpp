@@ -33,6 +33,15 @@ ROUTINE(NAME(gesv_nopiv_batched), n, nrhs, dA, ldda, dB, lddb, dinfo, batchCount
   return 0;
 }
 
+ROUTINE(NAME(gesv_rbt_batched), n, nrhs, dA, ldda, dB, lddb, dinfo, batchCount, queue) {
+  const auto a = call.batch(dA, ldda, {n, n}, batchCount);
+  const auto b = call.batch(dB, lddb, {n, nrhs}, batchCount);
+  if (batchCount == 0) return 0;
+  const Batch<int> pivots(call.temporary<int>({n, batchCount}).block(0, 0, n, 1), n, batchCount);
+  batched::gesv(call.queue(), a, pivots, b, call.column(dinfo, batchCount));
+  return 0;
+}
+
 ROUTINE(NAME(getri_outofplace_batched), n, dA, ldda, dipiv, dinvA, lddia, dinfo, batchCount, queue) {
   const auto a = call.batch(dA, ldda, {n, n}, batchCount);
   batched::getri<SCALAR>(call.queue(), a, columns(call, dipiv, n, batchCount),
@@ -118,6 +127,13 @@ ROUTINE(BLAS(trsm_batched), side, uplo, trans, diag, m, n, alpha, dA, ldda, dB, 
   batched::trsm<SCALAR>(call.queue(), from, uplo_of(uplo), op_of(trans), diag_of(diag), alpha,
                         call.batch(dA, ldda, square_beside(from, m, n), batchCount),
                         call.batch(dB, lddb, {m, n}, batchCount));
+}
+
+ROUTINE(BLAS(trsm_inv_outofplace_batched), side, uplo, trans, diag, flag, m, n, alpha, dA, ldda, dB, lddb, dX,
+        lddx, dinvA, dinvA_length, dA_displ, dB_displ, dX_displ, dinvA_displ, resetozero, batchCount, queue) {
+  const auto b = call.batch(dB, lddb, {m, n}, batchCount);
+  batched::lacpy<SCALAR>(call.queue(), Part::whole, b, call.batch(dX, lddx, {m, n}, batchCount));
+  BLAS(trsm_batched)(call, side, uplo, trans, diag, m, n, alpha, dA, ldda, dX, lddx, batchCount, queue);
 }
 
 ROUTINE(NAME(set_pointer), doutput, input, lda, row, column, stride, batchCount, queue) {

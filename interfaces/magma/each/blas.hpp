@@ -66,18 +66,20 @@ ROUTINE(FELSIC_HE(magma_, mv), uplo, n, alpha, dA, ldda, dx, incx, beta, dy, inc
   hemv(call.queue(), uplo_of(uplo), alpha, call.matrix(dA, ldda, {n, n}), call.vector(dx, incx, n), beta,
        call.vector(dy, incy, n));
 }
-SYNONYM(FELSIC_HE(magmablas_, mv), FELSIC_HE(magma_, mv), uplo, n, alpha, dA, ldda, dx, incx, beta, dy, incy,
-        queue)
-ROUTINE(FELSIC_HE(magmablas_, mv_work), uplo, n, alpha, dA, ldda, dx, incx, beta, dy, incy, dwork, lwork,
-        queue) {
+ROUTINE(FELSIC_HE(magmablas_, mv), uplo, n, alpha, dA, ldda, dx, incx, beta, dy, incy, queue) {
   FELSIC_HE(magma_, mv)(call, uplo, n, alpha, dA, ldda, dx, incx, beta, dy, incy, queue);
   return 0;
+}
+ROUTINE(FELSIC_HE(magmablas_, mv_work), uplo, n, alpha, dA, ldda, dx, incx, beta, dy, incy, dwork, lwork,
+        queue) {
+  return FELSIC_HE(magmablas_, mv)(call, uplo, n, alpha, dA, ldda, dx, incx, beta, dy, incy, queue);
 }
 
 ROUTINE(NAME(trmv), uplo, trans, diag, n, dA, ldda, dx, incx, queue) {
   trmv(call.queue(), uplo_of(uplo), op_of(trans), diag_of(diag), call.matrix(dA, ldda, {n, n}),
        call.vector(dx, incx, n));
 }
+SYNONYM(BLAS(trmv), NAME(trmv), uplo, trans, diag, n, dA, ldda, dx, incx, queue)
 
 ROUTINE(NAME(trsv), uplo, trans, diag, n, dA, ldda, dx, incx, queue) {
   trsv(call.queue(), uplo_of(uplo), op_of(trans), diag_of(diag), call.matrix(dA, ldda, {n, n}),
@@ -102,7 +104,7 @@ SYNONYM(FELSIC_HE(magmablas_, mm), FELSIC_HE(magma_, mm), side, uplo, m, n, alph
         dC, lddc, queue)
 
 ROUTINE(FELSIC_HE(magma_, rk), uplo, trans, n, k, alpha, dA, ldda, beta, dC, lddc, queue) {
-  const Op op = unitary_op_of<SCALAR>(trans);
+  const Op op = hermitian_op_of(trans);
   herk(call.queue(), uplo_of(uplo), op, alpha, call.matrix(dA, ldda, Size{n, k}.before(op)), beta,
        call.matrix(dC, lddc, {n, n}));
 }
@@ -110,7 +112,7 @@ SYNONYM(FELSIC_HE(magmablas_, rk), FELSIC_HE(magma_, rk), uplo, trans, n, k, alp
         queue)
 
 ROUTINE(FELSIC_HE(magma_, r2k), uplo, trans, n, k, alpha, dA, ldda, dB, lddb, beta, dC, lddc, queue) {
-  const Op op = unitary_op_of<SCALAR>(trans);
+  const Op op = hermitian_op_of(trans);
   const Size stored = Size{n, k}.before(op);
   her2k(call.queue(), uplo_of(uplo), op, alpha, call.matrix(dA, ldda, stored), call.matrix(dB, lddb, stored),
         beta, call.matrix(dC, lddc, {n, n}));
@@ -131,3 +133,8 @@ ROUTINE(NAME(trsm), side, uplo, trans, diag, m, n, alpha, dA, ldda, dB, lddb, qu
        call.matrix(dA, ldda, square_beside(from, m, n)), call.matrix(dB, lddb, {m, n}));
 }
 SYNONYM(BLAS(trsm), NAME(trsm), side, uplo, trans, diag, m, n, alpha, dA, ldda, dB, lddb, queue)
+ROUTINE(NAME(trsm_m), ngpu, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb) {
+  ngpu.require(ngpu >= 1);
+  NAME(trsm)(call, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, {});
+  return 0;
+}

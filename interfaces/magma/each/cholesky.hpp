@@ -7,6 +7,16 @@ SYNONYM(NAME(potrf_native), NAME(potrf_gpu), uplo, n, dA, ldda, info)
 ROUTINE(NAME(potf2_gpu), uplo, n, dA, ldda, queue, info) {
   return NAME(potrf_gpu)(call, uplo, n, dA, ldda, info);
 }
+ROUTINE(NAME(potrf_expert), uplo, n, A, lda, dA, ldda, info, queues) {
+  const Uplo stored = uplo_of(uplo);
+  const auto given = call.in_place(A, lda, {n, n});
+  const auto a = call.matrix(dA, ldda, {n, n});
+  call.refuse_capture();
+  copy<SCALAR>(call.queue(), given, a);
+  const Index minor = potrf(call.queue(), stored, a);
+  copy<SCALAR>(call.queue(), a, given);
+  return minor;
+}
 ROUTINE(NAME(potrf_expert_gpu_work), uplo, n, dA, ldda, info, mode, nb, recnb, host_work, lwork_host,
         device_work, lwork_device, events, queues) {
   if (answers_query(lwork_host, lwork_device)) return 0;

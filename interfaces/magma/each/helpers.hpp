@@ -37,3 +37,28 @@ ROUTINE(FELSIC_NAME(magma_cblas_, dotu), n, x, incx, y, incy) {
   return dot(call.queue(), call.vector(x, incx, n), call.vector(y, incy, n), Op::transpose);
 }
 #endif
+
+ROUTINE(FELSIC_NAME(blas_, lacpy_batched), uplo, m, n, hA, lda, hB, ldb, batchCount) {
+  const Part part = region_of(uplo);
+  for (Index s = 0; s < batchCount; ++s)
+    lacpy(Queue(), part, member(call, hA, s, lda, {m, n}), member(call, hB, s, ldb, {m, n}));
+}
+
+ROUTINE(FELSIC_NAME(blas_, gemm_batched), transA, transB, m, n, k, alpha, hA, lda, hB, ldb, beta, hC, ldc,
+        batchCount) {
+  const Op op_a = op_of(transA);
+  const Op op_b = op_of(transB);
+  for (Index s = 0; s < batchCount; ++s) {
+    gemm(Queue(), op_a, op_b, alpha, member(call, hA, s, lda, Size{m, k}.before(op_a)),
+         member(call, hB, s, ldb, Size{k, n}.before(op_b)), beta, member(call, hC, s, ldc, {m, n}));
+  }
+}
+
+ROUTINE(FELSIC_NAME(blas_, trsm_batched), side, uplo, trans, diag, m, n, alpha, hA, lda, hB, ldb,
+        batchCount) {
+  const Side from = side_of(side);
+  for (Index s = 0; s < batchCount; ++s) {
+    trsm<SCALAR>(Queue(), from, uplo_of(uplo), op_of(trans), diag_of(diag), alpha,
+                 member(call, hA, s, lda, square_beside(from, m, n)), member(call, hB, s, ldb, {m, n}));
+  }
+}

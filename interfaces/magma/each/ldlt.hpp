@@ -24,6 +24,13 @@ ROUTINE(FELSIC_HE(magma_, sv), uplo, n, nrhs, A, lda, ipiv, B, ldb, info) {
   return zero;
 }
 
+ROUTINE(FELSIC_HE(magma_, trf_aasen), uplo, cpu_panel, n, A, lda, ipiv, info) {
+  const Uplo stored = uplo_of(uplo);
+  const auto a = call.matrix(A, lda, {n, n});
+  reduce_to_band(call, stored, a, call.in_place(ipiv, {ipiv, n}, {n, 1}));
+  return 0;
+}
+
 // The routines without pivoting, for `he` or `sy`, each made by a macro such as FELSIC_HE.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define UNPIVOTED(NAMED, factor, solve)                                            \
@@ -65,5 +72,26 @@ ROUTINE(BLAS(diinertia), n, dA, ldda, dneig, queue) {
   return give_inertia(call, heinertia_nopiv(call.queue(), call.matrix(dA, ldda, {n, n})), dneig);
 }
 
+#if !FELSIC_IS_COMPLEX
+ROUTINE(NAME(sidi), uplo, A, lda, n, ipiv, det, inert, work, job, info) {
+  const Uplo stored = uplo_of(uplo);
+  job.require(job >= 0);
+  const auto a = call.in_place(A, lda, {n, n});
+  const auto pivots = call.in_place(ipiv, {ipiv, n}, {n, 1});
+  // This also checks the pivots.
+  const Inertia inertia = heinertia<SCALAR>(Queue(), stored, a, pivots);
+  if (job / 100 % 10 != 0) copy<int>(Queue(), counts_of(inertia), call.in_place(inert, {inert, 3}, {3, 1}));
+  if (job / 10 % 10 != 0) std::ranges::copy(decimal_determinant<SCALAR>(stored, a, pivots), &*det);
+  if (job % 10 == 0) return 0;
+  const auto factors = call.matrix(A, lda, {n, n});
+  const auto inverse = call.temporary<SCALAR>({n, n});
+  laset(call.queue(), Part::whole, 0, 1, inverse);
+  hetrs<SCALAR>(call.queue(), stored, factors, call.column(ipiv, n), inverse);
+  lacpy<SCALAR>(call.queue(), part_of(stored), inverse, factors);
+  return 0;
+}
+#endif
+
 ROUTINE(FELSIC_HE(magma_get_, trf_nb), order) { return block_size; }
 ROUTINE(FELSIC_HE(magma_get_, trf_nopiv_nb), order) { return block_size; }
+ROUTINE(FELSIC_HE(magma_get_, trf_aasen_nb), order) { return band_width; }

@@ -25,6 +25,34 @@ ROUTINE(NAME(geqrf_expert_gpu_work), m, n, dA, ldda, tau, dT, info, mode, nb, ho
   return geqrf_with_blocks(call, call.matrix(dA, ldda, {m, n}), tau, dT, nb, true);
 }
 
+// Only the complex forms take `rwork`.
+#if FELSIC_IS_COMPLEX
+#define GEQP3(name, ...) ROUTINE(name, __VA_ARGS__, rwork, info)
+#else
+#define GEQP3(name, ...) ROUTINE(name, __VA_ARGS__, info)
+#endif
+GEQP3(NAME(geqp3), m, n, A, lda, jpvt, tau, work, lwork) {
+  lda.require(lda >= m);
+  if (answers_query(work, lwork, Size{m, n}.empty() ? 0 : n + Index{1})) return 0;
+  return factor_pivoted_qr(call, {m, n}, A, lda, jpvt, tau);
+}
+GEQP3(NAME(geqp3_gpu), m, n, dA, ldda, jpvt, dtau, dwork, lwork) {
+  lwork.require(lwork >= 0);
+  return factor_pivoted_qr(call, {m, n}, dA, ldda, jpvt, dtau);
+}
+#undef GEQP3
+ROUTINE(NAME(geqp3_expert_gpu_work), m, n, dA, ldda, jpvt, dtau, host_work, lwork_host, device_work,
+        lwork_device, info, queue) {
+  if (!answers_query(lwork_host, lwork_device)) {
+    call.refuse_capture();
+    return factor_pivoted_qr(call, {m, n}, dA, ldda, jpvt, dtau);
+  }
+  // Callers also size LAPACK's workspace by this answer, and it needs 3 n + 1 elements.
+  const Index bytes = (3 * Index{n} + 1) * Index{sizeof(FELSIC_T)};
+  *lwork_device = static_cast<magma_int_t>(std::min<Index>(bytes, std::numeric_limits<magma_int_t>::max()));
+  return 0;
+}
+
 // R stays whole in dA, so nothing needs dT.
 ROUTINE(NAME(geqrs_gpu), m, n, nrhs, dA, ldda, tau, dT, dB, lddb, hwork, lwork, info) {
   n.require(n <= m);
@@ -63,6 +91,7 @@ ROUTINE(FELSIC_UN(magma_, gqr_gpu), m, n, k, dA, ldda, tau, dT, nb, info) {
   return FELSIC_UN(magma_, gqr2)(call, m, n, k, dA, ldda, tau, info);
 }
 SYNONYM(FELSIC_UN(magma_, gqr), FELSIC_UN(magma_, gqr_gpu), m, n, k, A, lda, tau, dT, nb, info)
+SYNONYM(FELSIC_UN(magma_, gqr_m), FELSIC_UN(magma_, gqr_gpu), m, n, k, A, lda, tau, triangles, nb, info)
 
 ROUTINE(FELSIC_UN(magma_, mqr2_gpu), side, trans, m, n, k, dA, ldda, tau, dC, lddc, wA, ldwa, info) {
   return apply_q(call, side, trans, {m, n}, k, dA, ldda, tau, dC, lddc);
@@ -72,6 +101,10 @@ ROUTINE(FELSIC_UN(magma_, mqr), side, trans, m, n, k, A, lda, tau, C, ldc, work,
   ldc.require(ldc >= m);
   if (answers_query(work, lwork, side_of(side) == Side::left ? n : m)) return 0;
   return apply_q(call, side, trans, {m, n}, k, A, lda, tau, C, ldc);
+}
+ROUTINE(FELSIC_UN(magma_, mqr_m), ngpu, side, trans, m, n, k, A, lda, tau, C, ldc, work, lwork, info) {
+  ngpu.require(ngpu >= 1);
+  return FELSIC_UN(magma_, mqr)(call, side, trans, m, n, k, A, lda, tau, C, ldc, work, lwork, info);
 }
 ROUTINE(FELSIC_UN(magma_, mqr_gpu), side, trans, m, n, k, dA, ldda, tau, dC, lddc, hwork, lwork, dT, nb,
         info) {
@@ -113,3 +146,4 @@ ROUTINE(BLAS(larfg), n, dalpha, dx, incx, dtau, queue) {
 }
 
 ROUTINE(FELSIC_NAME(magma_get_, geqrf_nb), rows, columns) { return block_size; }
+ROUTINE(FELSIC_NAME(magma_get_, geqp3_nb), rows, columns) { return block_size; }

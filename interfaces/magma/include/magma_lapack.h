@@ -7,6 +7,11 @@
 #define FELSIC_MAGMA_TEXT(name) #name
 #define FELSIC_MAGMA_SYMBOL(name) __asm__(FELSIC_MAGMA_TEXT(name) "_")
 
+/* For a program that declares a Fortran routine itself. */
+#ifndef FORTRAN_NAME
+#define FORTRAN_NAME(lower, UPPER) lower##_
+#endif
+
 FELSIC_MAGMA_BEGIN_C
 #define FELSIC_EACH "lapack.h"
 #include "felsic_magma/each_precision.h"

@@ -119,6 +119,29 @@ void generate(magma_opts& opts, int m, int n, Real* a, Index lda, int reals, Lar
   }
 }
 
+template <class T>
+RealOf<T> pivoted_qr_ratio(View<const T> a, View<const T> factors, View<const T> tau,
+                           Argument<const int*> jpvt) {
+  const Queue host;
+  const Size size{a.rows(), a.columns()};
+  if (size.empty()) return 0;
+  // The columns beyond the reflectors keep their remainders.
+  Matrix<T> difference = factors.to(Device::cpu());
+  for (Index j = 0; j < tau.rows(); ++j) {
+    for (Index i = j + 1; i < size.rows; ++i) difference(i, j) = 0;
+  }
+  unmqr<T>(host, Side::left, Op::none, factors, tau, difference);
+  for (Index j = 0; j < size.columns; ++j) {
+    const int from = (&*jpvt)[j];
+    jpvt.require(from >= 1 && from <= size.columns);
+    for (Index i = 0; i < size.rows; ++i) difference(i, j) -= a(i, from - 1);
+  }
+  const RealOf<T> norm = lange(host, Norm::one, a);
+  const RealOf<T> unit = std::numeric_limits<RealOf<T>>::epsilon() / 2;
+  return lange<T>(host, Norm::one, difference) / (norm == 0 ? 1 : norm) /
+         (static_cast<RealOf<T>>(size.greatest()) * unit);
+}
+
 void complain(const char* format, std::va_list arguments) {
   std::vfprintf(stderr, format, arguments);
   std::fputc('\n', stderr);
@@ -130,6 +153,8 @@ void complain(const char* format, std::va_list arguments) {
 #include "felsic_magma/each_precision.h"
 
 }  // namespace felsic::magma
+
+const char* g_platform_str = "cuBLAS";
 
 void felsic_generate_matrix(magma_opts& opts, magma_int_t m, magma_int_t n, float* A, magma_int_t lda,
                             int reals) {
@@ -146,6 +171,9 @@ magma_opts::magma_opts(magma_opts_t kind)
       default_nstep(kind == MagmaOptsBatched ? 32 : 1024) {}
 
 void magma_opts::parse_opts(int argc, char** argv) {
+  // A tester may change a default and parse again.
+  cleanup();
+  ntest = 0;
   if (felsic::magma::guarded(argv[0], [&] { felsic::magma::parse(*this, argc, argv); }) != MAGMA_SUCCESS)
     std::exit(EXIT_FAILURE);
   for (magma_queue_t* created : {&queues2[0], &queues2[1]}) magma_queue_create(device, created);

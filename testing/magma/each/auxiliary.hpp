@@ -40,7 +40,8 @@ TEST_EACH(SwapsRows) {
   const auto before = Matrix<T>::from_rows({{1, 5}, {2, 6}, {3, 7}, {4, 8}});
   const auto after = Matrix<T>::from_rows({{1, 5}, {4, 8}, {2, 6}, {3, 7}});
   const Vector<int> pivots{9, 0, 4, 0, 4, 0};
-  const Packed<int> on_device(pivots, device());
+  // For laswp2, which counts from the first row that it swaps.
+  const Packed<int> on_device(Vector<int>{3, 0, 3, 0}, device());
   const Array a(before, device());
   BLAS(laswpx)(2, a, 1, a.ld(), 2, 3, pivots.data(), 2, queue);
   EXPECT_TRUE(same_bits<T>(a, after));
@@ -49,6 +50,52 @@ TEST_EACH(SwapsRows) {
     swap(2, transposed, transposed.ld(), 2, 3, swap == BLAS(laswp) ? pivots.data() : on_device.data(), 2,
          queue);
     EXPECT_TRUE(same_bits<T>(transposed, applied<T>(Op::transpose, after)));
+  }
+}
+
+TEST_EACH(SwapsRowsBetweenMatrices) {
+  TYPES;
+  const Vector<int> pivots{9, 4, 3, 2};
+  for (const Op op : {Op::none, Op::transpose}) {
+    const auto stored = [&](View<const T> rows) { return applied<T>(op, rows); };
+    const Array a(stored(Matrix<T>::from_rows({{1, 1}, {2, 2}, {3, 3}, {4, 4}})), device());
+    const Array b(stored(Matrix<T>::from_rows({{5, 0}, {6, 0}, {7, 0}})), device());
+    BLAS(swapblk)(op == Op::none ? MagmaColMajor : MagmaRowMajor, 2, a, a.ld(), b, b.ld(), 2, 4,
+                  pivots.data(), 1, 1, queue);
+    EXPECT_TRUE(same_bits<T>(a, stored(Matrix<T>::from_rows({{1, 1}, {7, 0}, {3, 3}, {5, 0}}))));
+    EXPECT_TRUE(same_bits<T>(b, stored(Matrix<T>::from_rows({{4, 4}, {6, 0}, {2, 2}}))));
+  }
+}
+
+TEST_EACH(AddsTransposesAlsoInPlace) {
+  TYPES;
+  const auto first = uniform<T>(n, n);
+  const auto second = uniform<T>(n, n, 2);
+  for (const int target : {0, 1, 2}) {
+    const std::array<Plain, 3> all{Plain(first, device()), Plain(second, device()),
+                                   Plain(poison<T>(n, n), device())};
+    BLAS(geam)(MagmaNoTrans, MagmaConjTrans, n, n, THEIRS(2), all[0], n, THEIRS(3), all[1], n, all[target], n,
+               queue);
+    EXPECT_TRUE(near<T>(all[target], combined<T>(2, first, 3, applied<T>(Op::adjoint, second)), 1));
+  }
+}
+
+TEST_EACH(SetsBandsAndMirrorsTiles) {
+  TYPES;
+  const Array a(Matrix<T>(3, 4), device());
+  BLAS(laset_band)(MagmaUpper, 3, 4, 2, THEIRS(1), THEIRS(2), a, a.ld(), queue);
+  BLAS(laset_band)(MagmaLower, 3, 4, 9, THEIRS(3), THEIRS(4), a, a.ld(), queue);
+  EXPECT_TRUE(same_bits<T>(a, Matrix<T>::from_rows({{4, 1, 0, 0}, {3, 4, 1, 0}, {3, 3, 4, 1}})));
+  BLAS(symmetrize_tiles)(MagmaLower, 2, a, a.ld(), 2, 1, 2, queue);
+  EXPECT_TRUE(near<T>(a, Matrix<T>::from_rows({{4, 3, 0, 0}, {3, 4, 1, 4}, {3, 3, 4, 1}}), 0));
+}
+
+TEST_EACH(ClearsANullWorkspaceInSilence) {
+  TYPES;
+  for (const int value : {0, 1}) {
+    ::testing::internal::CaptureStderr();
+    BLAS(laset)(MagmaFull, 2, 2, THEIRS(0), THEIRS(value), nullptr, 2, queue);
+    EXPECT_EQ(::testing::internal::GetCapturedStderr().empty(), value == 0);
   }
 }
 
@@ -108,6 +155,10 @@ TEST_EACH(HelpsOnTheHost) {
   const std::string text = printed_by([&] { NAME(print)(2, 2, odd, 2); });
   EXPECT_NE(text.find(" -2.5000"), std::string::npos);
   EXPECT_EQ(printed_by([&] { NAME(print_gpu)(2, 2, on_device, 2, queue); }), text);
+  const Plain row(Matrix<T>::from_rows({{0, 1}}), Device::cpu());
+  EXPECT_EQ(
+      printed_by([&] { NAME(print)(1, 2, row, 1); }),
+      FELSIC_IS_COMPLEX ? "[    0.                 1.0000+  0.0000i ];\n" : "[    0.       1.0000 ];\n");
   EXPECT_EQ(std::bit_cast<T>(NAME(sqrt)(THEIRS(9))), T(3));
   EXPECT_GE(static_cast<double>(std::real(std::bit_cast<T>(NAME(make_lwork)((1 << 24) + 1)))), (1 << 24) + 1);
 

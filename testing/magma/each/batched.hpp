@@ -2,7 +2,7 @@ TEST_EACH(SolvesBatches) {
   TYPES;
   const auto a = definite<T>(order);
   const auto b = uniform<T>(order, 2, 2);
-  for (const int form : {0, 1, 2, 3, 4, 5}) {
+  for (const int form : {0, 1, 2, 3, 4, 5, 6, 7}) {
     SCOPED_TRACE(form);
     const Repeated<FELSIC_T> factors(a, NAME(set_pointer), queue);
     const Repeated<FELSIC_T> x(b, NAME(set_pointer), queue);
@@ -29,6 +29,18 @@ TEST_EACH(SolvesBatches) {
                          x, order, count, queue);
       BLAS(trsm_batched)(MagmaLeft, MagmaUpper, MagmaNoTrans, MagmaNonUnit, order, 2, THEIRS(1), factors,
                          order, x, order, count, queue);
+    }
+    if (form == 6) info = NAME(gesv_rbt_batched)(order, 2, factors, order, x, order, codes, count, queue);
+    if (form == 7) {
+      const Repeated<FELSIC_T> y(Matrix<T>(order, 2), NAME(set_pointer), queue);
+      const auto solve = [&](magma_trans_t trans, FELSIC_T** from, FELSIC_T** to) {
+        BLAS(trsm_inv_outofplace_batched)(MagmaLeft, MagmaLower, trans, MagmaNonUnit, 1, order, 2, THEIRS(1),
+                                          factors, order, from, order, to, order, nullptr, 0, nullptr,
+                                          nullptr, nullptr, nullptr, 1, count, queue);
+      };
+      info = NAME(potrf_batched)(MagmaLower, order, factors, order, codes, count, queue);
+      solve(MagmaNoTrans, x, y);
+      solve(MagmaConjTrans, y, x);
     }
     EXPECT_EQ(info, 0);
     EXPECT_TRUE(same_bits<int>(codes, Vector<int>(count)));
@@ -68,4 +80,25 @@ TEST_EACH(MultipliesAndCopiesBatches) {
   BLAS(lacpy_batched)(MagmaFull, 4, 2, a, 4, c, 4, count, queue);
   BLAS(geadd_batched)(4, 2, THEIRS(2), b, 4, c, 4, count, queue);
   EXPECT_TRUE(near<T>(c.last(), combined<T>(1, left.block(0, 1, 4, 2), 2, right), 1));
+}
+
+TEST_EACH(WorksOnBatchesOnTheHost) {
+  TYPES;
+  const auto upper = triangle<T>(Uplo::upper, dominant<T>(order, order));
+  const auto start = uniform<T>(order, 2, 2);
+  const Plain a(upper, Device::cpu());
+  const Plain b(start, Device::cpu());
+  const Plain c(order, 2, Device::cpu());
+  // The batches share A, and each member of the others is one column.
+  std::array<FELSIC_T*, 2> triangles{a, a};
+  std::array<FELSIC_T*, 2> from{b, static_cast<FELSIC_T*>(b) + order};
+  std::array<FELSIC_T*, 2> to{c, static_cast<FELSIC_T*>(c) + order};
+  FELSIC_NAME(blas_, lacpy_batched)(MagmaFull, order, 1, from.data(), order, to.data(), order, 2);
+  EXPECT_TRUE(same_bits<T>(c, start));
+  FELSIC_NAME(blas_, gemm_batched)(MagmaTrans, MagmaNoTrans, order, 1, order, THEIRS(1), triangles.data(),
+                                   order, from.data(), order, THEIRS(0), to.data(), order, 2);
+  EXPECT_TRUE(near<T>(c, product<T>(upper, start, Op::transpose), order));
+  FELSIC_NAME(blas_, trsm_batched)(MagmaLeft, MagmaUpper, MagmaTrans, MagmaNonUnit, order, 1, THEIRS(1),
+                                   triangles.data(), order, to.data(), order, 2);
+  EXPECT_TRUE(near<T>(c, start, order));
 }

@@ -78,8 +78,11 @@ TEST_EACH(MultipliesHermitianMatrices) {
   EXPECT_TRUE(near<T>(y, expected.block(0, 0, n, 1), n));
   for (const bool own : {false, true}) {
     const Array c(right, device());
-    (own ? FELSIC_HE(magmablas_, mv) : FELSIC_HE(magma_, mv))(MagmaLower, n, THEIRS(1), a, a.ld(), b, 1,
-                                                              THEIRS(0), c, 1, queue);
+    if (own)
+      EXPECT_EQ(FELSIC_HE(magmablas_, mv)(MagmaLower, n, THEIRS(1), a, a.ld(), b, 1, THEIRS(0), c, 1, queue),
+                0);
+    else
+      FELSIC_HE(magma_, mv)(MagmaLower, n, THEIRS(1), a, a.ld(), b, 1, THEIRS(0), c, 1, queue);
     EXPECT_TRUE(near<T>(c.block(0, 0, n, 1), expected.block(0, 0, n, 1), n));
     (own ? FELSIC_HE(magmablas_, mm) : FELSIC_HE(magma_, mm))(MagmaLeft, MagmaLower, n, 3, THEIRS(1), a,
                                                               a.ld(), b, b.ld(), THEIRS(0), c, c.ld(), queue);
@@ -91,6 +94,10 @@ TEST_EACH(MultipliesHermitianMatrices) {
                                                                 b.ld(), b, b.ld(), 1, sum, sum.ld(), queue);
     EXPECT_TRUE(near<T>(sum, merged<T>(Part::upper, combined<T>(5, square, 2, whole), whole), n));
   }
+  const Plain gram(3, 3, device());
+  FELSIC_HE(magma_, rk)(MagmaLower, MagmaTrans, 3, n, 1, b, b.ld(), 0, gram, 3, queue);
+  FELSIC_HE(magma_, r2k)(MagmaLower, MagmaTrans, 3, n, THEIRS(1), b, b.ld(), b, b.ld(), -1, gram, 3, queue);
+  EXPECT_TRUE(near<T>(gram, triangle<T>(Uplo::lower, product<T>(right, right, Op::adjoint)), n));
 }
 
 TEST_EACH(MultipliesAndSolvesWithTriangles) {
@@ -106,9 +113,17 @@ TEST_EACH(MultipliesAndSolvesWithTriangles) {
     (own ? BLAS(trsm) : NAME(trsm))(MagmaRight, MagmaUpper, MagmaNoTrans, MagmaNonUnit, 3, n, THEIRS(1), a,
                                     a.ld(), b, b.ld(), queue);
     EXPECT_TRUE(near<T>(b, start, 1));
-    NAME(trmv)(MagmaUpper, MagmaTrans, MagmaNonUnit, n, a, a.ld(), b, b.ld(), queue);
+    (own ? BLAS(trmv) : NAME(trmv))(MagmaUpper, MagmaTrans, MagmaNonUnit, n, a, a.ld(), b, b.ld(), queue);
     EXPECT_TRUE(near<T>(b.block(0, 0, 1, n), product<T>(start.block(0, 0, 1, n), upper), n));
     (own ? BLAS(trsv) : NAME(trsv))(MagmaUpper, MagmaTrans, MagmaNonUnit, n, a, a.ld(), b, b.ld(), queue);
     EXPECT_TRUE(near<T>(b, start, 1));
   }
+  const Plain on_host(upper, Device::cpu());
+  const Plain b(product<T>(start, upper), Device::cpu());
+  for (const int gpus : {0, 2}) {
+    EXPECT_EQ(NAME(trsm_m)(gpus, MagmaRight, MagmaUpper, MagmaNoTrans, MagmaNonUnit, 3, n, THEIRS(1), on_host,
+                           n, b, 3),
+              gpus == 0 ? -1 : 0);
+  }
+  EXPECT_TRUE(near<T>(b, start, 1));
 }

@@ -242,3 +242,32 @@ TEST_EACH(BlamesTheIllegalArgument) {
   EXPECT_EQ(NAME(getrf_gpu)(3, 3, a, a.ld(), pivots.data(), &info), 1);
   EXPECT_EQ(NAME(potrf_gpu)(MagmaLower, 3, a, a.ld(), &info), 1);
 }
+
+TEST_EACH(SolvesInPlaceOfAButterfly) {
+  TYPES;
+  const auto a = uniform<T>(n, n);
+  a(0, 0) = 0;
+  const auto b = uniform<T>(n, 2, 2);
+  const Array given(a, Device::cpu());
+  const Plain zeros(n, n, Device::cpu());
+  for (const magma_bool_t refine : {MagmaFalse, MagmaTrue}) {
+    const Array x(b, Device::cpu());
+    EXPECT_EQ(NAME(gesv_rbt)(refine, n, 2, zeros, n, x, x.ld(), &info), 1);
+    EXPECT_EQ(NAME(gesv_rbt)(refine, n, 2, given, given.ld(), x, x.ld(), &info), 0);
+    EXPECT_LT(solve_ratio<T>(a, x.on_cpu(), b), ratio_threshold);
+    EXPECT_TRUE(same_bits<T>(given, a));
+  }
+}
+
+TEST_EACH(LeavesCholeskysFactorOnBothSides) {
+  TYPES;
+  const auto a = definite<T>(n);
+  const Array on_host(a, Device::cpu());
+  const Array on_device(Matrix<T>(n, n), device());
+  std::array queues{queue, queue};
+  EXPECT_EQ(NAME(potrf_expert)(MagmaUpper, n, on_host, on_host.ld(), on_device, on_device.ld(), &info,
+                               queues.data()),
+            0);
+  EXPECT_LT(cholesky_ratio<T>(Uplo::upper, a, on_host.on_cpu()), ratio_threshold);
+  EXPECT_TRUE(same_bits<T>(on_device, on_host));
+}

@@ -98,3 +98,49 @@ TEST_EACH(ReportsAZeroPivotAndIllegalArgumentsOfLdlt) {
   EXPECT_EQ(BLAS(diinertia)(3, factors, 2, counts, queue), -3);
   EXPECT_NE(::testing::internal::GetCapturedStderr().find("argument 6, dneig"), std::string::npos);
 }
+
+TEST_EACH(ReducesToABandAsAasenDoes) {
+  TYPES;
+  const int band = FELSIC_HE(magma_get_, trf_aasen_nb)(m);
+  for (const auto& [size, uplo] : {std::pair(m, Uplo::lower), {2 * band, Uplo::upper}, {3, Uplo::lower}}) {
+    const auto a = hermitian<T>(Uplo::lower, uniform<T>(size, size));
+    const Array stored(stored_triangle<T>(uplo, a), Device::cpu());
+    Vector<int> pivots(size);
+    EXPECT_EQ(FELSIC_HE(magma_, trf_aasen)(uplo == Uplo::lower ? MagmaLower : MagmaUpper, 1, size, stored,
+                                           stored.ld(), pivots.data(), &info),
+              0);
+    const auto t = hermitian<T>(uplo, stored.on_cpu());
+    const auto l = identity<T>(size);
+    for (int i = 0; i < size; ++i) {
+      for (int j = 0; j < i - band; ++j) {
+        l(i, j + band) = t(i, j);
+        t(i, j) = t(j, i) = 0;
+      }
+    }
+    laswp<T>(Queue(), l, pivots, Direct::backward);
+    EXPECT_TRUE(near<T>(product<T>(product<T>(l, t), applied<T>(Op::adjoint, l)), a, size));
+  }
+}
+
+#if !FELSIC_IS_COMPLEX
+TEST_EACH(GivesInertiaDeterminantAndInverseOfFactors) {
+  TYPES;
+  const auto a = Matrix<T>::from_rows({{0, 20, 0}, {20, 1, 0}, {0, 0, 3}});
+  for (const auto& [uplo, ours] : {std::pair(MagmaLower, Uplo::lower), {MagmaUpper, Uplo::upper}}) {
+    const Plain factors(a, Device::cpu());
+    std::array<int, 3> pivots{};
+    std::array<int, 3> inertia{};
+    std::array<T, 2> determinant{};
+    FELSIC_HE(magma_, trf)(uplo, 3, factors, 3, pivots.data(), &info);
+    EXPECT_EQ(NAME(sidi)(uplo, factors, 3, 3, pivots.data(), nullptr, inertia.data(), nullptr, 100, &info),
+              0);
+    EXPECT_EQ(inertia, (std::array{2, 1, 0}));
+    EXPECT_EQ(NAME(sidi)(uplo, factors, 3, 3, pivots.data(), nullptr, nullptr, nullptr, 10, &info), -6);
+    EXPECT_EQ(NAME(sidi)(uplo, factors, 3, 3, pivots.data(), determinant.data(), nullptr, nullptr, 11, &info),
+              0);
+    EXPECT_NEAR(determinant[0], -1.2, 1e-6);
+    EXPECT_EQ(determinant[1], 3);
+    EXPECT_LT(inverse_ratio<T>(a, hermitian<T>(ours, factors)), ratio_threshold);
+  }
+}
+#endif

@@ -28,7 +28,7 @@ TEST_EACH(ConvertsMovesAndMultipliesSparseMatrices) {
       EXPECT_TRUE(same_bits<T>(on_device, on_host));
       EXPECT_NE(printed_by([&] { NAME(print_matrix)(moved, queue); }).find("2 2   3.0000"),
                 std::string::npos);
-      EXPECT_NE(printed_by([&] { NAME(print_vector)(y, 1, 1, queue); }).find("[\n  59.0000"),
+      EXPECT_NE(printed_by([&] { NAME(print_vector)(y, 1, 1, queue); }).find("[   59.0000"),
                 std::string::npos);
       for (auto* matrix : {&x, &y, &converted, &moved, &transposed, &other}) NAME(mfree)(matrix, queue);
     }

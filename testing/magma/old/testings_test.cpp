@@ -1,4 +1,5 @@
 // MAGMA 1's forms, and the harness for test programs.
+#include "felsic/lapack.hpp"
 #include "testing/magma/arguments.hpp"
 #include "testing/magma/fixture.hpp"
 // Last, since it makes macros of min and max.
@@ -56,6 +57,8 @@ TEST_P(Magma, ParsesATestProgramsOptions) {
       "program -N 5,7 --range 10:30:10,4 -n 0 --niter 2 -c -U -TC -SR --batch 9 --cache 64 --matrix "
       "rands_dominant");
   magma_opts opts;
+  opts.parse_opts(arguments.count(), arguments.words.data());
+  // A second parse starts afresh.
   parse_opts(arguments.count(), arguments.words.data(), &opts);
   EXPECT_EQ(std::vector(opts.msize, opts.msize + opts.ntest), (std::vector{5, 10, 20, 30, 0}));
   EXPECT_EQ(std::vector(opts.ksize, opts.ksize + opts.ntest), (std::vector{7, 4, 4, 4, 0}));
@@ -103,11 +106,46 @@ void expect_test_matrices(void (*mirror)(int, Theirs*, int), void (*make_definit
   EXPECT_TRUE(near<T>(a, combined<T>(1, expected, 3, identity<T>(3)), 0));
 }
 
+template <class Theirs>
+void expect_complex_symmetric(void (*mirror)(int, Theirs*, int), void (*make_definite)(int, Theirs*, int)) {
+  using T = magma::Native<Theirs>;
+  const T i(0, 1);
+  const Packed<Theirs> a(Matrix<T>::from_rows({{i, 9}, {-i, 1}}), Device::cpu());
+  mirror(2, a, 2);
+  EXPECT_TRUE(near<T>(a, Matrix<T>::from_rows({{i, -i}, {-i, 1}}), 0));
+  make_definite(2, a, 2);
+  EXPECT_TRUE(near<T>(a, Matrix<T>::from_rows({{T(2, 1), -i}, {-i, 3}}), 0));
+}
+
+template <class Theirs, class Ratio>
+void expect_judges_pivoted_qr(Ratio ratio) {
+  using T = magma::Native<Theirs>;
+  const int m = 5;
+  const int n = 3;
+  const Packed<Theirs> a(uniform<T>(m, n), Device::cpu());
+  const Packed<Theirs> factors(a, Device::cpu());
+  const Packed<Theirs> tau(n, 1, Device::cpu());
+  Vector<int> jpvt(n);
+  geqp3<T>(Queue(), factors, jpvt, tau);
+  EXPECT_LT(ratio(&m, &n, &n, a, factors, &m, tau, jpvt.data(), nullptr, nullptr), ratio_threshold);
+  std::swap(jpvt[0], jpvt[1]);
+  EXPECT_GT(ratio(&m, &n, &n, a, factors, &m, tau, jpvt.data(), nullptr, nullptr), 1e5);
+}
+
+TEST(MagmaHarness, JudgesAPivotedQr) {
+  expect_judges_pivoted_qr<float>(lapackf77_sqpt01);
+  expect_judges_pivoted_qr<double>(lapackf77_dqpt01);
+  expect_judges_pivoted_qr<magmaFloatComplex>(lapackf77_cqpt01);
+  expect_judges_pivoted_qr<magmaDoubleComplex>(lapackf77_zqpt01);
+}
+
 TEST(MagmaHarness, MakesMatricesAndCounts) {
   expect_test_matrices(magma_smake_symmetric, magma_smake_hpd);
   expect_test_matrices(magma_dmake_symmetric, magma_dmake_hpd);
   expect_test_matrices(magma_cmake_hermitian, magma_cmake_hpd);
   expect_test_matrices(magma_zmake_hermitian, magma_zmake_hpd);
+  expect_complex_symmetric(magma_cmake_symmetric, magma_cmake_spd);
+  expect_complex_symmetric(magma_zmake_symmetric, magma_zmake_spd);
   EXPECT_TRUE(std::isnan(magma_max_nan(1, NAN)) && std::isnan(magma_max_nan(NAN, 1)) &&
               magma_max_nan(1, 2) == 2);
   EXPECT_EQ(FLOPS_ZGEMM(2, 3, 4), 192);
@@ -115,6 +153,8 @@ TEST(MagmaHarness, MakesMatricesAndCounts) {
   EXPECT_NEAR(FLOPS_SPOTRF(1e4) / 1e12, 1.0 / 3, 1e-3);
   EXPECT_NEAR(FLOPS_DGEQRF(1e4, 1e4) / 1e12, 4.0 / 3, 1e-3);
   EXPECT_EQ(lapackf77_dlamch("E"), 0x1p-53);
+  EXPECT_EQ(FLOPS_ZGELQF(3, 5), FLOPS_ZGEQRF(5, 3));
+  EXPECT_STREQ(g_platform_str, "cuBLAS");
 }
 
 TEST(MagmaComplex, HasOperators) {
@@ -125,6 +165,8 @@ TEST(MagmaComplex, HasOperators) {
   EXPECT_TRUE(real(z) == 3 && imag(-z) == 1.5);
   EXPECT_TRUE(std::isnan(MAGMA_S_NAN + MAGMA_D_NAN) && std::isnan(MAGMA_C_NAN.y + MAGMA_Z_NAN.x));
   EXPECT_TRUE(std::isinf(MAGMA_S_INF + MAGMA_D_INF) && std::isinf(MAGMA_C_INF.y + MAGMA_Z_INF.x));
+  const magmaDoubleComplex* address = &MAGMA_Z_NAN;
+  EXPECT_TRUE(std::isnan(address->y));
 }
 
 }  // namespace felsic::test

@@ -18,6 +18,10 @@ FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, gesv_batched),
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, gesv_nopiv_batched),
   (magma_int_t n, magma_int_t nrhs, FELSIC_T** dA_array, magma_int_t ldda, FELSIC_T** dB_array,
    magma_int_t lddb, magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue))
+/* Pivots in place of a random butterfly transformation, and waits for the queue. */
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, gesv_rbt_batched),
+  (magma_int_t n, magma_int_t nrhs, FELSIC_T** dA_array, magma_int_t ldda, FELSIC_T** dB_array,
+   magma_int_t lddb, magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, getri_outofplace_batched),
   (magma_int_t n, FELSIC_T** dA_array, magma_int_t ldda, magma_int_t** ipiv_array, FELSIC_T** dinvA_array,
    magma_int_t lddia, magma_int_t* info_array, magma_int_t batchCount, magma_queue_t queue))
@@ -62,6 +66,13 @@ FELSIC_ROUTINE(void, FELSIC_NAME(magmablas_, trsm_batched),
   (magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, magma_int_t m, magma_int_t n,
    FELSIC_T alpha, FELSIC_T** dA_array, magma_int_t ldda, FELSIC_T** dB_array, magma_int_t lddb,
    magma_int_t batchCount, magma_queue_t queue))
+/* The solutions go to X. It substitutes, so it neither reads nor writes the inverted blocks in dinvA_array. */
+FELSIC_ROUTINE(void, FELSIC_NAME(magmablas_, trsm_inv_outofplace_batched),
+  (magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, magma_int_t flag,
+   magma_int_t m, magma_int_t n, FELSIC_T alpha, FELSIC_T** dA_array, magma_int_t ldda, FELSIC_T** dB_array,
+   magma_int_t lddb, FELSIC_T** dX_array, magma_int_t lddx, FELSIC_T** dinvA_array, magma_int_t dinvA_length,
+   FELSIC_T** dA_displ, FELSIC_T** dB_displ, FELSIC_T** dX_displ, FELSIC_T** dinvA_displ,
+   magma_int_t resetozero, magma_int_t batchCount, magma_queue_t queue))
 /* Pointer k is that of element (row, column) of the matrix that begins k strides after `input`. */
 FELSIC_ROUTINE(void, FELSIC_NAME(magma_, set_pointer),
   (FELSIC_T** output_array, FELSIC_T* input, magma_int_t lda, magma_int_t row, magma_int_t column,

@@ -43,7 +43,7 @@ FELSIC_ROUTINE(void, FELSIC_NAME(magmablas_, gemv),
 FELSIC_ROUTINE(void, FELSIC_HE(magma_, mv),
   (magma_uplo_t uplo, magma_int_t n, FELSIC_T alpha, const FELSIC_T* dA, magma_int_t ldda, const FELSIC_T* dx,
    magma_int_t incx, FELSIC_T beta, FELSIC_T* dy, magma_int_t incy, magma_queue_t queue))
-FELSIC_ROUTINE(void, FELSIC_HE(magmablas_, mv),
+FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magmablas_, mv),
   (magma_uplo_t uplo, magma_int_t n, FELSIC_T alpha, const FELSIC_T* dA, magma_int_t ldda, const FELSIC_T* dx,
    magma_int_t incx, FELSIC_T beta, FELSIC_T* dy, magma_int_t incy, magma_queue_t queue))
 FELSIC_ROUTINE(magma_int_t, FELSIC_HE(magmablas_, mv_work),
@@ -101,4 +101,12 @@ FELSIC_ROUTINE(void, FELSIC_NAME(magmablas_, trsm),
 FELSIC_ROUTINE(void, FELSIC_NAME(magma_, trmv),
   (magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, magma_int_t n, const FELSIC_T* dA,
    magma_int_t ldda, FELSIC_T* dx, magma_int_t incx, magma_queue_t queue))
+FELSIC_ROUTINE(void, FELSIC_NAME(magmablas_, trmv),
+  (magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, magma_int_t n, const FELSIC_T* dA,
+   magma_int_t ldda, FELSIC_T* dx, magma_int_t incx, magma_queue_t queue))
+/* On arrays on the host, by the current device alone. */
+FELSIC_ROUTINE(magma_int_t, FELSIC_NAME(magma_, trsm_m),
+  (magma_int_t ngpu, magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag,
+   magma_int_t m, magma_int_t n, FELSIC_T alpha, const FELSIC_T* A, magma_int_t lda, FELSIC_T* B,
+   magma_int_t ldb))
 /* clang-format on */

@@ -33,4 +33,16 @@ FELSIC_ROUTINE(FELSIC_T, FELSIC_CONJ(magma_cblas_, dot),
 FELSIC_ROUTINE(FELSIC_T, FELSIC_NAME(magma_cblas_, dotu),
   (magma_int_t n, const FELSIC_T* x, magma_int_t incx, const FELSIC_T* y, magma_int_t incy))
 #endif
+/* One matrix after another, as a reference for the batched routines. */
+FELSIC_ROUTINE(void, FELSIC_NAME(blas_, lacpy_batched),
+  (magma_uplo_t uplo, magma_int_t m, magma_int_t n, const FELSIC_T* const* hA_array, magma_int_t lda,
+   FELSIC_T** hB_array, magma_int_t ldb, magma_int_t batchCount))
+FELSIC_ROUTINE(void, FELSIC_NAME(blas_, gemm_batched),
+  (magma_trans_t transA, magma_trans_t transB, magma_int_t m, magma_int_t n, magma_int_t k, FELSIC_T alpha,
+   const FELSIC_T* const* hA_array, magma_int_t lda, const FELSIC_T* const* hB_array, magma_int_t ldb,
+   FELSIC_T beta, FELSIC_T** hC_array, magma_int_t ldc, magma_int_t batchCount))
+FELSIC_ROUTINE(void, FELSIC_NAME(blas_, trsm_batched),
+  (magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, magma_int_t m, magma_int_t n,
+   FELSIC_T alpha, FELSIC_T** hA_array, magma_int_t lda, FELSIC_T** hB_array, magma_int_t ldb,
+   magma_int_t batchCount))
 /* clang-format on */

@@ -10,6 +10,10 @@ void FELSIC_NAME(lapackf77_, getrs)(
 void FELSIC_NAME(lapackf77_, gesv)(
   const magma_int_t* n, const magma_int_t* nrhs, FELSIC_T* A, const magma_int_t* lda, magma_int_t* ipiv,
   FELSIC_T* B, const magma_int_t* ldb, magma_int_t* info) FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, gesv));
+void FELSIC_NAME(lapackf77_, gbsv)(
+  const magma_int_t* n, const magma_int_t* kl, const magma_int_t* ku, const magma_int_t* nrhs, FELSIC_T* AB,
+  const magma_int_t* ldab, magma_int_t* ipiv, FELSIC_T* B, const magma_int_t* ldb, magma_int_t* info)
+  FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, gbsv));
 void FELSIC_NAME(lapackf77_, getri)(
   const magma_int_t* n, FELSIC_T* A, const magma_int_t* lda, const magma_int_t* ipiv, FELSIC_T* work,
   const magma_int_t* lwork, magma_int_t* info) FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, getri));
@@ -66,6 +70,14 @@ void FELSIC_UN(lapackf77_, mqr)(
   const char* side, const char* trans, const magma_int_t* m, const magma_int_t* n, const magma_int_t* k,
   FELSIC_T* A, const magma_int_t* lda, const FELSIC_T* tau, FELSIC_T* C, const magma_int_t* ldc,
   FELSIC_T* work, const magma_int_t* lwork, magma_int_t* info) FELSIC_MAGMA_SYMBOL(FELSIC_UN(, mqr));
+void FELSIC_UN(lapackf77_, glq)(
+  const magma_int_t* m, const magma_int_t* n, const magma_int_t* k, FELSIC_T* A, const magma_int_t* lda,
+  const FELSIC_T* tau, FELSIC_T* work, const magma_int_t* lwork, magma_int_t* info)
+  FELSIC_MAGMA_SYMBOL(FELSIC_UN(, glq));
+void FELSIC_UN(lapackf77_, mlq)(
+  const char* side, const char* trans, const magma_int_t* m, const magma_int_t* n, const magma_int_t* k,
+  FELSIC_T* A, const magma_int_t* lda, const FELSIC_T* tau, FELSIC_T* C, const magma_int_t* ldc,
+  FELSIC_T* work, const magma_int_t* lwork, magma_int_t* info) FELSIC_MAGMA_SYMBOL(FELSIC_UN(, mlq));
 void FELSIC_NAME(lapackf77_, larfg)(
   const magma_int_t* n, FELSIC_T* alpha, FELSIC_T* x, const magma_int_t* incx, FELSIC_T* tau)
   FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, larfg));
@@ -172,7 +184,23 @@ void FELSIC_NAME(blasf77_, geru)(
 void FELSIC_BY_REAL(blasf77_, scal)(
   const magma_int_t* n, const FELSIC_R* alpha, FELSIC_T* x, const magma_int_t* incx)
   FELSIC_MAGMA_SYMBOL(FELSIC_BY_REAL(, scal));
+void FELSIC_BY_REAL(blasf77_, rot)(
+  const magma_int_t* n, FELSIC_T* x, const magma_int_t* incx, FELSIC_T* y, const magma_int_t* incy,
+  const FELSIC_R* c, const FELSIC_R* s) FELSIC_MAGMA_SYMBOL(FELSIC_BY_REAL(, rot));
+void FELSIC_NAME(lapackf77_, geqp3)(
+  const magma_int_t* m, const magma_int_t* n, FELSIC_T* A, const magma_int_t* lda, magma_int_t* jpvt,
+  FELSIC_T* tau, FELSIC_T* work, const magma_int_t* lwork, FELSIC_R* rwork, magma_int_t* info)
+  FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, geqp3));
 #else
+void FELSIC_NAME(blasf77_, rot)(
+  const magma_int_t* n, FELSIC_T* x, const magma_int_t* incx, FELSIC_T* y, const magma_int_t* incy,
+  const FELSIC_R* c, const FELSIC_R* s) FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, rot));
+void FELSIC_NAME(lapackf77_, geqp3)(
+  const magma_int_t* m, const magma_int_t* n, FELSIC_T* A, const magma_int_t* lda, magma_int_t* jpvt,
+  FELSIC_T* tau, FELSIC_T* work, const magma_int_t* lwork, magma_int_t* info)
+  FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, geqp3));
+FELSIC_R FELSIC_NAME(lapackf77_, lapy2)(
+  const FELSIC_R* x, const FELSIC_R* y) FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, lapy2));
 FELSIC_R FELSIC_NAME(lapackf77_, lamch)(
   const char* kind) FELSIC_MAGMA_SYMBOL(FELSIC_NAME(, lamch));
 #endif

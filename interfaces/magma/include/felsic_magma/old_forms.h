@@ -86,12 +86,24 @@ struct WithoutQueue<Result(All...)> : Split<Result(), All...> {};
 #define FELSIC_MAGMA_LIST_16(X) FELSIC_MAGMA_LIST_15(X), X(15)
 #define FELSIC_MAGMA_LIST_17(X) FELSIC_MAGMA_LIST_16(X), X(16)
 #define FELSIC_MAGMA_LIST_18(X) FELSIC_MAGMA_LIST_17(X), X(17)
-#define FELSIC_MAGMA_19TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, count, ...) \
+#define FELSIC_MAGMA_LIST_19(X) FELSIC_MAGMA_LIST_18(X), X(18)
+#define FELSIC_MAGMA_LIST_20(X) FELSIC_MAGMA_LIST_19(X), X(19)
+#define FELSIC_MAGMA_LIST_21(X) FELSIC_MAGMA_LIST_20(X), X(20)
+#define FELSIC_MAGMA_LIST_22(X) FELSIC_MAGMA_LIST_21(X), X(21)
+#define FELSIC_MAGMA_LIST_23(X) FELSIC_MAGMA_LIST_22(X), X(22)
+#define FELSIC_MAGMA_LIST_24(X) FELSIC_MAGMA_LIST_23(X), X(23)
+#define FELSIC_MAGMA_LIST_25(X) FELSIC_MAGMA_LIST_24(X), X(24)
+#define FELSIC_MAGMA_LIST_26(X) FELSIC_MAGMA_LIST_25(X), X(25)
+#define FELSIC_MAGMA_LIST_27(X) FELSIC_MAGMA_LIST_26(X), X(26)
+#define FELSIC_MAGMA_28TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, aa, \
+                          count, ...)                                                                       \
   FELSIC_MAGMA_LIST_##count
-#define FELSIC_MAGMA_ALL(...) \
-  FELSIC_MAGMA_19TH(__VA_ARGS__, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, )
-#define FELSIC_MAGMA_ALL_BUT_ONE(...) \
-  FELSIC_MAGMA_19TH(__VA_ARGS__, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, )
+#define FELSIC_MAGMA_ALL(...)                                                                               \
+  FELSIC_MAGMA_28TH(__VA_ARGS__, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, \
+                    8, 7, 6, 5, 4, 3, 2, 1, )
+#define FELSIC_MAGMA_ALL_BUT_ONE(...)                                                                      \
+  FELSIC_MAGMA_28TH(__VA_ARGS__, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, \
+                    7, 6, 5, 4, 3, 2, 1, 0, )
 #define FELSIC_MAGMA_PARAMETER(k) typename Form::template Parameter<k> argument##k
 #define FELSIC_MAGMA_ARGUMENT(k) argument##k
 

@@ -68,8 +68,6 @@ FELSIC_MAGMA_ARITHMETIC(z, magmaDoubleComplex, double, )
 #define MAGMA_S_HALF MAGMA_S_MAKE(0.5, 0)
 #define MAGMA_S_NEG_ONE MAGMA_S_MAKE(-1, 0)
 #define MAGMA_S_NEG_HALF MAGMA_S_MAKE(-0.5, 0)
-#define MAGMA_S_NAN MAGMA_S_MAKE(NAN, NAN)
-#define MAGMA_S_INF MAGMA_S_MAKE(INFINITY, INFINITY)
 
 #define MAGMA_D_MAKE(re, im) ((double)(re))
 #define MAGMA_D_REAL(a) (a)
@@ -88,8 +86,6 @@ FELSIC_MAGMA_ARITHMETIC(z, magmaDoubleComplex, double, )
 #define MAGMA_D_HALF MAGMA_D_MAKE(0.5, 0)
 #define MAGMA_D_NEG_ONE MAGMA_D_MAKE(-1, 0)
 #define MAGMA_D_NEG_HALF MAGMA_D_MAKE(-0.5, 0)
-#define MAGMA_D_NAN MAGMA_D_MAKE(NAN, NAN)
-#define MAGMA_D_INF MAGMA_D_MAKE(INFINITY, INFINITY)
 
 #define MAGMA_C_MAKE(re, im) felsic_cmake(re, im)
 #define MAGMA_C_REAL(a) ((a).x)
@@ -108,8 +104,6 @@ FELSIC_MAGMA_ARITHMETIC(z, magmaDoubleComplex, double, )
 #define MAGMA_C_HALF MAGMA_C_MAKE(0.5, 0)
 #define MAGMA_C_NEG_ONE MAGMA_C_MAKE(-1, 0)
 #define MAGMA_C_NEG_HALF MAGMA_C_MAKE(-0.5, 0)
-#define MAGMA_C_NAN MAGMA_C_MAKE(NAN, NAN)
-#define MAGMA_C_INF MAGMA_C_MAKE(INFINITY, INFINITY)
 
 #define MAGMA_Z_MAKE(re, im) felsic_zmake(re, im)
 #define MAGMA_Z_REAL(a) ((a).x)
@@ -128,5 +122,10 @@ FELSIC_MAGMA_ARITHMETIC(z, magmaDoubleComplex, double, )
 #define MAGMA_Z_HALF MAGMA_Z_MAKE(0.5, 0)
 #define MAGMA_Z_NEG_ONE MAGMA_Z_MAKE(-1, 0)
 #define MAGMA_Z_NEG_HALF MAGMA_Z_MAKE(-0.5, 0)
-#define MAGMA_Z_NAN MAGMA_Z_MAKE(NAN, NAN)
-#define MAGMA_Z_INF MAGMA_Z_MAKE(INFINITY, INFINITY)
+
+/* These are objects, since programs take their addresses. */
+#define FELSIC_MAGMA_CONSTANT static const __attribute__((unused))
+FELSIC_MAGMA_CONSTANT float MAGMA_S_NAN = NAN, MAGMA_S_INF = INFINITY;
+FELSIC_MAGMA_CONSTANT double MAGMA_D_NAN = NAN, MAGMA_D_INF = INFINITY;
+FELSIC_MAGMA_CONSTANT magmaFloatComplex MAGMA_C_NAN = {NAN, NAN}, MAGMA_C_INF = {INFINITY, INFINITY};
+FELSIC_MAGMA_CONSTANT magmaDoubleComplex MAGMA_Z_NAN = {NAN, NAN}, MAGMA_Z_INF = {INFINITY, INFINITY};

@@ -54,5 +54,13 @@ FELSIC_FLOPS_AS(ORGQR, UNGQR, (double m, double n, double k), (m, n, k),
 FELSIC_FLOPS_AS(ORMQR, UNMQR, (double m, double n, double k, magma_side_t side), (m, n, k, side),
   side == MagmaLeft ? n * k * (2 * m - k + 2) : k * (2 * m * n - m * k + m + n - k / 2 + 0.5),
   side == MagmaLeft ? n * k * (2 * m - k + 1) : m * k * (2 * n - k + 1))
+/* LQ is the QR of the adjoint. */
+FELSIC_FLOPS(GELQF, (double m, double n), (m, n), FMULS_GEQRF(n, m), FADDS_GEQRF(n, m))
+FELSIC_FLOPS_AS(ORGLQ, UNGLQ, (double m, double n, double k), (m, n, k),
+  FMULS_ORGQR(n, m, k), FADDS_ORGQR(n, m, k))
+FELSIC_FLOPS_AS(ORMLQ, UNMLQ, (double m, double n, double k, magma_side_t side), (m, n, k, side),
+  FMULS_ORMQR(m, n, k, side), FADDS_ORMQR(m, n, k, side))
+/* What MAGMA's testers add to GEQRF for the triangle T. */
+FELSIC_FLOPS(GEQRT, (double m, double n), (m, n), m * n / 2, m * n / 2)
 FELSIC_FLOPS(LARFG, (double n), (n), 2 * n, n)
 /* clang-format on */

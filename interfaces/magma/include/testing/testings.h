@@ -31,6 +31,8 @@
 #define TESTING_DEVFREE TESTING_FREE_DEV
 
 FELSIC_MAGMA_BEGIN_C
+/* What a tester calls the library behind magma_zgemm and its kin. */
+extern const char* g_platform_str;
 /* These two end the program unless all is well. */
 void felsic_testing_check(magma_int_t code, const char* call, const char* file, int line);
 void magma_assert(int condition, const char* format, ...) __attribute__((format(printf, 2, 3)));
