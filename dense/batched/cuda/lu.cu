@@ -26,7 +26,6 @@ __global__ void __launch_bounds__(Team<Lanes>::is_block ? warp_size : Team<Lanes
   const Index k = smaller(Threads::number(), matrices.count - 1);
   Block<T> a = Threads::is_block ? matrices.fitted(k) : matrices[k];
   if (a.empty() || !fits_warp(a.rows, a.columns)) return;
-  a.row_step = 1;
   const Pivots pivots = all_pivots[k];
   const bool present = k == Threads::number() && Threads::rank() < a.rows;
   RowInWarp<T, Lanes, Width> row(a, present);
@@ -52,10 +51,12 @@ __global__ void __launch_bounds__(panel_threads)
     factor_in_block(Stack<T> matrices, StackPivots all_pivots, Stack<T> right_sides, Index fewest_rows) {
   using Own = RowInBlock<T>;
   const Index k = blockIdx.x;
-  Block<T> a = matrices.fitted(k);
+  // The elimination needs every register, so the matrix's description waits in shared memory.
+  __shared__ SharedArray<Block<T>, 1> described;
+  if (threadIdx.x == 0) described[0] = matrices.fitted(k);
+  __syncthreads();
+  const Block<T>& a = described[0];
   if (a.empty() || a.rows <= fewest_rows || a.rows > blockDim.x || fits_warp(a.rows, a.columns)) return;
-  a.row_step = 1;
-  const Pivots pivots = all_pivots[k];
   const int rank = Own::Threads::rank();
   const bool present = rank < a.rows;
   Own row(a, present);
@@ -65,7 +66,7 @@ __global__ void __launch_bounds__(panel_threads)
   for (;; first += Own::width) {
     row.load(first);
     if (first > 0) row.apply_earlier_panels(first);
-    row.factor_panel(first, pivots.numbers != nullptr);
+    row.factor_panel(first, all_pivots.numbers.rows() > 0);
     if (first + Own::width >= a.columns) break;
     row.store(rank, first);
   }
@@ -75,7 +76,7 @@ __global__ void __launch_bounds__(panel_threads)
     row.store(row.position(), first);
     if (first > 0) row.load(first - Own::width);
   }
-  if (present) record_pivots(row, a.columns, pivots);
+  if (present) record_pivots(row, a.columns, all_pivots[k]);
 
   if (right_sides.columns() == 0) return;
   const Block<T> b = right_sides.fitted(k);
@@ -150,18 +151,20 @@ struct CudaBatchLu final : BatchLu<T> {
   }
 
  private:
+  template <int Lanes, int Width>
+  static void in_warps(Stream& stream, Stack<T> a, StackPivots pivots, Stack<T> b) {
+    launch(stream, Team<Lanes>::grid(a.count, Lanes), factor_in_warp<T, Lanes, Width>, a, pivots, b);
+  }
+
   static void factor_small(Stream& stream, Stack<T> a, StackPivots pivots, Stack<T> b) {
-    const auto by = [&]<int Lanes, int Width> {
-      launch(stream, Team<Lanes>::grid(a.count, Lanes), factor_in_warp<T, Lanes, Width>, a, pivots, b);
-    };
     const Index rows = b.is_mixed() ? rows_for_team(b) : rows_for_team(a);
-    if (rows <= 4) return by.template operator()<4, 4>();
-    if (rows <= 8) return by.template operator()<8, 8>();
-    if (rows <= 16) return by.template operator()<16, 16>();
+    if (rows <= 4) return in_warps<4, 4>(stream, a, pivots, b);
+    if (rows <= 8) return in_warps<8, 8>(stream, a, pivots, b);
+    if (rows <= 16) return in_warps<16, 16>(stream, a, pivots, b);
     // Columns beyond the matrix cost as much as its own, so there is a width for every eight.
-    if (a.columns() <= 16) return by.template operator()<warp_size, 16>();
-    if (a.columns() <= 24) return by.template operator()<warp_size, 24>();
-    by.template operator()<warp_size, warp_size>();
+    if (a.columns() <= 16) return in_warps<warp_size, 16>(stream, a, pivots, b);
+    if (a.columns() <= 24) return in_warps<warp_size, 24>(stream, a, pivots, b);
+    in_warps<warp_size, warp_size>(stream, a, pivots, b);
   }
 };
 

@@ -59,30 +59,30 @@ class Row {
   using Threads = Team<Lanes>;
   static constexpr int width = Width;
 
+  /// A must be stored by columns.
   __device__ Row(const Block<T>& a, bool present)
-      : a_(a),
+      : data_(a.data),
+        ld_(static_cast<int>(a.column_step)),
+        columns_(present ? static_cast<int>(a.columns) : 0),
         steps_(static_cast<int>(smaller(a.rows, a.columns))),
-        present_(present),
         position_(present ? Threads::rank() : -1) {}
 
-  __device__ void load(int first) { load(a_, first); }
+  __device__ void load(int first) { load(data_, ld_, first); }
 
   /// From another matrix of the same size, which is then factored out of place. Its elements may be narrower.
   template <class Stored>
-  __device__ void load(const Block<Stored>& source, int first) {
-    const Stored* from = &source(Threads::rank(), first);
-    const int count = columns_from(first);
+  __device__ void load(const Stored* source, int ld, int first) {
+    const Stored* from = source + Threads::rank() + Index{first} * ld;
 #pragma unroll
-    for (int j = 0; j < width; ++j)
-      values_[j] = j < count ? static_cast<T>(from[j * source.column_step]) : T(0);
+    for (int j = 0; j < width; ++j, from += ld)
+      values_[j] = j < columns_ - first ? static_cast<T>(*from) : T(0);
   }
 
   __device__ void store(int row, int first) const {
-    T* to = &a_(row, first);
-    const int count = columns_from(first);
+    T* to = data_ + row + Index{first} * ld_;
 #pragma unroll
-    for (int j = 0; j < width; ++j) {
-      if (j < count) to[j * a_.column_step] = values_[j];
+    for (int j = 0; j < width; ++j, to += ld_) {
+      if (j < columns_ - first) *to = values_[j];
     }
   }
 
@@ -113,16 +113,13 @@ class Row {
     return position_ > step;
   }
 
-  Block<T> a_;
+  T* data_;
+  int ld_;
+  /// None for a thread that has no row.
+  int columns_;
   int steps_;
-  bool present_;
   int position_;
   std::array<T, width> values_;
-
- private:
-  [[nodiscard]] __device__ int columns_from(int first) const {
-    return present_ ? static_cast<int>(a_.columns) - first : 0;
-  }
 };
 
 /// For a matrix of one panel whose team is within a warp. Shuffles broadcast the pivot row, with half the
@@ -191,7 +188,7 @@ class RowInWarp : public Row<T, Lanes, Width> {
 template <class T>
 class RowInBlock : public Row<T, warp_size, Team<warp_size>::width<T>> {
   using Base = Row<T, warp_size, Team<warp_size>::width<T>>;
-  using Base::a_, Base::position_, Base::present_, Base::steps_, Base::values_;
+  using Base::data_, Base::ld_, Base::position_, Base::steps_, Base::values_;
 
  public:
   using Base::Base, Base::width;
@@ -207,7 +204,7 @@ class RowInBlock : public Row<T, warp_size, Team<warp_size>::width<T>> {
     const int lower_position = is_upper_lane() ? of_partner : position_;
     const int upper_position = is_upper_lane() ? position_ : of_partner;
     trade_halves();
-    const T* multipliers = &a_(present_ ? static_cast<int>(threadIdx.x) : 0, 0);
+    const T* multipliers = data_ + (position_ >= 0 ? threadIdx.x : 0);
     T next = *multipliers;
     // A wide matrix can end a panel on either of the two rounds.
     __syncthreads();
@@ -215,7 +212,7 @@ class RowInBlock : public Row<T, warp_size, Team<warp_size>::width<T>> {
     for (int k = 0; k < smaller(first, steps_); ++k) {
       const T own = next;
       const T others = from_lane(own, lane_index() ^ partner_distance);
-      next = *(multipliers += a_.column_step);
+      next = *(multipliers += ld_);
       auto& above = reinterpret_cast<HalfRow&>(round_of(k)->row[own_half]).values;
       if (lower_position == k) {
 #pragma unroll

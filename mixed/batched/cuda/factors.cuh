@@ -25,18 +25,18 @@ template <bool Panels, class T, class Row, class Stored>
 __device__ __forceinline__ FactoredRow<T> factor_scaled(Row& row, Block<const Stored> a) {
   constexpr int width = Row::width;
   const int last = Panels ? static_cast<int>(a.columns - 1) / width * width : 0;
-  a.row_step = 1;
+  const int ld = static_cast<int>(a.column_step);
   // Backwards, so that the first panel is left in registers, or in the cache.
   int exponent = std::numeric_limits<int>::min();
   for (int first = last; first >= 0; first -= width) {
-    row.load(a, first);
+    row.load(a.data, ld, first);
 #pragma unroll
     for (const T value : row.values()) exponent = larger(exponent, exponent_of(value));
   }
   FactoredRow<T> result{.scale = checked::row_scale<Real<T>>(exponent)};
   for (int first = 0; first <= last; first += width) {
     // Reloading the first panel too keeps the registers free between panels, where the compiler would spill.
-    if constexpr (Panels) row.load(a, first);
+    if constexpr (Panels) row.load(a.data, ld, first);
 #pragma unroll
     for (T& value : row.values()) value = value * result.scale;
     if constexpr (Panels) {
