@@ -54,7 +54,12 @@ void detail::check_batch(const void* base, const BatchShape& shape) {
       require(sizes->memory_location() == greatest.device, "{} is on the {}, and the batch on the {}", name,
               sizes->memory_location().name(), greatest.device.name());
     }
-    if (const auto k = first_to_fail(shape.ld, shape.rows, shape.count, std::greater_equal())) {
+    const bool is_plainly_enough = shape.ld.on_device() == nullptr
+                                       ? shape.ld.most() >= shape.rows.most()
+                                       : shape.ld.on_device() == shape.rows.on_device();
+    if (const auto k = is_plainly_enough
+                           ? std::nullopt
+                           : first_to_fail(shape.ld, shape.rows, shape.count, std::greater_equal())) {
       require(false, "ld of matrix {} is {}, and must be at least its {} rows", *k, size_at(shape.ld, *k),
               size_at(shape.rows, *k));
     }

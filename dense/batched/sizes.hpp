@@ -20,9 +20,11 @@ inline Index size_at(const BatchSizes& sizes, Index k) {
 template <class Test>
 std::optional<Index> first_to_fail(const BatchSizes& a, const BatchSizes& b, Index count, const Test& test) {
   if (!is_known(a) || !is_known(b)) return std::nullopt;
-  const Index distinct = a.on_device() == nullptr && b.on_device() == nullptr ? 1 : count;
+  const std::span<const int> each_a = a.on_host();
+  const std::span<const int> each_b = b.on_host();
+  const Index distinct = each_a.empty() && each_b.empty() ? 1 : count;
   for (Index k = 0; k < distinct; ++k) {
-    if (!test(size_at(a, k), size_at(b, k))) return k;
+    if (!test(each_a.empty() ? a.most() : each_a[k], each_b.empty() ? b.most() : each_b[k])) return k;
   }
   return std::nullopt;
 }

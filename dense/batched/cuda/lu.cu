@@ -45,22 +45,20 @@ __global__ void __launch_bounds__(Team<Lanes>::is_block ? warp_size : Team<Lanes
   }
 }
 
-/// Takes the matrices that have more than `fewest_rows`, and a thread for each row.
-template <class T>
+/// Takes the matrices that have more than `fewest_rows`, and a thread for each row. Unless it is `General`,
+/// they are of one size and have no floors, which spares registers that the elimination needs.
+template <class T, bool General>
 __global__ void __launch_bounds__(panel_threads)
     factor_in_block(Stack<T> matrices, StackPivots all_pivots, Stack<T> right_sides, Index fewest_rows) {
   using Own = RowInBlock<T>;
   const Index k = blockIdx.x;
-  // The elimination needs every register, so the matrix's description waits in shared memory.
-  __shared__ SharedArray<Block<T>, 1> described;
-  if (threadIdx.x == 0) described[0] = matrices.fitted(k);
-  __syncthreads();
-  const Block<T>& a = described[0];
-  if (a.empty() || a.rows <= fewest_rows || a.rows > blockDim.x || fits_warp(a.rows, a.columns)) return;
+  const Block<T> a = General ? matrices.fitted(k) : matrices[k];
+  if (General && (a.empty() || a.rows <= fewest_rows || a.rows > blockDim.x || fits_warp(a.rows, a.columns)))
+    return;
   const int rank = Own::Threads::rank();
   const bool present = rank < a.rows;
   Own row(a, present);
-  row.floor = all_pivots.floor_of<T>(k);
+  if (General) row.floor = all_pivots.floor_of<T>(k);
 
   int first = 0;
   for (;; first += Own::width) {
@@ -79,7 +77,7 @@ __global__ void __launch_bounds__(panel_threads)
   if (present) record_pivots(row, a.columns, all_pivots[k]);
 
   if (right_sides.columns() == 0) return;
-  const Block<T> b = right_sides.fitted(k);
+  const Block<T> b = General ? right_sides.fitted(k) : right_sides[k];
   for (Index j = 0; j < b.columns; ++j) {
     const T value = present && row.first_zero < 0 ? b(rank, j) : not_a_number<T>();
     __syncthreads();
@@ -136,16 +134,19 @@ struct CudaBatchLu final : BatchLu<T> {
     if (a.is_mixed() || fits_warp(a.rows(), a.columns())) factor_small(stream, a, pivots, b);
     if (fits_warp(a.rows(), a.columns())) return;
     const Index most = round_up(a.rows(), warp_size);
-    if (!a.is_mixed())
-      return launch(stream, {a.count, static_cast<unsigned>(most)}, factor_in_block<T>, a, pivots, b,
+    if (!a.is_mixed()) {
+      const bool is_general = b.is_mixed() || pivots.floors != nullptr;
+      return launch(stream, {a.count, static_cast<unsigned>(most)},
+                    is_general ? factor_in_block<T, true> : factor_in_block<T, false>, a, pivots, b,
                     Index{0});
+    }
     // A mixed stack gets a launch for each class of sizes, so that a small matrix does not hold the registers
     // of the greatest. A block leaves at once if its matrix is of another class.
     Index fewest = 0;
     for (const Index threads : {64, 96, 128, 192, 256, 384, panel_threads}) {
       if (fewest >= most) break;
-      launch(stream, {a.count, static_cast<unsigned>(smaller(threads, most))}, factor_in_block<T>, a, pivots,
-             b, fewest);
+      launch(stream, {a.count, static_cast<unsigned>(smaller(threads, most))}, factor_in_block<T, true>, a,
+             pivots, b, fewest);
       fewest = threads;
     }
   }

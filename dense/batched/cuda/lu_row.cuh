@@ -6,7 +6,9 @@
 // tracks the position that the swaps so far have given it.
 //
 // The speed is that of broadcasting the pivot rows, since a multiprocessor delivers 128 bytes a cycle to its
-// registers, and could multiply four times as many.
+// registers, and could multiply four times as many. A row that is done takes part with a multiplier of 0,
+// since to skip it would take two selections for each product. So an infinity or a NaN also spreads up its
+// column.
 #pragma once
 
 #include "dense/batched/cuda/team.cuh"
@@ -52,6 +54,14 @@ __device__ int winner_among(PivotCandidate<T> candidate) {
   }
 }
 
+/// Hides the step from the compiler, which would keep every column's offset in registers from one panel to
+/// the next.
+template <class T>
+__device__ __forceinline__ void advance(T*& pointer, int step) {
+  pointer += step;
+  asm volatile("" : "+l"(pointer));
+}
+
 /// One thread's row of the current panel, and its position under the swaps so far.
 template <class T, int Lanes, int Width>
 class Row {
@@ -74,14 +84,14 @@ class Row {
   __device__ void load(const Stored* source, int ld, int first) {
     const Stored* from = source + Threads::rank() + Index{first} * ld;
 #pragma unroll
-    for (int j = 0; j < width; ++j, from += ld)
+    for (int j = 0; j < width; ++j, advance(from, ld))
       values_[j] = j < columns_ - first ? static_cast<T>(*from) : T(0);
   }
 
   __device__ void store(int row, int first) const {
     T* to = data_ + row + Index{first} * ld_;
 #pragma unroll
-    for (int j = 0; j < width; ++j, to += ld_) {
+    for (int j = 0; j < width; ++j, advance(to, ld_)) {
       if (j < columns_ - first) *to = values_[j];
     }
   }
@@ -100,7 +110,7 @@ class Row {
  protected:
   /// This row's offer for the pivot of `step`, which is in column j of the panel.
   __device__ __forceinline__ PivotCandidate<T> candidate_at(int j, int step, bool pivoting) {
-    if (!pivoting && position_ == step) was_raised = raise_to_floor(values_[j], floor);
+    if (floor > 0 && position_ == step) was_raised = raise_to_floor(values_[j], floor);
     return (pivoting ? position_ >= step : position_ == step) ? candidate_of(values_[j], position_)
                                                               : PivotCandidate<T>{};
   }
@@ -140,13 +150,11 @@ class RowInWarp : public Row<T, Lanes, Width> {
       const int owner = winner_among<Lanes>(candidate);
       const T pivot = from_lane(values_[j], owner);
       const bool is_below = this->take_pivot(j, from_lane(candidate.position, owner), pivot == T(0));
-      const T multiplier = Divider<T>(pivot)(values_[j]);
+      const T multiplier = is_below ? Divider<T>(pivot)(values_[j]) : T(0);
       if (is_below) values_[j] = multiplier;
 #pragma unroll
-      for (int k = j + 1; k < Width; ++k) {
-        const T above = from_lane(values_[k], owner);
-        if (is_below) values_[k] = minus_product(values_[k], multiplier, above);
-      }
+      for (int k = j + 1; k < Width; ++k)
+        values_[k] = minus_product(values_[k], multiplier, from_lane(values_[k], owner));
     }
   }
 
@@ -210,7 +218,7 @@ class RowInBlock : public Row<T, warp_size, Team<warp_size>::width<T>> {
     __syncthreads();
 #pragma unroll 1
     for (int k = 0; k < smaller(first, steps_); ++k) {
-      const T own = next;
+      const T own = position_ > k ? next : T(0);
       const T others = from_lane(own, lane_index() ^ partner_distance);
       next = *(multipliers += ld_);
       auto& above = reinterpret_cast<HalfRow&>(round_of(k)->row[own_half]).values;
@@ -228,8 +236,8 @@ class RowInBlock : public Row<T, warp_size, Team<warp_size>::width<T>> {
 #pragma unroll
       for (int j = 0; j < half; ++j) {
         const T element = above[j];
-        if (lower_position > k) values_[j] = minus_product(values_[j], of_lower, element);
-        if (upper_position > k) values_[half + j] = minus_product(values_[half + j], of_upper, element);
+        values_[j] = minus_product(values_[j], of_lower, element);
+        values_[half + j] = minus_product(values_[half + j], of_upper, element);
       }
     }
     trade_halves();
