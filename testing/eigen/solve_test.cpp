@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "testing/eigen/problems.hpp"
+#include "testing/support/devices.hpp"
 
 namespace felsic::eigen::testing {
 namespace {
@@ -38,6 +39,20 @@ TYPED_TEST(EigenLayout, SolvesAndGivesTheDeterminant) {
   EXPECT_LT(std::abs(solver.determinant() - determinant), 1e-14);
   EXPECT_LT(std::abs(solver.signDeterminant() * solver.absDeterminant() - determinant), 1e-14);
   EXPECT_NEAR(solver.logAbsDeterminant(), std::log(std::abs(determinant)), 1e-12);
+}
+
+using EigenDevice = test::DeviceTest;
+using test::DeviceKind;
+FELSIC_ON_EVERY_DEVICE(EigenDevice);
+
+TEST_P(EigenDevice, TakesEigensArraysFromTheHost) {
+  const Dense<double> a = scattered<double>(30, 30);
+  const Decomposition<Dense<double>> dense(a, {.device = device()});
+  const Decomposition<Sparse> sparse(stored_as<Sparse>(a), {.device = device()});
+  expect_solves(dense, a);
+  expect_solves(sparse, a);
+  EXPECT_EQ(dense.report().device, device());
+  EXPECT_EQ(sparse.report().device, device());
 }
 
 TYPED_TEST(EigenLayout, ReadsOneTriangle) {
