@@ -7,7 +7,10 @@ namespace felsic::detail::gpu {
 namespace batch_lu {
 
 /// Whether `factor_in_warp` can take a matrix.
-FELSIC_INLINE bool fits_warp(Index rows, Index columns) { return larger(rows, columns) <= warp_size; }
+template <class T>
+FELSIC_INLINE bool fits_warp(Index rows, Index columns) {
+  return rows <= warp_size && columns <= Team<warp_size>::width<T>;
+}
 
 template <class Own>
 __device__ void record_pivots(const Own& row, Index steps, const Pivots& pivots) {
@@ -25,7 +28,7 @@ __global__ void __launch_bounds__(Team<Lanes>::is_block ? warp_size : Team<Lanes
   using Threads = Team<Lanes>;
   const Index k = smaller(Threads::number(), matrices.count - 1);
   Block<T> a = Threads::is_block ? matrices.fitted(k) : matrices[k];
-  if (a.empty() || !fits_warp(a.rows, a.columns)) return;
+  if (a.empty() || !fits_warp<T>(a.rows, a.columns)) return;
   const Pivots pivots = all_pivots[k];
   const bool present = k == Threads::number() && Threads::rank() < a.rows;
   RowInWarp<T, Lanes, Width> row(a, present);
@@ -53,7 +56,8 @@ __global__ void __launch_bounds__(panel_threads)
   using Own = RowInBlock<T>;
   const Index k = blockIdx.x;
   const Block<T> a = General ? matrices.fitted(k) : matrices[k];
-  if (General && (a.empty() || a.rows <= fewest_rows || a.rows > blockDim.x || fits_warp(a.rows, a.columns)))
+  if (General &&
+      (a.empty() || a.rows <= fewest_rows || a.rows > blockDim.x || fits_warp<T>(a.rows, a.columns)))
     return;
   const int rank = Own::Threads::rank();
   const bool present = rank < a.rows;
@@ -131,8 +135,8 @@ struct CudaBatchLu final : BatchLu<T> {
   void factor(Stream& stream, Stack<T> a, StackPivots pivots, Stack<T> b) const override {
     if (a.rows() > tallest_whole())
       return launch(stream, {a.count, panel_threads}, factor_in_memory<T>, a, pivots);
-    if (a.is_mixed() || fits_warp(a.rows(), a.columns())) factor_small(stream, a, pivots, b);
-    if (fits_warp(a.rows(), a.columns())) return;
+    if (a.is_mixed() || fits_warp<T>(a.rows(), a.columns())) factor_small(stream, a, pivots, b);
+    if (fits_warp<T>(a.rows(), a.columns())) return;
     const Index most = round_up(a.rows(), warp_size);
     if (!a.is_mixed()) {
       const bool is_general = b.is_mixed() || pivots.floors != nullptr;
@@ -163,9 +167,11 @@ struct CudaBatchLu final : BatchLu<T> {
     if (rows <= 8) return in_warps<8, 8>(stream, a, pivots, b);
     if (rows <= 16) return in_warps<16, 16>(stream, a, pivots, b);
     // Columns beyond the matrix cost as much as its own, so there is a width for every eight.
-    if (a.columns() <= 16) return in_warps<warp_size, 16>(stream, a, pivots, b);
-    if (a.columns() <= 24) return in_warps<warp_size, 24>(stream, a, pivots, b);
-    in_warps<warp_size, warp_size>(stream, a, pivots, b);
+    if constexpr (Team<warp_size>::width<T> == warp_size) {
+      if (a.columns() > 24) return in_warps<warp_size, warp_size>(stream, a, pivots, b);
+      if (a.columns() > 16) return in_warps<warp_size, 24>(stream, a, pivots, b);
+    }
+    in_warps<warp_size, 16>(stream, a, pivots, b);
   }
 };
 

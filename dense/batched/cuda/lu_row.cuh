@@ -207,37 +207,29 @@ class RowInBlock : public Row<T, warp_size, Team<warp_size>::width<T>> {
   /// For its duration a lane holds half of the columns of two rows, so that each element of a pivot row that
   /// it reads serves twice.
   __device__ void apply_earlier_panels(int first) {
-    const int own_half = is_upper_lane() ? half : 0;
     const int of_partner = __shfl_xor_sync(whole_warp, position_, partner_distance);
-    const int lower_position = is_upper_lane() ? of_partner : position_;
-    const int upper_position = is_upper_lane() ? position_ : of_partner;
+    const Pair positions{is_upper_lane() ? of_partner : position_, is_upper_lane() ? position_ : of_partner};
+    // The earlier panels have often left the cache, so a run of multipliers is loaded while the last one is
+    // applied.
+    const T* column = data_ + threadIdx.x;
+    const auto load_run = [&](int from) {
+      std::array<T, run> multipliers;
+#pragma unroll
+      for (int k = 0; k < run; ++k, advance(column, ld_))
+        multipliers[k] = from + k < smaller(first, position_) ? *column : T(0);
+      return multipliers;
+    };
+    std::array<T, run> next = load_run(0);
     trade_halves();
-    const T* multipliers = data_ + (position_ >= 0 ? threadIdx.x : 0);
-    T next = *multipliers;
     // A wide matrix can end a panel on either of the two rounds.
     __syncthreads();
 #pragma unroll 1
-    for (int k = 0; k < smaller(first, steps_); ++k) {
-      const T own = position_ > k ? next : T(0);
-      const T others = from_lane(own, lane_index() ^ partner_distance);
-      next = *(multipliers += ld_);
-      auto& above = reinterpret_cast<HalfRow&>(round_of(k)->row[own_half]).values;
-      if (lower_position == k) {
+    for (int from = 0; from < smaller(first, steps_); from += run) {
+      const std::array<T, run> now = next;
+      next = load_run(from + run);
 #pragma unroll
-        for (int j = 0; j < half; ++j) above[j] = values_[j];
-      } else if (upper_position == k) {
-#pragma unroll
-        for (int j = 0; j < half; ++j) above[j] = values_[half + j];
-      }
-      __syncthreads();
-      if (lower_position <= k && upper_position <= k) continue;
-      const T of_lower = is_upper_lane() ? others : own;
-      const T of_upper = is_upper_lane() ? own : others;
-#pragma unroll
-      for (int j = 0; j < half; ++j) {
-        const T element = above[j];
-        values_[j] = minus_product(values_[j], of_lower, element);
-        values_[half + j] = minus_product(values_[half + j], of_upper, element);
+      for (int k = 0; k < run; ++k) {
+        if (from + k < steps_) apply_step(from + k, round_of(k), positions, now[k]);
       }
     }
     trade_halves();
@@ -265,6 +257,13 @@ class RowInBlock : public Row<T, warp_size, Team<warp_size>::width<T>> {
     std::array<T, half> values;
   };
 
+  struct Pair {
+    int lower;
+    int upper;
+  };
+  /// Even, so that the rounds alternate.
+  static constexpr int run = sizeof(T) <= 8 ? 4 : 2;
+
   __device__ static bool is_upper_lane() { return lane_index() >= partner_distance; }
 
   /// Steps alternate between two sets of messages, and so need only one barrier each.
@@ -283,6 +282,29 @@ class RowInBlock : public Row<T, warp_size, Team<warp_size>::width<T>> {
       const T got = from_lane(is_upper_lane() ? left : right, lane_index() ^ partner_distance);
       values_[j] = is_upper_lane() ? got : left;
       values_[half + j] = is_upper_lane() ? right : got;
+    }
+  }
+
+  /// While the halves are traded. `own` is the multiplier of this thread's row.
+  __device__ __forceinline__ void apply_step(int step, Message* round, Pair positions, T own) {
+    const T others = from_lane(own, lane_index() ^ partner_distance);
+    auto& above = reinterpret_cast<HalfRow&>(round->row[is_upper_lane() ? half : 0]).values;
+    if (positions.lower == step) {
+#pragma unroll
+      for (int j = 0; j < half; ++j) above[j] = values_[j];
+    } else if (positions.upper == step) {
+#pragma unroll
+      for (int j = 0; j < half; ++j) above[j] = values_[half + j];
+    }
+    __syncthreads();
+    if (positions.lower <= step && positions.upper <= step) return;
+    const T of_lower = is_upper_lane() ? others : own;
+    const T of_upper = is_upper_lane() ? own : others;
+#pragma unroll
+    for (int j = 0; j < half; ++j) {
+      const T element = above[j];
+      values_[j] = minus_product(values_[j], of_lower, element);
+      values_[half + j] = minus_product(values_[half + j], of_upper, element);
     }
   }
 
