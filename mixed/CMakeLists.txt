@@ -16,7 +16,7 @@ target_sources(felsic PRIVATE
   refinement/refine.cpp refinement/refining_solver.cpp refinement/singularity.cpp refinement/stages.cpp
   refinement/stopping.cpp refinement/usefulness.cpp refinement/workspace.cpp refinement/host/kernels.cpp
 
-  solver/direct_driver.cpp solver/from_triangle.cpp solver/krylov_driver.cpp solver/krylov_solver.cpp
+  solver/determinant_correction.cpp solver/direct_driver.cpp solver/from_triangle.cpp solver/krylov_driver.cpp solver/krylov_solver.cpp
   solver/factor_access.cpp solver/given_columns.cpp solver/gpu_start.cpp solver/least_squares.cpp solver/option_checks.cpp
   solver/resolve.cpp solver/solver.cpp solver/solver_state.cpp
   solver/systems/dense_augmented.cpp solver/systems/dense_square.cpp solver/systems/sparse_analysis.cpp

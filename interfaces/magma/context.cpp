@@ -40,9 +40,8 @@ bool driver_shows_a_gpu() {
   throw Failure(
       MAGMA_ERR_NOT_FOUND,
       std::string("the program has a GPU that Felsic cannot use (") + cause.what() +
-          "). Felsic needs a build with CUDA, a driver for that CUDA, and a card of compute capability 8.0 "
-          "or "
-          "later, which CUDA_VISIBLE_DEVICES can pick. If the program makes no CUDA calls of its own, "
+          "). Felsic needs a build with CUDA, a driver for that CUDA, and a card of compute capability "
+          "8.0 or later, which CUDA_VISIBLE_DEVICES can pick. If the program makes no CUDA calls of its own, "
           "FELSIC_DEVICE=cpu runs it on the CPU");
 }
 

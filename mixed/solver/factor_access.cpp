@@ -9,6 +9,7 @@
 
 #include "core/require.hpp"
 #include "dense/condition.hpp"
+#include "mixed/solver/determinant_correction.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -85,6 +86,14 @@ PivotSummary<T> FactorAccess<T>::determinant(FactorChoice choice) {
     return zero_determinant<T>;
   std::optional<PivotSummary<T>> pivots = factors().factorization().pivots();
   if (!pivots) throw Error(ErrorCode::not_solved, "slogdet cannot read these factors' pivots");
+  // Cholesky's errors are small beside each element's own diagonal, and so lose nothing that A's elements
+  // determine.
+  const Attempt& attempt = factors().attempt();
+  if (pivots->phase != T(0) && attempt.precision.is_last() &&
+      (attempt.method == Method::lu || attempt.method == Method::ldlt)) {
+    load_random(Op::none);
+    pivots->merge(determinant_correction(solver_->workspace(), factors().factorization()));
+  }
   if (pivots->phase == T(0)) return zero_determinant<T>;
   const Scales scales = system_->scales();
   for (const int* on_device : {scales.row_exponents, scales.column_exponents}) {

@@ -84,6 +84,29 @@ class Indefinite : public DeviceTest {
 };
 FELSIC_ON_EVERY_DEVICE(Indefinite);
 
+// The constraints of a flow round a ring sum to zero, so only δ keeps A regular. By the matrix-tree theorem
+// its determinant is then (-1)ᵐ δ m Σ dⱼ, but for terms in δ².
+TEST_P(Indefinite, TheDeterminantKeepsARegularizationThatTheFactorsLose) {
+  constexpr Index m = 41;
+  constexpr double delta = 1e-8;
+  for (const double barrier : {1e-4, 1e-6, 1e-7}) {
+    const Matrix<double> a(2 * m, 2 * m);
+    const Matrix<double> draws = uniform<double>(m, 1);
+    double sum = 0;
+    for (Index j = 0; j < m; ++j) {
+      sum += a(j, j) = barrier * (2 + draws[j]);
+      a(m + j, m + j) = -delta;
+      a(m + j, j) = a(j, m + j) = 1;
+      a(m + (j + 1) % m, j) = a(j, m + (j + 1) % m) = -1;
+    }
+    for (const Method method : {Method::automatic, Method::lu, Method::ldlt}) {
+      const auto found = Solver<double>(to_csr<double>(a), {.device = device(), .method = method}).slogdet();
+      EXPECT_EQ(found.sign, -1) << barrier;
+      EXPECT_NEAR(found.log_modulus, std::log(delta * m * sum), 1e-8) << barrier << ' ' << name(method);
+    }
+  }
+}
+
 TEST_P(Indefinite, SolvesAsAccuratelyAsLuAndHasItsDeterminant) {
   in_double_precisions([&]<class T> {
     for (const auto& [n, chance] :

@@ -333,3 +333,17 @@ def test_empty_systems():
     ):
         assert_near(x, b)
     assert_near(linalg.inv(a), a)
+
+
+def test_lstsq_takes_a_subnormal_complex_matrix(scipy_place):
+    a, b = np.array([[1, 0], [0, 1], [1, 1]]) * 1e-309j, np.array([1, 2, 4]) * 1e-309
+    x = linalg.lstsq(scipy_place.put(a), scipy_place.put(b))[0]
+    np.testing.assert_allclose(scipy_place.get(x), [-4j / 3, -7j / 3], rtol=1e-9)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("lower", [False, True])
+def test_cho_factor_clears_the_other_triangle(scipy_place, order, lower):
+    a = np.array([[4.0, 2], [2, 10]], order=order)
+    c = scipy_place.get(linalg.cho_factor(scipy_place.put(a), lower)[0])
+    np.testing.assert_array_equal(c if lower else c.T, [[2, 0], [1, 3]])

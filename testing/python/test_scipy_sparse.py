@@ -273,3 +273,16 @@ def test_wrong_arguments_of_a_krylov_method():
     ):
         with pytest.raises(ValueError, match=message):
             call()
+
+
+@pytest.mark.filterwarnings("ignore::felsic.IllConditionedWarning")
+def test_an_answer_that_overflows_is_not_finite(scipy_place):
+    n = 1100
+    a = scipy_place.put_sparse(np.eye(n) - 2 * np.eye(n, k=-1), "csc")
+    b = scipy_place.put(np.ones(n))
+    for x in (
+        linalg.spsolve(a, b),
+        linalg.spsolve_triangular(a, b),
+        linalg.splu(a).solve(b),
+    ):
+        assert not np.isfinite(scipy_place.get(x)).all()

@@ -177,6 +177,8 @@ magma_int_t solve(Call& call, magma_queue_t given, const M& a, const M& b, const
     };
   }
   solver.init_res = largest(residual_norms(call, given, a, b, x));
+  // A solve that is refused leaves x as it was.
+  solver.final_res = solver.iter_res = solver.init_res;
   record(0, solver.init_res);
   const bool relaxes = solver.solver == Magma_JACOBI;
   const Report report = in_double(call, b, x, [&](View<const InDouble<T>> rhs, View<InDouble<T>> answer) {

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _arrays as arrays
+from .._held import Op
 from .._operands import Matrix
 from .._options import Options
 from .._report import IllConditionedWarning, Report
@@ -42,7 +43,9 @@ def not_a_number(shape: tuple[int, ...], like: Any) -> Any:
     return arrays.library(like).full(shape, np.nan, like.dtype)
 
 
-def by_finite_columns(solve: Callable[[Any], tuple[Any, Report]], b: Any) -> Answer:
+def by_finite_columns(
+    solve: Callable[[Any], tuple[Any, Report | None]], b: Any
+) -> Answer:
     """Lets NaN pass from b to x, as it does in SciPy. The library would refuse it."""
     b = widened(b)
     xp = arrays.library(b)
@@ -70,9 +73,29 @@ def answer(a: Any, b: Any, options: Options) -> Answer:
     return Answer(not_a_number((a.shape[1], *b.shape[1:]), widened(b)))
 
 
-def has_zero_pivot(a: Any) -> bool:
-    """Whether a sparse A is what SciPy calls exactly singular. This factors it again."""
-    return bool(Solver(a, method="lu", precision="double").slogdet().sign == 0)
+def checked(a: Any, b: Any, options: Options) -> tuple[Any, bool]:
+    """For a sparse A: x, or None if A is what SciPy calls exactly singular, and whether to warn."""
+    found = answer(a, b, options)
+    if not found.is_doubtful:
+        return found.x, False
+    factors = plain_lu(a)
+    if factors is None:
+        return None, True
+    return (found.x if found.is_solved else unrefined(factors, b)), True
+
+
+def plain_lu(a: Any) -> Solver | None:
+    """SciPy's kind of factors of a sparse A, or None if a pivot of theirs is exactly zero."""
+    solver = Solver(a, method="lu", precision="double")
+    return None if solver.slogdet().sign == 0 else solver
+
+
+def unrefined(factors: Solver, b: Any, op: Op = "none") -> Any:
+    """The factors' own answer, which SciPy gives where refinement finds none.
+
+    It is huge or infinite. Refinement's best x is then small, and could pass for a solution.
+    """
+    return by_finite_columns(lambda sides: (factors.apply(sides, op=op), None), b).x
 
 
 def warn_of_conditioning() -> None:

@@ -165,7 +165,10 @@ def cho_factor(
             raise np.linalg.LinAlgError(
                 f"the leading minor of order {info} is not positive definite"
             )
-        return [c.T if by_rows else c]
+        c, xp = c.T if by_rows else c, arrays.library(c)
+        inside = xp.tri(len(c), dtype=bool)
+        xp.copyto(c, 0, where=~(inside if lower else inside.T))
+        return [c]
 
     c = a.copy() if a.size == 0 else over_batch(factor, (a, 2))[0]
     return c, lower if a.ndim == 2 else np.full(a.shape[:-2], lower)

@@ -49,7 +49,9 @@ def by_one_qr(a: Any, b: Any, cond: float | None) -> tuple[Any, Any]:
     cut = max(cond or 0, float(np.finfo(a.dtype).eps) ** 0.5)
     if not values[-1] > cut * values[0]:
         return values, None
-    return values, lapack.trsm(top[:, :n], top[:, n:]).reshape(n, *b.shape[1:])
+    x = lapack.trsm(top[:, :n], top[:, n:]).reshape(n, *b.shape[1:])
+    # The reciprocal of a subnormal diagonal overflows, and only the refined solver scales A.
+    return values, x if is_finite(x) else None
 
 
 def squared_residuals(a: Any, x: Any, b: Any) -> Any:

@@ -1,7 +1,6 @@
 """Narrow bands and sparse triangles of NumPy arrays, in one unrefined pass as in SciPy.
 
-Each function returns None where the refined solver must take over: on a GPU, for a wide band,
-and if x is not finite, since that solver scales A and tells NaN from overflow.
+Each function returns None where the refined solver must take over: on a GPU, and for a wide band.
 """
 
 from collections.abc import Callable
@@ -11,7 +10,7 @@ import numpy as np
 
 from .. import _arrays as arrays
 from .. import _native
-from ._arguments import is_cupy, is_finite, lapack_type
+from ._arguments import is_cupy, lapack_type
 
 #: The first values of the library's `Pass`.
 DONE, ZERO_PIVOT = range(2)
@@ -26,7 +25,7 @@ def one_pass(solve: Callable[[Any], int], a: Any, b: Any) -> Any:
     outcome = solve(x)
     if outcome == ZERO_PIVOT:
         raise np.linalg.LinAlgError(SINGULAR)
-    return x if outcome == DONE and is_finite(x) else None
+    return x if outcome == DONE else None
 
 
 def band_pass(band: Any, above: int, b: Any) -> Any:

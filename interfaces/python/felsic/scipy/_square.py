@@ -9,7 +9,7 @@ from numpy.linalg import LinAlgError
 from .. import _arrays as arrays
 from .. import _batched, lapack
 from . import _structures as structures
-from ._answers import answer, has_zero_pivot, not_a_number, warn_of_conditioning
+from ._answers import answer, checked, not_a_number, warn_of_conditioning
 from ._arguments import (
     batch_of,
     core_of,
@@ -266,14 +266,13 @@ def solve_banded(
             return [in_type(x, dtype)]
         offsets = int(above) - arrays.library(band).arange(len(band))
         a = sparse_module(band).dia_matrix((band, offsets), shape=(n, n)).tocsr()
-        found = answer(a, b, {})
-        if found.is_doubtful:
-            if has_zero_pivot(a):
-                raise LinAlgError(SINGULAR)
-            doubts.append(found.report)
-        return [in_type(found.x, dtype)]
+        x, is_doubtful = checked(a, b, {})
+        if x is None:
+            raise LinAlgError(SINGULAR)
+        doubts.append(is_doubtful)
+        return [in_type(x, dtype)]
 
     (x,) = over_batch(solve_one, (ab, 2), (b, core_of(b)), (above, 0))
-    if doubts:
+    if any(doubts):
         warn_of_conditioning()
     return delivered(x, b, overwrite_b)

@@ -14,11 +14,13 @@ from ..._options import Options
 from ..._sides import dense_sides
 from ..._solver import Solver
 from .._answers import (
-    answer,
     by_finite_columns,
-    has_zero_pivot,
+    checked,
     not_a_number,
+    plain_lu,
+    unrefined,
     warn_of_conditioning,
+    widened,
 )
 from .._arguments import (
     dense,
@@ -87,15 +89,15 @@ def spsolve(
     n, is_sparse = a.shape[0], arrays.is_sparse(b)
     b = sides_for(n, dense_sides(b, n, n, a.dtype) if is_sparse else b)
     dtype = lapack_type(a.dtype, b.dtype)
-    found = answer(a, b, options)
-    x = in_type(found.x, dtype)
-    if found.report is None or (found.is_doubtful and has_zero_pivot(a)):
+    x, is_doubtful = checked(a, b, options) if is_finite(a.data) else (None, True)
+    if x is None:
         warnings.warn(
             "A is exactly singular, or not finite", MatrixRankWarning, stacklevel=3
         )
-        x = not_a_number(x.shape, x)
-    elif found.is_doubtful:
+        x = not_a_number(b.shape, widened(b))
+    elif is_doubtful:
         warn_of_conditioning()
+    x = in_type(x, dtype)
     if x.ndim == 1 or x.shape[1] == 1:
         return x.reshape(-1)
     return type(a)(x) if is_sparse else x
@@ -109,12 +111,12 @@ class SuperLU:
             raise RuntimeError(EXACTLY_SINGULAR)
         solver = Solver(a, **options)
         report = solver.factor_report()
-        if report.status != "factored" and has_zero_pivot(a):
+        if report.status != "factored" and plain_lu(a) is None:
             raise RuntimeError(EXACTLY_SINGULAR)
         self.shape: tuple[int, int] = a.shape
         #: The entries of the factors.
         self.nnz = report.factor_entries
-        self._dtype, self._prepared = a.dtype, solver._prepared
+        self._dtype, self._solver = a.dtype, solver
 
     @on_their_gpu
     def solve(self, rhs: Any, trans: str = "N") -> Any:
@@ -126,11 +128,12 @@ class SuperLU:
             raise TypeError(
                 f"Cannot cast array data of {b.dtype} to the factors' {self._dtype}"
             )
-        b = sides_for(self.shape[0], b)
-        found = by_finite_columns(lambda b: self._prepared.attempt(b, OPS[trans]), b)
+        b, op = sides_for(self.shape[0], b), OPS[trans]
+        found = by_finite_columns(lambda b: self._solver._prepared.attempt(b, op), b)
         if found.is_doubtful:
             warn_of_conditioning()
-        return in_type(found.x, self._dtype)
+        x = found.x if found.is_solved else unrefined(self._solver, b, op)
+        return in_type(x, self._dtype)
 
     def _refuse(self) -> NoReturn:
         raise NotImplementedError(
@@ -197,8 +200,7 @@ def spsolve_triangular(
     b = sides_for(a.shape[0], b)
     x = triangle_pass(a, lower, unit_diagonal, b)
     if x is None:
-        found = answer(triangle_of(a, lower, unit_diagonal), b, {"method": "lu"})
-        if found.is_doubtful and not found.is_solved:
-            warn_of_conditioning()
-        x = found.x
+        x, _ = checked(triangle_of(a, lower, unit_diagonal), b, {"method": "lu"})
+        if x is None:
+            raise np.linalg.LinAlgError(EXACTLY_SINGULAR)
     return in_type(x, lapack_type(a.dtype, b.dtype))
