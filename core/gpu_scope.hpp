@@ -2,6 +2,8 @@
 // back.
 #pragma once
 
+#include <new>
+
 namespace felsic::detail {
 
 /// Makes a GPU the thread's current one until the end of the scope.
@@ -11,8 +13,10 @@ namespace felsic::detail {
 template <class Driver>
 class GpuScope {
  public:
-  /// Only the first use of a GPU can throw.
-  explicit GpuScope(int index) : previous_(Driver::current_context()) {
+  /// Starts the GPU on its first use, which may throw.
+  explicit GpuScope(int index) : GpuScope(started(index), std::nothrow) {}
+  /// For a GPU that has been used before.
+  GpuScope(int index, std::nothrow_t /*unused*/) noexcept : previous_(Driver::current_context()) {
     // A context of the caller's own on that GPU is kept, since the caller's arrays may live in it.
     has_changed_ = previous_ == nullptr || Driver::current_gpu() != index;
     if (has_changed_) Driver::make_current(Driver::primary_context(index));
@@ -24,6 +28,11 @@ class GpuScope {
   }
 
  private:
+  static int started(int index) {
+    Driver::start(index);
+    return index;
+  }
+
   typename Driver::Context previous_;
   bool has_changed_ = false;
 };

@@ -31,7 +31,7 @@ class CudaCaptures final : public Captures {
 }  // namespace
 
 bool CudaStream::is_capturing() const {
-  const CurrentGpu current(gpu().index);
+  const CurrentGpu current(gpu().index, std::nothrow);
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   const cudaError_t status = cudaStreamIsCapturing(stream_, &capture);
   if (status == cudaSuccess) return capture != cudaStreamCaptureStatusNone;

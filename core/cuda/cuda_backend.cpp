@@ -257,14 +257,14 @@ void* CudaBackend::obtain(std::size_t bytes) {
 }
 
 void CudaBackend::release_idle(void* pointer, std::size_t bytes) noexcept {
-  const CurrentGpu current(index);
+  const CurrentGpu current(index, std::nothrow);
   const RelaxedCapture relaxed;
   if (!cache_.keep(pointer, bytes)) give_back(pointer, bytes);
   count_released(bytes);
 }
 
 void CudaBackend::give_back(void* pointer, std::size_t /*bytes*/) noexcept {
-  const CurrentGpu current(index);
+  const CurrentGpu current(index, std::nothrow);
   // The graph may refer to this memory, so a capture is left to fail. The memory is freed all the same.
   if (cudaFree(pointer) != cudaErrorStreamCaptureUnsupported) return;
   cudaGetLastError();

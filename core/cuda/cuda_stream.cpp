@@ -67,7 +67,7 @@ CudaStream::CudaStream(CudaBackend& gpu, cudaStream_t stream, cublasHandle_t cub
 }
 
 CudaStream::~CudaStream() {
-  const CurrentGpu current(gpu().index);
+  const CurrentGpu current(gpu().index, std::nothrow);
   // No graph refers to what is freed here, so a capture may go on.
   const RelaxedCapture relaxed;
   leave_side();
@@ -170,7 +170,7 @@ Stream* CudaStream::side(Index spared) {
 
 void CudaStream::leave_side() noexcept {
   if (partitions_ == nullptr) return;
-  const CurrentGpu current(gpu().index);
+  const CurrentGpu current(gpu().index, std::nothrow);
   // The side stream's workspace is freed later, which then waits for this stream in its place.
   if (side_ != nullptr && std::exchange(side_->owns_stream_, false))
     cudaStreamDestroy(std::exchange(side_->stream_, stream_));
@@ -246,7 +246,7 @@ void* CudaStream::reserve(Area& area, std::size_t bytes) {
 }
 
 void CudaStream::release_workspace(void* pointer, std::size_t bytes) noexcept {
-  const CurrentGpu current(gpu().index);
+  const CurrentGpu current(gpu().index, std::nothrow);
   const auto comes_to_rest = [](const CudaStream* one) {
     return one == nullptr || (!one->is_capturing() && cudaStreamSynchronize(one->stream_) == cudaSuccess);
   };

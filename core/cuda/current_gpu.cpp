@@ -36,14 +36,15 @@ int CudaDriver::current_gpu() noexcept {
   return gpu;
 }
 
-CUcontext CudaDriver::primary_context(int gpu) {
-  std::atomic<CUcontext>& known = primary_contexts.at(gpu);
-  if (known == nullptr) {
-    check_cuda(cudaSetDevice(gpu), "starting");
-    known = current_context();
-  }
-  return known;
+void CudaDriver::start(int gpu) {
+  if (primary_contexts.at(gpu) != nullptr) return;
+  CUcontext callers = current_context();
+  check_cuda(cudaSetDevice(gpu), "starting");
+  primary_contexts[gpu] = current_context();
+  make_current(callers);
 }
+
+CUcontext CudaDriver::primary_context(int gpu) noexcept { return primary_contexts[gpu]; }
 
 void CudaDriver::make_current(CUcontext context) noexcept {
   static auto* const set = from_driver<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");

@@ -12,8 +12,9 @@ struct CudaDriver {
   static Context current_context() noexcept;
   /// Of the current context, which must exist.
   static int current_gpu() noexcept;
-  /// The context that CUDA's runtime uses on a GPU. The first call makes it, and makes it current.
-  static Context primary_context(int gpu);
+  /// Makes the context that CUDA's runtime uses on a GPU, unless that was done before.
+  static void start(int gpu);
+  static Context primary_context(int gpu) noexcept;
   static void make_current(Context context) noexcept;
 };
 

@@ -42,7 +42,7 @@ void GraphMemory::reclaim() noexcept {
 }
 
 GraphMemory::~GraphMemory() {
-  const CurrentGpu current(gpu_->index);
+  const CurrentGpu current(gpu_->index, std::nothrow);
   const RelaxedCapture relaxed;
   for (const Area& area : on_device_) gpu_->release(area.data, area.bytes);
   for (void* copy : pinned_) cudaFreeHost(copy);

@@ -70,7 +70,7 @@ void factor_cholesky(const Queue& queue, Uplo uplo, Stack<T> a, int* info, Stack
 namespace batched {
 
 template <Scalar T>
-void lacpy(const Queue& queue, Part part, Batch<const T> a, Batch<T> b) {
+void lacpy(const Queue& queue, Part part, const Batch<const T>& a, const Batch<T>& b) {
   const BatchCall call(queue, a.count());
   const auto from = call.read(a, "a", a.rows(), a.columns());
   const auto to = call.written(b, "b", a.rows(), a.columns());
@@ -78,7 +78,7 @@ void lacpy(const Queue& queue, Part part, Batch<const T> a, Batch<T> b) {
 }
 
 template <Scalar T>
-void geadd(const Queue& queue, Value<T> alpha, Batch<const T> a, Value<T> beta, Batch<T> b) {
+void geadd(const Queue& queue, Value<T> alpha, const Batch<const T>& a, Value<T> beta, const Batch<T>& b) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto from = call.read(a, "a", a.row_sizes(), a.column_sizes());
   const auto to = call.written(b, "b", a.row_sizes(), a.column_sizes());
@@ -89,7 +89,7 @@ void geadd(const Queue& queue, Value<T> alpha, Batch<const T> a, Value<T> beta, 
 
 template <class From, class To>
   requires Convertible<From, To>
-void convert(const Queue& queue, Batch<const From> from, Batch<To> to, View<int> info) {
+void convert(const Queue& queue, const Batch<const From>& from, const Batch<To>& to, View<int> info) {
   const BatchCall call(queue, from.count());
   const auto source = call.read(from, "from", from.rows(), from.columns());
   const auto target = call.written(to, "to", from.rows(), from.columns());
@@ -100,8 +100,8 @@ void convert(const Queue& queue, Batch<const From> from, Batch<To> to, View<int>
 }
 
 template <Scalar T>
-void gemm(const Queue& queue, Op op_a, Op op_b, Value<T> alpha, Batch<const T> a, Batch<const T> b,
-          Value<T> beta, Batch<T> c) {
+void gemm(const Queue& queue, Op op_a, Op op_b, Value<T> alpha, const Batch<const T>& a,
+          const Batch<const T>& b, Value<T> beta, const Batch<T>& c) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto left = operands(op_a, call.read(a, "a", a.row_sizes(), a.column_sizes()));
   const BothSizes of_left = sizes_of(a).under(op_a);
@@ -113,8 +113,8 @@ void gemm(const Queue& queue, Op op_a, Op op_b, Value<T> alpha, Batch<const T> a
 }
 
 template <Scalar T>
-void gemv(const Queue& queue, Op op, Value<T> alpha, Batch<const T> a, Batch<const T> x, Value<T> beta,
-          Batch<T> y) {
+void gemv(const Queue& queue, Op op, Value<T> alpha, const Batch<const T>& a, const Batch<const T>& x,
+          Value<T> beta, const Batch<T>& y) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto matrix = operands(op, call.read(a, "a", a.row_sizes(), a.column_sizes()));
   const Op x_op = to_column(x);
@@ -128,8 +128,8 @@ void gemv(const Queue& queue, Op op, Value<T> alpha, Batch<const T> a, Batch<con
 }
 
 template <Scalar T>
-void trsm(const Queue& queue, Side side, Uplo uplo, Op op, Diag diag, Value<T> alpha, Batch<const T> a,
-          Batch<T> b) {
+void trsm(const Queue& queue, Side side, Uplo uplo, Op op, Diag diag, Value<T> alpha, const Batch<const T>& a,
+          const Batch<T>& b) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const BatchSizes n = side == Side::left ? b.row_sizes() : b.column_sizes();
   const auto t = triangles(op, uplo, diag, call.read(a, "a", n, n));
@@ -141,7 +141,7 @@ void trsm(const Queue& queue, Side side, Uplo uplo, Op op, Diag diag, Value<T> a
 }
 
 template <Scalar T>
-void getrf(const Queue& queue, Batch<T> a, Batch<int> pivots, View<int> info) {
+void getrf(const Queue& queue, const Batch<T>& a, const Batch<int>& pivots, View<int> info) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto lu = call.written(a, "a", a.row_sizes(), a.column_sizes());
   const auto numbers = BatchCall::for_steps_of(
@@ -150,14 +150,14 @@ void getrf(const Queue& queue, Batch<T> a, Batch<int> pivots, View<int> info) {
 }
 
 template <Scalar T>
-void getrf_nopiv(const Queue& queue, Batch<T> a, View<int> info) {
+void getrf_nopiv(const Queue& queue, const Batch<T>& a, View<int> info) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto lu = call.written(a, "a", a.row_sizes(), a.column_sizes());
   factor_stack_lu(queue.stream(), lu, {{}, 1, call.info(info)}, {});
 }
 
 template <Scalar T>
-void getrf_nopiv(const Queue& queue, Batch<T> a, View<const RealOf<T>> floors, View<int> info) {
+void getrf_nopiv(const Queue& queue, const Batch<T>& a, View<const RealOf<T>> floors, View<int> info) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto lu = call.written(a, "a", a.row_sizes(), a.column_sizes());
   const auto* least = block_on(queue, floors, "floors", a.count(), 1).data;
@@ -165,7 +165,8 @@ void getrf_nopiv(const Queue& queue, Batch<T> a, View<const RealOf<T>> floors, V
 }
 
 template <Scalar T>
-void getrs(const Queue& queue, Op op, Batch<const T> factors, Batch<const int> pivots, Batch<T> b) {
+void getrs(const Queue& queue, Op op, const Batch<const T>& factors, const Batch<const int>& pivots,
+           const Batch<T>& b) {
   const BatchCall call(queue, factors.count(), Mixed::allowed);
   const BatchSizes n = factors.row_sizes();
   const auto lu = call.read(factors, "factors", n, n);
@@ -174,7 +175,8 @@ void getrs(const Queue& queue, Op op, Batch<const T> factors, Batch<const int> p
 }
 
 template <Scalar T>
-void gesv(const Queue& queue, Batch<T> a, Batch<int> pivots, Batch<T> b, View<int> info) {
+void gesv(const Queue& queue, const Batch<T>& a, const Batch<int>& pivots, const Batch<T>& b,
+          View<int> info) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const BatchSizes n = a.row_sizes();
   const auto lu = call.written(a, "a", n, n);
@@ -184,7 +186,7 @@ void gesv(const Queue& queue, Batch<T> a, Batch<int> pivots, Batch<T> b, View<in
 }
 
 template <Scalar T>
-void gesv_nopiv(const Queue& queue, Batch<T> a, Batch<T> b, View<int> info) {
+void gesv_nopiv(const Queue& queue, const Batch<T>& a, const Batch<T>& b, View<int> info) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto lu = call.written(a, "a", a.row_sizes(), a.row_sizes());
   const auto x = call.written(b, "b", a.row_sizes(), b.column_sizes());
@@ -192,8 +194,8 @@ void gesv_nopiv(const Queue& queue, Batch<T> a, Batch<T> b, View<int> info) {
 }
 
 template <Scalar T>
-void getri(const Queue& queue, Batch<const T> factors, Batch<const int> pivots, Batch<T> inverse,
-           View<int> info) {
+void getri(const Queue& queue, const Batch<const T>& factors, const Batch<const int>& pivots,
+           const Batch<T>& inverse, View<int> info) {
   const BatchCall call(queue, factors.count());
   const Index n = factors.rows();
   const auto lu = call.read(factors, "factors", n, n);
@@ -210,21 +212,21 @@ void getri(const Queue& queue, Batch<const T> factors, Batch<const int> pivots, 
 }
 
 template <Scalar T>
-void potrf(const Queue& queue, Uplo uplo, Batch<T> a, View<int> info) {
+void potrf(const Queue& queue, Uplo uplo, const Batch<T>& a, View<int> info) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto factor = call.written(a, "a", a.row_sizes(), a.row_sizes());
   factor_cholesky(queue, uplo, factor, call.info(info), {});
 }
 
 template <Scalar T>
-void potrs(const Queue& queue, Uplo uplo, Batch<const T> factor, Batch<T> b) {
+void potrs(const Queue& queue, Uplo uplo, const Batch<const T>& factor, const Batch<T>& b) {
   const BatchCall call(queue, factor.count(), Mixed::allowed);
   const auto l = call.read(factor, "factor", factor.row_sizes(), factor.row_sizes());
   solve_cholesky(queue.stream(), uplo, l, call.written(b, "b", factor.row_sizes(), b.column_sizes()));
 }
 
 template <Scalar T>
-void posv(const Queue& queue, Uplo uplo, Batch<T> a, Batch<T> b, View<int> info) {
+void posv(const Queue& queue, Uplo uplo, const Batch<T>& a, const Batch<T>& b, View<int> info) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto factor = call.written(a, "a", a.row_sizes(), a.row_sizes());
   const auto x = call.written(b, "b", a.row_sizes(), b.column_sizes());
@@ -232,7 +234,7 @@ void posv(const Queue& queue, Uplo uplo, Batch<T> a, Batch<T> b, View<int> info)
 }
 
 template <Scalar T>
-void geqrf(const Queue& queue, Batch<T> a, Batch<T> tau) {
+void geqrf(const Queue& queue, const Batch<T>& a, const Batch<T>& tau) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto qr = call.written(a, "a", a.row_sizes(), a.column_sizes());
   const auto scalars =
@@ -242,7 +244,8 @@ void geqrf(const Queue& queue, Batch<T> a, Batch<T> tau) {
 }
 
 template <Scalar T>
-void unmqr(const Queue& queue, Side side, Op op, Batch<const T> a, Batch<const T> tau, Batch<T> c) {
+void unmqr(const Queue& queue, Side side, Op op, const Batch<const T>& a, const Batch<const T>& tau,
+           const Batch<T>& c) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const bool adjoined = is_adjoint<T>(op);
   const auto reflectors = call.read(a, "a", a.row_sizes(), a.column_sizes());
@@ -258,7 +261,7 @@ void unmqr(const Queue& queue, Side side, Op op, Batch<const T> a, Batch<const T
 
 // X is R⁻¹ times the top of Qᴴ B (Golub, 1965).
 template <Scalar T>
-void gels(const Queue& queue, Batch<T> a, Batch<T> tau, Batch<T> b, View<int> info) {
+void gels(const Queue& queue, const Batch<T>& a, const Batch<T>& tau, const Batch<T>& b, View<int> info) {
   const BatchCall call(queue, a.count(), Mixed::allowed);
   const auto qr = call.written(a, "a", a.row_sizes(), a.column_sizes());
   const auto sides = call.written(b, "b", a.row_sizes(), b.column_sizes());
@@ -280,32 +283,39 @@ void gels(const Queue& queue, Batch<T> a, Batch<T> tau, Batch<T> b, View<int> in
   elementwise<DeviceScalar<T>>(queue).spoil(stream, zeros, sides);
 }
 
-#define FELSIC_INSTANTIATE(T)                                                               \
-  template void lacpy(const Queue&, Part, Batch<const T>, Batch<T>);                        \
-  template void geadd(const Queue&, T, Batch<const T>, T, Batch<T>);                        \
-  template void gemm(const Queue&, Op, Op, T, Batch<const T>, Batch<const T>, T, Batch<T>); \
-  template void gemv(const Queue&, Op, T, Batch<const T>, Batch<const T>, T, Batch<T>);     \
-  template void trsm(const Queue&, Side, Uplo, Op, Diag, T, Batch<const T>, Batch<T>);      \
-  template void getrf(const Queue&, Batch<T>, Batch<int>, View<int>);                       \
-  template void getrf_nopiv(const Queue&, Batch<T>, View<int>);                             \
-  template void getrs(const Queue&, Op, Batch<const T>, Batch<const int>, Batch<T>);        \
-  template void gesv(const Queue&, Batch<T>, Batch<int>, Batch<T>, View<int>);              \
-  template void gesv_nopiv(const Queue&, Batch<T>, Batch<T>, View<int>);                    \
-  template void getri(const Queue&, Batch<const T>, Batch<const int>, Batch<T>, View<int>); \
-  template void getrf_nopiv(const Queue&, Batch<T>, View<const RealOf<T>>, View<int>);      \
-  template void geqrf(const Queue&, Batch<T>, Batch<T>);                                    \
-  template void unmqr(const Queue&, Side, Op, Batch<const T>, Batch<const T>, Batch<T>);    \
-  template void gels(const Queue&, Batch<T>, Batch<T>, Batch<T>, View<int>);                \
-  template void potrf(const Queue&, Uplo, Batch<T>, View<int>);                             \
-  template void potrs(const Queue&, Uplo, Batch<const T>, Batch<T>);                        \
-  template void posv(const Queue&, Uplo, Batch<T>, Batch<T>, View<int>);
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define FELSIC_INSTANTIATE(T)                                                                                \
+  template void lacpy(const Queue&, Part, const Batch<const T>&, const Batch<T>&);                           \
+  template void geadd(const Queue&, T, const Batch<const T>&, T, const Batch<T>&);                           \
+  template void gemm(const Queue&, Op, Op, T, const Batch<const T>&, const Batch<const T>&, T,               \
+                     const Batch<T>&);                                                                       \
+  template void gemv(const Queue&, Op, T, const Batch<const T>&, const Batch<const T>&, T, const Batch<T>&); \
+  template void trsm(const Queue&, Side, Uplo, Op, Diag, T, const Batch<const T>&, const Batch<T>&);         \
+  template void getrf(const Queue&, const Batch<T>&, const Batch<int>&, View<int>);                          \
+  template void getrf_nopiv(const Queue&, const Batch<T>&, View<int>);                                       \
+  template void getrs(const Queue&, Op, const Batch<const T>&, const Batch<const int>&, const Batch<T>&);    \
+  template void gesv(const Queue&, const Batch<T>&, const Batch<int>&, const Batch<T>&, View<int>);          \
+  template void gesv_nopiv(const Queue&, const Batch<T>&, const Batch<T>&, View<int>);                       \
+  template void getri(const Queue&, const Batch<const T>&, const Batch<const int>&, const Batch<T>&,         \
+                      View<int>);                                                                            \
+  template void getrf_nopiv(const Queue&, const Batch<T>&, View<const RealOf<T>>, View<int>);                \
+  template void geqrf(const Queue&, const Batch<T>&, const Batch<T>&);                                       \
+  template void unmqr(const Queue&, Side, Op, const Batch<const T>&, const Batch<const T>&,                  \
+                      const Batch<T>&);                                                                      \
+  template void gels(const Queue&, const Batch<T>&, const Batch<T>&, const Batch<T>&, View<int>);            \
+  template void potrf(const Queue&, Uplo, const Batch<T>&, View<int>);                                       \
+  template void potrs(const Queue&, Uplo, const Batch<const T>&, const Batch<T>&);                           \
+  template void posv(const Queue&, Uplo, const Batch<T>&, const Batch<T>&, View<int>);
+// NOLINTEND(bugprone-macro-parentheses)
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE)
 
 using std::complex;
-template void convert(const Queue&, Batch<const double>, Batch<float>, View<int>);
-template void convert(const Queue&, Batch<const float>, Batch<double>, View<int>);
-template void convert(const Queue&, Batch<const complex<double>>, Batch<complex<float>>, View<int>);
-template void convert(const Queue&, Batch<const complex<float>>, Batch<complex<double>>, View<int>);
+template void convert(const Queue&, const Batch<const double>&, const Batch<float>&, View<int>);
+template void convert(const Queue&, const Batch<const float>&, const Batch<double>&, View<int>);
+template void convert(const Queue&, const Batch<const complex<double>>&, const Batch<complex<float>>&,
+                      View<int>);
+template void convert(const Queue&, const Batch<const complex<float>>&, const Batch<complex<double>>&,
+                      View<int>);
 
 }  // namespace batched
 }  // namespace felsic

@@ -140,70 +140,77 @@ class Batch : public Batch<const T> {
 namespace batched {
 
 template <Scalar T>
-FELSIC_API void lacpy(const Queue& queue, Part part, Batch<const T> a, Batch<T> b);
+FELSIC_API void lacpy(const Queue& queue, Part part, const Batch<const T>& a, const Batch<T>& b);
 /// B = alpha A + beta B.
 template <Scalar T>
-FELSIC_API void geadd(const Queue& queue, Value<T> alpha, Batch<const T> a, Value<T> beta, Batch<T> b);
+FELSIC_API void geadd(const Queue& queue, Value<T> alpha, const Batch<const T>& a, Value<T> beta,
+                      const Batch<T>& b);
 /// `info` gets 1 for each matrix in which an element overflows, and else 0.
 template <class From, class To>
   requires Convertible<From, To>
-FELSIC_API void convert(const Queue& queue, Batch<const From> from, Batch<To> to, View<int> info);
+FELSIC_API void convert(const Queue& queue, const Batch<const From>& from, const Batch<To>& to,
+                        View<int> info);
 
 template <Scalar T>
-FELSIC_API void gemm(const Queue& queue, Op op_a, Op op_b, Value<T> alpha, Batch<const T> a, Batch<const T> b,
-                     Value<T> beta, Batch<T> c);
+FELSIC_API void gemm(const Queue& queue, Op op_a, Op op_b, Value<T> alpha, const Batch<const T>& a,
+                     const Batch<const T>& b, Value<T> beta, const Batch<T>& c);
 /// Each x and y is one column or one row.
 template <Scalar T>
-FELSIC_API void gemv(const Queue& queue, Op op, Value<T> alpha, Batch<const T> a, Batch<const T> x,
-                     Value<T> beta, Batch<T> y);
+FELSIC_API void gemv(const Queue& queue, Op op, Value<T> alpha, const Batch<const T>& a,
+                     const Batch<const T>& x, Value<T> beta, const Batch<T>& y);
 template <Scalar T>
 FELSIC_API void trsm(const Queue& queue, Side side, Uplo uplo, Op op, Diag diag, Value<T> alpha,
-                     Batch<const T> a, Batch<T> b);
+                     const Batch<const T>& a, const Batch<T>& b);
 
 /// LU with partial pivoting. `pivots` has a column of min(rows, columns) indices for each matrix, and `info`
 /// has one element for each matrix. With mixed sizes, `pivots` is as for the greatest rows and columns, and
 /// only each matrix's own indices are touched.
 template <Scalar T>
-FELSIC_API void getrf(const Queue& queue, Batch<T> a, Batch<int> pivots, View<int> info);
+FELSIC_API void getrf(const Queue& queue, const Batch<T>& a, const Batch<int>& pivots, View<int> info);
 /// If a pivot index is out of range, that system's X is NaN.
 template <Scalar T>
-FELSIC_API void getrs(const Queue& queue, Op op, Batch<const T> factors, Batch<const int> pivots, Batch<T> b);
+FELSIC_API void getrs(const Queue& queue, Op op, const Batch<const T>& factors,
+                      const Batch<const int>& pivots, const Batch<T>& b);
 /// Where `info` is not 0, that system's X is NaN.
 template <Scalar T>
-FELSIC_API void gesv(const Queue& queue, Batch<T> a, Batch<int> pivots, Batch<T> b, View<int> info);
+FELSIC_API void gesv(const Queue& queue, const Batch<T>& a, const Batch<int>& pivots, const Batch<T>& b,
+                     View<int> info);
 /// Out of place. Where `info` is not 0, that inverse is NaN.
 template <Scalar T>
-FELSIC_API void getri(const Queue& queue, Batch<const T> factors, Batch<const int> pivots, Batch<T> inverse,
-                      View<int> info);
+FELSIC_API void getri(const Queue& queue, const Batch<const T>& factors, const Batch<const int>& pivots,
+                      const Batch<T>& inverse, View<int> info);
 
 template <Scalar T>
-FELSIC_API void getrf_nopiv(const Queue& queue, Batch<T> a, View<int> info);
+FELSIC_API void getrf_nopiv(const Queue& queue, const Batch<T>& a, View<int> info);
 /// Static pivoting: a pivot of matrix k whose |re| + |im| is below `floors[k]` is replaced by that number,
 /// with the sign of its real part. Where the floor is positive, `info` counts those pivots.
 template <Scalar T>
-FELSIC_API void getrf_nopiv(const Queue& queue, Batch<T> a, View<const RealOf<T>> floors, View<int> info);
+FELSIC_API void getrf_nopiv(const Queue& queue, const Batch<T>& a, View<const RealOf<T>> floors,
+                            View<int> info);
 template <Scalar T>
-FELSIC_API void gesv_nopiv(const Queue& queue, Batch<T> a, Batch<T> b, View<int> info);
+FELSIC_API void gesv_nopiv(const Queue& queue, const Batch<T>& a, const Batch<T>& b, View<int> info);
 
 template <Scalar T>
-FELSIC_API void potrf(const Queue& queue, Uplo uplo, Batch<T> a, View<int> info);
+FELSIC_API void potrf(const Queue& queue, Uplo uplo, const Batch<T>& a, View<int> info);
 template <Scalar T>
-FELSIC_API void potrs(const Queue& queue, Uplo uplo, Batch<const T> factor, Batch<T> b);
+FELSIC_API void potrs(const Queue& queue, Uplo uplo, const Batch<const T>& factor, const Batch<T>& b);
 /// Where `info` is not 0, that system's X is NaN.
 template <Scalar T>
-FELSIC_API void posv(const Queue& queue, Uplo uplo, Batch<T> a, Batch<T> b, View<int> info);
+FELSIC_API void posv(const Queue& queue, Uplo uplo, const Batch<T>& a, const Batch<T>& b, View<int> info);
 
 /// Householder QR. `tau` is sized as `getrf`'s pivots are.
 template <Scalar T>
-FELSIC_API void geqrf(const Queue& queue, Batch<T> a, Batch<T> tau);
+FELSIC_API void geqrf(const Queue& queue, const Batch<T>& a, const Batch<T>& tau);
 /// Multiplies C by op(Q), which is made of as many reflectors as `tau` has rows.
 template <Scalar T>
-FELSIC_API void unmqr(const Queue& queue, Side side, Op op, Batch<const T> a, Batch<const T> tau, Batch<T> c);
+FELSIC_API void unmqr(const Queue& queue, Side side, Op op, const Batch<const T>& a,
+                      const Batch<const T>& tau, const Batch<T>& c);
 /// Least squares by `geqrf`, for an A that is tall or square and has full rank. X is left in the first rows
 /// of B, and the norm of the rest is that of the residual. Where R has a zero on its diagonal, `info` is its
 /// number and B is NaN.
 template <Scalar T>
-FELSIC_API void gels(const Queue& queue, Batch<T> a, Batch<T> tau, Batch<T> b, View<int> info);
+FELSIC_API void gels(const Queue& queue, const Batch<T>& a, const Batch<T>& tau, const Batch<T>& b,
+                     View<int> info);
 
 }  // namespace batched
 }  // namespace felsic

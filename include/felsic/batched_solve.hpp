@@ -42,7 +42,7 @@ struct [[nodiscard]] Summary {
 /// must overlap neither. `reports` is a column with an element for each member, on the queue's device like
 /// the batches. The X of a member that is not solved is NaN, and the other members are not affected.
 template <Scalar T>
-FELSIC_API Summary solve(const Queue& queue, Batch<const T> a, Batch<const T> b, Batch<T> x,
-                         View<MemberReport> reports);
+FELSIC_API Summary solve(const Queue& queue, const Batch<const T>& a, const Batch<const T>& b,
+                         const Batch<T>& x, View<MemberReport> reports);
 
 }  // namespace felsic::batched

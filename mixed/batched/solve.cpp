@@ -59,8 +59,8 @@ bool begin_together(const Stack<T>& x, InStack<T> other) {
 }  // namespace detail::checked
 
 template <Scalar T>
-batched::Summary batched::solve(const Queue& queue, Batch<const T> a, Batch<const T> b, Batch<T> x,
-                                View<MemberReport> reports) {
+batched::Summary batched::solve(const Queue& queue, const Batch<const T>& a, const Batch<const T>& b,
+                                const Batch<T>& x, View<MemberReport> reports) {
   using namespace detail;
   refuse_capture(queue, "batched::solve");
   const BatchCall call(queue, a.count());
@@ -81,9 +81,9 @@ batched::Summary batched::solve(const Queue& queue, Batch<const T> a, Batch<cons
   return reporting_exhaustion([&] { return checked::solve_members(queue, systems, reports.data()); });
 }
 
-#define FELSIC_INSTANTIATE(T)                                                                      \
-  template batched::Summary batched::solve(const Queue&, Batch<const T>, Batch<const T>, Batch<T>, \
-                                           View<batched::MemberReport>);
+#define FELSIC_INSTANTIATE(T)                                                                          \
+  template batched::Summary batched::solve(const Queue&, const Batch<const T>&, const Batch<const T>&, \
+                                           const Batch<T>&, View<batched::MemberReport>);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE)
 
 }  // namespace felsic

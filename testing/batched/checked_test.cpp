@@ -474,7 +474,8 @@ TEST_P(CheckedBatch, RefusesWrongArguments) {
   const auto b = setting.random<double>(3, 2, 2);
   const auto x = setting.poisoned<double>(3, 2);
   const Vector<MemberReport> reports(setting.count, device());
-  const auto solve = [&](Batch<const double> left, Batch<double> answers, View<MemberReport> found) {
+  const auto solve = [&](const Batch<const double>& left, const Batch<double>& answers,
+                         View<MemberReport> found) {
     static_cast<void>(batched::solve<double>(setting.queue, left, b, answers, found));
   };
   EXPECT_THROW(solve(a, b, reports), Error);

@@ -80,10 +80,8 @@ struct SimulatedDriver {
 
   static Context current_context() { return current; }
   static int current_gpu() { return *current; }
-  static Context primary_context(int gpu) {
-    started.insert(gpu);
-    return &primary.at(gpu);
-  }
+  static void start(int gpu) { started.insert(gpu); }
+  static Context primary_context(int gpu) { return &primary[gpu]; }
   static void make_current(Context context) { current = context; }
 };
 
