@@ -87,7 +87,8 @@ __global__ void __launch_bounds__(panel_threads)
     __syncthreads();
     if (present) b(row.position(), j) = value;
   }
-  substitute_twice<warp_size>([&](bool second) { return lu_triangle(a, second); }, b, true);
+  // The panel's registers are free by now.
+  substitute_twice<warp_size, Own::width>([&](bool second) { return lu_triangle(a, second); }, b, true);
 }
 
 /// Unblocked right-looking LU, for narrow panels with more rows than a block has threads. One thread block

@@ -52,10 +52,11 @@ void with_team_for(Index rows, const Work& work) {
 }
 
 /// x = T⁻¹ x for one column. The `Lanes` lanes take that many rows at a time, one each, and broadcast each
-/// solved element by warp shuffle. An upper triangle is read backwards, as a lower one.
-template <int Lanes, class T>
+/// solved element by warp shuffle. An upper triangle is read backwards, as a lower one. Each lane loads
+/// `Ahead` elements of its row at once, which hides their latency and takes registers.
+template <int Lanes, int Ahead = 8, class T>
 __device__ void substitute(const Triangle<T>& t, const Block<T>& column, bool stores) {
-  constexpr int ahead = smaller(Lanes, 8);
+  constexpr int ahead = smaller(Lanes, Ahead);
   const int n = static_cast<int>(column.rows);
   const int lane = lane_index() % Lanes;
   const int way = t.is_lower ? 1 : -1;
@@ -68,7 +69,8 @@ __device__ void substitute(const Triangle<T>& t, const Block<T>& column, bool st
     const T diagonal = t.unit_diagonal ? T(1) : conjugate_if(t.conjugated, row[i * along]);
     T sum = x[i * x_step];
     if constexpr (Lanes == warp_size) {
-#pragma unroll 16
+      constexpr int together = larger(Ahead, 16);
+#pragma unroll together
       for (int k = 0; k < first; ++k)
         sum = minus_product(sum, conjugate_if(t.conjugated, row[k * along]), x[k * x_step]);
     }
@@ -91,13 +93,13 @@ __device__ void substitute(const Triangle<T>& t, const Block<T>& column, bool st
 }
 
 /// Solves with `triangle(false)` and then `triangle(true)`. The warps of a block share out the columns.
-template <int Lanes, class T, class Which>
+template <int Lanes, int Ahead = 8, class T, class Which>
 __device__ void substitute_twice(const Which& triangle, const Block<T>& b, bool stores) {
   using Threads = Team<Lanes>;
   Threads::sync();
   for (Index j = Threads::rank() / Lanes; j < b.columns; j += Threads::size() / Lanes) {
 #pragma unroll 1
-    for (int pass = 0; pass < 2; ++pass) substitute<Lanes>(triangle(pass == 1), b.column(j), stores);
+    for (int pass = 0; pass < 2; ++pass) substitute<Lanes, Ahead>(triangle(pass == 1), b.column(j), stores);
   }
 }
 

@@ -1,5 +1,6 @@
 """The sparse direct solvers."""
 
+import functools
 import warnings
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -109,14 +110,20 @@ class SuperLU:
     def __init__(self, a: Any, options: Options) -> None:
         if not is_finite(a.data):
             raise RuntimeError(EXACTLY_SINGULAR)
-        solver = Solver(a, **options)
+        self._a = a.copy()
+        solver = Solver(self._a, borrow=True, **options)
         report = solver.factor_report()
-        if report.status != "factored" and plain_lu(a) is None:
+        if report.status != "factored" and self._plain_factors is None:
             raise RuntimeError(EXACTLY_SINGULAR)
         self.shape: tuple[int, int] = a.shape
         #: The entries of the factors.
         self.nnz = report.factor_entries
-        self._dtype, self._solver = a.dtype, solver
+        self._dtype, self._prepared = a.dtype, solver._prepared
+
+    @functools.cached_property
+    def _plain_factors(self) -> Solver | None:
+        """For a solve that fails, by which time the solver's own may be those of QR."""
+        return plain_lu(self._a)
 
     @on_their_gpu
     def solve(self, rhs: Any, trans: str = "N") -> Any:
@@ -129,11 +136,14 @@ class SuperLU:
                 f"Cannot cast array data of {b.dtype} to the factors' {self._dtype}"
             )
         b, op = sides_for(self.shape[0], b), OPS[trans]
-        found = by_finite_columns(lambda b: self._solver._prepared.attempt(b, op), b)
+        found = by_finite_columns(lambda b: self._prepared.attempt(b, op), b)
         if found.is_doubtful:
             warn_of_conditioning()
-        x = found.x if found.is_solved else unrefined(self._solver, b, op)
-        return in_type(x, self._dtype)
+        if found.is_solved:
+            return in_type(found.x, self._dtype)
+        if self._plain_factors is None:
+            raise RuntimeError(EXACTLY_SINGULAR)
+        return in_type(unrefined(self._plain_factors, b, op), self._dtype)
 
     def _refuse(self) -> NoReturn:
         raise NotImplementedError(
