@@ -87,8 +87,10 @@ __global__ void __launch_bounds__(panel_threads)
     __syncthreads();
     if (present) b(row.position(), j) = value;
   }
-  // The panel's registers are free by now.
-  substitute_twice<warp_size, Own::width>([&](bool second) { return lu_triangle(a, second); }, b, true);
+  // The panel's registers are free by now. Only in double precision did loading further ahead gain, on an
+  // H200.
+  substitute_twice<warp_size, sizeof(Real<T>) == sizeof(double) ? Own::width : 8>(
+      [&](bool second) { return lu_triangle(a, second); }, b, true);
 }
 
 /// Unblocked right-looking LU, for narrow panels with more rows than a block has threads. One thread block
