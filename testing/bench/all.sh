@@ -40,9 +40,9 @@ others() {
   local device=gpu
   measure copy copy
   measure copy-complex copy --type z
-  measure batched batched-gesv -n 3,8,16,17,32,33,64,100,128,256
-  measure batched-mixed batched-mixed -n 128
-  measure batched-solve batched-solve -n 8,16,17,32,33,48,64,100,128,256 --runs 11
+  measure batched batched-gesv -n 3,8,16,17,32,33,64,100,128,256 --runs 11
+  measure batched-mixed batched-mixed -n 32,128,512 --runs 11
+  measure batched-solve batched-solve -n 8,16,17,32,33,64,100,128,256 --runs 11
   measure batched-geadd batched-geadd
   measure cg cg -n 100,215,256 --runs 1
   measure cg-jacobi cg --matrix diffusion --precond jacobi --runs 1

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <utility>
 
@@ -61,7 +62,8 @@ template <class M>
 std::uint64_t as_home(const M& variable) {
   const std::uint64_t here = reinterpret_cast<std::uintptr_t>(&variable) & home_bits;
   // The bits of a variable that is not initialized need not be a value of the enumeration.
-  const int format = std::bit_cast<int>(variable.storage_type);
+  int format = 0;
+  std::memcpy(&format, &variable.storage_type, sizeof(format));
   const bool is_new =
       format >= Magma_CSR && format <= Magma_CSR5 && variable.felsic_mark == 0 && arrays_of(variable).empty();
   return is_new || home_of(variable) == here ? here : 0;
