@@ -3,9 +3,9 @@
 //   Magma_ELL       `max_nnz_row` slots for each row, stored by columns, and padded with the index 0
 //   Magma_ELLPACKT  the same by rows, padded with the index -1
 //   Magma_ELLD      Magma_ELLPACKT with each diagonal entry first in its row
-//   Magma_ELLRT     by rows, padded with the index 0 to a multiple of `alignment`; `row` has the rows'
-//   lengths Magma_CSRD      compressed rows with each diagonal entry first Magma_CSRLIST   Magma_CSRCOO with
-//   the links of `Layouts::link` in `list`, and room for `true_nnz` entries
+//   Magma_ELLRT     by rows, padded with the index 0 to a multiple of `alignment`; `row` has the lengths
+//   Magma_CSRD      compressed rows with each diagonal entry first
+//   Magma_CSRLIST   Magma_CSRCOO with the links of `Layouts::link` in `list`, and room for `true_nnz` entries
 #pragma once
 
 #include "interfaces/magma/sparse/kernels.hpp"
