@@ -203,7 +203,7 @@ FELSIC_API int felsic_refactor(felsic_solver* solver, const felsic_matrix* a);
 /// Describes the last solve or `felsic_factor_report`. Set `report->size` first.
 FELSIC_API int felsic_get_report(const felsic_solver* solver, felsic_report* report);
 
-// The calls from here to `felsic_multiply_factor` need a direct method, and docs/factors.md says what they
+// The calls from here to `felsic_multiply_factor` need a direct method, and docs/solver.md says what they
 // promise. B and X are as for `felsic_solve`, and `factors` is 0 or such as `FELSIC_PRESENT_FACTORS`. All but
 // the first may return `FELSIC_NO_FACTORS`, write nothing if they fail, and leave the last report as it is.
 

@@ -1,4 +1,4 @@
-// Many small systems in one call, each of which is scaled, refined and checked. docs/batched.md says what a
+// Many small systems in one call, each of which is scaled, refined and checked. docs/routines.md says what a
 // report promises.
 #pragma once
 

@@ -1,5 +1,5 @@
-// Felsic's solvers with Eigen's interface (docs/eigen.md). felsic.hpp leaves this header out, so that only
-// the programs that include it need Eigen 3.4.
+// Felsic's solvers with Eigen's interface (docs/integrations.md). felsic.hpp leaves this header out, so
+// that only the programs that include it need Eigen 3.4.
 #pragma once
 
 #include "felsic/eigen/decomposition.hpp"

@@ -8,7 +8,7 @@
 
 namespace felsic {
 
-/// Stands for no tolerance, and so for the default stopping rule (docs/report.md). It is the number just
+/// Stands for no tolerance, and so for the default stopping rule (docs/accuracy.md). It is the number just
 /// below 1e-10, so that it reads as that rule's bound, while an assigned 1e-10 is a tolerance like any other.
 inline constexpr double default_tolerance = 0x1.b7cdfd9d7bdbap-34;
 

@@ -107,7 +107,7 @@ struct [[FELSIC_LAYOUT_OF("v0_2")]] Options {
   Accuracy accuracy = Accuracy::backward;
   /// Stop at ‖b - Ax‖₂ / ‖b‖₂ ≤ tolerance. An answer that cannot reach it is `not_converged`. By default a
   /// direct method goes on to full accuracy, and a Krylov method stops at 1e-10 whatever the rows' scales, or
-  /// at what rounding allows (docs/report.md).
+  /// at what rounding allows (docs/accuracy.md).
   std::optional<double> tolerance{};
   /// The most steps of iterative refinement in one solve, the first included; or the most iterations of a
   /// Krylov method for each right-hand side.

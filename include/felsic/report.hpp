@@ -1,4 +1,4 @@
-// What a solve did, and how good its answer is. docs/report.md says what each figure promises.
+// What a solve did, and how good its answer is. docs/accuracy.md says what each figure promises.
 #pragma once
 
 #include <cstdint>

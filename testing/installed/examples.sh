@@ -34,8 +34,7 @@ awk '/^```/ { inside = /cpp/; next } inside { print } inside && /^#include/ { pr
   "$2/../README.md" >readme/snippet.cpp
 cmake -S readme -B readme -DCMAKE_PREFIX_PATH="$scratch/moved" --log-level=WARNING
 cmake --build readme
-cp "$2/../matrices/samples/uniform_100.mtx" A.mtx
-cp "$2/../matrices/samples/rhs_100x3.mtx" B.mtx
+ln -s "$2/../matrices" matrices
 readme/snippet
 
 FELSIC_DEVICE=cpu by_make/magma_dense

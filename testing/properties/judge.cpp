@@ -344,7 +344,7 @@ class DirectJudge {
   Promises promises_;
 };
 
-/// What docs/report.md promises of a Krylov method with no tolerance. The scaled residual is resolved only
+/// What docs/accuracy.md promises of a Krylov method with no tolerance. The scaled residual is resolved only
 /// `in_range`.
 void check_default_rule(Promises& promises, const Problem& problem, View<const Z> x, bool in_range) {
   const WideMatrix a = widened(problem.a, Op::none);

@@ -1,4 +1,4 @@
-// What docs/accuracy.md, docs/sparse.md and docs/routines.md promise, as checks of one answer.
+// What docs/accuracy.md, docs/krylov.md and docs/routines.md promise, as checks of one answer.
 #pragma once
 
 #include <optional>

@@ -110,10 +110,14 @@ def test_the_docstrings_examples(tmp_path, monkeypatch):
     assert sum(result.attempted for result in results) > 15
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/scipy.md"])
+@pytest.mark.parametrize(
+    "page",
+    ["README.md", "docs/finite-elements.md", "docs/integrations.md", "docs/python.md"],
+)
 def test_the_manuals_snippets(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     felsic.write("A.mtx", poisson(9))
+    (tmp_path / "matrices").symlink_to(ROOT / "matrices")
     snippets = re.findall(
         r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE
     )
