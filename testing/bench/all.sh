@@ -17,7 +17,7 @@ dense() {
   local device=gpu condition matrix seed sizes=2048,4096,8192,16384,32768
   measure small lu -n 256,512,1024,2048 --runs 21
   measure lu lu -n 4096,8192,10007,16384,20001,32768,49152
-  for seed in 2 3 4; do measure "seed-$seed" lu -n 32768 --seed "$seed" --no-one-shot; done
+  for seed in 2 3 4; do measure "seed-$seed" lu -n 32768 --seed "$seed" --runs 1 --no-one-shot; done
   for matrix in uniform kernel jitter; do measure "cholesky-$matrix" cholesky -n "$sizes" --matrix "$matrix"; done
   measure radial lu -n "$sizes" --matrix radial
   measure complex lu --type z
@@ -30,8 +30,8 @@ dense() {
   measure from-host lu -n 16384,32768 --from-host --no-one-shot
   measure other-cards lu -n 32768 --no-one-shot --tune panel_kind=portable --tune lookahead_columns=unlimited
   measure least-squares least-squares --no-one-shot
-  measure factors getrf potrf -n 2048,4096,8192,16384,32768 --runs 1
-  measure geqrf geqrf -n 4096,8192,16384 --runs 1
+  measure factors getrf potrf geqrf -n 2048,4096,8192,16384
+  measure factors-large getrf potrf -n 32768 --runs 1
   # The check needs cuSOLVER's ormqr, which refuses so large a square.
   measure geqrf-large geqrf -n 32768 --runs 1 --no-check
 }
@@ -62,7 +62,7 @@ direct() {
 
 cpu() {
   local device=cpu
-  measure cpu-lu lu -n 4000,8000 --runs 5
+  measure cpu-lu lu -n 4000,8000 --runs 5 --no-one-shot
   measure cpu-cg cg --runs 1
   # CHOLMOD's own threads would fight those of the BLAS.
   OMP_THREAD_LIMIT=1 measure cpu-direct-poisson direct --runs 1
