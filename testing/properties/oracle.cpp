@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <optional>
+#include <tuple>
 #include <utility>
 
 namespace felsic::test {
@@ -80,6 +82,54 @@ class ExactResidual {
   std::vector<std::pair<ExactSum, ExactSum>> rows_;
 };
 
+struct Exponents {
+  std::vector<int> rows;
+  std::vector<int> columns;
+};
+
+/// Powers of two that leave no element of A far above 1, and one near 1 in each row and column. They are the
+/// duals of the transversal of largest product (Olschowka and Neumaier, 1996), found by the Hungarian method.
+/// Empty if A has no transversal.
+std::optional<Exponents> transversal_exponents(const WideMatrix& a) {
+  constexpr int unreached = std::numeric_limits<int>::max();
+  const std::size_t n = a.size();
+  // Column n is the root of each search, and row n stands for none.
+  Exponents duals{.rows = std::vector<int>(n), .columns = std::vector<int>(n + 1)};
+  std::vector<std::size_t> row_of(n + 1, n);
+  for (std::size_t root = 0; root < n; ++root) {
+    std::vector<int> slack(n + 1, unreached);
+    std::vector<std::size_t> parent(n + 1, n);
+    std::vector<bool> in_tree(n + 1);
+    std::size_t column = n;
+    for (row_of[n] = root; row_of[column] != n;) {
+      in_tree[column] = true;
+      const std::size_t i = row_of[column];
+      std::size_t nearest = n;
+      for (std::size_t j = 0; j < n; ++j) {
+        if (in_tree[j]) continue;
+        const int cost =
+            a[i][j] == Wide(0) ? unreached : -std::ilogb(size_of(a[i][j])) - duals.rows[i] - duals.columns[j];
+        if (cost < slack[j]) std::tie(slack[j], parent[j]) = std::pair(cost, column);
+        if (slack[j] < slack[nearest]) nearest = j;
+      }
+      if (nearest == n) return std::nullopt;
+      const int step = slack[nearest];
+      for (std::size_t j = 0; j <= n; ++j) {
+        if (in_tree[j]) {
+          duals.rows[row_of[j]] += step;
+          duals.columns[j] -= step;
+        } else if (slack[j] != unreached) {
+          slack[j] -= step;
+        }
+      }
+      column = nearest;
+    }
+    for (; column != n; column = parent[column]) row_of[column] = row_of[parent[column]];
+  }
+  duals.columns.pop_back();
+  return duals;
+}
+
 }  // namespace
 
 WideReal size_of(Wide z) { return z.imag() == 0 ? std::abs(z.real()) : std::sqrt(square_of(z)); }
@@ -146,8 +196,27 @@ Reference::Reference(WideMatrix a, bool balance)
       row_order_(a_.size()) {
   std::iota(row_order_.begin(), row_order_.end(), 0);
   column_order_ = row_order_;
-  if (balance) balance_lines();
+  if (balance) {
+    scale_by_transversal();
+    balance_lines();
+  }
   eliminate();
+}
+
+// Sinkhorn's iteration alone is far too slow for a reducible matrix whose entries are far apart. Elimination
+// then leaves pivots of mere rounding, under which the corrections are small though x is wrong.
+void Reference::scale_by_transversal() {
+  const std::optional<Exponents> exponents = transversal_exponents(a_);
+  const auto leaves_range = [](int exponent) { return std::abs(exponent) > Limits::max_exponent / 4; };
+  if (!exponents || std::ranges::any_of(exponents->rows, leaves_range) ||
+      std::ranges::any_of(exponents->columns, leaves_range))
+    return;
+  const auto power_of_two = [](int exponent) { return std::ldexp(WideReal{1}, exponent); };
+  std::ranges::transform(exponents->rows, row_scales_.begin(), power_of_two);
+  std::ranges::transform(exponents->columns, column_scales_.begin(), power_of_two);
+  for (std::size_t i = 0; i < lu_.size(); ++i) {
+    for (std::size_t j = 0; j < lu_.size(); ++j) lu_[i][j] *= row_scales_[i] * column_scales_[j];
+  }
 }
 
 // Sinkhorn's iteration, towards rows and columns of length 1.

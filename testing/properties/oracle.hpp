@@ -65,6 +65,7 @@ class Reference {
   [[nodiscard]] bool singular() const { return singular_; }
 
  private:
+  void scale_by_transversal();
   void balance_lines();
   void eliminate();
   [[nodiscard]] WideVector substitute(const WideVector& b) const;

@@ -122,6 +122,17 @@ TEST_P(Properties, FarApartScalesGiveNoFalseSuccess) {
   }
 }
 
+// X is right in these reducible systems, whose entries are so far apart that the reference needs a
+// transversal.
+TEST_P(Properties, RightAnswersToWildSystemsAreAccepted) {
+  for (const Index seed : {8001030, 8013273, 8029796, 9003333, 9102773, 9120187}) {
+    Dice dice(seed);
+    const Finding finding = run_trial(dice, {.device = device(), .largest = 200, .structured = true});
+    EXPECT_FALSE(finding.is_fault()) << "seed " << seed << ": " << finding.why;
+    EXPECT_NE(dice.record().find("A wild"), std::string::npos) << seed << " no longer gives its case";
+  }
+}
+
 // The corrections of these are tiny though X is wrong: GMRES has lost one by cancellation, or the units of x
 // hide the error.
 TEST_P(Properties, MisleadingCorrectionsProveNoAccuracy) {
