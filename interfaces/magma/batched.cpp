@@ -4,10 +4,6 @@
 namespace felsic::magma {
 namespace {
 
-Batch<int> columns(Call& call, Argument<int**> pointers, Index size, Index count) {
-  return call.batch(pointers, {pointers, static_cast<int>(size)}, {size, 1}, count);
-}
-
 template <class T>
 void set_pointers(Call& call, Argument<T**> output, T* first, Index stride, Index count) {
   Vector<T*> pointers(count);

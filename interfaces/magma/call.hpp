@@ -144,6 +144,12 @@ class Call {
     return {in_place(first, ld, size), stride, count};
   }
 
+  /// A column of `size` elements for each matrix of a batch, such as its pivots.
+  template <class T>
+  Batch<T> columns(Argument<T**> pointers, Index size, Index count) {
+    return batch(pointers, {pointers, static_cast<magma_int_t>(size)}, {size, 1}, count);
+  }
+
  private:
   View<const int> reversing_swaps(Index size);
 

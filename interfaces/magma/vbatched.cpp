@@ -64,12 +64,6 @@ auto mixed_operands(Call& call, Op op, Argument<Pointer*> pointers, Argument<int
                         : mixed_batch(call, pointers, ld, columns, rows, count);
 }
 
-/// A column of `size` elements for each matrix, of which only its own first ones are touched.
-template <class T>
-Batch<T> step_columns(Call& call, Argument<T**> pointers, Index size, Index count) {
-  return call.batch(pointers, {pointers, static_cast<int>(size)}, {size, 1}, count);
-}
-
 /// Answers a query for the workspace, of which none is used. A caller may pass on what it gets to
 /// `magma_malloc`.
 template <class Bytes>

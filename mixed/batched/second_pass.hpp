@@ -42,17 +42,6 @@ struct ExactSums : RowSums<T, 1> {
   }
 };
 
-/// The largest elements of one column of B, with the rows scaled and as the caller gave it.
-struct SideSizes {
-  double scaled = 0;
-  double callers = 0;
-
-  FELSIC_INLINE void merge(const SideSizes& other) {
-    scaled = worse(scaled, other.scaled);
-    callers = worse(callers, other.callers);
-  }
-};
-
 /// How good an iterate is.
 struct StepMeasures {
   ColumnMeasures errors;
@@ -100,7 +89,7 @@ FELSIC_FOR_MEMBER double correct(Member& member, bool clears_noise) {
 
 /// Replaces the correction in `work` by the scaled residual.
 template <class T, class Member>
-FELSIC_FOR_MEMBER StepMeasures measure_exactly(Member& member, Index order, SideSizes b) {
+FELSIC_FOR_MEMBER StepMeasures measure_exactly(Member& member, Index order, Largest b) {
   const int to_callers = -exponent_of(b.callers);
   return member.template over_residuals<StepMeasures>([&](auto& row, const ExactSums<T>& sums) {
     const T residual = sums.plus(0, row.b[0]);
@@ -170,8 +159,8 @@ template <class Member, class T>
 FELSIC_FOR_MEMBER Verdict refine_column(Member& member, const Block<const T>& b, Index j,
                                         const Conditioning& a, double acceptable) {
   start_columns(member, b, j);
-  const auto b_sizes = member.template over<SideSizes>([](Index, const auto& row) {
-    return SideSizes{.scaled = taxicab(row.work[0]), .callers = taxicab(row.b[0])};
+  const auto b_sizes = member.template over<Largest>([](Index, const auto& row) {
+    return Largest{.scaled = taxicab(row.work[0]), .callers = taxicab(row.b[0])};
   });
   bool is_inconsistent = false;
   double last_correction = 0;

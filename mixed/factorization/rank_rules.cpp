@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "dense/equilibration.hpp"
+
 namespace felsic::detail {
 namespace {
 
@@ -64,13 +66,6 @@ constexpr int most_faintness = 66;
 /// In a constant column the mean modulus is at least this share of the largest.
 constexpr double constant_share = 0.999;
 
-std::vector<int> towards_one(std::span<const ExponentRange> lines) {
-  std::vector<int> exponents(lines.size());
-  std::ranges::transform(lines, exponents.begin(),
-                         [](const ExponentRange& line) { return -line.highest_or_zero(); });
-  return exponents;
-}
-
 /// Any balance that shows a rank proves it.
 bool improves_on(const KeptPart& one, const KeptPart& other) {
   if (one.rank != other.rank) return one.rank > other.rank;
@@ -99,7 +94,7 @@ Balance balance_after(const Outline& m, std::span<const int> columns, LightRows 
       .rows = m.exponents(Lines::rows), .columns = {}, .weights = weights_under(m, columns, light)};
   std::ranges::transform(balance.rows, balance.weights, balance.rows.begin(), std::minus());
   const std::vector<ExponentRange> ranges = m.ranges(Lines::columns, balance.rows);
-  balance.columns = towards_one(ranges);
+  balance.columns = exponents_towards_one(ranges, -ExponentRange::none, ExponentRange::none);
   for (const ExponentRange& column : ranges)
     balance.spread += column.all_zero() ? 0 : column.highest - column.lowest;
   return balance;

@@ -25,19 +25,10 @@ void require_real(const std::vector<T>& diagonal) {
 /// The exponents of the entries that lie in a triangle and off the diagonal.
 template <class T>
 ExponentRange exponents_off_diagonal(Stream& stream, const Csr<T>& a, Uplo triangle) {
-  const auto ranks = new_column<int>(stream, a.entries() + 1);
   const Band band = triangle == Uplo::lower ? Band{.highest = -1} : Band{.lowest = 1};
-  sparse_kernels<Structure>(stream).mark_band(stream, rows_of(a), band, ranks.data());
-  sparse_kernels<Sorting>(stream).scan(stream, ranks.rows(), ranks.data());
-  const Index count = 2 * Index{download(stream, ranks.data() + a.entries())};
-  if (count == 0) return {};
-  require(count <= most_entries, "with both triangles A would pass the limit of {} entries", most_entries);
-  const auto rows = new_column<int>(stream, count);
-  const auto columns = new_column<int>(stream, count);
-  const auto values = new_column<T>(stream, count);
-  sparse_kernels<Formats<DeviceScalar<T>>>(stream).list_mirrored(
-      stream, rows_of(a), ranks.data(), false, rows.data(), columns.data(), block_of(values).data);
-  return Survey<DeviceScalar<T>>(stream).exponents(block_of(values)).front();
+  const Coo<T> list = listed_with_mirrors(stream, a, band, false);
+  if (list.values.size() == 0) return {};
+  return Survey<DeviceScalar<T>>(stream).exponents(block_of(list.values)).front();
 }
 
 /// A sparse matrix stores only what is meant, so one with numbers in the other triangle alone was misnamed.
@@ -67,12 +58,7 @@ Matrix<T> from_triangle(const Queue& queue, View<const T> a, Uplo triangle, bool
 template <DoubleScalar T>
 Csr<T> from_triangle(const Queue& queue, const Csr<T>& a, Uplo triangle) {
   Stream& stream = queue.stream();
-  if constexpr (is_complex<T>) {
-    Buffer<DeviceScalar<T>> diagonal(stream);
-    sparse_kernels<Formats<DeviceScalar<T>>>(stream).copy_diagonal(stream, rows_of(a),
-                                                                   diagonal.array(a.rows()));
-    require_real(download(stream, diagonal.data(), a.rows()));
-  }
+  if constexpr (is_complex<T>) require_real(download_diagonal(stream, rows_of(a)));
   require_well_named(stream, a, triangle);
   return with_both_triangles(stream, a, triangle, true);
 }

@@ -99,9 +99,9 @@ Csr<T> with_whole_diagonal(Stream& stream, const Csr<T>& a) {
 }
 
 template <Scalar T>
-Csr<T> with_both_triangles(Stream& stream, const Csr<T>& a, Uplo uplo, bool hermitian) {
+Coo<T> listed_with_mirrors(Stream& stream, const Csr<T>& a, Band band, bool hermitian) {
   const auto ranks = new_column<int>(stream, a.entries() + 1);
-  sparse_kernels<Structure>(stream).mark_band(stream, rows_of(a), band_of(part_of(uplo)), ranks.data());
+  sparse_kernels<Structure>(stream).mark_band(stream, rows_of(a), band, ranks.data());
   sparse_kernels<Sorting>(stream).scan(stream, ranks.rows(), ranks.data());
   const Index count = 2 * Index{download(stream, ranks.data() + a.entries())};
   require(count <= most_entries, "with both triangles A would pass the limit of {} entries", most_entries);
@@ -110,8 +110,7 @@ Csr<T> with_both_triangles(Stream& stream, const Csr<T>& a, Uplo uplo, bool herm
   auto values = new_column<T>(stream, count);
   sparse_kernels<Formats<DeviceScalar<T>>>(stream).list_mirrored(
       stream, rows_of(a), ranks.data(), hermitian, rows.data(), columns.data(), block_of(values).data);
-  return assemble(stream,
-                  Coo<T>{a.rows(), a.columns(), std::move(rows), std::move(columns), std::move(values)});
+  return {a.rows(), a.columns(), std::move(rows), std::move(columns), std::move(values)};
 }
 
 Place place_of_entry(Stream& stream, const Pattern& a, Index entry) {
@@ -151,7 +150,7 @@ template int finite_exponent(Stream&, const Csr<std::complex<double>>&);
   template Csr<T> assemble(Stream&, const Coo<T>&, bool);                       \
   template decltype(nonzeros_of<T>) nonzeros_of<T>;                             \
   template Coo<T> listed(Stream&, const Csr<T>&);                               \
-  template Csr<T> with_both_triangles(Stream&, const Csr<T>&, Uplo, bool);      \
+  template Coo<T> listed_with_mirrors(Stream&, const Csr<T>&, Band, bool);      \
   template Csr<T> with_whole_diagonal(Stream&, const Csr<T>&);
 FELSIC_EACH_SCALAR(FELSIC_INSTANTIATE)
 

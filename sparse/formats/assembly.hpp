@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "core/buffer.hpp"
 #include "core/export.hpp"
@@ -62,9 +63,24 @@ FELSIC_EXPORT int finite_exponent(Stream& stream, const Csr<T>& a);
 template <Scalar T>
 Csr<T> with_whole_diagonal(Stream& stream, const Csr<T>& a);
 
+/// A's diagonal on the host, with 0 where it has no entry.
+template <class T>
+std::vector<T> download_diagonal(Stream& stream, const SparseRows<T>& a) {
+  Buffer<T> memory(stream);
+  sparse_kernels<Formats<T>>(stream).copy_diagonal(stream, a, memory.array(a.rows));
+  return download(stream, memory.data(), a.rows);
+}
+
+/// The entries of a square A that lie in a band, each followed by its mirror image. That of a diagonal entry
+/// is 0.
+template <Scalar T>
+Coo<T> listed_with_mirrors(Stream& stream, const Csr<T>& a, Band band, bool hermitian);
+
 /// The Hermitian or symmetric matrix that has this triangle of a square A; see `symmetrized`.
 template <Scalar T>
-Csr<T> with_both_triangles(Stream& stream, const Csr<T>& a, Uplo uplo, bool hermitian);
+Csr<T> with_both_triangles(Stream& stream, const Csr<T>& a, Uplo uplo, bool hermitian) {
+  return assemble(stream, listed_with_mirrors(stream, a, band_of(part_of(uplo)), hermitian));
+}
 
 /// The position of an entry that keeps A from being Hermitian up to rounding, if there is one; see `mirrors`.
 /// Unless `conjugated`, A is compared with its transpose.

@@ -46,10 +46,6 @@ struct EntriesOver : Entries<T> {
     });
   }
 
-  void copy_diagonal(Stream& stream, SparseRows<T> a, T* diagonal) const override {
-    Loops::for_each(stream, a.rows, [=] FELSIC_SHARED(Index i) { diagonal[i] = a.at(i, i); });
-  }
-
   void survey(Stream& stream, ScaledRows<T> a, const int* matched, ScaledExtremes* extremes) const override {
     for_each_entry<Loops>(stream, a, [=] FELSIC_SHARED(Index i, int k) {
       const bool zero = a.values[k] == T(0);

@@ -25,7 +25,6 @@ struct Entries : Kernels<Entries<T>> {
   /// Writes A's values to their positions in `pattern`, for refactoring with an earlier analysis. Raises
   /// `*stranger` to 1 + the position in A of an entry that `pattern` lacks.
   virtual void spread(Stream& stream, SparseRows<T> a, Pattern pattern, T* values, Index* stranger) const = 0;
-  virtual void copy_diagonal(Stream& stream, SparseRows<T> a, T* diagonal) const = 0;
   /// Raises `*extremes` to those of A. `matched` is the column of each row's entry in the matching, or null.
   virtual void survey(Stream& stream, ScaledRows<T> a, const int* matched,
                       ScaledExtremes* extremes) const = 0;

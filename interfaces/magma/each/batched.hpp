@@ -1,6 +1,6 @@
 ROUTINE(NAME(getrf_batched), m, n, dA, ldda, dipiv, dinfo, batchCount, queue) {
   const auto a = call.batch(dA, ldda, {m, n}, batchCount);
-  batched::getrf(call.queue(), a, columns(call, dipiv, Size{m, n}.least(), batchCount),
+  batched::getrf(call.queue(), a, call.columns(dipiv, Size{m, n}.least(), batchCount),
                  call.column(dinfo, batchCount));
   return 0;
 }
@@ -14,14 +14,14 @@ ROUTINE(NAME(getrf_nopiv_batched), m, n, dA, ldda, dinfo, batchCount, queue) {
 ROUTINE(NAME(getrs_batched), trans, n, nrhs, dA, ldda, dipiv, dB, lddb, batchCount, queue) {
   const Op op = op_of(trans);
   const auto a = call.batch(dA, ldda, {n, n}, batchCount);
-  batched::getrs<SCALAR>(call.queue(), op, a, columns(call, dipiv, n, batchCount),
+  batched::getrs<SCALAR>(call.queue(), op, a, call.columns(dipiv, n, batchCount),
                          call.batch(dB, lddb, {n, nrhs}, batchCount));
   return 0;
 }
 
 ROUTINE(NAME(gesv_batched), n, nrhs, dA, ldda, dipiv, dB, lddb, dinfo, batchCount, queue) {
   const auto a = call.batch(dA, ldda, {n, n}, batchCount);
-  batched::gesv(call.queue(), a, columns(call, dipiv, n, batchCount),
+  batched::gesv(call.queue(), a, call.columns(dipiv, n, batchCount),
                 call.batch(dB, lddb, {n, nrhs}, batchCount), call.column(dinfo, batchCount));
   return 0;
 }
@@ -44,7 +44,7 @@ ROUTINE(NAME(gesv_rbt_batched), n, nrhs, dA, ldda, dB, lddb, dinfo, batchCount, 
 
 ROUTINE(NAME(getri_outofplace_batched), n, dA, ldda, dipiv, dinvA, lddia, dinfo, batchCount, queue) {
   const auto a = call.batch(dA, ldda, {n, n}, batchCount);
-  batched::getri<SCALAR>(call.queue(), a, columns(call, dipiv, n, batchCount),
+  batched::getri<SCALAR>(call.queue(), a, call.columns(dipiv, n, batchCount),
                          call.batch(dinvA, lddia, {n, n}, batchCount), call.column(dinfo, batchCount));
   return 0;
 }

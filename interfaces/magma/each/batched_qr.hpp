@@ -1,7 +1,7 @@
 ROUTINE(NAME(geqrf_batched), m, n, dA, ldda, dtau, dinfo, batchCount, queue) {
   const auto a = call.batch(dA, ldda, {m, n}, batchCount);
   clear_info(call, dinfo, batchCount);
-  batched::geqrf(call.queue(), a, step_columns(call, dtau, Size{m, n}.least(), batchCount));
+  batched::geqrf(call.queue(), a, call.columns(dtau, Size{m, n}.least(), batchCount));
   return 0;
 }
 
@@ -21,7 +21,7 @@ ROUTINE(FELSIC_UN(magma_, mqr_batched), side, trans, m, n, k, dA, ldda, dtau, dC
   const auto a = call.batch(dA, ldda, {length, k}, batchCount);
   const auto c = call.batch(dC, lddc, {m, n}, batchCount);
   clear_info(call, dinfo, batchCount);
-  batched::unmqr<SCALAR>(call.queue(), from, op, a, step_columns(call, dtau, k, batchCount), c);
+  batched::unmqr<SCALAR>(call.queue(), from, op, a, call.columns(dtau, k, batchCount), c);
   return 0;
 }
 

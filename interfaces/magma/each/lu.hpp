@@ -58,16 +58,18 @@ ROUTINE(NAME(gesv_nopiv_gpu), n, nrhs, dA, ldda, dB, lddb, info) {
 }
 
 ROUTINE(NAME(gesv_rbt), refine, n, nrhs, A, lda, B, ldb, info) {
-  const auto a = call.in_place(A, lda, {n, n});
+  // A is left as it is, and only the residual needs it on the device beside its factors.
+  const Argument<const SCALAR*> given{A, A.value};
+  const auto a = refine == MagmaFalse ? call.in_place(given, lda, {n, n}) : call.matrix(given, lda, {n, n});
   const auto b = call.matrix(B, ldb, {n, nrhs});
   const Queue& queue = call.queue();
-  const auto factors = call.copy_on(call.device(), a);
+  const auto factors = call.copy_on<SCALAR>(call.device(), a);
   const auto pivots = call.temporary<int>({n, 1});
   if (refine == MagmaFalse) return gesv<SCALAR>(queue, factors, pivots, b);
   // One step in the working precision makes the solve componentwise backward stable (Skeel, 1980).
   const auto residual = call.copy_on<SCALAR>(call.device(), b);
   if (const Index zero = gesv<SCALAR>(queue, factors, pivots, b); zero != 0) return zero;
-  gemm<SCALAR>(queue, Op::none, Op::none, -1, call.matrix(A, lda, {n, n}), b, 1, residual);
+  gemm<SCALAR>(queue, Op::none, Op::none, -1, a, b, 1, residual);
   getrs<SCALAR>(queue, Op::none, factors, pivots, residual);
   geadd<SCALAR>(queue, 1, residual, 1, b);
   queue.synchronize();

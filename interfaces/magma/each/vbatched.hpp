@@ -5,7 +5,7 @@ ROUTINE(NAME(getrf_vbatched_max_nocheck), dm, dn, dminmn, max_m, max_n, max_minm
         dldda, dipiv, dpivinfo, dinfo, batchCount, queue) {
   const auto a = mixed_batch(call, dA, dldda, Extent{dm, max_m}.sizes(batchCount),
                              Extent{dn, max_n}.sizes(batchCount), batchCount);
-  batched::getrf(call.queue(), a, step_columns(call, dipiv, Size{max_m, max_n}.least(), batchCount),
+  batched::getrf(call.queue(), a, call.columns(dipiv, Size{max_m, max_n}.least(), batchCount),
                  call.column(dinfo, batchCount));
   return 0;
 }
@@ -69,7 +69,7 @@ ROUTINE(NAME(getrs_vbatched), trans, dn, dnrhs, dA, dldda, dipiv, dB, dlddb, bat
   const BatchSizes sides = Extent{dnrhs, Checked(call, dnrhs, batchCount).most()}.sizes(batchCount);
   for (const Argument<int*> ld : {dldda, dlddb}) Checked(call, ld, batchCount).require_at_least(orders);
   batched::getrs<SCALAR>(call.queue(), op, mixed_batch(call, dA, dldda, n, n, batchCount),
-                         step_columns(call, dipiv, n.most(), batchCount),
+                         call.columns(dipiv, n.most(), batchCount),
                          mixed_batch(call, dB, dlddb, n, sides, batchCount));
   return 0;
 }

@@ -6,18 +6,10 @@
 #include "core/room.hpp"
 #include "core/symmetry.hpp"
 #include "dense/equilibration.hpp"
-#include "sparse/multifrontal/kernels.hpp"
 #include "sparse/ordering/block_triangular.hpp"
 
 namespace felsic::detail {
 namespace {
-
-template <class T>
-std::vector<T> download_diagonal(Stream& stream, const SparseRows<T>& a) {
-  Buffer<T> memory(stream);
-  direct_kernels<Entries<T>>(stream).copy_diagonal(stream, a, memory.array(a.rows));
-  return download(stream, memory.data(), a.rows);
-}
 
 /// The method that A's values suggest.
 template <class T>

@@ -9,28 +9,11 @@
 
 #include "core/progress.hpp"
 #include "core/random.hpp"
+#include "sparse/ordering/breadth_first.hpp"
 #include "sparse/ordering/dissection/coarsening.hpp"
 
 namespace felsic::detail {
 namespace {
-
-/// The last node of a breadth-first search, which lies at the rim of its component.
-int farthest_from(const WeightedGraph& graph, int root) {
-  RawVector<int> queue(graph.nodes() + 1);
-  std::vector<std::uint8_t> marks(graph.nodes(), 1);
-  std::uint8_t* is_new = marks.data();
-  int* order = queue.data();
-  int end = 0;
-  is_new[order[end++] = root] = 0;
-  for (int next = 0; next < end; ++next) {
-    for (const int other : graph.of(order[next])) {
-      order[end] = other;
-      end += is_new[other];
-      is_new[other] = 0;
-    }
-  }
-  return order[end - 1];
-}
 
 /// Grows side 0 breadth first from a node, and then through other components, until it is as heavy as side 1.
 /// Its neighbours are the separator.
@@ -156,7 +139,9 @@ Separator level_set_separator(const WeightedGraph& graph) {
   // The first node could lie in a tiny component.
   int root = 0;
   while (root + 1 < graph.nodes() && graph.degree(root) == 0) ++root;
-  return grown_from(graph, farthest_from(graph, root));
+  const auto neighbours_of = [&](int node) { return graph.of(node); };
+  const int rim = BreadthFirstSearch(graph.nodes(), root, neighbours_of).last_of_component();
+  return grown_from(graph, rim);
 }
 
 Separator find_separator(const WeightedGraph& graph, Precedent& precedent) {
