@@ -40,6 +40,8 @@ struct FactorInfo {
   bool is_near_cut = false;
   /// The pivots were chosen in scales in which the light rows' small entries are no larger than the rounding.
   bool may_lose_small_entries = false;
+  /// `condition` holds in QR's own scales, and in the system's M may be deficient.
+  bool needs_own_scales = false;
   /// By `are_scales_wild`.
   bool has_wild_scales = false;
   /// The advice that QR has followed, and what it leaves for a right-hand side to settle.

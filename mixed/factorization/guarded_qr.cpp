@@ -51,6 +51,7 @@ class GuardedQr final : public Factorization<T> {
       info.condition = std::fmin(info.condition.value_or(0), *sound_condition_);
       info.is_near_cut = info.may_lose_small_entries = false;
     }
+    info.needs_own_scales = !is_plain_ && !sound_condition_;
     info.has_wild_scales = has_wild_scales_;
     info.advice = advice_;
     info.faint = faint_;

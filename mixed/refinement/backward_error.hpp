@@ -80,6 +80,13 @@ FELSIC_INLINE double relative_square(Index order, double r, double terms, int to
   return size == 0 ? 0 : worse(size * size, least_double);
 }
 
+/// A row's part in ‖b‖₂² / ‖b‖∞². It errs on the low side, since an element that scaling has left subnormal
+/// may have been rounded up, and can still be among the caller's largest.
+FELSIC_INLINE double square_of_b(double b, int to_callers) {
+  if (b != 0 && b < std::numeric_limits<double>::min()) b = larger(b - 2 * least_double, 0.0);
+  return squared_modulus(times_power_of_two(b, to_callers));
+}
+
 /// The most that underflow may have taken from the residual of a row whose terms add up to d: one least
 /// double for each product, times ‖x‖∞ if it was an element of A that underflowed.
 FELSIC_INLINE double hidden_by_underflow(const BackwardErrorContext& context, Index j, double d) {
@@ -133,7 +140,7 @@ FELSIC_INLINE ColumnMeasures row_measures(const BackwardErrorContext& context, I
                           ? error
                           : std::numeric_limits<double>::quiet_NaN(),
           .residual_squares = relative_square(context.order, r, terms, to_callers),
-          .b_squares = squared_modulus(times_power_of_two(b, to_callers)),
+          .b_squares = square_of_b(b, to_callers),
           .terms_squares = squared_modulus(times_power_of_two(terms, to_callers)),
           .componentwise = componentwise,
           .largest_x = context.x_norms[j].scaled,
@@ -279,7 +286,7 @@ FELSIC_INLINE AugmentedMeasures augmented_row_measures(const ResidualBlocks<T>& 
     const double r =
         own_residual + unit_roundoff * sizes.residual + hidden_by_underflow(context, j, sizes.terms);
     row.squares.residual_squares = relative_square(context.order, r, sizes.terms, to_callers);
-    row.squares.b_squares = squared_modulus(times_power_of_two(b, to_callers));
+    row.squares.b_squares = square_of_b(b, to_callers);
   }
   return row;
 }

@@ -15,6 +15,13 @@ namespace felsic::detail {
 /// On ‖x - x*‖∞ / ‖x*‖∞, once the corrections have settled. What is left then is rounding.
 FELSIC_EXPORT double forward_error_bound(Index unknowns);
 
+/// A square system's corrections are formed and judged in its own scales. If it may be singular in those,
+/// their rounding can hide any error, however well-conditioned QR finds it in others. For other factors the
+/// null-vector test says so, and an augmented system has the rules of least_squares_verdict.hpp.
+inline bool corrections_can_prove(const FactorInfo& factors, const ProblemMap& map) {
+  return map.is_augmented() || !factors.needs_own_scales;
+}
+
 /// How many corrections in a row must be negligible. Empty if no number of them would prove anything.
 FELSIC_EXPORT std::optional<int> negligible_corrections_needed(Stage stage, bool is_augmented, bool is_noisy,
                                                                const WorkingPrecision& precision);

@@ -269,8 +269,11 @@ StoppingCriterion Refinement<T>::criterion(Stage stage) const {
   return {.order = system_->order(),
           .tolerance = goal_.tolerance,
           .forward = situation_.forward,
-          .negligible_corrections = negligible_corrections_needed(
-              stage, work_->map().is_augmented(), forward_ && forward_->is_noisy(), situation_.precision),
+          .negligible_corrections =
+              corrections_can_prove(factors_->info(), work_->map())
+                  ? negligible_corrections_needed(stage, work_->map().is_augmented(),
+                                                  forward_ && forward_->is_noisy(), situation_.precision)
+                  : std::nullopt,
           .small_components = situation_.small_components,
           .singular = situation_.singular,
           .stops_at_promise = (goal_.stops_at_promise || situation_.budget.stops_at_promise) &&

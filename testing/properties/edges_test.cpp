@@ -95,6 +95,24 @@ TEST_P(Edges, NoiseThatGmresMissesGivesNoFalseBound) {
   EXPECT_LE(std::abs(x[4] / -4.5808092624254725e+26 - 1), report.forward_error_bound.value_or(0.1));
 }
 
+// No scale in range brings the fourth column near 1, so only QR's own balance finds A regular.
+TEST_P(Edges, QrThatNeedsItsOwnScalesGivesNoFalseBound) {
+  const Dense a =
+      Dense::from_rows({{-1.134636107924739e-248, 9.337717359437896e-41, 1.3358483161686154e+81, 0, 0},
+                        {9.848018008674736e-249, -8.107487122504369e-41, -1.159435692818994e+81, 0, 0},
+                        {-8.093957118181248e-249, 6.662646966971095e-41, 9.52927026762986e+80, 0, 0},
+                        {2.137326481827857e-249, -1.7582109976579931e-41, -2.5163711194110315e+80,
+                         1.834495186667745e-214, -1.8622314946581428e+256},
+                        {-2.736125558956177e-248, 2.2520716478510412e-40, 3.2213319222624024e+81,
+                         -2.3443407499073033e-213, 2.385294407260369e+257}});
+  const Vector<double> b{3.3154252762224116e-301, -2.8777967472597653e-301, 2.3651710556577562e-301,
+                         -6.795650255972682e-302, 8.701611144564087e-301};
+  const auto [x, report] = solve<double>(sparse(a), b, in(Precision::double_precision, Accuracy::forward));
+  // The largest unknown is the first, -1.01e-53, and the fourth is 1.53e-89.
+  EXPECT_TRUE(!report.solved() || std::abs(x[3]) <= 1.01e-53 * report.forward_error_bound.value_or(0.1))
+      << x[3];
+}
+
 TEST(EdgesOnTheCpu, ASubnormalPivotThatOpenBlasCannotDivideByIsReported) {
   Dense a = Dense::from_rows({{3e-318, 1}, {1e-318, 1}});
   Vector<double> b{1, 2};

@@ -133,6 +133,15 @@ TEST_P(Properties, RightAnswersToWildSystemsAreAccepted) {
   }
 }
 
+// The scaled b spans more than double's range allows, so some of the caller's largest elements are rounded
+// up.
+TEST_P(Properties, ASubnormalBDoesNotFlatterTheResidual) {
+  Dice dice(9229356);
+  const Finding finding = run_trial(dice, {.device = device(), .largest = 200, .structured = true});
+  EXPECT_FALSE(finding.is_fault()) << finding.why;
+  EXPECT_NE(dice.record().find("spread 997"), std::string::npos) << "the seed no longer gives its case";
+}
+
 // The corrections of these are tiny though X is wrong: GMRES has lost one by cancellation, or the units of x
 // hide the error.
 TEST_P(Properties, MisleadingCorrectionsProveNoAccuracy) {

@@ -58,6 +58,13 @@ TEST(BackwardError, ARowThatTheScalingHasEmptiedIsNoRowOfZeros) {
   EXPECT_EQ(backward::row_measures(row.context(true), 0, 0, 0, 0, 0, 0).backward, 1);
 }
 
+TEST(BackwardError, ASubnormalBCountsAsNoMoreThanItWasBeforeScaling) {
+  EXPECT_EQ(backward::square_of_b(3, 1), 36);
+  EXPECT_EQ(backward::square_of_b(0x1p-1022, 1022), 1);
+  EXPECT_EQ(backward::square_of_b(5 * 0x1p-1074, 1074), 9);
+  EXPECT_EQ(backward::square_of_b(0x1p-1074, 1074), 0);
+}
+
 TEST(BackwardError, AllowsForUnderflow) {
   struct Row {
     double x;
