@@ -1,11 +1,8 @@
 #include "core/gpus.hpp"
 
-#include <dlfcn.h>
-
-#include <filesystem>
 #include <optional>
 
-#include "core/text.hpp"
+#include "core/modules.hpp"
 
 namespace felsic {
 namespace {
@@ -14,22 +11,10 @@ std::atomic<detail::PoolEmptier> pool_emptier = nullptr;
 
 // CUDA support is a module that is loaded on first use. Linking the CUDA libraries would cost every process
 // 100 ms and 247 MB, and would keep Felsic from starting on machines without them.
-detail::GpuModule& load_gpu_module() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&load_gpu_module), &library);
-  const auto path = std::filesystem::path(library.dli_fname).replace_filename("libfelsic_cuda.so");
-  if (!std::filesystem::exists(path)) {
-    throw Error(ErrorCode::device,
-                detail::text("no GPU can be used: Felsic was built without CUDA (no {})", path.string()));
-  }
-  void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* entry = handle != nullptr ? dlsym(handle, "felsic_cuda_module") : nullptr;
-  if (entry == nullptr) throw Error(ErrorCode::device, detail::text("no GPU can be used: {}", dlerror()));
-  return *reinterpret_cast<detail::GpuModule* (*)()>(entry)();
-}
-
 detail::GpuModule& gpu_module() {
-  static detail::GpuModule& loaded = load_gpu_module();
+  static auto& loaded = detail::load_module<detail::GpuModule>(
+      {.file = "libfelsic_cuda.so", .entry = "felsic_cuda_module", .library = "CUDA"}, ErrorCode::device,
+      "no GPU can be used");
   return loaded;
 }
 

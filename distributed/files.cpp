@@ -5,8 +5,8 @@
 
 #include "core/room.hpp"
 #include "matrices/io/file_error.hpp"
-#include "matrices/io/matrix_market/file_entries.hpp"
-#include "matrices/io/matrix_market/matrix_writer.hpp"
+#include "matrices/io/matrix_writer.hpp"
+#include "matrices/io/triangle_folder.hpp"
 #include "matrices/triplets_to_csr.hpp"
 
 namespace felsic::detail {
@@ -109,7 +109,8 @@ Csr<T> read_rows(const Team& team, MatrixReader* reader, const Axis& rows) {
 }
 
 template <DoubleScalar T>
-void write_spread(const Team& team, OutputFile* file, const Spread& spread, View<const T> mine) {
+void write_spread(const Team& team, OutputFile* file, const Spread& spread, View<const T> mine,
+                  const MatrixNotes& notes) {
   const Index rows = spread.rows.size();
   const Index columns = rows > 0 ? spread.columns.size() : 0;
   const Spread on_root = Spread::by_rows(Axis::in_runs(team, team.is_root() ? rows : 0), 1);
@@ -121,7 +122,7 @@ void write_spread(const Team& team, OutputFile* file, const Spread& spread, View
     post.deliver_into(column_at(whole.data(), whole.rows()));
     return whole.data();
   };
-  if (file != nullptr) return write_columns<T>(*file, rows, spread.columns.size(), gather);
+  if (file != nullptr) return write_columns<T>(*file, rows, spread.columns.size(), gather, notes);
   for (Index j = 0; j < columns; ++j) gather(j);
 }
 
@@ -129,7 +130,7 @@ void write_spread(const Team& team, OutputFile* file, const Spread& spread, View
 #define FELSIC_INSTANTIATE(T)                                                \
   template Matrix<T> read_spread(const Team&, MatrixReader*, const Spread&); \
   template Csr<T> read_rows(const Team&, MatrixReader*, const Axis&);        \
-  template void write_spread(const Team&, OutputFile*, const Spread&, View<const T>);
+  template void write_spread(const Team&, OutputFile*, const Spread&, View<const T>, const MatrixNotes&);
 // NOLINTEND(bugprone-macro-parentheses)
 FELSIC_INSTANTIATE(double)
 FELSIC_INSTANTIATE(std::complex<double>)

@@ -5,7 +5,7 @@
 #include "core/export.hpp"
 #include "distributed/comm/spread.hpp"
 #include "matrices/io/matrix_reader.hpp"
-#include "matrices/io/output_file.hpp"
+#include "matrices/io/matrix_writer.hpp"
 
 namespace felsic::detail {
 
@@ -18,6 +18,7 @@ FELSIC_EXPORT Csr<T> read_rows(const Team& team, MatrixReader* reader, const Axi
 
 /// Writes and commits an array, a column at a time. `file` is null except on the root. Collective.
 template <DoubleScalar T>
-FELSIC_EXPORT void write_spread(const Team& team, OutputFile* file, const Spread& spread, View<const T> mine);
+FELSIC_EXPORT void write_spread(const Team& team, OutputFile* file, const Spread& spread, View<const T> mine,
+                                const MatrixNotes& notes = {});
 
 }  // namespace felsic::detail

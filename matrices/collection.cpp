@@ -5,16 +5,33 @@
 #include <set>
 #include <string_view>
 
+#include "matrices/io/bytes/byte_source.hpp"
 #include "matrices/io/file_error.hpp"
-#include "matrices/io/text_scanner.hpp"
+#include "matrices/io/words.hpp"
 
 namespace felsic::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 9> extensions{".mtx",   ".mtx.gz", ".MTX", ".MTX.GZ", ".mm",
-                                                     ".mm.gz", ".tar.gz", ".tgz", ".tar"};
+/// Each format's, plain or gzipped, in lower or upper case.
+const std::vector<std::string>& matrix_extensions() {
+  static const std::vector<std::string> all = [] {
+    std::vector<std::string> extensions;
+    for (const char* format :
+         {"mtx", "mm",  "tar", "tgz", "rb",  "hb",  "rua", "rsa", "rra", "rza", "cua", "csa", "cha",
+          "cra", "cza", "iua", "isa", "ira", "iza", "pua", "psa", "pra", "npz", "npy", "mat", "csv"}) {
+      for (std::string extension : {fmt::format(".{}", format), fmt::format(".{}.gz", format)}) {
+        extensions.push_back(extension);
+        for (char& c : extension) c = is_letter(c) ? static_cast<char>(c - 'a' + 'A') : c;
+        extensions.push_back(extension);
+      }
+    }
+    return extensions;
+  }();
+  return all;
+}
+
 /// Right-hand sides, solutions, coordinates, explicit zeros, and a linear program's costs and bounds.
 constexpr std::array<std::string_view, 9> companion_suffixes{"_b", "_rhs1", "_x",  "_coord", "_Zeros",
                                                              "_c", "_lo",   "_hi", "_z0"};
@@ -23,7 +40,7 @@ constexpr std::array<std::string_view, 9> companion_suffixes{"_b", "_rhs1", "_x"
 /// file, so that reading it reports the fault.
 fs::path file_named(const fs::path& folder, const std::string& name) {
   std::error_code ignored;
-  for (const std::string_view extension : extensions) {
+  for (const std::string_view extension : matrix_extensions()) {
     const fs::path file = folder / (name + std::string(extension));
     if (fs::exists(fs::symlink_status(file, ignored))) return file;
   }
@@ -68,6 +85,8 @@ class Search {
     for (const fs::path& path : sorted) {
       if (path.filename().native().starts_with('.')) continue;
       if (!matrix_name(path).empty() || fs::is_directory(path, error)) add(path);
+      const std::string name = lower_case(path.native());
+      if (name.ends_with(".csv") || name.ends_with(".csv.gz")) found.may_be_other_tables.insert(path);
     }
   }
 
@@ -78,7 +97,7 @@ class Search {
 
 std::string matrix_name(const fs::path& file) {
   const std::string name = file.filename();
-  for (const std::string_view extension : extensions) {
+  for (const std::string_view extension : matrix_extensions()) {
     if (name.ends_with(extension)) return name.substr(0, name.size() - extension.size());
   }
   return {};
@@ -88,39 +107,29 @@ FoundFiles find_matrix_files(const std::vector<fs::path>& paths) {
   Search search;
   for (const fs::path& path : paths) {
     std::error_code error;
-    if (!fs::exists(fs::symlink_status(path, error)))
+    if (!fs::exists(fs::symlink_status(split_choice(path).file, error)))
       throw system_call_error(path.native(), "open", error.value());
     search.add(path);
   }
+  for (const fs::path& path : paths) search.found.may_be_other_tables.erase(path);
   return search.found;
 }
 
-std::unique_ptr<MatrixReader> open_right_hand_side(const MatrixReader& a) {
+std::optional<MatrixReader> open_right_hand_side(MatrixReader& a) {
+  if (auto carried = a.take_right_hand_side()) return carried;
   const fs::path path = a.path();
-  if (!fs::is_regular_file(path)) return nullptr;
-  if (TextScanner(path).is_archive()) {
+  if (!fs::is_regular_file(path)) return {};
+  const Index rows = a.header().rows;
+  if (a.is_archive()) {
     try {
-      return std::make_unique<MatrixReader>(path, a.header().rows, "_b");
+      return MatrixReader(path, {.role = MatrixRole::right_hand_side, .length = rows, .name = "b"});
     } catch (const MissingMember&) {  // NOLINT(bugprone-empty-catch): there may be one beside the archive
     }
   }
   const std::string name = matrix_name(path);
   const fs::path beside = name.empty() ? fs::path() : file_named(path.parent_path(), name + "_b");
-  return beside.empty() ? nullptr : std::make_unique<MatrixReader>(beside, a.header().rows);
-}
-
-std::vector<std::string> leading_comments(const MatrixReader& a, std::size_t most_bytes) {
-  std::vector<std::string> lines;
-  if (!fs::is_regular_file(a.path())) return lines;
-  TextScanner scanner(a.path());
-  if (!scanner.next_line()) return lines;
-  for (scanner.skip_line(); most_bytes > 0 && scanner.next_line(); scanner.skip_line()) {
-    const std::string_view line = scanner.rest_of_line().substr(0, most_bytes);
-    if (line.find_first_of("%#") != 0) break;
-    lines.emplace_back(line);
-    most_bytes -= line.size();
-  }
-  return lines;
+  if (beside.empty()) return {};
+  return MatrixReader(beside, {.role = MatrixRole::right_hand_side, .length = rows});
 }
 
 }  // namespace felsic::detail

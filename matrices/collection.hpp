@@ -3,7 +3,8 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,18 +20,16 @@ struct FoundFiles {
   /// A folder that cannot be listed is here too, so that reading it reports why.
   std::vector<std::filesystem::path> matrices;
   std::vector<std::filesystem::path> companions;
+  /// The matrices that are CSV files found in a folder, where such a file often holds something else.
+  std::set<std::filesystem::path> may_be_other_tables;
 };
 
 /// The given files, and those in and below the given folders that are named like matrices. Each comes once.
 /// Throws `ErrorCode::bad_file` if a given path does not exist.
 FELSIC_EXPORT FoundFiles find_matrix_files(const std::vector<std::filesystem::path>& paths);
 
-// These two read the file again, and so find nothing for a pipe.
-
-/// NAME_b.mtx, from the same archive or folder; null if there is none.
-FELSIC_EXPORT std::unique_ptr<MatrixReader> open_right_hand_side(const MatrixReader& a);
-
-/// The lines between the banner and the sizes, cut short after about `most_bytes`.
-FELSIC_EXPORT std::vector<std::string> leading_comments(const MatrixReader& a, std::size_t most_bytes);
+/// The one that A's file carries, or NAME_b from the same archive or folder. In an archive that comes through
+/// a pipe it finds none, since it would have to read that again.
+FELSIC_EXPORT std::optional<MatrixReader> open_right_hand_side(MatrixReader& a);
 
 }  // namespace felsic::detail

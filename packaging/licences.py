@@ -28,9 +28,11 @@ def package_of(library: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wheel", type=Path, help="the folder that it is unpacked in")
-    parser.add_argument("library", type=Path, help="libfelsic, as it was built")
+    parser.add_argument(
+        "libraries", type=Path, nargs="+", help="Felsic's own, as built"
+    )
     given = parser.parse_args()
-    linked = re.findall(r"=> (/\S+)", output_of("ldd", given.library))
+    linked = re.findall(r"=> (/\S+)", output_of("ldd", *given.libraries))
     originals = {stem_of(path): path for path in (Path(p).resolve() for p in linked)}
     folder = next(given.wheel.glob("*.dist-info")) / "licenses/bundled"
     folder.mkdir()

@@ -26,5 +26,5 @@ pip wheel --disable-pip-version-check --no-deps --no-build-isolation --wheel-dir
 # cuBLAS is ten times the size of the rest, so it comes in NVIDIA's own wheel, by the extra felsic[cuda].
 auditwheel repair --exclude 'libcublas*' --wheel-dir bundled plain/*.whl
 wheel unpack --dest . bundled/*.whl
-python -B "$root/packaging/licences.py" felsic-*/ "$work/lib/libfelsic.so.0"
+python -B "$root/packaging/licences.py" felsic-*/ "$work"/lib/libfelsic{.so.0,_matlab.so}
 wheel pack --dest-dir "$folder" felsic-*/

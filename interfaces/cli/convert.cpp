@@ -1,13 +1,13 @@
 #include <complex>
-#include <filesystem>
 #include <memory>
 #include <optional>
 
+#include "core/require.hpp"
 #include "interfaces/cli/common/commands.hpp"
 #include "interfaces/cli/common/output.hpp"
 #include "interfaces/cli/common/overwriting.hpp"
+#include "interfaces/cli/common/printing.hpp"
 #include "interfaces/cli/common/progress.hpp"
-#include "matrices/io/matrix_market/matrix_writer.hpp"
 #include "matrices/io/matrix_reader.hpp"
 #include "matrices/io/text_scanner.hpp"
 
@@ -21,42 +21,58 @@ struct ConvertArguments {
   std::string precision = "double";
 };
 
+/// Comments may lie among the data, so this comes after reading it.
+detail::MatrixNotes notes_of(const detail::MatrixReader& reader, const MatrixOutput& output,
+                             const ConvertArguments& arguments) {
+  const std::string& comments = reader.comments();
+  detail::require(comments.size() <= detail::max_comment_bytes,
+                  "{}: the comments pass the limit of {}, and would be lost", reader.path(),
+                  detail::format_bytes(detail::max_comment_bytes));
+  if (output.format == detail::OutputFormat::npy && comments.find_first_not_of(" \n") != std::string::npos) {
+    require_apart({"OUT", arguments.out}, {"a file with comments, which .npy cannot hold", arguments.in});
+    print(printable(output.path()) + ": warning: .npy has no place for the comments, which .npz would keep\n",
+          stderr);
+  }
+  return {.comments = comments, .has_one_axis = reader.has_one_axis()};
+}
+
 template <class T>
-void convert_as(detail::MatrixReader& reader, Output& output, bool to_array) {
+void convert_as(detail::MatrixReader& reader, MatrixOutput& output, const ConvertArguments& arguments) {
+  const bool to_array = arguments.format.empty() ? reader.header().format == detail::FileFormat::array
+                                                 : arguments.format == "array";
   std::optional<Progress> progress(std::in_place, "Reading");
+  const auto begin_writing = [&] {
+    progress.reset();
+    const detail::MatrixNotes notes = notes_of(reader, output, arguments);
+    progress.emplace("Writing");
+    return notes;
+  };
   if (to_array) {
     const auto a = reader.dense<T>();
-    progress.emplace("Writing");
-    detail::write_array<T>(output, a, reader.header().symmetry);
+    detail::write_array<T>(output, a, reader.header().symmetry, begin_writing());
   } else {
-    const auto a = reader.triplets<T>();
-    progress.emplace("Writing");
-    detail::write_coordinate(output, a);
+    auto a = reader.triplets<T>();
+    detail::write_coordinate(output, std::move(a), begin_writing());
   }
 }
 
-/// A matrix may be rewritten in place. An archive may not, since its other members would be lost.
-void require_no_loss(const ConvertArguments& arguments) {
-  const NamedFile output{"OUT", arguments.out};
-  require_apart_or_replaced(output, {"IN", arguments.in});
-  const std::string path = input_path(arguments.in);
-  std::error_code ignored;
-  // Only a regular file can be read a second time.
-  if (std::filesystem::is_regular_file(path, ignored) &&
-      std::filesystem::equivalent(path, arguments.out, ignored) && detail::TextScanner(path).is_archive())
-    require_apart(output, {"the archive", arguments.in});
-}
-
 ExitCode convert(const ConvertArguments& arguments) {
-  require_no_loss(arguments);
-  Output output(arguments.out);
+  const NamedFile named_output{"OUT", arguments.out};
+  require_apart_or_replaced(named_output, {"IN", arguments.in});
+  MatrixOutput output(arguments.out);
+  detail::require(arguments.format != "coordinate" || !is_only_dense(output.format),
+                  "{}: this format is dense, and --format coordinate needs .mtx, .npz or .mat",
+                  output.path());
   detail::MatrixReader reader(input_path(arguments.in));
-  const bool to_array = arguments.format.empty() ? reader.header().format == detail::FileFormat::array
-                                                 : arguments.format == "array";
+  // A matrix may be rewritten in place, unless its file holds more.
+  if (reader.holds_more())
+    require_apart(
+        named_output,
+        {reader.is_archive() ? "the archive" : "a file that holds more than the matrix", arguments.in});
   if (arguments.precision == "single") {
-    (reader.is_complex() ? convert_as<std::complex<float>> : convert_as<float>)(reader, output, to_array);
+    (reader.is_complex() ? convert_as<std::complex<float>> : convert_as<float>)(reader, output, arguments);
   } else {
-    (reader.is_complex() ? convert_as<std::complex<double>> : convert_as<double>)(reader, output, to_array);
+    (reader.is_complex() ? convert_as<std::complex<double>> : convert_as<double>)(reader, output, arguments);
   }
   return ExitCode::success;
 }
@@ -65,13 +81,10 @@ ExitCode convert(const ConvertArguments& arguments) {
 
 Command add_convert(CLI::App& app) {
   auto arguments = std::make_shared<ConvertArguments>();
-  CLI::App* parser = app.add_subcommand("convert", "Rewrite a matrix file as clean Matrix Market");
-  parser->add_option("IN", arguments->in, "Matrix Market: plain, gzipped or NAME.tar.gz")
-      ->type_name("FILE")
-      ->required();
-  parser->add_option("OUT", arguments->out, "Gzipped if it ends in .gz; - is standard output")
-      ->type_name("FILE")
-      ->required();
+  CLI::App* parser =
+      app.add_subcommand("convert", "Rewrite a matrix file, with its comments, in the format that OUT names");
+  parser->add_option("IN", arguments->in, input_help)->type_name("FILE")->required();
+  parser->add_option("OUT", arguments->out, output_help)->type_name("FILE")->required();
   parser->add_option("--format", arguments->format, "By default, that of IN")
       ->check(CLI::IsMember({"coordinate", "array"}));
   parser

@@ -11,7 +11,6 @@
 #include "interfaces/cli/common/output.hpp"
 #include "interfaces/cli/common/progress.hpp"
 #include "matrices/generators/generators.hpp"
-#include "matrices/io/matrix_market/matrix_writer.hpp"
 
 namespace felsic::cli {
 namespace {
@@ -54,7 +53,7 @@ struct GenerateArguments {
 
 /// The command that makes the same file, for its comment line.
 std::string recipe(const GenerateArguments& arguments) {
-  std::string text = fmt::format("felsic generate {} {}", arguments.kind, arguments.size);
+  std::string text = fmt::format(" felsic generate {} {}", arguments.kind, arguments.size);
   if (arguments.columns) text += fmt::format(" --columns {}", *arguments.columns);
   if (arguments.complex) text += " --complex";
   if (arguments.takes("--condition")) text += fmt::format(" --condition {}", arguments.condition);
@@ -79,7 +78,7 @@ void generate_dense(const GenerateArguments& arguments, Output& output) {
     symmetry = arguments.complex ? detail::Symmetry::hermitian : detail::Symmetry::symmetric;
   }
   progress.emplace("Writing");
-  detail::write_array<T>(output, a, symmetry, recipe(arguments));
+  detail::write_array<T>(output, a, symmetry, {.comments = recipe(arguments)});
 }
 
 /// The result is empty if the kind of matrix is dense.
@@ -99,10 +98,10 @@ ExitCode generate(const GenerateArguments& arguments, const CLI::App& parser) {
     detail::require(parser.count(option) == 0 || arguments.takes(option), "{} does not apply to the kind {}",
                     option, arguments.kind);
   }
-  Output output(arguments.out);
-  if (const auto sparse = make_sparse(arguments)) {
+  MatrixOutput output(arguments.out);
+  if (auto sparse = make_sparse(arguments)) {
     const Progress progress("Writing");
-    detail::write_coordinate(output, *sparse, recipe(arguments));
+    detail::write_coordinate(output, std::move(*sparse), {.comments = recipe(arguments)});
   } else {
     (arguments.complex ? generate_dense<std::complex<double>> : generate_dense<double>)(arguments, output);
   }
@@ -122,9 +121,7 @@ Command add_generate(CLI::App& app) {
       ->transform(in_decimal())
       ->check(dimension)
       ->required();
-  parser->add_option("-o,--output", arguments->out, "Gzipped if it ends in .gz; - is standard output")
-      ->type_name("FILE")
-      ->required();
+  parser->add_option("-o,--output", arguments->out, output_help)->type_name("FILE")->required();
   parser->add_option("--seed", arguments->seed, "The same seed gives the same matrix on any machine")
       ->transform(in_decimal())
       ->capture_default_str();

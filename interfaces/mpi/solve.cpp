@@ -160,7 +160,8 @@ class Run {
       show("Writing");
       OutputFile* file = files_ != nullptr && files_->x ? &*files_->x : nullptr;
       if (file != nullptr) outcome.output = file->path();
-      write_spread<T>(*team_, file, of_x, b_);
+      write_spread<T>(*team_, file, of_x, b_,
+                      files_ != nullptr ? files_->notes_of_x() : detail::MatrixNotes{});
     });
     return outcome;
   }

@@ -9,11 +9,16 @@
 #include <system_error>
 
 #include "felsic/error.hpp"
+#include "felsic/types.hpp"
 
 namespace felsic::detail {
 
 inline Error file_error(std::string_view file, std::string_view cause, ErrorCode code = ErrorCode::bad_file) {
   return {code, fmt::format("{}: {}", file, cause)};
+}
+
+inline Error line_error(std::string_view file, Index line, std::string_view cause) {
+  return file_error(fmt::format("{}:{}", file, line > 0 ? line : 1), cause);
 }
 
 /// For a failed system call. A wrong path is the caller's to mend; anything else is the machine's fault.

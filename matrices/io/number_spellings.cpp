@@ -5,26 +5,13 @@
 #include <algorithm>
 #include <string>
 
+#include "matrices/io/words.hpp"
+
 namespace felsic::detail {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
-
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-/// These remove what they find from the front of `text`.
-bool take(std::string_view& text, std::string_view start) {
-  const bool found = text.starts_with(start);
-  if (found) text.remove_prefix(start.size());
-  return found;
-}
-
-std::string_view take_any_of(std::string_view& text, std::string_view set) {
-  const std::string_view run = text.substr(0, text.find_first_not_of(set));
-  text.remove_prefix(run.size());
-  return run;
-}
 
 /// Drops a leading plus, and writes the exponents of 1.5D+02, 1.5Q+02, 1.5f2 and 1.5-100 with an e.
 std::string respelled(std::string_view word) {
@@ -62,7 +49,7 @@ std::string_view take_term(std::string_view& text) {
   if (take_any_of(text, ".0123456789").empty()) return {};
   if (!take_any_of(text, "Eef").empty()) {
     take_any_of(text, "+-");
-    take_any_of(text, digits);
+    take_digits(text);
   }
   return start.substr(0, start.size() - text.size());
 }
@@ -112,7 +99,7 @@ std::optional<ComplexSpelling> leading_complex(std::string_view text) {
 
 std::string_view misspelling_hint(std::string_view word) {
   if (holds(word, "**")) return "; Fortran writes stars where a number does not fit its format";
-  if (holds(word, "*") && is_one_of(word.front(), digits))
+  if (holds(word, "*") && is_digit(word.front()))
     return "; write with an explicit format, in place of Fortran's repeat counts";
   if (holds(word, ".#")) return "; it is Windows' spelling of infinity or NaN";
   if (word.starts_with('(') || leading_complex(word))

@@ -10,7 +10,6 @@ namespace felsic::detail {
 namespace {
 
 constexpr std::size_t block_bytes = ByteSource::block_bytes;
-constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
 
 /// The length of the whole lines that `text` begins with. A CR at the very end may be half of a CR LF.
 std::size_t whole_lines(std::string_view text) {
@@ -21,11 +20,11 @@ std::size_t whole_lines(std::string_view text) {
 
 }  // namespace
 
-TextScanner::TextScanner(std::string path, const std::string& member_suffix)
-    : path_(std::move(path)),
-      text_(open_text(path_, member_suffix, array_values_)),
+TextScanner::TextScanner(InputFile& file)
+    : file_(&file),
       buffer_(block_bytes),
       cursor_(buffer_.data()),
+      line_start_(cursor_),
       window_end_(cursor_),
       buffer_end_(cursor_) {}
 
@@ -43,7 +42,7 @@ bool TextScanner::refill() {
     }
     if (buffer_.size() < filled + block_bytes) buffer_.resize(filled + block_bytes);
     const std::size_t searched = filled > 0 ? filled - 1 : 0;
-    std::size_t count = text_.bytes->read(std::span(buffer_).subspan(filled, block_bytes));
+    std::size_t count = file_->bytes().read(std::span(buffer_).subspan(filled, block_bytes));
     if (count == 0) {
       text_ended_ = true;
       if (filled == 0) return false;
@@ -81,6 +80,14 @@ std::string_view TextScanner::rest_of_line() const {
   return {cursor_, std::find_if(cursor_, window_end_, is_line_end)};
 }
 
+std::string_view TextScanner::whole_line() const {
+  return {line_start_, std::find_if(cursor_, window_end_, is_line_end)};
+}
+
+void TextScanner::keep_comment(std::string_view line) {
+  if (comments_.size() <= max_comment_bytes) comments_.append(line.substr(0, max_comment_bytes)) += '\n';
+}
+
 std::string_view TextScanner::required_word(const char* what) {
   const std::string_view text = word();
   if (text.empty() || is_comment(text.front())) fail("{} is missing", what);
@@ -113,7 +120,7 @@ template float TextScanner::parse_number(std::string_view) const;
 template double TextScanner::parse_number(std::string_view) const;
 
 void TextScanner::fail_at(Index line, std::string_view cause) const {
-  throw file_error(fmt::format("{}:{}", path_, std::max<Index>(line, 1)), cause);
+  throw line_error(file_->path(), line, cause);
 }
 
 }  // namespace felsic::detail

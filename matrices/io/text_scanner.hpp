@@ -14,10 +14,13 @@
 #include "core/export.hpp"
 #include "felsic/error.hpp"
 #include "felsic/types.hpp"
-#include "matrices/io/bytes/byte_source.hpp"
+#include "matrices/io/bytes/input_file.hpp"
 #include "matrices/io/number_spellings.hpp"
 
 namespace felsic::detail {
+
+inline constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
+inline constexpr std::size_t max_comment_bytes = std::size_t{16} << 20;
 
 /// Walks through a file's lines and words, and knows the line number for messages.
 ///
@@ -25,8 +28,7 @@ namespace felsic::detail {
 /// number is parsed in place, in one pass; other spellings and all mistakes leave that path.
 class FELSIC_EXPORT TextScanner {
  public:
-  /// In an archive it reads NAME/NAME.mtx, with `member_suffix` after the second NAME.
-  explicit TextScanner(std::string path, const std::string& member_suffix = {});
+  explicit TextScanner(InputFile& file);
   TextScanner(const TextScanner&) = delete;
   TextScanner& operator=(const TextScanner&) = delete;
 
@@ -35,6 +37,7 @@ class FELSIC_EXPORT TextScanner {
   bool next_line() {
     while (cursor_ != window_end_ || refill()) {
       ++line_;
+      line_start_ = cursor_;
       skip_blanks();
       if (!is_line_end(*cursor_)) return true;
       pass_line_end();
@@ -42,19 +45,31 @@ class FELSIC_EXPORT TextScanner {
     return false;
   }
 
-  /// The same, but passes over comments.
+  /// The same, but passes over comments, which it keeps.
   bool next_data_line() {
     while (next_line()) {
       if (!is_comment(*cursor_)) return true;
-      skip_line();
+      end_line();
     }
     return false;
   }
 
+  /// Makes the next call of either return to this line.
+  void hold_line() {
+    cursor_ = line_start_;
+    --line_;
+  }
+
+  /// Whether nothing but a comment is left on the line.
+  bool at_line_end() {
+    skip_blanks();
+    return is_line_end(*cursor_) || is_comment(*cursor_);
+  }
+
   /// Finishes the line and returns true, if nothing but a comment is left on it.
   bool end_line() {
-    skip_blanks();
-    if (!is_line_end(*cursor_) && !is_comment(*cursor_)) return false;
+    if (!at_line_end()) return false;
+    if (*cursor_ == '%' || *cursor_ == '#') keep_comment(rest_of_line().substr(1));
     skip_line();
     return true;
   }
@@ -64,9 +79,15 @@ class FELSIC_EXPORT TextScanner {
     pass_line_end();
   }
 
-  /// Empty at the end of the line. Both views last until the next line is begun.
+  /// Empty at the end of the line. These views last until the next line is begun.
   std::string_view word();
   [[nodiscard]] std::string_view rest_of_line() const;
+  /// With the blanks that begin it.
+  [[nodiscard]] std::string_view whole_line() const;
+
+  void keep_comment(std::string_view line);
+  /// Lines that each end in a line feed. Keeping stops once they pass `max_comment_bytes`.
+  [[nodiscard]] const std::string& comments() const { return comments_; }
 
   /// `what` names the expected word in messages, as in "the row".
   Index whole_number(const char* what) {
@@ -120,13 +141,13 @@ class FELSIC_EXPORT TextScanner {
   [[noreturn]] void fail_at(Index line, std::string_view cause) const;
 
   [[nodiscard]] Index line() const { return line_; }
-  [[nodiscard]] bool is_archive() const { return text_.is_archive; }
+  [[nodiscard]] const InputFile& file() const { return *file_; }
   /// These count what has been read, which raises the limits on text and on gzip's expansion: see
-  /// `check_padding` and `open_text`.
+  /// `check_padding` and `InputFile`.
   void count_entry() { ++entries_; }
-  void count_array_value() {
-    count_entry();
-    ++array_values_;
+  void count_array_values(Index count) {
+    entries_ += count;
+    file_->count_array_values(count);
   }
 
   /// The last is Ctrl-Z, with which Windows' `copy` ends the files that it joins.
@@ -147,11 +168,10 @@ class FELSIC_EXPORT TextScanner {
   std::string_view required_word(const char* what);
   Index parse_whole_number(std::string_view text, const char* what) const;
 
-  std::string path_;
-  Index array_values_ = 0;
-  OpenText text_;
+  InputFile* file_;
   std::vector<char> buffer_;
   const char* cursor_;
+  const char* line_start_;
   const char* window_end_;
   /// After the window comes the start of an unfinished line, up to here.
   const char* buffer_end_;
@@ -160,6 +180,7 @@ class FELSIC_EXPORT TextScanner {
   Index entries_ = 0;
   /// The bytes of text before the window.
   Index bytes_passed_ = 0;
+  std::string comments_;
 };
 
 }  // namespace felsic::detail

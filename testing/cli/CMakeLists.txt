@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 felsic_add_test(cli
-  commands_test.cpp factor_test.cpp krylov_test.cpp memory_cap_test.cpp overwriting_test.cpp solve_test.cpp
+  commands_test.cpp factor_test.cpp formats_test.cpp krylov_test.cpp memory_cap_test.cpp overwriting_test.cpp solve_test.cpp
   validate_test.cpp verdict_test.cpp)
 target_link_libraries(felsic_test_cli PRIVATE felsic_validation nlohmann_json::nlohmann_json)
 target_compile_definitions(felsic_test_cli PRIVATE

@@ -38,10 +38,28 @@ TEST_F(MemoryCap, AHugeHeaderIsRefused) {
 }
 
 TEST_F(MemoryCap, EndlessTextIsRefused) {
-  expect_failure(capped("felsic info /dev/zero"), 2, "/dev/zero:1: the line is longer than the limit");
+  expect_failure(capped("felsic info /dev/zero"), 2, "/dev/zero:1: the file is binary");
+  expect_failure(capped("yes | tr -d '\\n' | felsic info -"), 2,
+                 "stdin:1: the line is longer than the limit");
+  expect_failure(capped("yes \"$(seq 1000000 1001000 | tr '\\n' ,)\" | felsic info -"), 3, "out of memory");
   save("A", real_array);
   expect_failure(capped("yes '% a comment' | cat A - | felsic info -"), 2,
                  "comments and blanks pass the limit");
+}
+
+TEST_F(MemoryCap, SizesInAnyFormatAreRefusedBeforeTheyAreAllocated) {
+  const auto npy = [](const std::string& shape) {
+    const std::string dictionary = "{'descr':'<f8','fortran_order':False,'shape':(" + shape + ")}";
+    return "\x93NUMPY\x01" + std::string{0, static_cast<char>(dictionary.size()), 0} + dictionary;
+  };
+  expect_failure(capped("felsic info " + save("A", npy("100000,100000"))), 3, "needs 74.5 GiB");
+  expect_failure(capped("felsic info " + save("A", npy("3000000000,1"))), 2, "the limit of 2147483647");
+  save("A", "Title\n3 1 1 1\nrua 2000000000 2000000000 1\n(9I9) (9I9) (9F9.1)\n");
+  expect_failure(capped("felsic info A"), 3, "out of memory");
+  std::string rows;
+  for (int k = 0; k < 100; ++k) rows += "1.5,2\n";
+  std::filesystem::resize_file(save("A", rows), std::uintmax_t{5} << 30);
+  expect_failure(capped("felsic info A"), 2, "the table is larger than the limit of 4");
 }
 
 TEST_F(MemoryCap, AGzipBombIsRefusedFromAFileOrAPipe) {

@@ -21,7 +21,7 @@ class Overwriting : public CommandLine {
   }
 
  private:
-  std::string matrix_ = real_array + "% a comment that a rewrite would drop\n2 2\n2\n0\n0\n4\n";
+  std::string matrix_ = real_array + "% a comment\n2 2\n2\n0\n0\n4\n";
   std::string sides_ = "2\n8\n";
 };
 
@@ -71,15 +71,15 @@ TEST_F(Overwriting, ConvertRewritesInPlaceButDoesNotAppend) {
   expect_refusal("felsic convert A.mtx - >> A.mtx", "OUT would write into IN");
   expect_refusal("felsic convert - /dev/fd/3 < A.mtx 3<> A.mtx", "OUT would write into IN");
   output_of("felsic convert A.mtx A.mtx --format coordinate");
-  EXPECT_EQ(load("A.mtx"), real_coordinate + "2 2 2\n1 1 2\n2 2 4\n");
+  EXPECT_EQ(load("A.mtx"), real_coordinate + "% a comment\n2 2 2\n1 1 2\n2 2 4\n");
 }
 
 TEST_F(Overwriting, ConvertKeepsAnArchive) {
-  output_of("mkdir A && cp A.mtx A && cp B A/A_b.mtx && tar -czf A.tgz A");
-  const std::string archive = load("A.tgz");
+  output_of("mkdir A && cp A.mtx A && cp B A/A_b.mtx && tar -czf packed A");
+  const std::string archive = load("packed");
   // A build that reads no archives refuses for that reason.
-  expect_refusal("felsic convert A.tgz A.tgz", "archive");
-  EXPECT_EQ(load("A.tgz"), archive);
+  expect_refusal("felsic convert packed packed", "archive");
+  EXPECT_EQ(load("packed"), archive);
 }
 
 TEST_F(Overwriting, ValidateAndInfoKeepWhatTheyRead) {

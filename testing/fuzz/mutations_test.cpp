@@ -21,8 +21,11 @@ constexpr auto edges =
 class Mutations : public ScratchFolder {
  protected:
   Mutations() {
-    for (const std::string& name : listing(FELSIC_SEEDS))
-      seeds_.push_back(load(std::filesystem::path(FELSIC_SEEDS) / name));
+    for (const std::string& format : listing(FELSIC_SEEDS)) {
+      if (format == "npz" && !FELSIC_READS_ARCHIVES) continue;
+      const auto folder = std::filesystem::path(FELSIC_SEEDS) / format;
+      for (const std::string& name : listing(folder)) seeds_.push_back(load(folder / name));
+    }
   }
 
   std::size_t below(std::size_t count) { return random_() % count; }

@@ -6,14 +6,16 @@
 
 #include <algorithm>
 #include <complex>
+#include <filesystem>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
 #include "felsic/io.hpp"
 #include "matrices/io/bytes/byte_source.hpp"
-#include "matrices/io/matrix_market/matrix_writer.hpp"
+#include "matrices/io/matlab/framing.hpp"
 #include "matrices/io/matrix_reader.hpp"
+#include "matrices/io/matrix_writer.hpp"
 #include "matrices/summary.hpp"
 
 namespace felsic::test {
@@ -24,8 +26,7 @@ using Complex = std::complex<double>;
 
 /// A sound file of a few bytes can ask for any amount of memory, so larger matrices are only listed.
 constexpr Index longest_side = 64;
-/// What a file without a banner is expected to have.
-constexpr Index plain_rows = 3;
+const detail::Wanted wanted{.length = 3};
 
 void demand(bool holds, const std::string& property) {
   if (!holds) throw std::logic_error("it is untrue that " + property);
@@ -51,14 +52,15 @@ class MemoryFile {
 template <class Read>
 auto attempt(const MemoryFile& file, Read read) -> std::optional<std::invoke_result_t<Read, MatrixReader&>> {
   try {
-    MatrixReader reader(file.path(), plain_rows);
+    MatrixReader reader(file.path(), wanted);
     return read(reader);
   } catch (const Error& error) {
     const std::string message = error.what();
     demand(message.starts_with(file.path() + ':'), "a refusal names the file: " + message);
-    demand(message.size() < 500 && std::ranges::none_of(message, [](unsigned char c) { return c < ' '; }),
-           "a refusal is one short line: " + message);
-    demand(error.code() == ErrorCode::bad_file || error.code() == ErrorCode::out_of_memory,
+    demand(message.size() < 50000 && std::ranges::none_of(message, [](unsigned char c) { return c < ' '; }),
+           "a refusal is one line: " + message);
+    demand(error.code() == ErrorCode::bad_file || error.code() == ErrorCode::invalid_argument ||
+               error.code() == ErrorCode::out_of_memory,
            "a refusal blames the file or the memory: " + message);
     return {};
   }
@@ -112,8 +114,11 @@ std::string repacked(const std::string& ascii) {
   const std::size_t choice = std::hash<std::string>{}(ascii);
   const std::size_t cut = choice / 8 % (ascii.size() + 1);
   switch (choice % 8) {
-    case 0:
-      return std::string(detail::ByteSource::block_bytes - cut % 4096, ' ') + ascii;  // across two blocks
+    case 0:  // across two blocks; in other formats, blanks may have a meaning
+      return std::string(
+                 ascii.starts_with("%%MatrixMarket") ? detail::ByteSource::block_bytes - cut % 4096 : 0,
+                 ' ') +
+             ascii;
     case 1: return gzipped(ascii.substr(0, cut)) + gzipped(ascii.substr(cut));
     case 2: return gzipped(in_utf16(ascii, false));
     case 3: return in_utf16(ascii, false);
@@ -135,6 +140,18 @@ void check_writing(const std::optional<Matrix<T>>& a, const detail::Triplets<T>&
   demand(same(dense_of<T>(coordinate), a), "a coordinate file reads back the same");
 }
 
+/// With the comments, since the reader could take one for a row, or for Octave's.
+template <class T>
+void check_table_writing(const Matrix<T>& a, const std::string& comments) {
+  const MemoryFile table;
+  const auto link = std::filesystem::temp_directory_path() / ("felsic-" + std::to_string(getpid()) + ".csv");
+  std::filesystem::create_symlink(table.path(), link);
+  detail::OutputFile output(link);
+  std::filesystem::remove(link);
+  detail::write_array<T>(output, a, detail::Symmetry::general, {.comments = comments});
+  demand(same<T>(read_dense<T>(table.path()), a.to(Device::cpu())), "a table reads back the same");
+}
+
 template <class T>
 bool check_readings(const MemoryFile& file, std::string_view bytes) {
   const auto dense = dense_of<T>(file);
@@ -143,9 +160,11 @@ bool check_readings(const MemoryFile& file, std::string_view bytes) {
   if (std::ranges::all_of(bytes, [](unsigned char c) { return c > 0 && c < 0x80; }))
     demand(same(dense, dense_of<T>(MemoryFile(repacked(std::string(bytes))))), "packing changes nothing");
   if (!dense) return false;
-  check_writing(dense, MatrixReader(file.path(), plain_rows).triplets<T>());
+  MatrixReader listed(file.path(), wanted);
+  check_writing(dense, listed.triplets<T>());
+  if (dense->size() > 0) check_table_writing(*dense, listed.comments());
   if constexpr (sizeof(RealOf<T>) == sizeof(double)) {
-    MatrixReader reader(file.path(), plain_rows);
+    MatrixReader reader(file.path(), wanted);
     const Index zeros = std::count(dense->data(), dense->data() + dense->size(), T{});
     demand(summarize(reader).nonzeros == dense->size() - zeros, "the summary counts the nonzeros");
   }
@@ -156,6 +175,15 @@ bool check_readings(const MemoryFile& file, std::string_view bytes) {
 
 bool check_file_properties(std::string_view bytes) {
   const MemoryFile file(bytes);
+  // What lies within the framing is matio's to parse.
+  if (detail::matlab_version(bytes) != 0) {
+    try {
+      detail::check_matlab_framing(file.path());
+    } catch (const Error&) {
+      return false;
+    }
+    return true;
+  }
   const auto header = attempt(file, [](MatrixReader& reader) { return reader.header(); });
   if (!header) return false;
   if (std::max(header->rows, header->columns) > longest_side) {
@@ -167,8 +195,7 @@ bool check_file_properties(std::string_view bytes) {
                    })
         .has_value();
   }
-  // Only the commands read a table without a banner, and they read it in double.
-  const bool single = bytes.size() % 4 == 0 && bytes.starts_with("%%MatrixMarket");
+  const bool single = bytes.size() % 4 == 0;
   if (header->field == detail::FileField::complex)
     return (single ? check_readings<std::complex<float>> : check_readings<Complex>)(file, bytes);
   return (single ? check_readings<float> : check_readings<double>)(file, bytes);

@@ -36,7 +36,7 @@ class OtherPrograms : public ScratchFolder {
 
   /// As the B of a system of order 3.
   static Rows<Complex> read(const std::string& text) {
-    return rows_of<Complex>(detail::MatrixReader(save("B", text), 3).dense<Complex>());
+    return rows_of<Complex>(detail::MatrixReader(save("B", text), {.length = 3}).dense<Complex>());
   }
 
   static void expect_read(std::initializer_list<Sample> samples) {
@@ -67,9 +67,9 @@ TEST_F(OtherPrograms, SciPyAndNumPy) {
       {"tofile", "1.5,-0.25,1e-120", column},
   });
   expect_refusals({
-      {"1,2\n3,4\n5,6\n", "B:1: \"1,2\" may be one number or two"},
+      {"1,2\n3,4\n5,6\n", "B:1: the table has two readings"},
       {"[1.5, -0.25, 1e-120]", "B:1: \"[1.5\" is not a number; save without square brackets"},
-      {"\x93NUMPY\x01\0"s, "B:1: no %%MatrixMarket banner: the file is NumPy's .npy"},
+      {"\x93NUMPY\x01\0"s, "B: the .npy header is damaged"},
   });
 }
 
@@ -79,9 +79,9 @@ TEST_F(OtherPrograms, SpreadsheetsWithGroupedThousandsOrEmptyCells) {
       {"aligned by tabs", "1.5\t\t4\n-0.25\t\t5\n1.0e-120\t6\n", two_columns},
   });
   expect_refusals({
-      {"1.234,5\n-12,5\n12.345,9\n", "B:1: \"1.234,5\" may be one number or two"},
-      {"1,234.5\n-12,345.25\n1,000.0\n", "B:1: \"1,234.5\" may be one number or two"},
-      {"1.5\t\t2\n2.5\t3\t\n1\t\t1\n", "B:2: this row has other cells empty than the first has"},
+      {"1.234,5\n-12,5\n12.345,9\n", "B:1: the table has two readings"},
+      {"1,234.5\n-12,345.25\n1,100.0\n", "B:1: the table has two readings"},
+      {"1.5\t\t2\n2.5\t3\t\n1\t\t1\n", "B:1: cell 2 is empty"},
   });
 }
 
@@ -118,10 +118,9 @@ TEST_F(OtherPrograms, OctaveAndMatlab) {
   expect_refusals({
       {"# Created by Octave 10.3.0\n# name: s\n# type: sparse matrix\n# nnz: 3\n# rows: 3\n# columns: 1\n1 1 "
        "1.5\n2 1 -0.25\n3 1 9.9999999999999998e-121\n\n\n",
-       "B:3: Octave's sparse type is not saved as a table"},
+       "B:3: Octave's \"sparse matrix\" is not saved as a table"},
       {"# Created by Octave 10.3.0\n# name: r\n# type: double_range\n# base, limit, increment\n1 3 1\n\n\n",
-       "B:3: Octave's range type is not saved as a table"},
-      {"MATLAB 5.0 MAT-file", "B:1: no %%MatrixMarket banner: the file is MATLAB's .mat"},
+       "B:3: Octave's \"double_range\" is not saved as a table"},
       {"% b\n%%MatrixMarket matrix coordinate real general\n3 1 2\n1 1 5\n3 1 6\n",
        "B:2: the %%MatrixMarket banner must be the first line"},
   });
@@ -142,11 +141,10 @@ TEST_F(OtherPrograms, Fortran) {
        "(-3.0000000000000000,0.0000000000000000)\n",
        complex_column},
       {"D24.16", "  0.1500000000000000D+01\n -0.2500000000000000D+00\n  0.1000000000000000-119\n", column},
+      {"decimal='comma'", "   1,500\n  -0,250\n   0,000\n", {{1.5}, {-0.25}, {0}}},
       {"SP,ES12.4", " +1.5000E+00\n -2.5000E-01\n +1.0000-120\n", column},
   });
   expect_refusals({
-      {"   1,500\n  -0,250\n   0,000\n", "B:1: \"1,500\" may be one number or two"},
-      {"1,500\n-,250\n,000\n", "B:2: a number is missing before a comma; if that is a decimal comma"},
       {"****\n****\n0.00\n", "B:1: \"****\" is not a number; Fortran writes stars"},
       {" 1.50-0.25 0.00\n", "B:1: \"1.50-0.25\" is not a number; if it is several, widen the format"},
       {"  0.15000000E+01 -0.25000000E+00\n  0.10000000-119\n",
@@ -162,11 +160,9 @@ TEST_F(OtherPrograms, Windows) {
        "1.5,4\r\n-0.25,5\r\n1E-120,6\r\n",
        two_columns},
       {"an old C runtime, and copy", "1.500000e+000\r\n-2.500000e-001\r\n1.000000e-120\r\n\x1a", column},
+      {"Excel in German", "1,5;4\r\n-0,25;5\r\n1E-120;6\r\n", two_columns},
   });
   expect_refusals({
-      {"1,5;4\r\n-0,25;5\r\n", "B:1: \"1,5;4\" has commas as well as semicolons"},
-      {"load\r\n1.5\r\n", "B:1: \"load\" is not a number; if the line is a heading"},
-      {"\"1,5\"\r\n", "B:1: \"\\\"1\" is not a number; save without quotation marks"},
       {"1.#INF00\r\n", "B:1: \"1.#INF00\" is not a number; it is Windows' spelling"},
   });
 }

@@ -38,10 +38,6 @@ class Reader : public ScratchFolder {
     for (const auto& refused : cases) expect_refusal([&] { read<T>(refused.first); }, refused.second);
   }
 
-  static Rows<double> read_table(const std::string& text, Index rows) {
-    return rows_of<double>(MatrixReader(save("B", text), rows).dense<double>());
-  }
-
   static detail::MatrixSummary summary_of(const std::string& text) {
     MatrixReader reader(save("A", text));
     return summarize(reader);
@@ -151,23 +147,44 @@ TEST_F(Reader, CountsLinesWhereverABlockOfTheFileEnds) {
   }
 }
 
+TEST_F(Reader, WrongHeadersThatHaveOneReading) {
+  for (const std::string& text : {
+           banner + "coordinate general\n2 1 2\n% first\n1 1 1.5 % one\n2 1 -2\n",
+           banner + "coordinate real\n2 1 2\n1 1 1.5\n2 1 -2\n",
+           banner + "array\n2 1\n1.5\n-2\n",
+           array + "2\n1.5\n-2\n",
+           array + "2 1 2\n1.5\n-2\n",
+           "%%MatrixMarket vector array real general\n2 1\n1.5\n-2\n"s,
+           "%%MatrixMarket vector coordinate general\n2 2\n1 1.5\n2 -2\n"s,
+       }) {
+    EXPECT_EQ(read(text), (Rows<double>{{1.5}, {-2}})) << text;
+  }
+  EXPECT_EQ(read(banner + "coordinate symmetric\n2 2 1\n2 1\n"), (Rows<double>{{0, 1}, {1, 0}}));
+  EXPECT_EQ(read(banner + "coordinate real\n2 2 2\n2 1 3\n1 2 4\n"), (Rows<double>{{0, 4}, {3, 0}}));
+  EXPECT_EQ(read<Complex>(banner + "coordinate hermitian\n2 2 1\n2 1 3 4\n"),
+            (Rows<Complex>{{0, {3, -4}}, {{3, 4}, 0}}));
+  expect_refusals({{banner + "coordinate general\n2 2 2\n1 1\n2 2 5\n", "A:4: extra \"5\""},
+                   {array + "2\n1\n2\n3\n4\n", "A:5: the file goes on after the 2 entries"}});
+}
+
 TEST_F(Reader, RefusesBadHeaders) {
   expect_refusals({
       {"", "A:1: the file is empty"},
-      {"2 2 1\n1 1 5\n", "A:1: no %%MatrixMarket banner: the file begins with \"2 2 1\""},
-      {"\x01\0\x02"s, "A:1: no %%MatrixMarket banner: the file is binary"},
-      {"version https://git-lfs.example\n", "A:1: no %%MatrixMarket banner: the file is a Git LFS pointer"},
-      {"Title\n4 1 1 2\nRUA 3 3 5 0\n", "A:1: no %%MatrixMarket banner: the file looks like Harwell-Boeing"},
+      {"2 2 1\n1 1 5\n", "A:1: no %%MatrixMarket banner, and the table may be a list"},
+      {"\x01\0\x02"s, "A:1: the file is binary"},
+      {"version https://git-lfs.example\n", "A:1: the file is a Git LFS pointer"},
+      {"\x80\x04\x95", "A:1: the file is a pickle"},
       {"%%MatrixMarket graph array real general\n", "A:1: the banner has \"graph\" in place of the object"},
-      {banner + "coordinate general\n", "A:1: the banner has \"general\" in place of the field"},
-      {banner + "coordinate real\n", "A:1: the banner lacks the symmetry"},
+      {banner + "coordinate rational general\n", "A:1: the banner has \"rational\" in place of the field"},
+      {banner + "coordinate real\n2 2 1\n2 1 5\n", "A:1: the banner lacks the symmetry, and one triangle"},
       {banner + "array real general sorted\n", "A:1: the banner has an extra word, \"sorted\""},
       {banner + "array pattern general\n", "A:1: an array cannot be a pattern"},
-      {banner + "coordinate pattern skew-symmetric\n", "A:1: a pattern has no signs"},
+      {banner + "coordinate pattern skew-symmetric\n1 1 0\n", "A:1: a pattern has no signs"},
       {banner + "array complex general\n1 1\n1 2\n", "A:1: the matrix is complex"},
       {array + "% only a comment\n", "A:2: the file ends before the size line"},
       {coordinate + "2 2\n", "A:2: the number of entries is missing"},
-      {array + "2 2 4\n", "A:2: the size line has an extra \"4\""},
+      {array + "2 2 3\n", "A:2: the size line has 3 entries, but this array has 4"},
+      {array + "2 2 4 1\n", "A:2: the size line has an extra \"1\""},
       {array + "-2 2\n", "A:2: the number of rows is negative"},
       {array + "2 2.5\n", "A:2: the number of columns must be a whole number"},
       {array + "2147483648 1\n", "A:2: the number of rows is 2147483648, and the limit is 2147483647"},
@@ -219,25 +236,6 @@ TEST_F(Reader, RefusesWhatItCannotOpenOrHold) {
                  ErrorCode::out_of_memory);
   expect_refusals(
       {{array + std::string(65 << 20, '1'), "A:2: the line is longer than the limit of 64.0 MiB"}});
-}
-
-TEST_F(Reader, PlainRows) {
-  for (const char* text : {"1 2.5\n3 4\n", "# x y\n1,2.5\r\n3,4\r\n", "1, 2.5,\n\n3 ,\t4"}) {
-    EXPECT_EQ(read_table(text, 2), (Rows<double>{{1, 2.5}, {3, 4}})) << text;
-  }
-  for (const std::string& text : {"1\n2\n"s, "1 2\n"s, array + "2 1\n1\n2\n"}) {
-    EXPECT_EQ(read_table(text, 2), (Rows<double>{{1}, {2}})) << text;
-  }
-  for (const auto& refused : {
-           std::pair{"1 2\n3\n", "B:2: this row has length 1, and the first has length 2"},
-           std::pair{"1\n2\n3\n", "B:3: there are more rows than the 2 of the matrix"},
-           std::pair{"1,5\n2,5\n", "B:1: \"1,5\" may be one number or two"},
-           std::pair{"1,,2\n", "B:1: a number is missing before a comma"},
-           std::pair{"1\nnan\n", "B:2: the value \"nan\" is not finite"},
-           std::pair{"# nothing\n", "B:1: the file holds no numbers"},
-       }) {
-    expect_refusal([&] { read_table(refused.first, 2); }, refused.second);
-  }
 }
 
 TEST_F(Reader, SummaryIsOfTheValuesAndNotOfTheBanner) {

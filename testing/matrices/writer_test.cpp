@@ -13,8 +13,8 @@
 #include <string>
 
 #include "felsic/io.hpp"
-#include "matrices/io/matrix_market/matrix_writer.hpp"
 #include "matrices/io/matrix_reader.hpp"
+#include "matrices/io/matrix_writer.hpp"
 #include "testing/matrices/file_checks.hpp"
 #include "testing/matrices/scratch_folder.hpp"
 
@@ -51,6 +51,14 @@ bool same_bits(const Matrix<T>& a, const Matrix<T>& b) {
   return a.rows() == b.rows() && bytes(a) == bytes(b);
 }
 
+/// Besides Matrix Market, those that this build writes.
+std::vector<std::string> written_formats() {
+  std::vector<std::string> formats{".csv", ".tsv", ".npy"};
+  if (FELSIC_READS_ARCHIVES) formats.emplace_back(".npz");
+  if (FELSIC_READS_MATLAB) formats.emplace_back(".mat");
+  return formats;
+}
+
 template <class T>
 class RoundTrip : public ScratchFolder {};
 using Scalars = ::testing::Types<float, double, std::complex<float>, std::complex<double>>;
@@ -73,6 +81,21 @@ TYPED_TEST(RoundTrip, KeepsEveryBit) {
   EXPECT_EQ(this->shell("gzip -dc A.mtx.gz | cmp -s - A.mtx"), 0);
 }
 
+TYPED_TEST(RoundTrip, KeepsEveryBitInEveryFormat) {
+  using T = TypeParam;
+  const auto a = awkward_values<T>(61, 37);
+  write<T>("A.mtx", a);
+  const Csr<T> sparse = read_sparse<T>("A.mtx");
+  for (const std::string& format : written_formats()) {
+    for (const std::string& name : {"A" + format, "A" + format + ".gz"}) {
+      write<T>(name, a);
+      EXPECT_TRUE(same_bits(read_dense<T>(name), a)) << name;
+      write(name, sparse);
+      EXPECT_EQ(rows_of<T>(read_dense<T>(name)), rows_of<T>(a)) << name;
+    }
+  }
+}
+
 class Writer : public ScratchFolder {
  protected:
   Matrix<double> a_ = Matrix<double>::from_rows({{0.1, -2}, {-2, 1e300}});
@@ -88,12 +111,35 @@ TEST_F(Writer, WritesAViewByColumnsInTheFewestDigits) {
 
 TEST_F(Writer, WritesOneTriangleOfASymmetry) {
   OutputFile full("full");
-  detail::write_array<double>(full, a_, Symmetry::symmetric, "a note");
+  detail::write_array<double>(full, a_, Symmetry::symmetric, {.comments = " a note"});
   EXPECT_EQ(load("full"), "%%MatrixMarket matrix array real symmetric\n% a note\n2 2\n0.1\n-2\n1e+300\n");
   OutputFile listed("listed");
   const auto skew = Matrix<double>::from_rows({{0, -3}, {3, 0}});
   write_coordinate(listed, detail::to_triplets<double>(skew, Symmetry::skew_symmetric));
   EXPECT_EQ(load("listed"), "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 1 3\n");
+}
+
+TEST_F(Writer, EveryFormatGetsBothTrianglesAndRefusesWhatIsNotFinite) {
+  using Complex = std::complex<double>;
+  const auto hermitian = Matrix<Complex>::from_rows({{1, {2, -3}}, {{2, 3}, 4}});
+  a_(1, 0) = std::numeric_limits<double>::infinity();
+  for (const std::string& format : written_formats()) {
+    OutputFile file("A" + format);
+    write_coordinate(file, detail::to_triplets<Complex>(hermitian, Symmetry::hermitian));
+    expect_refusal([&] { write<double>(file.path(), a_); }, file.path() + ": cannot write entry (2, 1)",
+                   ErrorCode::invalid_argument);
+    EXPECT_EQ(rows_of<Complex>(read_dense<Complex>(file.path())), rows_of<Complex>(hermitian)) << format;
+  }
+}
+
+TEST_F(Writer, ATableHasNoSecondReadingAndNoFormula) {
+  OutputFile file("A.csv");
+  const auto a = Matrix<double>::from_rows({{1, 1, 2}, {2, 2, 4}, {3, 3, 8}});
+  detail::write_array<double>(file, a, Symmetry::general, {.comments = "=1, =2;@x\n"});
+  EXPECT_EQ(load("A.csv"), "# =1, '=2;'@x\n# type: matrix\n1.0,1.0,2.0\n2.0,2.0,4.0\n3.0,3.0,8.0\n");
+  EXPECT_EQ(rows_of<double>(read_dense<double>("A.csv")), rows_of<double>(a));
+  expect_refusal([] { write<double>("B.csv", Matrix<double>(0, 3)); }, "B.csv: a table cannot hold a 0 x 3",
+                 ErrorCode::invalid_argument);
 }
 
 TEST_F(Writer, AFailureLeavesTheOlderFileAndNothingElse) {
@@ -152,7 +198,8 @@ TEST_F(Writer, RefusesPathsThatCannotNameAFile) {
   expect_refusal([&] { write<double>("absent/A", a_); }, "absent/A: cannot write: No such file");
   expect_refusal([&] { write<double>(".", a_); }, ".: cannot write: Is a directory");
   expect_refusal([&] { write<double>("loop", a_); }, "loop: cannot write: Too many levels");
-  expect_refusal([&] { write<double>("A.tar.gz", a_); }, "A.tar.gz: Felsic does not write archives");
+  expect_refusal([&] { write<double>("A.tar.gz", a_); }, "A.tar.gz: Felsic does not write .tar files");
+  expect_refusal([&] { write<double>("A.XLSX", a_); }, "A.XLSX: Felsic does not write .xlsx files");
   EXPECT_EQ(listing(), Names{"loop"});
 }
 

@@ -5,7 +5,8 @@ add_custom_command(OUTPUT ${site}/stamp
   COMMAND ${CMAKE_COMMAND} -E env --unset=DESTDIR ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${site}
           --component python > install.log
   COMMAND ${CMAKE_COMMAND} -E touch ${site}/stamp
-  DEPENDS felsic felsic_cli felsic_python $<TARGET_NAME_IF_EXISTS:felsic_cuda> ${package_files})
+  DEPENDS felsic felsic_cli felsic_python $<TARGET_NAME_IF_EXISTS:felsic_cuda> $<TARGET_NAME_IF_EXISTS:felsic_matlab>
+          ${package_files})
 add_custom_target(felsic_python_installed ALL DEPENDS ${site}/stamp)
 
 add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest --quiet ${CMAKE_CURRENT_SOURCE_DIR})

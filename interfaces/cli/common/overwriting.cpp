@@ -6,6 +6,7 @@
 
 #include "core/require.hpp"
 #include "interfaces/cli/common/printing.hpp"
+#include "matrices/io/file_choice.hpp"
 
 namespace felsic::cli {
 namespace {
@@ -48,7 +49,8 @@ void require_apart(const NamedFile& output, const NamedFile& input, const Standa
   const StandardStreams own;
   const std::string written = path_of(output.argument, own.output, streams.output);
   if (!stores_data(written)) return;
-  detail::require(!is_one_file(written, path_of(input.argument, own.input, streams.input)),
+  const std::string read = input.argument.starts_with("-:") ? "-" : detail::split_choice(input.argument).file;
+  detail::require(!is_one_file(written, path_of(read, own.input, streams.input)),
                   "{} would {} {} ({}): they are the same file", output.role,
                   is_descriptor(output.argument) ? "write into" : "replace", input.role,
                   input.argument == "-" ? "standard input" : printable(input.argument));

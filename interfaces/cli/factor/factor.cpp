@@ -120,7 +120,7 @@ ExitCode run_factor(const FactorArguments& arguments) {
   require_inputs_kept(arguments.shared);
   const SolveRequest request = request_for(arguments.shared);
   const detail::Stopwatch reading;
-  SystemFiles files(arguments.shared, request);
+  SystemFiles files(arguments.shared, request, false);
   if (use && *use != FactorUse::apply) require_cholesky(files, *use);
   FactorOutcome outcome = with_data(files, request, [&](const auto& data, SolveRequest& completed) {
     return factor_data(files, data, completed, use, reading.seconds());

@@ -1,5 +1,7 @@
 #include "interfaces/cli/solve/arguments.hpp"
 
+#include "interfaces/cli/common/output.hpp"
+
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
@@ -35,13 +37,10 @@ bool is_ordering_name(const std::string& word) {
 }
 
 void declare_files(CLI::App& parser, SolveArguments& arguments) {
-  parser.add_option("A", arguments.a, "Matrix Market: plain, gzipped or NAME.tar.gz")
-      ->type_name("FILE")
-      ->required();
+  parser.add_option("A", arguments.a, input_help)->type_name("FILE")->required();
   parser
-      .add_option(
-          "-o,--output", arguments.out,
-          "Write X, but not over A, B or the null space. Gzipped if FILE ends in .gz; - is standard output")
+      .add_option("-o,--output", arguments.out,
+                  std::string("Write X, but not over A, B or the null space. ") + output_help)
       ->type_name("FILE");
   parser.add_flag("--json", arguments.json, "Print the report as one JSON object");
   add_choice(parser, "--op", arguments.op, words_of(names::ops()),
@@ -113,7 +112,9 @@ void declare_solver_options(CLI::App& parser, SolveArguments& arguments) {
 
 void declare(CLI::App& parser, SolveArguments& arguments) {
   declare_files(parser, arguments);
-  parser.add_option("B", arguments.b, "Matrix Market, or plain rows of numbers. Without it, b = op(A)*1")
+  parser
+      .add_option("B", arguments.b,
+                  "In any format of A. Without it, the B that A's file carries, or else b = op(A)*1")
       ->type_name("FILE");
   declare_solver_options(parser, arguments);
   parser.add_option("--guess", arguments.guess, "A first X for a Krylov method, in a form that B may have")

@@ -6,7 +6,6 @@
 
 #include "interfaces/cli/common/progress.hpp"
 #include "interfaces/cli/solve/system_files.hpp"
-#include "matrices/io/matrix_market/matrix_writer.hpp"
 
 namespace felsic::cli {
 
@@ -63,7 +62,7 @@ template <class T>
 std::string write_x(SystemFiles& files, View<const T> x) {
   if (!files.x) return {};
   const Progress progress("Writing");
-  detail::write_array<T>(*files.x, x);
+  detail::write_array<T>(*files.x, x, detail::Symmetry::general, files.notes_of_x());
   return files.x->path();
 }
 

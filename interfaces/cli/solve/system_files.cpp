@@ -12,7 +12,9 @@
 
 namespace felsic::cli {
 
+using detail::MatrixRole;
 using detail::require;
+using detail::Wanted;
 
 namespace {
 
@@ -26,7 +28,7 @@ Route route_of(const detail::MatrixReader& a, const SolveRequest& request) {
 
 /// The file counts from 1, and the result from 0.
 std::vector<Index> read_permutation(const std::string& name, Index rows) {
-  detail::MatrixReader file(input_path(name), rows);
+  detail::MatrixReader file(input_path(name), {.length = rows});
   require(file.header().rows == rows && file.header().columns == 1 && !file.is_complex(),
           "{}: the ordering is {} x {}, and must be a column of {} integers", file.path(), file.header().rows,
           file.header().columns, rows);
@@ -48,7 +50,7 @@ std::vector<Index> read_permutation(const std::string& name, Index rows) {
 }
 
 Matrix<double> read_rigid_body_modes(const std::string& name, Index unknowns) {
-  detail::MatrixReader file(input_path(name), unknowns);
+  detail::MatrixReader file(input_path(name), {.role = MatrixRole::points, .length = unknowns});
   const Index rows = file.header().rows;
   const Index axes = file.header().columns;
   require((axes == 2 || axes == 3) && rows * axes == unknowns && !file.is_complex(),
@@ -76,8 +78,10 @@ void require_inputs_kept(const SolveArguments& arguments, const StandardStreams&
   }
 }
 
-SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& request)
-    : a(input_path(arguments.a)), route(route_of(a, request)) {
+SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& request, bool takes_carried_b)
+    : x(arguments.out),
+      a(input_path(arguments.a), {.role = MatrixRole::system_matrix}),
+      route(route_of(a, request)) {
   const std::array<std::optional<std::string>, 7> inputs{arguments.a,
                                                          arguments.b,
                                                          arguments.guess,
@@ -95,20 +99,27 @@ SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& re
   const Index equations = transposed ? a.header().columns : a.header().rows;
   const Index unknowns = transposed ? a.header().rows : a.header().columns;
   if (arguments.b) {
-    const auto& header = b.emplace(input_path(*arguments.b), equations).header();
+    b.emplace(input_path(*arguments.b), Wanted{.role = MatrixRole::right_hand_side, .length = equations});
+  } else if (takes_carried_b && !transposed) {
+    b = a.take_right_hand_side();
+  }
+  if (b) {
+    const auto& header = b->header();
     require(header.rows == equations, "{}: B is {} x {}, but needs the {} rows of {}{}", b->path(),
             header.rows, header.columns, equations, transposed ? "the transpose of " : "", a.path());
   }
   if (arguments.guess) {
-    const auto& header = guess.emplace(input_path(*arguments.guess), unknowns).header();
+    const auto& header = guess.emplace(input_path(*arguments.guess), Wanted{.length = unknowns}).header();
     const Index columns = b ? b->header().columns : 1;
     require(header.rows == unknowns && header.columns == columns,
             "{}: the guess is {} x {}, but X is {} x {}", guess->path(), header.rows, header.columns,
             unknowns, columns);
+    if (arguments.out && guess->holds_more())
+      require_apart({"-o", *arguments.out}, {"a file that holds more than the guess", *arguments.guess});
   }
   const auto open_columns = [&](std::optional<detail::MatrixReader>& file, const std::string& name,
                                 const char* what) {
-    const auto& header = file.emplace(input_path(name), unknowns).header();
+    const auto& header = file.emplace(input_path(name), Wanted{.length = unknowns}).header();
     require(header.rows == unknowns, "{}: {} is {} x {}, but needs the {} rows of {}", file->path(), what,
             header.rows, header.columns, unknowns, a.path());
   };
@@ -117,7 +128,6 @@ SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& re
     open_columns(near_null_space, *arguments.near_null_space, "the near null space");
   if (arguments.coordinates) rigid_body_modes = read_rigid_body_modes(*arguments.coordinates, unknowns);
   if (const auto file = arguments.ordering_file()) permutation = read_permutation(*file, a.header().rows);
-  if (arguments.out) x.emplace(*arguments.out);
 }
 
 void SystemFiles::print_report(std::string_view text) const {

@@ -9,6 +9,7 @@
 #include "felsic/krylov.hpp"
 #include "interfaces/cli/solve/request.hpp"
 #include "matrices/collection.hpp"
+#include "matrices/io/words.hpp"
 #include "matrices/row_sums.hpp"
 #include "validation/round_trip.hpp"
 #include "validation/sparsity.hpp"
@@ -42,6 +43,14 @@ double least_bytes(const detail::FileHeader& a, Storage storage, std::size_t val
   if (storage == Storage::dense) return 2 * rows * static_cast<double>(a.columns) * value_size;
   const double listed = a.format == detail::FileFormat::coordinate ? static_cast<double>(a.entries) : 0;
   return (2 * listed + rows + static_cast<double>(a.columns)) * (value_size + sizeof(int));
+}
+
+/// The lines before the data, cut short.
+std::vector<std::string> leading_comments(const MatrixReader& a) {
+  std::vector<std::string> lines;
+  for (auto rest = std::string_view(a.comments()).substr(0, most_comment_bytes); !rest.empty();)
+    lines.push_back('%' + std::string(detail::take_line(rest)));
+  return lines;
 }
 
 /// The work of the child process. It sends the row to the parent at each stage, so that a crash loses only
@@ -80,16 +89,16 @@ class Examination {
   }
 
   void examine(const std::string& path) {
-    MatrixReader a(path);
+    MatrixReader a(path, {.role = detail::MatrixRole::system_matrix});
     const detail::FileHeader& header = a.header();
     row_.update({{"rows", header.rows},
                  {"columns", header.columns},
                  {"stored_entries", header.entries},
                  {"field", keyword(header.field)},
                  {"declared_symmetry", keyword(header.symmetry)}});
-    if (illustrated_) row_["comments"] = detail::leading_comments(a, most_comment_bytes);
+    if (illustrated_) row_["comments"] = leading_comments(a);
     begin("reading the right-hand side");
-    const auto b = detail::open_right_hand_side(a);
+    auto b = detail::open_right_hand_side(a);
     row_["rhs_file"] = b ? Json(b->path()) : Json();
     row_["right_hand_sides"] = b ? b->header().columns : 1;
     if (b && (b->header().rows != header.rows || b->header().columns == 0)) {
@@ -98,9 +107,9 @@ class Examination {
                               b->header().columns, header.rows, header.columns));
     }
     if (a.is_complex() || (b && b->is_complex()))
-      read<std::complex<double>>(a, b.get());
+      read<std::complex<double>>(a, b ? &*b : nullptr);
     else
-      read<double>(a, b.get());
+      read<double>(a, b ? &*b : nullptr);
   }
 
   template <class T>

@@ -75,10 +75,11 @@ detail::FoundFiles find_files(const ValidateArguments& arguments) {
   } catch (const Error& error) {
     throw Error(error.code(), printable(error.what()));
   }
-  require(!found.matrices.empty(), "no matrix was found: {}",
-          found.companions.empty()
-              ? "in a folder, the names must end in .mtx, .mtx.gz or .tar.gz"
-              : printable(found.companions.front().native()) + " is the companion of another file");
+  require(
+      !found.matrices.empty(), "no matrix was found: {}",
+      found.companions.empty()
+          ? "in a folder, the names must end in .mtx, .rb, .rua, .csv, .npy, .npz, .mat, .tar.gz or the like"
+          : printable(found.companions.front().native()) + " is the companion of another file");
   return found;
 }
 
@@ -141,6 +142,8 @@ ExitCode validate(const ValidateArguments& arguments) {
   for (std::size_t k = 0; k < names.size(); ++k) {
     Json row = validate_file(found.matrices[k], arguments.solver, limits, page.has_value(),
                              fmt::format("{} of {}, {:.50}", k + 1, names.size(), names[k]));
+    if (row["verdict"] == "unreadable" && found.may_be_other_tables.contains(found.matrices[k]))
+      row["verdict"] = "skipped";
     if (!arguments.json) print(table_line(names[k], name_width, row), stream);
     Json& count = report["summary"][row["verdict"].get<std::string>()];
     count = count.get<int>() + 1;

@@ -58,7 +58,10 @@ ROUTINE(NAME(_csr_mtx), A, filename, queue) {
 }
 
 ROUTINE(NAME(write_csrtomtx), A, filename, queue) {
-  write(&*filename, csr_of(call, A.value).to(Device::cpu()));
+  // MAGMA writes Matrix Market, whatever the name.
+  detail::OutputFile file(&*filename);
+  detail::append_market_list(file, csr_of(call, A.value).to(Device::cpu()));
+  file.commit();
   return 0;
 }
 ROUTINE(NAME(write_csr_mtx), A, order, filename, queue) {

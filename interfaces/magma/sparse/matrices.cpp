@@ -7,6 +7,7 @@
 #include "interfaces/magma/sparse/product.hpp"
 #include "interfaces/magma/sparse/scaling.hpp"
 #include "matrices/generators/generators.hpp"
+#include "matrices/io/matrix_market/file_writer.hpp"
 #include "matrices/io/output_file.hpp"
 #include "matrices/io/text_scanner.hpp"
 #include "matrices/triplets_to_csr.hpp"
@@ -61,7 +62,8 @@ Index lend_csr(Call& call, const M& a, magma_location_t location, int& m, int& n
 /// A Matrix Market file, or a list with one number to a line, or its two parts.
 template <class T>
 void read_vector(const std::string& path, View<T> x) {
-  detail::TextScanner scanner(path);
+  detail::InputFile file(path);
+  detail::TextScanner scanner(file);
   Index count = 0;
   for (; scanner.next_line(); ++count) {
     if (count == 0 && scanner.rest_of_line().starts_with('%'))
@@ -73,7 +75,7 @@ void read_vector(const std::string& path, View<T> x) {
       if (std::floating_point<T> && parts[1] != 0) scanner.fail("the entry is not real");
       if (!scanner.end_line()) scanner.fail("a line must hold one entry");
     }
-    scanner.count_array_value();
+    scanner.count_array_values(1);
     std::memcpy(static_cast<void*>(&x[count]), parts.data(), sizeof(T));
   }
   if (count != x.rows()) scanner.fail("there are {} entries, and must be {}", count, x.rows());

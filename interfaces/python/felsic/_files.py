@@ -1,4 +1,4 @@
-"""Matrix Market files."""
+"""Matrix files."""
 
 import os
 from os import PathLike
@@ -13,12 +13,17 @@ SPARSE = {"auto": None, "dense": False, "sparse": True}
 
 
 def read(
-    path: str | PathLike[str], storage: Literal["auto", "dense", "sparse"] = "auto"
+    path: str | PathLike[str],
+    storage: Literal["auto", "dense", "sparse"] = "auto",
+    *,
+    name: str = "",
 ) -> Any:
-    """Reads a file, which may be gzipped or an archive of the SuiteSparse collection.
+    """Reads Matrix Market, Harwell-Boeing, a table such as CSV, .npy, .npz or .mat.
 
-    An array file gives a NumPy array and a coordinate file a `scipy.sparse.csr_array`,
-    unless `storage` says otherwise. Both are float64 or complex128.
+    The file may be gzipped, or an archive of the SuiteSparse collection. A dense matrix gives
+    a NumPy array and a sparse one a `scipy.sparse.csr_array`, unless `storage` says otherwise.
+    Both are float64 or complex128. `name`, or a path FILE:NAME, chooses among a file's
+    matrices, and "b" is the right-hand side that it carries.
 
     >>> write("a.mtx.gz", [[1, 2], [0, 4]])
     >>> read("a.mtx.gz")
@@ -32,8 +37,9 @@ def read(
             f"storage is {storage!r}, and must be one of {', '.join(SPARSE)}"
         )
     # So that a missing file raises FileNotFoundError.
-    os.stat(os.fspath(path))
-    found = _native.read(path, SPARSE[storage])
+    if not os.path.exists(os.fsdecode(path).rpartition(":")[0]):
+        os.stat(os.fspath(path))
+    found = _native.read(path, SPARSE[storage], name)
     return (
         scipy.sparse.csr_array(found[0], shape=found[1])
         if isinstance(found, tuple)
@@ -44,8 +50,8 @@ def read(
 def write(path: str | PathLike[str], a: Any) -> None:
     """Writes a matrix or a vector in double precision, with every bit.
 
-    A sparse matrix gets a coordinate file, and a name that ends in .gz is gzipped. The file
-    appears whole or not at all. NaN and infinity are refused.
+    The format is Matrix Market unless the name ends in .csv, .tsv, .npy, .npz or .mat, and a
+    further .gz gzips it. The file appears whole or not at all. NaN and infinity are refused.
 
     >>> write("b.mtx", [0.1, 2])
     >>> read("b.mtx").shape

@@ -11,6 +11,7 @@
 #include "felsic/unrefined.hpp"
 #include "interfaces/python/native/arrays.hpp"
 #include "matrices/io/matrix_reader.hpp"
+#include "matrices/io/matrix_writer.hpp"
 
 namespace felsic::python {
 namespace {
@@ -104,7 +105,7 @@ template <class T>
 nb::object read_as(detail::MatrixReader& reader, bool sparse) {
   if (!sparse) {
     const auto [a, owner] = owned(reader, &detail::MatrixReader::dense<T>);
-    return shared<T>(a, 2, owner);
+    return shared<T>(a, reader.has_one_axis() ? 1 : 2, owner);
   }
   const auto [a, owner] = owned(reader, &detail::MatrixReader::sparse<T>);
   return nb::make_tuple(nb::make_tuple(shared<T>(a.values(), 1, owner), shared<int>(a.indices(), 1, owner),
@@ -113,16 +114,22 @@ nb::object read_as(detail::MatrixReader& reader, bool sparse) {
 }
 
 /// Returns a dense matrix, or a tuple of the arrays of compressed rows and the matrix's shape.
-nb::object read_file(const Path& path, std::optional<bool> sparse) {
+nb::object read_file(const Path& path, std::optional<bool> sparse, const std::string& name) {
   std::optional<WithoutGil> release(std::in_place);
-  detail::MatrixReader reader(path);
+  detail::MatrixReader reader(path, {.name = name});
   release.reset();
   const bool as_sparse = sparse.value_or(reader.header().format == detail::FileFormat::coordinate);
   return (reader.is_complex() ? read_as<std::complex<double>> : read_as<double>)(reader, as_sparse);
 }
 
 void write_dense(const Path& path, const Readable& a) {
-  in_double(a.dtype(), [&]<class T> { write<T>(path, view_of<const T>(a)); });
+  in_double(a.dtype(), [&]<class T> {
+    const View<const T> view = view_of<const T>(a);
+    const Matrix<T> copy = view.memory_location().is_gpu() ? view.to(Device::cpu()) : Matrix<T>();
+    detail::OutputFile file(path);
+    detail::write_array<T>(file, view.memory_location().is_gpu() ? View<const T>(copy) : view,
+                           detail::Symmetry::general, {.has_one_axis = a.ndim() == 1});
+  });
 }
 
 void write_sparse(const Path& path, const SparseArrays& a) {
@@ -137,7 +144,7 @@ void bind_routines(nb::module_& module) {
   module.def("solve_band", solve_band, Unlocked());
   module.def("solve_sparse_triangle", solve_sparse_triangle, Unlocked());
   module.def("rigid_body_modes", rigid_modes);
-  module.def("read", read_file, nb::arg(), nb::arg().none());
+  module.def("read", read_file, nb::arg(), nb::arg().none(), nb::arg());
   module.def("write", write_sparse, Unlocked());
   module.def("write", write_dense, Unlocked());
 }

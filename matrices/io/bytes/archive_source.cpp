@@ -18,7 +18,8 @@ bool is_the_matrix(archive_entry* entry, const std::string& suffix) {
   const char* name = archive_entry_pathname(entry);
   if (name == nullptr || archive_entry_filetype(entry) != AE_IFREG) return false;
   const std::filesystem::path path(name);
-  return path.extension() == ".mtx" && path.stem() == path.parent_path().filename().native() + suffix;
+  return (path.extension() == ".mtx" || path.extension() == ".rb") &&
+         path.stem() == path.parent_path().filename().native() + suffix;
 }
 
 class ArchiveSource final : public ByteSource {

@@ -1,4 +1,4 @@
-// A file reaches the scanner through up to three layers: gzip, tar and UTF-16. Each is recognized by its
+// A file reaches its reader through up to three layers: gzip, tar and UTF-16. Each is recognized by its
 // first bytes and nothing is read twice, so names do not matter and pipes work.
 #pragma once
 
@@ -9,7 +9,6 @@
 #include <string_view>
 
 #include "felsic/error.hpp"
-#include "felsic/types.hpp"
 
 namespace felsic::detail {
 
@@ -28,15 +27,27 @@ class ByteSource {
     return count;
   }
 
-  /// Whether the next bytes have `mark` at `offset`. They are not consumed.
-  bool has_mark(std::string_view mark, std::size_t offset = 0) {
-    while (peeked_.size() < offset + mark.size()) {
+  /// Fills all of `room`, or returns false if the bytes end before that.
+  bool fill(std::span<char> room) {
+    for (std::size_t count = 1; !room.empty() && count > 0; room = room.subspan(count)) count = read(room);
+    return room.empty();
+  }
+
+  /// The next `count` bytes, or all that are left. They are not consumed.
+  std::string_view peek(std::size_t count) {
+    while (peeked_.size() < count) {
       std::string more(block_bytes, '\0');
       more.resize(fetch(more));
-      if (more.empty()) return false;
+      if (more.empty()) break;
       peeked_ += more;
     }
-    return peeked_.compare(offset, mark.size(), mark) == 0;
+    return std::string_view(peeked_).substr(0, count);
+  }
+
+  /// Whether the next bytes have `mark` at `offset`.
+  bool has_mark(std::string_view mark, std::size_t offset = 0) {
+    const std::string_view start = peek(offset + mark.size());
+    return start.size() > offset && start.substr(offset) == mark;
   }
 
   void skip_mark(std::string_view mark) {
@@ -56,21 +67,8 @@ struct MissingMember : Error {
   explicit MissingMember(const Error& error) : Error(error) {}
 };
 
-struct OpenText {
-  /// UTF-8, without a byte order mark.
-  std::unique_ptr<ByteSource> bytes;
-  bool is_archive = false;
-};
-
-/// Opens a file as UTF-8 text, through whichever of gzip, tar and UTF-16 it needs.
-///
-/// To guard against decompression bombs, gzip data that expands much more than a real matrix file does is
-/// refused. But an array of zeros compresses as well as any bomb, and is harmless, since its size is declared
-/// and fits in memory. So the limit grows by a long line for each of the `array_values` that the caller has
-/// read so far.
-OpenText open_text(const std::string& path, const std::string& member_suffix, const Index& array_values);
-
-/// The member NAME/NAME.mtx of a tar archive, with `suffix` after the second NAME. `file` is for messages.
+/// The member NAME/NAME.mtx or .rb of a tar archive, with `suffix` after the second NAME. `file` is for
+/// messages.
 std::unique_ptr<ByteSource> matrix_in_archive(std::unique_ptr<ByteSource> tar, const std::string& file,
                                               const std::string& suffix);
 

@@ -1,13 +1,11 @@
 #include "matrices/io/matrix_market/file_entries.hpp"
 
 #include <algorithm>
-#include <span>
-#include <utility>
-#include <vector>
 
 #include "core/room.hpp"
 #include "matrices/io/file_error.hpp"
 #include "matrices/io/text_scanner.hpp"
+#include "matrices/io/triangle_folder.hpp"
 
 namespace felsic::detail {
 namespace {
@@ -41,74 +39,12 @@ T read_value(TextScanner& scanner, FileField field) {
   return field == FileField::pattern ? 1 : scanner.number<RealOf<T>>("the value");
 }
 
-template <class T>
-void check_diagonal(const TextScanner& scanner, Symmetry symmetry, T value) {
-  if (value == mirrored(symmetry, value)) return;
-  scanner.fail("the diagonal of a {} matrix must be {}", keyword(symmetry),
-               symmetry == Symmetry::hermitian ? "real" : "zero");
-}
-
 std::int32_t read_position(TextScanner& scanner, const char* what, Index count) {
   const Index position = scanner.whole_number(what);
   if (position < 1) scanner.fail("{} is {}, but indices start at 1", what, position);
   if (position > count) scanner.fail("{} is {}, but the matrix has only {}", what, position, count);
   return static_cast<std::int32_t>(position - 1);
 }
-
-/// Moves the entries of a file with a symmetry to the lower triangle. It refuses one that is stored on both
-/// sides, since the writer may have meant the two as a sum or as one.
-template <class T>
-class TriangleFolder {
- public:
-  TriangleFolder(const TextScanner& scanner, const FileHeader& header)
-      : scanner_(&scanner), symmetry_(header.symmetry), entries_(header.entries) {}
-
-  Triplet<T> fold(Triplet<T> entry, std::span<const Triplet<T>> folded) {
-    const auto [i, j, value] = entry;
-    if (i == j) return entry;
-    const bool above = i < j;
-    if (!std::exchange(left_diagonal_, true)) first_above_ = above;
-    // Positions are recorded only once entries have appeared on both sides of the diagonal, which few files
-    // have.
-    if (above != first_above_ && stored_.empty()) {
-      reserve_entries(stored_, entries_);
-      for (const auto& old : folded) {
-        stored_.push_back(first_above_ ? Stored{old.column, old.row} : Stored{old.row, old.column});
-      }
-    }
-    if (!stored_.empty()) stored_.push_back({i, j, scanner_->line()});
-    return above ? Triplet<T>{j, i, mirrored(symmetry_, value)} : entry;
-  }
-
-  /// Finds the pairs by sorting, which is much faster than a set, and unlike a hash table has no input that
-  /// makes it slow.
-  void refuse_if_on_both_sides() {
-    std::ranges::sort(stored_, {}, [](const Stored& entry) {
-      return std::max(entry.row, entry.column) * max_dimension + std::min(entry.row, entry.column);
-    });
-    const auto first = std::ranges::adjacent_find(stored_, [](const Stored& a, const Stored& b) {
-      return a.row != a.column && a.row == b.column && a.column == b.row;
-    });
-    if (first == stored_.end()) return;
-    const Stored later = std::ranges::max(first[0], first[1], {}, &Stored::line);
-    scanner_->fail_at(later.line, stored_twice(later.row, later.column, symmetry_));
-  }
-
- private:
-  struct Stored {
-    std::int32_t row;
-    std::int32_t column;
-    /// 0 if it came before the file changed sides.
-    Index line = 0;
-  };
-
-  const TextScanner* scanner_;
-  Symmetry symmetry_;
-  Index entries_;
-  bool left_diagonal_ = false;
-  bool first_above_ = false;
-  std::vector<Stored> stored_;
-};
 
 template <class T>
 void fill_upper_triangle(View<T> a, Symmetry symmetry) {
@@ -137,7 +73,7 @@ void visit_array(TextScanner& scanner, const FileHeader& header, const Visit& vi
         refuse_extra_word(scanner, header);
       if (i == j) check_diagonal(scanner, header.symmetry, value);
       visit(Triplet<T>{static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), value});
-      scanner.count_array_value();
+      scanner.count_array_values(1);
     }
   }
   expect_end(scanner, header);
@@ -145,6 +81,8 @@ void visit_array(TextScanner& scanner, const FileHeader& header, const Visit& vi
 
 template <class T, class Visit>
 void visit_coordinates(TextScanner& scanner, const FileHeader& header, const Visit& visit) {
+  bool has_upper = false;
+  bool has_lower = false;
   for (Index count = 0; count < header.entries; ++count) {
     begin_entry(scanner, header, count);
     Triplet<T> entry;
@@ -154,19 +92,19 @@ void visit_coordinates(TextScanner& scanner, const FileHeader& header, const Vis
     if (!scanner.end_line()) refuse_extra_word(scanner, header);
     scanner.count_entry();
     if (entry.row == entry.column) check_diagonal(scanner, header.symmetry, entry.value);
+    has_upper |= entry.row < entry.column;
+    has_lower |= entry.row > entry.column;
     visit(entry);
   }
   expect_end(scanner, header);
+  if (header.lacks_symmetry && header.rows == header.columns && has_upper != has_lower) {
+    scanner.fail_at(1,
+                    "the banner lacks the symmetry, and one triangle is stored, so the matrix may be "
+                    "triangular or symmetric; add general or symmetric to the banner");
+  }
 }
 
 }  // namespace
-
-std::string stored_twice(Index i, Index j, Symmetry symmetry) {
-  return fmt::format(
-      "({0}, {1}) and ({1}, {0}) are both stored, but a {2} file holds one triangle; if it holds the whole "
-      "matrix, change the banner to general",
-      i + 1, j + 1, keyword(symmetry));
-}
 
 template <Scalar T>
 void read_array_entries(TextScanner& scanner, const FileHeader& header, View<T> a) {

@@ -1,7 +1,6 @@
 // The data of a file, from a scanner that has just read `header`. Each function reads to the end of the file.
 #pragma once
 
-#include "core/export.hpp"
 #include "felsic/matrix.hpp"
 #include "matrices/io/matrix_market/file_header.hpp"
 #include "matrices/triplets.hpp"
@@ -18,8 +17,5 @@ Triplets<T> read_coordinate_entries(TextScanner& scanner, const FileHeader& head
 /// Hands over each entry as it is stored: an array's zeros too, and on either side of the diagonal.
 template <Scalar T>
 void visit_entries(TextScanner& scanner, const FileHeader& header, const EntryVisitor<T>& visit);
-
-/// The cause for refusing a file with a symmetry that stores (i, j), counted from 0, and its mirror image.
-FELSIC_EXPORT std::string stored_twice(Index i, Index j, Symmetry symmetry);
 
 }  // namespace felsic::detail

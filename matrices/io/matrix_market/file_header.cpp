@@ -6,19 +6,12 @@
 #include <utility>
 
 #include "matrices/io/file_error.hpp"
-#include "matrices/io/foreign_formats.hpp"
 #include "matrices/io/text_scanner.hpp"
+#include "matrices/io/words.hpp"
 #include "matrices/triplets.hpp"
 
 namespace felsic::detail {
 namespace {
-
-/// `std::tolower` would follow the locale.
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
 
 template <class Meaning>
 Meaning read_keyword(TextScanner& scanner, std::string_view what,
@@ -33,36 +26,56 @@ Meaning read_keyword(TextScanner& scanner, std::string_view what,
   scanner.fail("the banner has {} in place of the {} ({})", excerpt(word), what, known);
 }
 
-void read_banner(TextScanner& scanner, FileHeader& header) {
-  if (!at_banner(scanner)) refuse_without_banner(scanner);
+/// The first word of what is left of the line, in lower case. It is not consumed.
+std::string coming_word(const TextScanner& scanner) {
+  const std::string_view rest = trimmed(scanner.rest_of_line());
+  return lower_case(rest.substr(0, rest.find_first_of(" \t")));
+}
+
+/// Returns whether the banner names the field.
+bool read_banner(TextScanner& scanner, FileHeader& header) {
   while (scanner.word().find_first_not_of('%') == std::string_view::npos) {  // "%% MatrixMarket"
   }
   header.is_vector = read_keyword<bool>(scanner, "object", {{"matrix", false}, {"vector", true}});
   header.format = read_keyword<FileFormat>(
       scanner, "format", {{"coordinate", FileFormat::coordinate}, {"array", FileFormat::array}});
-  header.field = read_keyword<FileField>(scanner, "field",
-                                         {{"real", FileField::real},
-                                          {"complex", FileField::complex},
-                                          {"integer", FileField::integer},
-                                          {"pattern", FileField::pattern},
-                                          {"double", FileField::real},
-                                          {"float", FileField::real},
-                                          {"unsigned-integer", FileField::integer}});
-  header.symmetry = read_keyword<Symmetry>(scanner, "symmetry",
-                                           {{"general", Symmetry::general},
-                                            {"symmetric", Symmetry::symmetric},
-                                            {"skew-symmetric", Symmetry::skew_symmetric},
-                                            {"hermitian", Symmetry::hermitian}});
+  const bool has_field =
+      !is_among(coming_word(scanner), {"", "general", "symmetric", "skew-symmetric", "hermitian"});
+  if (has_field) {
+    header.field = read_keyword<FileField>(scanner, "field",
+                                           {{"real", FileField::real},
+                                            {"complex", FileField::complex},
+                                            {"integer", FileField::integer},
+                                            {"pattern", FileField::pattern},
+                                            {"double", FileField::real},
+                                            {"float", FileField::real},
+                                            {"unsigned-integer", FileField::integer}});
+  }
+  header.lacks_symmetry = coming_word(scanner).empty();
+  if (!header.lacks_symmetry) {
+    header.symmetry = read_keyword<Symmetry>(scanner, "symmetry",
+                                             {{"general", Symmetry::general},
+                                              {"symmetric", Symmetry::symmetric},
+                                              {"skew-symmetric", Symmetry::skew_symmetric},
+                                              {"hermitian", Symmetry::hermitian}});
+  }
   if (!scanner.end_line()) scanner.fail("the banner has an extra word, {}", excerpt(scanner.word()));
   if (header.field == FileField::pattern && header.format == FileFormat::array) {
     scanner.fail("an array cannot be a pattern");
   }
-  if (header.field == FileField::pattern && header.symmetry == Symmetry::skew_symmetric) {
-    scanner.fail("a pattern has no signs, and cannot be skew-symmetric");
-  }
-  if (header.field != FileField::complex && header.symmetry == Symmetry::hermitian) {
-    header.symmetry = Symmetry::symmetric;
-  }
+  return has_field;
+}
+
+/// The field that the length of the first entry shows. Every other entry must then have that length.
+FileField field_of_first_entry(TextScanner& scanner, const FileHeader& header) {
+  if (!scanner.next_data_line()) return FileField::real;
+  const bool is_array = header.format == FileFormat::array;
+  Index values = is_array ? 0 : (header.is_vector ? -1 : -2);
+  bool is_pair = false;
+  for (; !scanner.at_line_end(); ++values) is_pair |= scanner.word().starts_with('(');
+  scanner.hold_line();
+  if (values == 2 || is_pair) return FileField::complex;
+  return values == 0 ? FileField::pattern : FileField::real;
 }
 
 Index read_count(TextScanner& scanner, const char* what, Index limit) {
@@ -81,10 +94,17 @@ Index array_entries(const FileHeader& header) {
 void read_sizes(TextScanner& scanner, FileHeader& header) {
   if (!scanner.next_data_line()) scanner.fail("the file ends before the size line");
   header.rows = read_count(scanner, "the number of rows", max_dimension);
-  header.columns = header.is_vector ? 1 : read_count(scanner, "the number of columns", max_dimension);
-  header.entries = header.format == FileFormat::array
-                       ? array_entries(header)
-                       : read_count(scanner, "the number of entries", max_file_entries);
+  // An array has one reading even if its size line has a number too few or too many.
+  const bool is_array = header.format == FileFormat::array;
+  const bool has_columns = is_array ? !scanner.at_line_end() : !header.is_vector;
+  header.columns = has_columns ? read_count(scanner, "the number of columns", max_dimension) : 1;
+  const bool has_entries = !is_array || !scanner.at_line_end();
+  header.entries =
+      has_entries ? read_count(scanner, "the number of entries", max_file_entries) : array_entries(header);
+  if (is_array && header.entries != array_entries(header)) {
+    scanner.fail("the size line has {} entries, but this array has {}", header.entries,
+                 array_entries(header));
+  }
   if (!scanner.end_line()) {
     scanner.fail("the size line has an extra {}, for a {} in {} format", excerpt(scanner.word()),
                  header.is_vector ? "vector" : "matrix", keyword(header.format));
@@ -106,8 +126,15 @@ bool at_banner(const TextScanner& scanner) {
 
 FileHeader read_header(TextScanner& scanner) {
   FileHeader header;
-  read_banner(scanner, header);
+  const bool has_field = read_banner(scanner, header);
   read_sizes(scanner, header);
+  if (!has_field) header.field = field_of_first_entry(scanner, header);
+  if (header.field == FileField::pattern && header.symmetry == Symmetry::skew_symmetric) {
+    scanner.fail_at(1, "a pattern has no signs, and cannot be skew-symmetric");
+  }
+  if (header.field != FileField::complex && header.symmetry == Symmetry::hermitian) {
+    header.symmetry = Symmetry::symmetric;
+  }
   return header;
 }
 

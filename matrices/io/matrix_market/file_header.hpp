@@ -11,6 +11,9 @@ namespace felsic::detail {
 enum class FileFormat : std::uint8_t { array, coordinate };
 enum class FileField : std::uint8_t { real, complex, integer, pattern };
 
+template <class T>
+inline constexpr FileField field_of = is_complex<T> ? FileField::complex : FileField::real;
+
 constexpr std::string_view keyword(FileFormat format) {
   return format == FileFormat::array ? "array" : "coordinate";
 }
@@ -28,13 +31,15 @@ constexpr std::string_view keyword(FileField field) {
 /// The most entries that a coordinate file may declare. They would take 60 GiB.
 inline constexpr Index max_file_entries = 4'000'000'000;
 
-/// What the banner and the size line of a Matrix Market file say.
+/// What the banner and the size line of a Matrix Market file say. Other formats are described in its terms.
 struct FileHeader {
   FileFormat format = FileFormat::array;
   FileField field = FileField::real;
   Symmetry symmetry = Symmetry::general;
   /// The sizes and the entries leave the column out.
   bool is_vector = false;
+  /// The banner names no symmetry, so `general` is only assumed.
+  bool lacks_symmetry = false;
   Index rows = 0;
   Index columns = 0;
   /// How many lines of data follow.

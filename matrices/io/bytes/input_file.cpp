@@ -1,8 +1,9 @@
+#include "matrices/io/bytes/input_file.hpp"
+
 #include <zlib.h>
 
 #include <utility>
 
-#include "matrices/io/bytes/byte_source.hpp"
 #include "matrices/io/file_error.hpp"
 
 namespace felsic::detail {
@@ -17,6 +18,8 @@ class FileSource final : public ByteSource {
     gzbuffer(file_, block_bytes);
   }
   ~FileSource() override { gzclose(file_); }
+
+  [[nodiscard]] bool is_gzipped() const { return gzdirect(file_) == 0; }
 
  private:
   std::size_t fetch(std::span<char> room) override {
@@ -42,7 +45,7 @@ class FileSource final : public ByteSource {
     constexpr Index free_bytes = Index{64} << 20;
     constexpr Index bytes_per_array_value = 128;
     const Index excess = unpacked_ - free_bytes - bytes_per_array_value * *array_values_;
-    if (excess <= 0 || gzdirect(file_) != 0) return;
+    if (excess <= 0 || !is_gzipped()) return;
     const Index packed = gzoffset(file_);  // unknown for a pipe, which has only the scanner's limits
     if (packed < 0 || excess <= max_ratio * packed) return;
     throw file_error(path_, fmt::format("the gzip data unpacks to more than {} times its size, which is the "
@@ -58,17 +61,21 @@ class FileSource final : public ByteSource {
 
 }  // namespace
 
-OpenText open_text(const std::string& path, const std::string& member_suffix, const Index& array_values) {
+InputFile::InputFile(std::string path, const std::string& member_suffix) : path_(std::move(path)) {
   using namespace std::string_view_literals;
   constexpr std::size_t tar_mark_offset = 257;
-  std::unique_ptr<ByteSource> bytes = std::make_unique<FileSource>(path, array_values);
-  const bool is_archive =
-      bytes->has_mark("ustar\0"sv, tar_mark_offset) || bytes->has_mark("ustar  \0"sv, tar_mark_offset);
-  if (is_archive) bytes = matrix_in_archive(std::move(bytes), path, member_suffix);
-  if (bytes->has_mark("\xff\xfe") || bytes->has_mark("\xfe\xff"))
-    bytes = decode_utf16(std::move(bytes), path);
-  bytes->skip_mark("\xef\xbb\xbf");
-  return {.bytes = std::move(bytes), .is_archive = is_archive};
+  auto file = std::make_unique<FileSource>(path_, array_values_);
+  is_archive_ =
+      file->has_mark("ustar\0"sv, tar_mark_offset) || file->has_mark("ustar  \0"sv, tar_mark_offset);
+  const bool is_packed = is_archive_ || file->is_gzipped();
+  bytes_ = std::move(file);
+  if (is_archive_) bytes_ = matrix_in_archive(std::move(bytes_), path_, member_suffix);
+  if (bytes_->has_mark("\xff\xfe") || bytes_->has_mark("\xfe\xff")) {
+    bytes_ = decode_utf16(std::move(bytes_), path_);
+  } else if (std::error_code ignored; !is_packed && std::filesystem::is_regular_file(path_, ignored)) {
+    plain_file_ = std::filesystem::canonical(path_, ignored);
+  }
+  bytes_->skip_mark("\xef\xbb\xbf");
 }
 
 }  // namespace felsic::detail
