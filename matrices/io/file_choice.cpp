@@ -10,10 +10,11 @@ namespace {
 
 std::string listing_of(const std::vector<NamedMatrix>& matrices) {
   constexpr std::size_t most = 100;
+  constexpr std::size_t longest_name = 120;
   std::string list;
   for (std::size_t k = 0; k < std::min(most, matrices.size()); ++k) {
     const auto& [name, rows, columns] = matrices[k];
-    list += fmt::format("{}{} ({})", k == 0 ? "" : ", ", excerpt(name),
+    list += fmt::format("{}{} ({})", k == 0 ? "" : ", ", excerpt(name, longest_name),
                         rows < 0 ? "not a matrix" : fmt::format("{} x {}", rows, columns));
   }
   return matrices.size() > most ? fmt::format("{} and {} more", list, matrices.size() - most) : list;

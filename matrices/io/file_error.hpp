@@ -48,8 +48,7 @@ auto naming_file(const std::string& path, Read read) {
 }
 
 /// Text from a file, made short and harmless to a terminal, in quotation marks.
-inline std::string excerpt(std::string_view text) {
-  constexpr std::size_t most = 40;
+inline std::string excerpt(std::string_view text, std::size_t most = 40) {
   return fmt::format("{:?}{}", text.substr(0, most), text.size() > most ? "..." : "");
 }
 

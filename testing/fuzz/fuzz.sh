@@ -18,7 +18,7 @@ cd "$work"
 find "$here"/{properties,target}.cpp "$root"/matrices/{io,summary.cpp,triplets.cpp,triplets_to_csr.cpp} "$root"/core/modules.cpp \
   -name '*.cpp' ! -name '*_refusal.cpp' ! -path '*/module/*' -printf '#include "%p"\n' >unit.cpp
 "${CLANG:-clang++-22}" -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  -D_GLIBCXX_ASSERTIONS -DFMT_HEADER_ONLY -I"$root" -I"$root/include" unit.cpp -o fuzzer \
+  -Wno-deprecated-declarations -D_GLIBCXX_ASSERTIONS -DFMT_HEADER_ONLY -I"$root" -I"$root/include" unit.cpp -o fuzzer \
   -L"$build/lib" -Wl,-rpath,"$build/lib" -lfelsic -larchive -lcsv -lz
 
 if [[ $1 == matrix_market ]]; then

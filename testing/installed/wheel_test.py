@@ -3,6 +3,7 @@
 import importlib.metadata
 import re
 import sys
+import tempfile
 from pathlib import Path
 
 import felsic
@@ -31,7 +32,12 @@ assert solves(np.random.default_rng(1).uniform(-1, 1, (300, 300)), "lu")
 assert solves(plane, "cholesky")
 assert solves(scipy.sparse.vstack([plane, scipy.sparse.identity(900)]), "qr")
 
-numerical = r"blas|lapack|amd|cholmod|umfpack|spqr|suitesparse|metis|gfortran|gomp|archive|felsic"
+with tempfile.TemporaryDirectory() as folder:
+    for name in ("a.csv", "a.npz", "a.mat"):
+        felsic.write(Path(folder, name), line)
+        assert (felsic.read(Path(folder, name), "sparse") != line).nnz == 0
+
+numerical = r"blas|lapack|amd|cholmod|umfpack|spqr|suitesparse|metis|gfortran|gomp|archive|matio|libcsv|felsic"
 for library in loaded_libraries():
     if re.search(numerical, library.name):
         assert library.is_relative_to(sys.prefix), library

@@ -46,7 +46,8 @@ TEST_F(Tables, Dialects) {
                       "1,5 2\n3,5 4\n5,5 6\n", "\"1.5\",\"2\"\n\"3.5\",\"4\"\n\"5.5\",\"6\"\n",
                       "\"1,5\",2\n\"3,5\",4\n\"5,5\",6\n", "sep=;\n1,5;2\n3,5;4\n5,5;6\n",
                       "\"sep=,\"\n1.5,2\n3.5,4\n5.5,6\n", "1.5, 2,\n\n3.5 ,\t4\n5.5,6 # last\n",
-                      "1.5 2;\n3.5 4;\n5.5 6\n", ",,,\n,1.5,,2\n,3.5,,4\n,5.5,,6\n,,,\n"});
+                      "1.5 2;\n3.5 4;\n5.5 6\n", ",x,,y\n,1.5,,2\n,3.5,,4\n,5.5,,6\n,,,\n",
+                      "\uff11\uff0e5,2\n3.5,4\n5.5,6\n"});
 }
 
 TEST_F(Tables, TitlesHeadingsAndFootnotes) {
@@ -109,7 +110,8 @@ TEST_F(Tables, TwoReadingsAreRefusedAndNamed) {
       {"t,x\n1,1.5\n2,2.5\n3,3.5\n", "T:2: the first column may hold labels or values"},
       {"0,1.5\n1,2.5\n2,3.5\n", "T:1: the first column may hold labels or values"},
       {"(1,500)\t2.5\n", "T:1: a cell such as (1,500) may be complex or negative"},
-      {",5,7\n1.5,2,3\n", "T:2: the first column may hold labels or values"},
+      {",5,7\n1.5,2,3\n", "T:1: the first cell is empty"},
+      {"1.5\n\n2.5\n", "T:2: in a single column, an empty line may be"},
       {",,x,y\n0,0,1.5,2\n0,7,3.5,4\n", "T:2: the first columns have no heading"},
   });
   expect_all({{0}, {1.5}, {2.5}}, {"# type: matrix\n0\n1.5\n2.5\n", "0.0\n1.5\n2.5\n"});
@@ -134,6 +136,7 @@ TEST_F(Tables, NoRowOrCellIsDroppedInSilence) {
       {"1.5,2\n3.5,\n", "T:2: cell 2 is empty"},
       {"2\t\t\n\t4\t\n\t\t8\n", "T:2: cell 1 is empty"},
       {"x\ty\tz\n1.5\t\t2\n3.5\t\t4\n", "T:2: a column is empty"},
+      {"1.5,,2\n3.5,,4\n", "T:1: a column is empty"},
       {"1.5;2\n3,5;4\n", "T:2: \"3,5\" is not a number; a table has one separator and one decimal mark"},
       {"1.5,2\n\"3.5,4\n", "T:2: a quotation mark is never closed"},
       {"# nothing\n", "T:1: the file holds no numbers"},

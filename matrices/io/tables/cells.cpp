@@ -32,6 +32,10 @@ std::string in_ascii(std::string_view text) {
     } else if (take(text, "\u00a0") || take(text, "\u202f") || take(text, "\u2009") || take(text, "\u2019") ||
                take(text, "\xa0")) {
       ascii += '\'';
+    } else if (text.starts_with("\xef\xbc") &&
+               text.size() > 2) {  // the full-width forms of East Asian keyboards
+      ascii += static_cast<char>(text[2] - 0x60);
+      text.remove_prefix(3);
     } else {
       const std::string_view before = text;
       const bool is_currency =

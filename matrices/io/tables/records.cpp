@@ -12,7 +12,7 @@ RecordReader::RecordReader(const TableText& text, char separator)
     : text_(&text), separator_(separator), rest_(text.lines), next_line_(text.first_line) {
   csv_init(&parser_, CSV_EMPTY_IS_NULL | CSV_REPALL_NL);
   csv_set_delim(&parser_, separator);
-  csv_set_blk_size(&parser_, std::size_t{1} << 20);
+  csv_set_blk_size(&parser_, std::size_t{16} << 10);
 }
 
 bool RecordReader::next() {

@@ -129,8 +129,19 @@ TableBody find_table_body(const TableText& text, const TableReading& reading, co
         line_error(text.file, first.line,
                    "a cell such as (1,500) may be complex or negative; write it as 1+500j, or with a minus");
   }
+  if (reading.columns == 1 && reading.line_after_gap > 0 && !wanted.length) {
+    body.doubt = line_error(
+        text.file, reading.line_after_gap - 1,
+        "in a single column, an empty line may be space or an empty cell; remove it, or write its value");
+  }
   if (column == LabelFinding::either)
     doubt("the first column may hold labels or values; give labels the heading \"index\"");
+  if (column == LabelFinding::either && above != nullptr && above->has_only_numbers() &&
+      reading.head.corner == Corner::empty) {
+    body.doubt = line_error(text.file, above->line,
+                            "the first cell is empty, so the row may lack a value, or be a heading over a "
+                            "column of labels; fill the cell, or remove the labels");
+  }
   if (row == LabelFinding::either)
     doubt("the first row may number the columns or hold values; remove such a heading");
   return body;

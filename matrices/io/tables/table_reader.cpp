@@ -93,7 +93,7 @@ Candidate choose_reading(const TableText& text, const Wanted& wanted) {
   std::vector<TableReading> readings = read_in_each_dialect(text);
   if (std::ranges::any_of(readings, has_heading_parted_by_commas))
     std::erase_if(readings, [](const TableReading& reading) {
-      return reading.columns == 1 && !reading.head.titles.empty();
+      return reading.dialect.separator != ',' && reading.columns == 1 && !reading.head.titles.empty();
     });
   // A dialect that fails after more rows than another has is the file's, and the other has taken rows for
   // titles.

@@ -78,7 +78,7 @@ class RowReader {
         fail(why_no_number(records_.cell(k), cell.kind));
       store(cell, column++);
     }
-    ++reading_->rows;
+    if (reading_->rows++ > 0 && records_.follows_gap()) reading_->line_after_gap = records_.line();
   }
 
   /// Unless the heading says that the first column has labels, either all its cells are words or none is.
@@ -144,13 +144,16 @@ class RowReader {
     }
   }
 
-  /// A column with no values is only space, unless it has a name or the table is one row.
+  /// A column with no values is only space if it is at an edge, if the heading has the same gap, or if tabs
+  /// align the columns. But one that has a name has lost its values.
   void check_empty_columns() const {
     const TableHead& head = reading_->head;
     const Outline& row = head.first_row;
     const Outline* const above = head.titles.empty() ? nullptr : &head.titles.back();
     const bool has_more_names = above != nullptr && above->size == row.size && above->filled > row.filled;
-    if (!has_more_names && (reading_->rows > 1 || row.filled == row.end - row.first)) return;
+    const bool is_space = row.filled == row.end - row.first || head.has_heading ||
+                          (reading_->dialect.separator == '\t' && reading_->rows > 1);
+    if (is_space && !has_more_names) return;
     reading_->has_hole = true;
     throw line_error(text_->file, row.line, "a column is empty; write 0 in it, if that is its value");
   }

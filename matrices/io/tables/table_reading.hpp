@@ -29,6 +29,8 @@ struct TableReading {
   std::string footnotes{};
   /// The first column has text, and so holds labels.
   bool has_labels = false;
+  /// Of a row that an empty line parts from the one before, or 0.
+  Index line_after_gap = 0;
   bool has_real_number = false;
   bool has_surely_complex_number = false;
 
