@@ -33,10 +33,10 @@ Matrix<T> array_in(Matrix<Loaded> a) {
 }
 
 template <class T, class Loaded>
-Triplets<T> list_in(Triplets<Loaded> a) {
+Triplets<T> list_in(Triplets<Loaded>&& a) {
   if constexpr (std::same_as<T, Loaded>) {
     for (auto& [i, j, value] : a.entries) value = finite_in<T>(value, i, j);
-    return a;
+    return std::move(a);
   } else {
     Triplets<T> to{.rows = a.rows, .columns = a.columns, .symmetry = a.symmetry};
     reserve_entries(to.entries, std::ssize(a.entries));

@@ -58,8 +58,8 @@ TEST_F(Tables, TitlesHeadingsAndFootnotes) {
        "\"Load, x\",\"Load\n(y)\"\n1.5,2\n3.5,4\n5.5,6\n",
        "2024 loads;\nx, kN;y, kN\n1,5;2\n3,5;4\n5,5;6\n;\n",
        "# x y\n1.5 2\n% between\n3.5 4\n5.5 6\n\nSource: the survey\n", "1.5,2\n3.5,4\n5.5,6\nEnd,\n"});
-  EXPECT_EQ(detail::MatrixReader(save("T", "# a\nLoads\nx,y\n1.5,2\n\nEnd\n")).comments(),
-            " a\n Loads\n x,y\n End\n");
+  EXPECT_EQ(detail::MatrixReader(save("T", "# a\nLoads\nx,y\n1.5,2 # b\n\nEnd\n")).comments(),
+            " a\n b\n Loads\n x,y\n End\n");
 }
 
 TEST_F(Tables, LabelsOfPandasAndR) {
@@ -80,6 +80,33 @@ TEST_F(Tables, LabelsOfPandasAndR) {
   expect_all(loads_, {"0,1\n1.5,2\n3.5,4\n5.5,6\n"}, as_b);
   expect_all({{0, 1}, {1, 0}}, {"0,1\n1,0\n", "0 1\n1 0\n"}, as_a);
   expect_all({{4, 1, 0}, {1, 5.5, 2}, {0, 2, 6}}, {"0,4,1,0\n1,1,5.5,2\n2,0,2,6\n"}, as_a);
+}
+
+TEST_F(Tables, LabelsAndHeadingsThatHoldDigits) {
+  expect_all(loads_,
+             {"V1\tV2\n7\t1.5\t2\n3\t3.5\t4\n9\t5.5\t6\n", "     a  b\n7  1.5  2\n3  3.5  4\n9  5.5  6\n",
+              "quarter,x,y\n2020Q1,1.5,2\n2020Q2,3.5,4\n2020Q3,5.5,6\n",
+              "d,x,y\n2020-01,1.5,2\n1 Feb 2020,3.5,4\n1-Mar-20,5.5,6\nSource: none\n",
+              "country,2010,2020\na,1.5,2\nb,3.5,4\nc,5.5,6\n", "i,1.5,2\nj,3.5,4\nk,5.5,6\n"});
+  expect_all({{331.5}, {261.25}}, {",case 1\nnode 1,331.5\nnode 2,261.25\n",
+                                   "      case 1\n2020-01-01 331.5\n2020-01-02 261.25\n"});
+  expect_all({{0, 1}, {1, 2.5}, {2, 7.5}}, {"# x y\n0 1\n1 2.5\n2 7.5\n"});
+  expect_all({{4, 1, 9}, {2, 5, 1}, {0, 3, 7}},
+             {"a b c\n1 4 1 9\n2 2 5 1\n3 0 3 7\n", "0,4,1,9\n1,2,5,1\n2,0,3,7\n",
+              "Test matrix\n4 1 9\n2 5 1\n0 3 7\n"},
+             as_a);
+  expect_refusals({
+      {"node 1 0.5\nnode 2 1.5\n", "T:1: the first column holds labels, and the second may"},
+      {",Unnamed: 0,a\n0,0,1.5\n1,1,3.5\n", "T:2: the first column holds labels, and the second may"},
+      {"index,y\n1.33,2.5\n1.5,4.5\n", "T:2: the first column may hold labels or values"},
+      {"no,no2\n15,2.5\n35,4.5\n", "T:2: the first column may hold labels or values"},
+      {"2020,2021\n1.5,2.5\n", "T:1: the first row may number the columns"},
+      {",a\nr0,\nr1,1.5\n", "T:2: the row has a label, and its other cells are empty"},
+      {"a\n0.5\n\"\"\n", "T:3: the cell is empty"},
+      {",a,b,c\nr0,0.25,,0.5\n", "T:2: a column is empty"},
+      {"a\tb\n\t-0,16\n", "T:2: a column is empty"},
+      {"x, y\nnan, 0.5\n", "T:2: "},
+  });
 }
 
 TEST_F(Tables, NumbersAsASpreadsheetShowsThem) {

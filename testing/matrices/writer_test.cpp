@@ -109,6 +109,11 @@ TEST_F(Writer, WritesAViewByColumnsInTheFewestDigits) {
   EXPECT_EQ(load("A"), "%%MatrixMarket matrix array real general\n1 2\n-2\n1e+300\n");
 }
 
+TEST_F(Writer, WhatTheFirstReleaseWroteUnderAnyNameStillReads) {
+  for (const char* name : {"x.csv", "x.npy", "x.npz", "x.mat", "x.rua", "x.xlsx", "x:b"})
+    EXPECT_TRUE(same_bits(read_dense<double>(save(name, text_)), a_)) << name;
+}
+
 TEST_F(Writer, WritesOneTriangleOfASymmetry) {
   OutputFile full("full");
   detail::write_array<double>(full, a_, Symmetry::symmetric, {.comments = " a note"});

@@ -84,6 +84,9 @@ std::optional<double> formatted_number(std::string_view shown, char decimal_mark
     return {};
   if (text.find_first_of(".,") != std::string_view::npos || (!text.empty() && cell.group_mark != 0))
     return {};
+  // Fortran writes a point before its other exponents, and 2020Q1 is a quarter.
+  if (!cell.has_decimal_mark && text.size() > 1 && text[0] != 'e' && text[0] != 'E' && is_digit(text[1]))
+    return {};
   // Dividing by 100 would round a second time.
   const bool shifts = is_percent && text.empty();
   spelling +=
@@ -103,9 +106,14 @@ std::optional<std::complex<double>> complex_in_cell(std::string_view text) {
   return {};
 }
 
-/// Such as 2024-03-01, 1/3/2024 or 12:30:00, and whatever follows after a blank or a T.
+/// Such as 2024-03-01, 1/3/2024, 12:30:00, 2024-03, 2024Q1 or 1 Mar 2024, and any time that follows.
 bool is_date(std::string_view text) {
   const std::size_t first = take_digits(text).size();
+  const std::string letters = lower_case(trimmed(text.substr(0, 5), " -.").substr(0, 3));
+  if (is_among(letters, {"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+                         "q1", "q2", "q3", "q4"}))
+    return true;
+  if (first == 4 && text.size() == 3 && text[0] == '-') return is_digit(text[1]) && is_digit(text[2]);
   const std::string_view mark = text.substr(0, 1);
   if (first == 0 || first > 4 || !is_among(mark, {"-", "/", ".", ":"}) || !take(text, mark)) return false;
   const std::size_t second = take_digits(text).size();
@@ -134,13 +142,19 @@ Cell read_cell(std::string_view text, char decimal_mark) {
   Cell cell{.kind = CellKind::number};
   const std::string_view digits = text.substr(text[0] == '-' ? 1 : 0);
   cell.is_padded = digits.size() > 1 && digits[0] == '0' && is_digit(digits[1]);
-  double plain = 0;
-  const auto [end, error] = fast_float::from_chars(text.begin(), text.end(), plain);
   const auto* const after_digits = std::ranges::find_if_not(digits, is_digit);
   cell.is_plain_integer = after_digits == digits.end();
-  cell.has_decimal_mark = !cell.is_plain_integer && *after_digits == '.';
+  cell.has_decimal_mark = !cell.is_plain_integer && *after_digits == decimal_mark;
+  // A comma that lacks a digit on either side is a separator.
+  const bool is_stray_comma =
+      cell.has_decimal_mark && decimal_mark == ',' &&
+      (after_digits == digits.begin() || after_digits + 1 == digits.end() || !is_digit(after_digits[1]));
+  double plain = 0;
+  const auto [end, error] = fast_float::from_chars_advanced(
+      text.begin(), text.end(), plain,
+      fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
   std::optional<std::complex<double>> value;
-  if (error == std::errc{} && end == text.end() && (decimal_mark == '.' || !cell.has_decimal_mark)) {
+  if (error == std::errc{} && end == text.end() && !is_stray_comma) {
     value = plain;
   } else if (text.size() <= longest_formatted_number) {
     value = complex_in_cell(text);

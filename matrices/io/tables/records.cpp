@@ -20,6 +20,9 @@ bool RecordReader::next() {
   while (!rest_.empty()) {
     read_record();
     if (!cells_.empty()) return true;
+    // pandas writes this for a missing value in a single column.
+    if (source_ == "\"\"")
+      throw line_error(text_->file, line_, "the cell is empty; write 0 in it, if that is its value");
     follows_gap_ = true;
   }
   return false;

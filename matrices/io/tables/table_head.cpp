@@ -19,7 +19,9 @@ Outline outline_of(const RecordReader& record, char decimal_mark) {
   bool has_text = false;
   bool has_stand_in = false;
   bool counts = true;
+  bool has_years = true;
   double first_number = 0;
+  double last_number = 0;
   for (Index k = 0; k < record.size(); ++k) {
     const Cell cell = read_cell(record.cell(k), decimal_mark);
     if (cell.kind == CellKind::empty) continue;
@@ -37,11 +39,14 @@ Outline outline_of(const RecordReader& record, char decimal_mark) {
     if (cell.kind != CellKind::number) continue;
     if (outline.numbers == 0) first_number = cell.value.real();
     counts &= cell.is_plain_integer && cell.value == first_number + static_cast<double>(outline.numbers);
+    has_years &= cell.is_plain_integer && is_year(cell.value.real()) && cell.value.real() > last_number;
+    last_number = cell.value.real();
     ++outline.numbers;
   }
   // A label with nothing but NA after it is a row, and the heading K,Na,Cl is not.
   outline.is_prose = outline.numbers == 0 && has_text && (!has_stand_in || outline.has_later_words);
   if (counts && outline.numbers > 0) outline.counts_from = first_number;
+  outline.has_years = has_years && outline.numbers > 0;
   return outline;
 }
 
@@ -51,7 +56,12 @@ std::vector<Outline> outline_top(const TableText& text, Dialect dialect) {
   RecordReader records(text, dialect.separator);
   while (std::ssize(top) < most_title_rows + 2 && records.next()) {
     top.push_back(outline_of(records, dialect.decimal_mark));
-    if (top.size() > 1 && top[top.size() - 2].has_only_numbers()) break;
+    if (top.size() < 2) continue;
+    Outline& above = top[top.size() - 2];
+    above.is_indented =
+        dialect.separator == ' ' && above.source.starts_with(' ') && !top.back().source.starts_with(' ');
+    above.is_prose |= above.is_indented && above.opening == CellKind::word;
+    if (above.has_only_numbers()) break;
   }
   return top;
 }
@@ -92,7 +102,8 @@ bool is_heading_of_numbers(const Outline& record, const Outline& next) {
   const std::optional<Corner> corner = corner_of(record, next);
   if (corner == Corner::absent) return record.has_only_numbers() && record.numbers_columns();
   return (corner == Corner::empty && record.has_only_numbers()) ||
-         (corner == Corner::index_word && record.numbers + 1 == record.filled);
+         (corner == Corner::index_word && record.numbers + 1 == record.filled &&
+          record.names[0] != next.names[0] && (record.numbers_columns() || record.has_years));
 }
 
 }  // namespace

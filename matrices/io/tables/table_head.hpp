@@ -17,6 +17,8 @@ struct Dialect {
   char decimal_mark;
 };
 
+constexpr bool is_year(double number) { return number >= 1800 && number <= 2200; }
+
 /// A record near the top of a table, in outline.
 struct Outline {
   Index line = 0;
@@ -37,6 +39,10 @@ struct Outline {
   bool is_prose = false;
   /// Its numbers are integers that go up by one, from this one.
   std::optional<double> counts_from{};
+  /// Its numbers could be years, in order.
+  bool has_years = false;
+  /// It begins with a space, and the next record does not, as pandas sets a heading off from its labels.
+  bool is_indented = false;
 
   [[nodiscard]] bool has_only_numbers() const { return numbers == filled; }
   /// As pandas and spreadsheets number their columns.

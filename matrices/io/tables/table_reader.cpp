@@ -91,10 +91,16 @@ std::string described(const Candidate& candidate, Index i, Index j) {
 
 Candidate choose_reading(const TableText& text, const Wanted& wanted) {
   std::vector<TableReading> readings = read_in_each_dialect(text);
-  if (std::ranges::any_of(readings, has_heading_parted_by_commas))
+  if (std::ranges::any_of(readings, has_heading_parted_by_commas)) {
     std::erase_if(readings, [](const TableReading& reading) {
-      return reading.dialect.separator != ',' && reading.columns == 1 && !reading.head.titles.empty();
+      const char separator = reading.dialect.separator;
+      return separator != ',' &&
+             (separator == ' ' ? reading.has_labels : reading.columns == 1 && !reading.head.titles.empty());
     });
+  }
+  for (const TableReading& reading : readings) {
+    if (reading.fault && reading.has_hole && reading.dialect.separator == '\t') throw Error(*reading.fault);
+  }
   // A dialect that fails after more rows than another has is the file's, and the other has taken rows for
   // titles.
   const auto progress = [](const TableReading& reading) {
@@ -102,6 +108,7 @@ Candidate choose_reading(const TableText& text, const Wanted& wanted) {
   };
   const TableReading& furthest = *std::ranges::max_element(readings, {}, progress);
   if (furthest.fault) throw Error(*furthest.fault);
+  const Index most_rows = furthest.rows;
 
   std::vector<Candidate> candidates;
   for (TableReading& reading : readings) {
@@ -113,11 +120,8 @@ Candidate choose_reading(const TableText& text, const Wanted& wanted) {
     if (std::ranges::any_of(candidates, is_better)) std::erase_if(candidates, std::not_fn(is_better));
   };
   prefer([&](const Candidate& c) { return wanted.has_length(c.body.rows, c.body.columns); });
-  const auto rows_read = [](const Candidate& c) {
-    return c.reading.rows + (c.reading.head.has_heading && c.reading.head.titles.back().numbers > 0 ? 1 : 0);
-  };
-  const Index most_rows = rows_read(*std::ranges::max_element(candidates, {}, rows_read));
-  prefer([&](const Candidate& c) { return rows_read(c) == most_rows; });
+  // A wrong dialect may take a title for a row, and then all the rows for footnotes.
+  prefer([&](const Candidate& c) { return 2 * c.reading.rows >= most_rows; });
   prefer([](const Candidate& c) { return !c.reading.has_padded_number; });
   prefer([](const Candidate& c) {
     return !c.reading.groups_by_blank || (c.reading.dialect.separator != ',' && c.reading.columns > 1);

@@ -62,7 +62,8 @@ class RowReader {
       texts += kind == CellKind::empty ? 0 : 1;
     }
     return footnote_line_ > 0 || records_.follows_gap() ||
-           (texts == 1 && reading_->columns > 1 && !reading_->has_labels);
+           (texts == 1 && reading_->columns > 1 &&
+            (!reading_->has_labels || (records_.size() == 1 && reading_->dialect.separator != ' ')));
   }
 
   void read_row() {
@@ -90,7 +91,9 @@ class RowReader {
       reading_->has_labels |= !is_number;
       return;
     }
-    if (reading_->rows == 0) reading_->has_labels = cell.kind == CellKind::word && !text_->is_marked_dense;
+    if (reading_->rows == 0)
+      reading_->has_labels =
+          cell.kind == CellKind::word && !records_.cell(k).ends_with(',') && !text_->is_marked_dense;
     if (reading_->has_labels && cell.kind != CellKind::word)
       fail("this row has no label, and the first has one");
     if (!reading_->has_labels && !is_number) fail(why_no_number(records_.cell(k), cell.kind));
@@ -140,6 +143,11 @@ class RowReader {
             fmt::format("{} may be a title, or a row with a cell that is not a number; begin a title with #",
                         excerpt(title->source)));
       }
+      // Below the heading, a label alone is a row whose values are missing.
+      const bool is_heading_above = title + 1 != head.titles.rend() && title[1].end == head.first_row.end;
+      if (reading_->has_labels && is_heading_above && title->filled == 1 &&
+          title->first == head.first_row.first && title->size == head.first_row.size)
+        throw line_error(text_->file, title->line, "the row has a label, and its other cells are empty");
       is_set_apart |= title->follows_gap || title->is_prose || is_heading;
     }
   }
@@ -150,7 +158,8 @@ class RowReader {
     const TableHead& head = reading_->head;
     const Outline& row = head.first_row;
     const Outline* const above = head.titles.empty() ? nullptr : &head.titles.back();
-    const bool has_more_names = above != nullptr && above->size == row.size && above->filled > row.filled;
+    const bool has_more_names = above != nullptr && above->size == row.size &&
+                                above->filled + (above->first > row.first ? 1 : 0) > row.filled;
     const bool is_space = row.filled == row.end - row.first || head.has_heading ||
                           (reading_->dialect.separator == '\t' && reading_->rows > 1);
     if (is_space && !has_more_names) return;

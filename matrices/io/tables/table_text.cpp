@@ -146,8 +146,11 @@ TableText read_table_text(TextScanner& scanner, const std::string& name) {
       if (!octave.note(filled, scanner.line(), text.lines.size()) && !marks_dense && filled.front() != '\x1a')
         scanner.keep_comment(filled.substr(1));
     } else if (!text.separator || scanner.line() > text.first_line) {
-      if (is_digit(filled.front()) || filled.front() == '-')
-        line = line.substr(0, std::min(line.find(" # "), line.find("\t# ")));
+      const std::size_t remark = std::min(line.find(" # "), line.find("\t# "));
+      if (remark != std::string_view::npos && (is_digit(filled.front()) || filled.front() == '-')) {
+        scanner.keep_comment(line.substr(remark + 2));
+        line = line.substr(0, remark);
+      }
       text.lines += line;
       scanner.count_array_values(std::ranges::count_if(line, is_digit));
     }

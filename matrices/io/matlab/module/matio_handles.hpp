@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "matrices/io/file_error.hpp"
 #include "matrices/io/matlab/matlab_module.hpp"
 
 namespace felsic::detail {
@@ -13,8 +14,15 @@ namespace felsic::detail {
 using MatFile = std::unique_ptr<mat_t, decltype(&Mat_Close)>;
 using MatVariable = std::unique_ptr<matvar_t, decltype(&Mat_VarFree)>;
 
-/// Throws unless a call `succeeded`, and matio has logged no error since the file was opened.
-void check_matio(bool succeeded);
+/// The first that matio has logged since the file was opened, or nothing.
+std::string_view matio_error();
+
+inline void check_matio(bool succeeded) {
+  const std::string_view error = matio_error();
+  if (succeeded && error.empty()) return;
+  throw Error(ErrorCode::bad_file, "the .mat file is damaged, or matio cannot handle it" +
+                                       (error.empty() ? "" : ": " + excerpt(error)));
+}
 
 /// The work of `MatlabModule::read`.
 FileContents read_by_matio(const std::string& path, const std::string& file, const std::string& name);

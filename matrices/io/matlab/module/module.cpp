@@ -2,7 +2,6 @@
 #include <filesystem>
 #include <mutex>
 
-#include "matrices/io/file_error.hpp"
 #include "matrices/io/matlab/module/matio_handles.hpp"
 
 namespace felsic::detail {
@@ -12,7 +11,6 @@ namespace {
 std::mutex matio_mutex;
 std::array<char, 128> first_matio_error{};
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the signature is matio's
 void log_matio(int level, char* message) {
   const bool is_error = level == MATIO_LOG_LEVEL_ERROR || level == (MATIO_LOG_LEVEL_CRITICAL);
   if (is_error && message != nullptr && first_matio_error[0] == '\0')
@@ -87,11 +85,7 @@ class Matio final : public MatlabModule {
 
 }  // namespace
 
-void check_matio(bool succeeded) {
-  const std::string_view error = first_matio_error.data();
-  require(succeeded && error.empty(), "the .mat file is damaged, or matio cannot handle it{}{}",
-          error.empty() ? "" : ": ", error.empty() ? "" : excerpt(error));
-}
+std::string_view matio_error() { return first_matio_error.data(); }
 
 }  // namespace felsic::detail
 
