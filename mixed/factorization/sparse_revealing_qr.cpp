@@ -79,7 +79,7 @@ class SparseRevealingQr final : public Factorization<T> {
     for (Index j = 0; j < r.columns; ++j) {
       std::memmove(&dx(0, j), &r(0, j), r.rows * sizeof(T));
       T* bottom = &dx(0, j) + rows_;
-      take_kept(bottom, kept, op == Op::none ? rounding_noise(rows_) : 0);
+      take_kept(bottom, kept, op == Op::none ? rank_tolerance(rows_) : 0);
       solve_kept(&dx(0, j), kept.data());
       put_kept(kept, bottom);
       if (null_space_) null_space_->project_unknowns(bottom);
@@ -231,7 +231,8 @@ class SparseRevealingQr final : public Factorization<T> {
     for (std::size_t j = 0; j < shifts_.size(); ++j) v[j] = times_power_of_two(v[j], sign * shifts_[j]);
   }
   /// g = P g, unless that changes it by at most `noise` times its size. In least squares g is Mᴴ r, which P
-  /// leaves as it is. P's rounding would spread the heavy rows' terms to the columns of the light ones.
+  /// leaves as it is. P's rounding would spread the heavy rows' terms to the columns of the light ones. It
+  /// comes from the null vectors, whose errors can exceed QR's own, so `noise` is the rank's tolerance.
   void project_image(std::span<T> g, double noise) const {
     if (!null_space_) return;
     std::vector<T> projected(g.begin(), g.end());
