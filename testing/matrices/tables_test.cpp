@@ -87,7 +87,8 @@ TEST_F(Tables, LabelsAndHeadingsThatHoldDigits) {
              {"V1\tV2\n7\t1.5\t2\n3\t3.5\t4\n9\t5.5\t6\n", "     a  b\n7  1.5  2\n3  3.5  4\n9  5.5  6\n",
               "quarter,x,y\n2020Q1,1.5,2\n2020Q2,3.5,4\n2020Q3,5.5,6\n",
               "d,x,y\n2020-01,1.5,2\n1 Feb 2020,3.5,4\n1-Mar-20,5.5,6\nSource: none\n",
-              "country,2010,2020\na,1.5,2\nb,3.5,4\nc,5.5,6\n", "i,1.5,2\nj,3.5,4\nk,5.5,6\n"});
+              "country,2010,2020\na,1.5,2\nb,3.5,4\nc,5.5,6\n", "i,1.5,2\nj,3.5,4\nk,5.5,6\n",
+              "x,y,note\n1.5,2,new\n3.5,4,\n5.5,6,see 3\n"});
   expect_all({{331.5}, {261.25}}, {",case 1\nnode 1,331.5\nnode 2,261.25\n",
                                    "      case 1\n2020-01-01 331.5\n2020-01-02 261.25\n"});
   expect_all({{0, 1}, {1, 2.5}, {2, 7.5}}, {"# x y\n0 1\n1 2.5\n2 7.5\n"});
@@ -102,7 +103,10 @@ TEST_F(Tables, LabelsAndHeadingsThatHoldDigits) {
       {"no,no2\n15,2.5\n35,4.5\n", "T:2: the first column may hold labels or values"},
       {"2020,2021\n1.5,2.5\n", "T:1: the first row may number the columns"},
       {",a\nr0,\nr1,1.5\n", "T:2: the row has a label, and its other cells are empty"},
-      {"a\n0.5\n\"\"\n", "T:3: the cell is empty"},
+      {";a\nN0;-0,72\nN1;\n", "T:3: cell 2 is empty"},
+      {"   F (kN) G (kN)\n7 4.5 1\n0 0.5 2\n", "T:2: the first column may hold labels or values"},
+      {"a\n0.5\n\"\"\n", "T:3: in a single column, an empty line"},
+      {"x,y\n1.5,a\n3.5,4\n", "T:2: the last cell of \"1.5,a\" is not a number"},
       {",a,b,c\nr0,0.25,,0.5\n", "T:2: a column is empty"},
       {"a\tb\n\t-0,16\n", "T:2: a column is empty"},
       {"x, y\nnan, 0.5\n", "T:2: "},

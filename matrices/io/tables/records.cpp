@@ -20,9 +20,7 @@ bool RecordReader::next() {
   while (!rest_.empty()) {
     read_record();
     if (!cells_.empty()) return true;
-    // pandas writes this for a missing value in a single column.
-    if (source_ == "\"\"")
-      throw line_error(text_->file, line_, "the cell is empty; write 0 in it, if that is its value");
+    if (source_ == "\"\"") quoted_gap_line_ = line_;
     follows_gap_ = true;
   }
   return false;

@@ -34,6 +34,8 @@ class RecordReader {
   [[nodiscard]] Index line() const { return line_; }
   /// Whether an empty line or a comment comes just before it.
   [[nodiscard]] bool follows_gap() const { return follows_gap_; }
+  /// The last line so far that is just "", as pandas writes a missing value in a single column; or 0.
+  [[nodiscard]] Index quoted_gap_line() const { return quoted_gap_line_; }
   /// As it is in the file.
   [[nodiscard]] std::string_view source() const { return source_; }
 
@@ -50,6 +52,7 @@ class RecordReader {
   std::string_view source_;
   Index line_ = 0;
   Index next_line_;
+  Index quoted_gap_line_ = 0;
   bool follows_gap_ = false;
   bool has_ended_ = false;
   /// The cells' text, joined, and where each ends.

@@ -64,7 +64,7 @@ class LabelFinder {
         (table_->head.corner == Corner::empty || heading_->names[1].starts_with("unnamed: 0"));
     const bool may_be_split =
         table_->dialect.separator == ' ' && table_->has_labels && table_->rows > 1 &&
-        (heading_ == nullptr || table_->head.corner != Corner::absent || heading_->numbers > 0);
+        (heading_ == nullptr || table_->head.corner != Corner::absent || heading_->is_indented);
     return is_saved_twice ? numbering(1).has_integers : may_be_split && numbering(1).counts;
   }
 
@@ -120,12 +120,14 @@ class LabelFinder {
 
   /// pandas counts its rows from 0, with or without a heading. Those who count from 1 give the column a name.
   [[nodiscard]] LabelFinding without_corner(Numbering column) const {
+    if (column.has_integers && std::ranges::any_of(table_->head.titles, &Outline::is_indented))
+      return by_shape(either);
     const bool is_named = !table_->head.titles.empty();
     if (!column.counts || table_->rows < 3 ||
         !(is_named || (table_->real[0] == 0 && table_->dialect.separator != ' ')))
       return values;
-    // A few small integers may count by chance.
-    return by_shape(has_fractions(1) || table_->rows > 4 ? either : values);
+    // A few small integers may count from 1 by chance.
+    return by_shape(table_->real[0] == 0 || has_fractions(1) || table_->rows > 4 ? either : values);
   }
 
   /// A title may by chance have one word fewer than the table has columns.

@@ -99,7 +99,9 @@ Candidate choose_reading(const TableText& text, const Wanted& wanted) {
     });
   }
   for (const TableReading& reading : readings) {
-    if (reading.fault && reading.has_hole && reading.dialect.separator == '\t') throw Error(*reading.fault);
+    if (reading.fault && reading.has_hole &&
+        (reading.dialect.separator == '\t' || reading.dialect.separator == ';'))
+      throw Error(*reading.fault);
   }
   // A dialect that fails after more rows than another has is the file's, and the other has taken rows for
   // titles.
@@ -139,13 +141,14 @@ Candidate choose_reading(const TableText& text, const Wanted& wanted) {
 }
 
 void refuse_if_coordinate_list(const TableText& text, const Candidate& table) {
+  if (table.reading.has_labels) return;
   const TableHead& head = table.reading.head;
   const auto names = head.has_heading ? head.titles.back().names : std::array<std::string, 2>{};
   const bool names_indices =
       (names[0].starts_with("row") && names[1].starts_with("col")) || (names[0] == "i" && names[1] == "j");
   const auto at = [&](Index i, Index j) { return table.at(i, j).real(); };
-  const bool has_list_heading = names_indices && !table.reading.has_labels && table.reading.columns > 1 &&
-                                !table.reading.spellings[1].has_others;
+  const bool has_list_heading =
+      names_indices && table.reading.columns > 1 && !table.reading.spellings[1].has_others;
   if (!has_list_heading && !may_be_coordinate_list(table.body.rows, table.body.columns, at)) return;
   throw line_error(
       text.file, 1,
@@ -188,7 +191,8 @@ FileContents read_table(TextScanner& scanner, const Wanted& wanted) {
   return {.matrix = table.reading.imaginary.empty() ? matrix_of_table<double>(table)
                                                     : matrix_of_table<std::complex<double>>(table),
           .comments = comments + table.reading.footnotes,
-          .holds_more = text.has_other_variables || table.body.top > 0 || table.body.left > 0};
+          .holds_more = text.has_other_variables || table.reading.has_remarks || table.body.top > 0 ||
+                        table.body.left > 0};
 }
 
 }  // namespace felsic::detail

@@ -25,8 +25,13 @@ class RowReader {
     const TableHead& head = reading_->head;
     while (records_.next() && records_.line() < head.first_row.line) {
     }
-    for (Index k = 0; k < head.first_row.end; ++k) is_filled_.push_back(!records_.cell(k).empty());
-    reading_->columns = head.first_row.filled;
+    Index end = head.first_row.end;
+    if (head.has_heading && head.first_row.numbers > 0 && reading_->dialect.separator != ' ') {
+      while (cell_at(end - 1).kind == CellKind::word) --end;
+    }
+    reading_->has_remarks = end < head.first_row.end;
+    for (Index k = 0; k < end; ++k) is_filled_.push_back(!records_.cell(k).empty());
+    reading_->columns = std::ranges::count(is_filled_, true);
     reading_->spellings.resize(reading_->columns);
     do {
       if (reading_->rows > 0 && is_footnote()) {
@@ -40,6 +45,9 @@ class RowReader {
         read_row();
       }
     } while (records_.next());
+    if (reading_->has_remarks && reading_->rows == 1) refuse_remark();
+    const Index gap = records_.quoted_gap_line();
+    if (gap > (head.titles.empty() ? 0 : head.titles.back().line)) reading_->line_after_gap = gap + 1;
     check_titles();
     check_empty_columns();
   }
@@ -71,6 +79,10 @@ class RowReader {
     for (Index k = 0; k < std::max(records_.size(), std::ssize(is_filled_)); ++k) {
       const Cell cell = cell_at(k);
       const bool should_be_filled = k < std::ssize(is_filled_) && is_filled_[k];
+      if (reading_->has_remarks && k >= std::ssize(is_filled_) && k < reading_->head.first_row.end) {
+        if (cell.kind == CellKind::number) refuse_remark();
+        continue;
+      }
       if (should_be_filled != (cell.kind != CellKind::empty)) refuse_shape(k, should_be_filled);
       if (!should_be_filled) continue;
       if (column == 0 && reading_->columns > 1)
@@ -115,6 +127,12 @@ class RowReader {
     reading.groups_by_blank |= cell.group_mark == ' ';
   }
 
+  [[noreturn]] void refuse_remark() const {
+    const Outline& first = reading_->head.first_row;
+    throw line_error(text_->file, first.line,
+                     fmt::format("the last cell of {} is not a number", excerpt(first.source)));
+  }
+
   [[noreturn]] void refuse_shape(Index k, bool is_empty_here) const {
     const Outline& first = reading_->head.first_row;
     reading_->has_hole = records_.size() == first.size;
@@ -143,11 +161,15 @@ class RowReader {
             fmt::format("{} may be a title, or a row with a cell that is not a number; begin a title with #",
                         excerpt(title->source)));
       }
-      // Below the heading, a label alone is a row whose values are missing.
+      // Below the heading or just above the rows, a label alone may be a row whose values are missing.
       const bool is_heading_above = title + 1 != head.titles.rend() && title[1].end == head.first_row.end;
-      if (reading_->has_labels && is_heading_above && title->filled == 1 &&
-          title->first == head.first_row.first && title->size == head.first_row.size)
-        throw line_error(text_->file, title->line, "the row has a label, and its other cells are empty");
+      if (reading_->has_labels && (is_heading_above || (!is_set_apart && reading_->columns == 2)) &&
+          title->filled == 1 && title->first == head.first_row.first && title->size == head.first_row.size) {
+        reading_->has_hole = true;
+        throw line_error(text_->file, title->line,
+                         "the row has a label, and its other cells are empty; if it is a title, put an empty "
+                         "row below it");
+      }
       is_set_apart |= title->follows_gap || title->is_prose || is_heading;
     }
   }

@@ -29,6 +29,8 @@ struct TableReading {
   std::string footnotes{};
   /// The first column has text, and so holds labels.
   bool has_labels = false;
+  /// Named columns of text follow the numbers. They are left out.
+  bool has_remarks = false;
   /// Of a row that an empty line parts from the one before, or 0.
   Index line_after_gap = 0;
   bool has_real_number = false;
@@ -42,8 +44,7 @@ struct TableReading {
   bool groups_by_blank = false;
   /// Why the dialect fails, if it does. The rest then says how far it came.
   std::optional<Error> fault{};
-  /// The fault is an empty cell in a row that is as long as the others, so the tabs are not just for
-  /// alignment.
+  /// The fault is an empty cell in a row that is as long as the others, so the separator is the file's.
   bool has_hole = false;
 
   [[nodiscard]] std::complex<double> at(Index i, Index j) const {
