@@ -136,6 +136,7 @@ TEST_F(Tables, TwoReadingsAreRefusedAndNamed) {
        "T:1: the table has two readings: with a decimal comma it is 2 x 1, and entry (1, 1) is 1.5; with ',' "
        "between cells and a decimal point it is 2 x 2, and entry (1, 1) is 1. Begin"},
       {"1,500\t7\n2,250\t8\n", "T:1: the table has two readings"},
+      {"load\n6 405 586\n4 542 125\n", "T:2: the table has two readings"},
       {"1.500;7\n2.250;8\n", "T:1: the table has two readings"},
       {"0\n1.5\n2.5\n", "T:1: the first row may number the columns or hold values"},
       {"t,x\n1,1.5\n2,2.5\n3,3.5\n", "T:2: the first column may hold labels or values"},

@@ -125,8 +125,13 @@ Candidate choose_reading(const TableText& text, const Wanted& wanted) {
   // A wrong dialect may take a title for a row, and then all the rows for footnotes.
   prefer([&](const Candidate& c) { return 2 * c.reading.rows >= most_rows; });
   prefer([](const Candidate& c) { return !c.reading.has_padded_number; });
+  // A space parts two numbers, unless another separator does, or a heading of one word shows a single column.
   prefer([](const Candidate& c) {
-    return !c.reading.groups_by_blank || (c.reading.dialect.separator != ',' && c.reading.columns > 1);
+    const TableReading& reading = c.reading;
+    const bool has_one_name =
+        reading.head.has_heading && reading.head.titles.back().source.find(' ') == std::string_view::npos;
+    return !reading.groups_by_blank ||
+           (reading.dialect.separator != ',' && (reading.columns > 1 || has_one_name));
   });
   // 1.500 is one and a half, unless a decimal comma or a semicolon shows a locale in which it may not be.
   prefer([](const Candidate& c) {
