@@ -1,6 +1,7 @@
 // Batches, bands and sparse triangles, conversions, rigid-body modes and files.
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
 
 #include <array>
 #include <memory>
