@@ -38,6 +38,16 @@ function(felsic_add_test name)
   add_test(NAME ${name} COMMAND felsic_test_${name} --gtest_brief=1)
 endfunction()
 
+# Tells a target's code which of the optional file formats this build has.
+function(felsic_tell_formats target)
+  get_property(reads_archives GLOBAL PROPERTY FELSIC_READS_ARCHIVES)
+  target_compile_definitions(${target} PRIVATE FELSIC_READS_ARCHIVES=$<BOOL:${reads_archives}>
+                                               FELSIC_READS_MATLAB=$<TARGET_EXISTS:felsic_matlab>)
+  if(TARGET felsic_matlab)
+    add_dependencies(${target} felsic_matlab)
+  endif()
+endfunction()
+
 add_subdirectory(core)
 add_subdirectory(dense)
 add_subdirectory(batched)

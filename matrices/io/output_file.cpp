@@ -23,6 +23,7 @@ constexpr const char* own_descriptors = "/proc/self/fd";
 
 OutputFile::OutputFile(const fs::path& path) : path_(path), target_(path) {
   if (path_.empty()) throw Error(ErrorCode::bad_file, "the name of the output file is empty");
+  const bool is_gzipped = lower_case(path_).ends_with(".gz");
   try {
     follow_links();
     open_descriptor();
@@ -31,7 +32,7 @@ OutputFile::OutputFile(const fs::path& path) : path_(path), target_(path) {
     check(copy >= 0);
     // Compression level 1: on digits, the default is several times slower and saves only a tenth more. The
     // mode T writes uncompressed.
-    stream_ = gzdopen(copy, lower_case(path_).ends_with(".gz") ? "wb1" : "wbT");
+    stream_ = gzdopen(copy, is_gzipped ? "wb1" : "wbT");
     if (stream_ == nullptr) close(copy);
     check(stream_ != nullptr);
   } catch (...) {

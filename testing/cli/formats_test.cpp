@@ -53,6 +53,12 @@ TEST_F(Formats, AFormatThatCannotBeWrittenIsRefusedBeforeAnyWork) {
   expect_failure("felsic convert A.rua A.mat:K", 2, ":NAME is only for reading");
 }
 
+TEST_F(Formats, OneProgramMayWriteAToAPipeAndThenReadXFromAnother) {
+  EXPECT_EQ(output_of("mkfifo A x.csv; timeout 20 felsic solve A -o x.csv >report & timeout 20 sh -c 'cat "
+                      "A.rua >A; cat x.csv'; wait"),
+            "0.5\n6.0\n");
+}
+
 TEST_F(Formats, ValidateSkipsOtherTablesInAFolder) {
   save("people.csv", "name,town\nA,B\n");
   expect_members(Json::parse(output_of("felsic validate . --json"))["summary"],

@@ -2,6 +2,5 @@
 felsic_add_test(fuzz mutations_test.cpp properties.cpp target.cpp)
 find_package(ZLIB REQUIRED)
 target_link_libraries(felsic_test_fuzz PRIVATE ZLIB::ZLIB)
-get_property(reads_archives GLOBAL PROPERTY FELSIC_READS_ARCHIVES)
-target_compile_definitions(felsic_test_fuzz PRIVATE FELSIC_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds"
-                                                    FELSIC_READS_ARCHIVES=$<BOOL:${reads_archives}>)
+felsic_tell_formats(felsic_test_fuzz)
+target_compile_definitions(felsic_test_fuzz PRIVATE FELSIC_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")

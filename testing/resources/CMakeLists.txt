@@ -3,6 +3,7 @@ add_library(felsic_test_drivers STATIC
   ../sparse/problems.cpp)
 target_link_libraries(felsic_test_drivers PUBLIC felsic_test_support felsic_magma)
 target_compile_options(felsic_test_drivers PRIVATE -O0)
+felsic_tell_formats(felsic_test_drivers)
 # These do the tests' own arithmetic, on millions of entries.
 set_source_files_properties(problem.cpp ../sparse/problems.cpp PROPERTIES COMPILE_OPTIONS -O1)
 

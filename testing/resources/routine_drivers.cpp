@@ -124,16 +124,19 @@ class Folder {
   std::string file_;
 };
 
-void through_file(const Problem& problem, Caller& caller) {
-  Folder folder;
-  const std::string& file = folder.file(problem.sparse ? "a.mtx.gz" : "a.mtx");
-  if (problem.sparse) {
-    write(file, problem.sparse->to(caller.device));
-    answer_with_product(read_sparse<double>(file).to(caller.device), caller);
-  } else {
-    write<double>(file, problem.dense.to(caller.device));
-    answer_with_product(read_dense<double>(file).to(caller.device), caller);
-  }
+Driver through_file(const char* name, const Shared& given) {
+  const auto work = [name](const Problem& problem, Caller& caller) {
+    Folder folder;
+    const std::string& file = folder.file(name);
+    if (problem.sparse) {
+      write(file, problem.sparse->to(caller.device));
+      answer_with_product(read_sparse<double>(file).to(caller.device), caller);
+    } else {
+      write<double>(file, problem.dense.to(caller.device));
+      answer_with_product(read_dense<double>(file).to(caller.device), caller);
+    }
+  };
+  return {std::string("the file ") + name, given, work, {}, Driver::Kind::product};
 }
 
 }  // namespace
@@ -141,6 +144,7 @@ void through_file(const Problem& problem, Caller& caller) {
 std::vector<Driver> routine_drivers(const Stock& stock) {
   // Too large for the CPU's plain loops, so that each thread calls kernels.
   const Shared member = problem_of(benign(34, 34));
+  const Shared tiny = problem_of(benign(4, 4));
   return {
       {"gesv", stock.indefinite, in_place(gesv<double>)},
       {"posv", stock.definite,
@@ -155,8 +159,16 @@ std::vector<Driver> routine_drivers(const Stock& stock) {
       {"batched solve", member, in_checked_batch(stock.sizes.batch)},
       {"dense conversions", stock.definite, through_single, {}, Driver::Kind::product},
       {"sparse conversions", stock.drifting_grid, through_formats, {}, Driver::Kind::product},
-      {"dense file", problem_of(benign(4, 4)), through_file, {}, Driver::Kind::product},
-      {"sparse file", stock.drifting_grid, through_file, {}, Driver::Kind::product},
+      through_file("dense.mtx", tiny),
+      through_file("dense.csv", tiny),
+      through_file("dense.npy", tiny),
+      through_file("sparse.mtx.gz", stock.drifting_grid),
+#if FELSIC_READS_ARCHIVES
+      through_file("sparse.npz", stock.drifting_grid),
+#endif
+#if FELSIC_READS_MATLAB
+      through_file("sparse.mat.gz", stock.drifting_grid),
+#endif
   };
 }
 

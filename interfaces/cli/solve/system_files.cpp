@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 #include <vector>
 
 #include "core/orderings.hpp"
@@ -24,6 +25,12 @@ Route route_of(const detail::MatrixReader& a, const SolveRequest& request) {
   } catch (const Error& error) {
     throw Error(error.code(), a.path() + ": " + error.what());
   }
+}
+
+/// Opening one waits for its reader, who may first have to write the inputs.
+bool is_named_pipe(const std::optional<std::string>& name) {
+  std::error_code ignored;
+  return name && std::filesystem::is_fifo(*name, ignored);
 }
 
 /// The file counts from 1, and the result from 0.
@@ -79,7 +86,7 @@ void require_inputs_kept(const SolveArguments& arguments, const StandardStreams&
 }
 
 SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& request, bool takes_carried_b)
-    : x(arguments.out),
+    : x(is_named_pipe(arguments.out) ? std::nullopt : arguments.out),
       a(input_path(arguments.a), {.role = MatrixRole::system_matrix}),
       route(route_of(a, request)) {
   const std::array<std::optional<std::string>, 7> inputs{arguments.a,
@@ -128,6 +135,7 @@ SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& re
     open_columns(near_null_space, *arguments.near_null_space, "the near null space");
   if (arguments.coordinates) rigid_body_modes = read_rigid_body_modes(*arguments.coordinates, unknowns);
   if (const auto file = arguments.ordering_file()) permutation = read_permutation(*file, a.header().rows);
+  if (arguments.out && !x) x.emplace(*arguments.out);
 }
 
 void SystemFiles::print_report(std::string_view text) const {

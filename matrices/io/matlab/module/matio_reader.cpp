@@ -46,12 +46,13 @@ LoadedMatrix copy_variable(const matvar_t& variable) {
   const auto columns = static_cast<Index>(variable.dims[1]);
   if (variable.class_type != MAT_C_SPARSE) {
     Matrix<T> a = array_to_fill<T>(rows, columns);
-    check_matio(a.size() == 0 ||
-                (variable.data != nullptr && variable.nbytes >= a.size() * Mat_SizeOf(variable.data_type)));
+    if (a.size() == 0) return LoadedMatrix(std::move(a));
+    if (variable.data == nullptr || variable.nbytes < a.size() * Mat_SizeOf(variable.data_type))
+      refuse_mat_file();
     for (Index k = 0; k < a.size(); ++k) a[k] = element_of<T>(variable.data, variable.data_type, k);
     return LoadedMatrix(std::move(a));
   }
-  check_matio(variable.data != nullptr);
+  if (variable.data == nullptr) refuse_mat_file();
   const auto& sparse = *static_cast<const mat_sparse_t*>(variable.data);
   const Index entries = std::min(sparse.nir, sparse.ndata);
   Triplets<T> a = list_to_fill<T>(rows, columns, entries);

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "matrices/io/file_error.hpp"
 #include "matrices/io/matlab/module/matio_handles.hpp"
 
 namespace felsic::detail {
@@ -85,7 +86,15 @@ class Matio final : public MatlabModule {
 
 }  // namespace
 
-std::string_view matio_error() { return first_matio_error.data(); }
+void refuse_mat_file() {
+  const std::string_view error = first_matio_error.data();
+  throw Error(ErrorCode::bad_file, "the .mat file is damaged, or matio cannot handle it" +
+                                       (error.empty() ? "" : ": " + excerpt(error)));
+}
+
+void check_matio(bool succeeded) {
+  if (!succeeded || first_matio_error[0] != '\0') refuse_mat_file();
+}
 
 }  // namespace felsic::detail
 
