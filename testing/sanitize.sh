@@ -51,7 +51,8 @@ address() {
 thread() {
   build_with felsic_test_threads -DFELSIC_SANITIZE=thread
   # The sanitizer cannot see how OpenBLAS's own threads wait for each other.
-  OPENBLAS_NUM_THREADS=1 run_tests --tests-regex '^threads$' "$@"
+  # Nor can it see the C library's lock on the time zone, which each zip member's date reloads unless TZ is set.
+  TZ=UTC OPENBLAS_NUM_THREADS=1 run_tests --tests-regex '^threads$' "$@"
 }
 
 case ${1:-} in
