@@ -243,6 +243,29 @@ TEST_P(Rank, DependentHeavyRowsLeaveTheLightOnesTheirDigits) {
   }
 }
 
+// x is the sum of the rows without their weights. The last row is thrice the first, and they disagree.
+TEST_P(Rank, HeavyRowsThatDisagreeMayHaveZeros) {
+  constexpr Index rank = 9;
+  constexpr Index n = 16;
+  for (int seed = 0; seed < 60; ++seed) {
+    const Dense draws = uniform<double>(rank, 2 * n, seed);
+    Dense a(n, n);
+    Dense x(n, 1);
+    for (Index i = 0; i < rank; ++i) {
+      for (Index j = 0; j < n; ++j) {
+        const double entry = draws(i, n + j) < 0 ? 0 : std::round(9999 * draws(i, j));
+        x[j] += entry;
+        a(i, j) = std::ldexp(entry, -6 * static_cast<int>(i));
+        if (i == 0) a(rank, j) = 3 * entry;
+      }
+    }
+    Dense b = product<double>(a, x);
+    b[0] += 3e8;
+    b[rank] -= 1e8;
+    expect_everywhere(a, b, x, rank, 1e-10);
+  }
+}
+
 // The second column lies in a light row, and so seems to be in small units. x is the sum of the first two
 // rows without their weights.
 TEST_P(Rank, TheLeastNormSeesALightRowThatOwnsAColumn) {

@@ -95,12 +95,19 @@ class Augmentation {
     Survey<double> survey(*stream_);
     const std::vector<Norms> of_top = survey.norms(terms.rows_in(top_));
     const std::vector<Norms> of_bottom = survey.norms(terms.rows_in(bottom_));
+    const std::vector<Norms> of_sums = Survey<T>(*stream_).norms(g);
+    const bool is_deficient = factors_->info().rank < bottom_.size();
     for (Index j = 0; j < g.columns; ++j) {
       const double residual = error_ratio(of_bottom[j].largest, of_top[j].largest);
       if (!heavy_residuals_swamp_sums(factors_->info().weight_ratio, residual)) continue;
       // A close fit may yet get a forward bound, which needs its sums to the last digit.
-      if (residual > threshold::satisfying_residual &&
-          largest_share(g.column(j), &terms(bottom_.begin, j)) <= threshold::spent_sums)
+      const bool needs_no_bound = residual > threshold::satisfying_residual || is_deficient;
+      // Where the heavy rows have zeros, a sum has only light terms. To keep those, while they are dropped
+      // from the other sums, would leave a vector that is no combination of M's rows.
+      const bool is_spent =
+          has_last_factors_ ? of_sums[j].largest <= threshold::spent_sums * of_bottom[j].largest
+                            : largest_share(g.column(j), &terms(bottom_.begin, j)) <= threshold::spent_sums;
+      if (needs_no_bound && is_spent)
         kernels<Elementwise<T>>(*stream_).fill(*stream_, g.column(j), T(0));
       else
         rearranging<T>(*stream_).flush(*stream_, g.column(j), &terms(bottom_.begin, j), level);
