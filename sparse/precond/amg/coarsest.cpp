@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/buffer.hpp"
 #include "sparse/precond/amg/constants.hpp"
 
 namespace felsic::detail::amg {
