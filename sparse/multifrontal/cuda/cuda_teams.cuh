@@ -2,6 +2,7 @@
 
 #include "core/cuda/shared_memory.cuh"
 #include "sparse/cuda/cuda_rows.cuh"
+#include "sparse/multifrontal/cuda/install.hpp"
 
 namespace felsic::detail {
 namespace loops {
