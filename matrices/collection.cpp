@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
 #include <string_view>
 
 #include "matrices/io/bytes/byte_source.hpp"
 #include "matrices/io/file_error.hpp"
+#include "matrices/io/harwell_boeing/harwell_boeing.hpp"
 #include "matrices/io/words.hpp"
 
 namespace felsic::detail {
@@ -17,11 +19,12 @@ namespace fs = std::filesystem;
 /// Each format's, plain or gzipped, in lower or upper case.
 const std::vector<std::string>& matrix_extensions() {
   static const std::vector<std::string> all = [] {
+    std::vector<std::string> formats{".mtx", ".mm", ".tar", ".tgz"};
+    std::ranges::copy(harwell_boeing_extensions(), std::back_inserter(formats));
+    formats.insert(formats.end(), {".npz", ".npy", ".mat", ".csv"});
     std::vector<std::string> extensions;
-    for (const char* format :
-         {"mtx", "mm",  "tar", "tgz", "rb",  "hb",  "rua", "rsa", "rra", "rza", "cua", "csa", "cha",
-          "cra", "cza", "iua", "isa", "ira", "iza", "pua", "psa", "pra", "npz", "npy", "mat", "csv"}) {
-      for (std::string extension : {fmt::format(".{}", format), fmt::format(".{}.gz", format)}) {
+    for (const std::string& format : formats) {
+      for (std::string extension : {format, format + ".gz"}) {
         extensions.push_back(extension);
         for (char& c : extension) c = is_letter(c) ? static_cast<char>(c - 'a' + 'A') : c;
         extensions.push_back(extension);

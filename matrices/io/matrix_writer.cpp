@@ -6,6 +6,7 @@
 #include "core/room.hpp"
 #include "felsic/io.hpp"
 #include "matrices/io/file_error.hpp"
+#include "matrices/io/harwell_boeing/harwell_boeing.hpp"
 #include "matrices/io/matlab/matlab_files.hpp"
 #include "matrices/io/matrix_market/file_writer.hpp"
 #include "matrices/io/numpy/numpy_files.hpp"
@@ -18,11 +19,10 @@ namespace detail {
 namespace {
 
 bool is_unwritten_format(std::string_view extension) {
-  return is_among(extension,
-                  {".rb",      ".hb",   ".rua", ".rsa",    ".rra", ".rza", ".cua",   ".csa",  ".cha",
-                   ".pua",     ".psa",  ".xls", ".xlsx",   ".ods", ".h5",  ".hdf5",  ".nc",   ".parquet",
-                   ".feather", ".json", ".pkl", ".pickle", ".pt",  ".rds", ".rdata", ".jld2", ".petsc",
-                   ".zip",     ".tar",  ".tgz", ".bz2",    ".xz",  ".zst", ".7z"});
+  return std::ranges::count(harwell_boeing_extensions(), extension) > 0 ||
+         is_among(extension, {".xls",  ".xlsx", ".ods",    ".h5",  ".hdf5", ".nc",    ".parquet", ".feather",
+                              ".json", ".pkl",  ".pickle", ".pt",  ".rds",  ".rdata", ".jld2",    ".petsc",
+                              ".zip",  ".tar",  ".tgz",    ".bz2", ".xz",   ".zst",   ".7z"});
 }
 
 template <class T>
@@ -36,6 +36,15 @@ void append_array(OutputFile& file, OutputFormat format, View<const T> a, const 
     case OutputFormat::matlab: return append_matlab(file, a, notes);
     default: return append_table(file, a, format == OutputFormat::tsv ? '\t' : ',', notes);
   }
+}
+
+template <class T>
+void append_rows_as_npz(OutputFile& file, const Csr<T>& a) {
+  for (Index i = 0; i < a.rows(); ++i) {
+    for (Index k = a.offsets()[i]; k < a.offsets()[i + 1]; ++k)
+      require_writable(file, i, a.indices()[k], a.values()[k]);
+  }
+  append_npz(file, a, {});
 }
 
 template <class T>
@@ -86,6 +95,7 @@ OutputFormat output_format(const std::string& path) {
 
 template <Scalar T>
 void write_array(OutputFile& file, View<const T> a, Symmetry symmetry, const MatrixNotes& notes) {
+  if (a.memory_location().is_gpu()) return write_array<T>(file, a.to(Device::cpu()), symmetry, notes);
   if (const OutputFormat format = output_format(file.path()); format != OutputFormat::matrix_market) {
     append_array(file, format, a, notes);
   } else {
@@ -112,7 +122,10 @@ void write_columns(OutputFile& file, Index rows, Index columns, const std::funct
 template <Scalar T>
 void write_coordinate(OutputFile& file, Triplets<T> a, const MatrixNotes& notes) {
   const OutputFormat format = output_format(file.path());
-  for (const auto& [i, j, value] : a.entries) require_writable(file, i, j, value);
+  // Matrix Market's writer tests each entry as it prints it.
+  if (format != OutputFormat::matrix_market) {
+    for (const auto& [i, j, value] : a.entries) require_writable(file, i, j, value);
+  }
   if (is_only_dense(format)) {
     naming_file(file.path(), [&] { require_array_room(a.rows, a.columns, sizeof(T)); });
     append_array<T>(file, format, to_dense(a), notes);
@@ -131,20 +144,21 @@ void write_coordinate(OutputFile& file, Triplets<T> a, const MatrixNotes& notes)
 template <Scalar T>
 void write(const std::filesystem::path& path, View<const T> a) {
   detail::OutputFile file(path);
-  if (a.memory_location().is_gpu()) {
-    detail::write_array<T>(file, a.to(Device::cpu()));
-  } else {
-    detail::write_array(file, a);
-  }
+  detail::write_array(file, a);
 }
 
 template <Scalar T>
 void write(const std::filesystem::path& path, const Csr<T>& a) {
   detail::OutputFile file(path);
   const Csr<T> rows = a.memory_location().is_gpu() ? a.to(Device::cpu()) : a;
-  if (detail::output_format(path) != detail::OutputFormat::matrix_market)
+  const detail::OutputFormat format = detail::output_format(path);
+  if (format == detail::OutputFormat::matrix_market) {
+    detail::append_market_list(file, rows);
+  } else if (format == detail::OutputFormat::npz) {
+    detail::append_rows_as_npz(file, rows);
+  } else {
     return detail::write_coordinate(file, detail::triplets_of(rows));
-  detail::append_market_list(file, rows);
+  }
   file.commit();
 }
 

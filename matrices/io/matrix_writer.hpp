@@ -1,5 +1,5 @@
-// Each function writes a whole file, in the format that its name says, and commits it. Matrices are on the
-// CPU, and every value must be finite.
+// Each function writes a whole file, in the format that its name says, and commits it. Every value must be
+// finite.
 #pragma once
 
 #include <cstdint>
@@ -33,13 +33,13 @@ struct MatrixNotes {
   bool has_one_axis = false;
 };
 
-/// `a` is whole. Matrix Market stores one triangle of it, unless the symmetry is general.
+/// `a` is whole, and on any device. Matrix Market stores one triangle of it, unless the symmetry is general.
 template <Scalar T>
 FELSIC_EXPORT void write_array(OutputFile& file, View<const T> a, Symmetry symmetry = Symmetry::general,
                                const MatrixNotes& notes = {});
 
-/// Asks for each column in turn, which need last only until it asks for the next. For Matrix Market it holds
-/// no more than that.
+/// Asks for each column in turn, on the CPU, which need last only until it asks for the next. For Matrix
+/// Market it holds no more than that.
 template <Scalar T>
 FELSIC_EXPORT void write_columns(OutputFile& file, Index rows, Index columns,
                                  const std::function<const T*(Index)>& column, const MatrixNotes& notes = {});

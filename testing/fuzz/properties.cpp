@@ -1,18 +1,18 @@
 #include "testing/fuzz/properties.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <complex>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
 #include "felsic/io.hpp"
 #include "matrices/io/bytes/byte_source.hpp"
+#include "matrices/io/bytes/memory_file.hpp"
 #include "matrices/io/matlab/framing.hpp"
 #include "matrices/io/matrix_reader.hpp"
 #include "matrices/io/matrix_writer.hpp"
@@ -22,6 +22,7 @@ namespace felsic::test {
 namespace {
 
 using detail::MatrixReader;
+using detail::MemoryFile;
 using Complex = std::complex<double>;
 
 /// A sound file of a few bytes can ask for any amount of memory, so larger matrices are only listed.
@@ -32,20 +33,10 @@ void demand(bool holds, const std::string& property) {
   if (!holds) throw std::logic_error("it is untrue that " + property);
 }
 
-class MemoryFile {
- public:
-  explicit MemoryFile(std::string_view bytes = {}) {
-    demand(::write(descriptor_, std::to_address(bytes.begin()), bytes.size()) == std::ssize(bytes),
-           "a file fits in memory");
+struct FileOf : MemoryFile {
+  explicit FileOf(std::string_view bytes) {
+    demand(!(std::ofstream(path()) << bytes << std::flush).fail(), "a file fits in memory");
   }
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-  ~MemoryFile() { close(descriptor_); }
-
-  [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
-
- private:
-  int descriptor_ = memfd_create("matrix", MFD_CLOEXEC);
 };
 
 /// What `read` makes of the file, or nothing if that is refused as it should be.
@@ -158,7 +149,7 @@ bool check_readings(const MemoryFile& file, std::string_view bytes) {
   const auto sparse = attempt(file, [](MatrixReader& reader) { return expanded(reader.sparse<T>()); });
   demand(same(dense, sparse), "the dense and sparse readings agree");
   if (std::ranges::all_of(bytes, [](unsigned char c) { return c > 0 && c < 0x80; }))
-    demand(same(dense, dense_of<T>(MemoryFile(repacked(std::string(bytes))))), "packing changes nothing");
+    demand(same(dense, dense_of<T>(FileOf(repacked(std::string(bytes))))), "packing changes nothing");
   if (!dense) return false;
   MatrixReader listed(file.path(), wanted);
   check_writing(dense, listed.triplets<T>());
@@ -174,7 +165,7 @@ bool check_readings(const MemoryFile& file, std::string_view bytes) {
 }  // namespace
 
 bool check_file_properties(std::string_view bytes) {
-  const MemoryFile file(bytes);
+  const FileOf file(bytes);
   // What lies within the framing is matio's to parse.
   if (detail::matlab_version(bytes) != 0) {
     try {

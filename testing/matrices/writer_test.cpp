@@ -114,6 +114,17 @@ TEST_F(Writer, WhatTheFirstReleaseWroteUnderAnyNameStillReads) {
     EXPECT_TRUE(same_bits(read_dense<double>(save(name, text_)), a_)) << name;
 }
 
+TEST_F(Writer, NoFormatTakesASparseMatrixWithANaN) {
+  const Csr<double> a(2, 3, Vector<int>{0, 1, 1}, Vector<int>{2},
+                      Vector<double>{std::numeric_limits<double>::quiet_NaN()});
+  std::vector<std::string> formats = written_formats();
+  formats.emplace_back(".mtx");
+  for (const std::string& format : formats)
+    expect_refusal([&] { write("A" + format, a); }, "A" + format + ": cannot write entry (1, 3)",
+                   ErrorCode::invalid_argument);
+  EXPECT_EQ(listing(), Names{});
+}
+
 TEST_F(Writer, WritesOneTriangleOfASymmetry) {
   OutputFile full("full");
   detail::write_array<double>(full, a_, Symmetry::symmetric, {.comments = " a note"});
@@ -205,6 +216,8 @@ TEST_F(Writer, RefusesPathsThatCannotNameAFile) {
   expect_refusal([&] { write<double>("loop", a_); }, "loop: cannot write: Too many levels");
   expect_refusal([&] { write<double>("A.tar.gz", a_); }, "A.tar.gz: Felsic does not write .tar files");
   expect_refusal([&] { write<double>("A.XLSX", a_); }, "A.XLSX: Felsic does not write .xlsx files");
+  for (const std::string type : {".rb", ".rua", ".cza", ".iua", ".psa"})
+    expect_refusal([&] { write<double>("A" + type, a_); }, "A" + type + ": Felsic does not write");
   EXPECT_EQ(listing(), Names{"loop"});
 }
 

@@ -10,4 +10,6 @@ add_custom_command(OUTPUT ${site}/stamp
 add_custom_target(felsic_python_installed ALL DEPENDS ${site}/stamp)
 
 add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest --quiet ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${site})
+get_property(reads_archives GLOBAL PROPERTY FELSIC_READS_ARCHIVES)
+set(left_out "$<$<NOT:$<BOOL:${reads_archives}>>:.npz> $<$<NOT:$<TARGET_EXISTS:felsic_matlab>>:.mat>")
+set_tests_properties(python PROPERTIES ENVIRONMENT "PYTHONPATH=${site};FELSIC_TEST_WITHOUT=${left_out}")

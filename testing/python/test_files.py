@@ -17,6 +17,11 @@ import scipy.sparse as sp
 A = np.array([[4.0, 1, 0, 0], [2, 5, 0, 3], [0, 0, 6, 0], [0, 7, 0, 8]])
 WIDE = np.hstack([A, A[:, :2]])
 
+# The build names the formats whose libraries it lacks.
+LEFT_OUT = os.environ.get("FELSIC_TEST_WITHOUT", "").split()
+needs_npz = pytest.mark.skipif(".npz" in LEFT_OUT, reason="built without libarchive")
+needs_mat = pytest.mark.skipif(".mat" in LEFT_OUT, reason="built without matio")
+
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
@@ -58,10 +63,15 @@ def test_npy_of_several_bands_and_of_one_axis():
     assert_reads("a.npy", a)
     np.save("b.npy", a[0])
     assert felsic.read("b.npy").shape == (900,)
-    felsic.write("x.npy", a[0])
-    assert np.load("x.npy").shape == (900,)
 
 
+@pytest.mark.parametrize("a", [WIDE, WIDE[0]])
+def test_an_array_is_written_from_any_place_with_its_axes(a, place):
+    felsic.write("x.npy", place.put(a))
+    np.testing.assert_array_equal(np.load("x.npy"), a, strict=True)
+
+
+@needs_npz
 def test_nothing_is_unpickled():
     class Trap:
         def __reduce__(self):
@@ -92,12 +102,14 @@ def test_bad_npy_is_refused(scratch):
 
 @pytest.mark.parametrize("factor", [1, 1 - 2j])
 @pytest.mark.parametrize("form", ["csr", "csc", "coo", "bsr", "dia"])
+@needs_npz
 def test_scipy_npz_of_every_format(form, factor):
     a = sp.csr_array(factor * WIDE)
     sp.save_npz("a.npz", a.tobsr((2, 3)) if form == "bsr" else a.asformat(form))
     assert_reads("a.npz", a)
 
 
+@needs_npz
 def test_bad_npz_is_refused(scratch):
     parts = {"format": b"csr", "shape": [2, 2], "data": [1.0, 2]}
     for more, cause in [
@@ -118,7 +130,10 @@ def test_bad_npz_is_refused(scratch):
     assert_refused("a.xlsx", "save the sheet as CSV")
 
 
-@pytest.mark.parametrize("path", ["a.npz", "a.mat"])
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param("a.npz", marks=needs_npz), pytest.param("a.mat", marks=needs_mat)],
+)
 def test_several_matrices_are_named_and_chosen(path):
     def save(**arrays):
         if path == "a.npz":
@@ -147,12 +162,14 @@ def test_several_matrices_are_named_and_chosen(path):
         sp.csc_array(2j * WIDE),
     ],
 )
+@needs_mat
 def test_mat_of_every_class(a, options):
     scipy.io.savemat("a.mat", {"a": a}, **options)
     assert_reads("a.mat", a)
 
 
 @pytest.mark.parametrize("compress", [False, True])
+@needs_mat
 def test_the_collections_problem_structure(compress, scratch):
     problem = {
         "name": "own/springs",
@@ -172,6 +189,7 @@ def test_the_collections_problem_structure(compress, scratch):
 
 
 @pytest.mark.parametrize("options", [{}, {"do_compression": True}, {"format": "4"}])
+@needs_mat
 def test_a_mat_file_that_is_cut_short_is_never_read(options, scratch):
     for a in (A, sp.csc_array(A)):
         stream = io.BytesIO()
@@ -181,6 +199,7 @@ def test_a_mat_file_that_is_cut_short_is_never_read(options, scratch):
             assert_refused("a.mat", "damaged or cut short")
 
 
+@needs_mat
 def test_a_mat_file_with_a_wrong_size_or_checksum_is_refused(scratch):
     scipy.io.savemat("a.mat", {"a": A, "b": A})
     sound = (scratch / "a.mat").read_bytes()
@@ -196,11 +215,13 @@ def test_a_mat_file_with_a_wrong_size_or_checksum_is_refused(scratch):
     assert_refused("a.mat", "damaged")
 
 
+@needs_mat
 def test_version_4_by_rows_is_not_misread():
     scipy.io.savemat("a.mat", {"a": sp.csr_array(A)}, format="4")
     assert_refused("a.mat", "not in the order of its columns")
 
 
+@needs_mat
 def test_version_7_3():
     path = Path(scipy.io.__file__).parent / "matlab/tests/data/testhdf5_7.4_GLNX86.mat"
     if not path.exists():
@@ -228,6 +249,8 @@ def test_numpy_and_scipy_read_what_is_written(a):
         (sp.csr_array(a), sp.load_npz),
     ]:
         for path, read in {**readers, "a.npz": read_npz}.items():
+            if Path(path).suffix in LEFT_OUT:
+                continue
             felsic.write(path, given)
             np.testing.assert_array_equal(dense(read(path)), a)
             np.testing.assert_array_equal(dense(felsic.read(path)), a)

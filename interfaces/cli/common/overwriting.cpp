@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/require.hpp"
+#include "interfaces/cli/common/output.hpp"
 #include "interfaces/cli/common/printing.hpp"
 #include "matrices/io/file_choice.hpp"
 
@@ -49,7 +50,7 @@ void require_apart(const NamedFile& output, const NamedFile& input, const Standa
   const StandardStreams own;
   const std::string written = path_of(output.argument, own.output, streams.output);
   if (!stores_data(written)) return;
-  const std::string read = input.argument.starts_with("-:") ? "-" : detail::split_choice(input.argument).file;
+  const std::string read = detail::split_choice(input_path(input.argument)).file;
   detail::require(!is_one_file(written, path_of(read, own.input, streams.input)),
                   "{} would {} {} ({}): they are the same file", output.role,
                   is_descriptor(output.argument) ? "write into" : "replace", input.role,

@@ -1,7 +1,5 @@
 #include "interfaces/cli/solve/arguments.hpp"
 
-#include "interfaces/cli/common/output.hpp"
-
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include "interfaces/cli/common/commands.hpp"
+#include "interfaces/cli/common/output.hpp"
 #include "interfaces/names.hpp"
 
 namespace felsic::cli {

@@ -125,11 +125,9 @@ nb::object read_file(const Path& path, std::optional<bool> sparse, const std::st
 
 void write_dense(const Path& path, const Readable& a) {
   in_double(a.dtype(), [&]<class T> {
-    const View<const T> view = view_of<const T>(a);
-    const Matrix<T> copy = view.memory_location().is_gpu() ? view.to(Device::cpu()) : Matrix<T>();
     detail::OutputFile file(path);
-    detail::write_array<T>(file, view.memory_location().is_gpu() ? View<const T>(copy) : view,
-                           detail::Symmetry::general, {.has_one_axis = a.ndim() == 1});
+    detail::write_array<T>(file, view_of<const T>(a), detail::Symmetry::general,
+                           {.has_one_axis = a.ndim() == 1});
   });
 }
 

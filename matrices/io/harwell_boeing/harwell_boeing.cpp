@@ -12,6 +12,10 @@
 namespace felsic::detail {
 namespace {
 
+/// What the first and the second letter of a matrix's type can be.
+constexpr std::string_view field_letters = "rcpiq";
+constexpr std::string_view symmetry_letters = "suhzr";
+
 /// The header's counts of lines are not kept, since many files have them wrong.
 struct BoeingHeader {
   FileHeader a;
@@ -178,14 +182,22 @@ FileContents read_boeing_data(TextScanner& scanner, const BoeingHeader& header, 
 
 }  // namespace
 
+std::vector<std::string> harwell_boeing_extensions() {
+  std::vector<std::string> extensions{".rb", ".hb"};
+  for (const char field : field_letters) {
+    for (const char symmetry : symmetry_letters) extensions.push_back({'.', field, symmetry, 'a'});
+  }
+  return extensions;
+}
+
 // The third line begins with a type such as RUA, and the fourth with a Fortran format.
 bool is_harwell_boeing(ByteSource& bytes) {
   std::string_view start = bytes.peek(1024);
   take_line(start);
   const std::string_view counts = trimmed(take_line(start));
   const std::string type = lower_case(trimmed(take_line(start)).substr(0, 4));
-  return !counts.empty() && is_digit(counts[0]) && type.find_first_of("rcpiq") == 0 &&
-         type.find_first_of("suhzr", 1) == 1 && type.find_first_of("ae", 2) == 2 &&
+  return !counts.empty() && is_digit(counts[0]) && type.find_first_of(field_letters) == 0 &&
+         type.find_first_of(symmetry_letters, 1) == 1 && type.find_first_of("ae", 2) == 2 &&
          type.find_first_of(" \t") == 3 && trimmed(start).starts_with('(');
 }
 

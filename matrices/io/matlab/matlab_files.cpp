@@ -1,11 +1,9 @@
 #include "matrices/io/matlab/matlab_files.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <vector>
 
 #include "core/modules.hpp"
+#include "matrices/io/bytes/memory_file.hpp"
 #include "matrices/io/bytes/seekable_file.hpp"
 #include "matrices/io/file_error.hpp"
 #include "matrices/io/matlab/framing.hpp"
@@ -21,22 +19,6 @@ MatlabModule& matlab_module() {
       ErrorCode::bad_file, "MATLAB's files cannot be used");
   return loaded;
 }
-
-/// matio writes only to a file that it can name and seek in, and `OutputFile` may be neither.
-class MemoryFile {
- public:
-  MemoryFile() {
-    if (descriptor_ < 0) throw system_call_error("memfd", "make a file in memory");
-  }
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-  ~MemoryFile() { close(descriptor_); }
-
-  [[nodiscard]] std::string path() const { return text("/proc/self/fd/{}", descriptor_); }
-
- private:
-  int descriptor_ = memfd_create("felsic", MFD_CLOEXEC);
-};
 
 void require_version_5_size(const OutputFile& file, double bytes) {
   constexpr double most_bytes = 0x1p31 - 1024;
@@ -58,6 +40,7 @@ Matrix<Part> split_parts(View<const T> values) {
   return split;
 }
 
+/// matio writes only to a file that it can name and seek in, and `OutputFile` may be neither.
 void append_variable(OutputFile& file, const MatlabVariable& a, std::string_view comments) {
   const MemoryFile memory;
   naming_file(file.path(), [&] {
