@@ -2,6 +2,7 @@
 // report promises.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "felsic/batched.hpp"
@@ -23,6 +24,8 @@ struct MemberReport {
   MemberStatus status = MemberStatus::solved;
   /// The matrix may be singular, so that X may be one solution among many.
   bool ill_conditioned = false;
+  /// Zeros, so that a copy of reports from a GPU reads no uninitialized memory.
+  std::array<std::uint8_t, 6> padding{};
 };
 
 /// Counts of a batch's members.

@@ -159,6 +159,8 @@ Multifrontal<T>::Multifrontal(Stream& stream, const AssemblyTree& tree, Plan pla
   if (has_block_diagonal(kind())) {
     fronts_.d = d_.array(2 * order_);
     fronts_.d_inverse = fronts_.d + order_;
+    // D is downloaded with its padding, which no kernel writes.
+    stream.fill_zero(fronts_.d, order_ * sizeof(PivotColumn<T>));
     staging_.array(elements_of_l_d(plan_, stream.backend().tuning));
   }
   row_order_.upload(tree.row_order);
