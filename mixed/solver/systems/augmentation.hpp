@@ -95,11 +95,13 @@ class Augmentation {
     Survey<double> survey(*stream_);
     const std::vector<Norms> of_top = survey.norms(terms.rows_in(top_));
     const std::vector<Norms> of_bottom = survey.norms(terms.rows_in(bottom_));
-    const std::vector<Norms> of_sums = Survey<T>(*stream_).norms(g);
+    std::vector<Norms> of_sums;
     const bool is_deficient = factors_->info().rank < bottom_.size();
     for (Index j = 0; j < g.columns; ++j) {
       const double residual = error_ratio(of_bottom[j].largest, of_top[j].largest);
       if (!heavy_residuals_swamp_sums(factors_->info().weight_ratio, residual)) continue;
+      // Each survey waits for the device, and most solves never come this far.
+      if (has_last_factors_ && of_sums.empty()) of_sums = Survey<T>(*stream_).norms(g);
       // A close fit may yet get a forward bound, which needs its sums to the last digit.
       const bool needs_no_bound = residual > threshold::satisfying_residual || is_deficient;
       // Where the heavy rows have zeros, a sum has only light terms. To keep those, while they are dropped

@@ -27,8 +27,8 @@ std::optional<QuasiDefiniteScaling> try_quasi_definite(const SparseRows<T>& a,
                                                        const SymbolicFactorization& earlier) {
   if (earlier.strategy && earlier.method != Method::lu && !earlier.quasi_definite) return std::nullopt;
   auto scaling = scale_as_quasi_definite(a);
-  if (scaling && !earlier.quasi_definite && scaling->least_diagonal < least_quasi_definite_diagonal)
-    scaling.reset();
+  if (!scaling || (!earlier.quasi_definite && scaling->least_diagonal < least_quasi_definite_diagonal))
+    return std::nullopt;
   return scaling;
 }
 
