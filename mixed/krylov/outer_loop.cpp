@@ -390,10 +390,11 @@ Report OuterLoop<T>::report_of(Ending ending) const {
                        iterations(), norms.plain.norm);
   if (problem_.has_default_rule() && norms.plain.norm <= krylov::plain_tolerance)
     report.reason += text(", which is {:.1e} with the rows scaled alike", norms.scaled.norm);
-  if (indefinite && krylov::is_flat(inner_->curvatures()))
-    report.reason +=
-        "; the curvature was zero up to rounding, so if A is singular, give all its null vectors as "
-        "null_space";
+  const bool is_unbounded = ending == Ending::breakdown && cycle_.fault == Fault::unbounded;
+  if (is_unbounded || (indefinite && krylov::is_flat(inner_->curvatures()))) {
+    report.reason += text("; {}, so if A is singular, give all its null vectors as null_space",
+                          is_unbounded ? "X grew without bound" : "the curvature was zero up to rounding");
+  }
   return report;
 }
 

@@ -23,6 +23,8 @@ enum class Fault : std::uint8_t {
   breakdown,
   /// CG met a direction p for which pᴴ A p is 0 or of the wrong sign.
   indefinite,
+  /// MINRES's dx has grown until its rounding outweighs r, as it does if A is singular and r inconsistent.
+  unbounded,
 };
 
 /// The quotients pᴴ A p / pᴴ M p of CG's directions p, which lie within the spectrum of M⁻¹ A.

@@ -8,6 +8,22 @@
 #include "sparse/krylov/methods.hpp"
 
 namespace felsic::detail {
+namespace {
+
+/// The test for an unbounded dx costs an iteration, and so is made only at this one and at each doubling.
+constexpr Index first_test_of_growth = 64;
+
+/// In exact arithmetic ‖r - A dx‖ ≤ ‖r‖ in the norm that M⁻¹ defines, so that ‖A dx‖ is at most 2 ‖r‖. The
+/// recurrence for the residual goes on falling after rounding has broken that.
+template <class T>
+bool has_outgrown(const Cycle<T>& cycle, double norm_of_r, T* image, T* room) {
+  constexpr double most_growth = 16;
+  cycle.multiply(cycle.dx, image, nullptr);
+  const double square = real_part(cycle.space->sum(image, cycle.precondition(image, room)).dot);
+  return std::sqrt(square) > most_growth * norm_of_r;
+}
+
+}  // namespace
 
 template <class T>
 Fault run_minres(const Cycle<T>& cycle) {
@@ -27,7 +43,7 @@ Fault run_minres(const Cycle<T>& cycle) {
   double eta = gamma;
   std::array cosines{1.0, 1.0};
   std::array sines{0.0, 0.0};
-  while (is_regular(gamma)) {
+  for (Index iteration = 1, next_test = first_test_of_growth; is_regular(gamma); ++iteration) {
     const double delta = real_part(cycle.multiply(z, q, z).dot) / (gamma * gamma);
     space.combine(old_v, {{1 / gamma, q}, {-delta / gamma, v}, {-gamma / old_gamma, old_v}});
     std::swap(v, old_v);
@@ -51,6 +67,9 @@ Fault run_minres(const Cycle<T>& cycle) {
     old_gamma = std::exchange(gamma, next_gamma);
     // |η| is the residual's M⁻¹-norm, whose reduction stands in for that of the 2-norm.
     if (cycle.report(cycle.norm * std::fabs(eta) / first_gamma) == Next::stop) return Fault::none;
+    if (iteration < next_test) continue;
+    if (has_outgrown(cycle, first_gamma, q, rooms[1])) return Fault::unbounded;
+    next_test *= 2;
   }
   return Fault::breakdown;
 }

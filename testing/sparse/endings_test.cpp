@@ -122,6 +122,22 @@ TEST_P(Endings, AnInconsistentSystemIsNeverSolved) {
   });
 }
 
+TEST_P(Endings, MinresGivesUpSoonWhereXGrowsWithoutBound) {
+  Entries floating = on_grid({.points = {30, 30, 1}});
+  for (const Entry& entry : on_grid({.points = {30, 30, 1}}).list)
+    floating.list.push_back({entry.row, entry.row, -entry.value.real()});
+  for (const Preconditioner preconditioner :
+       {Preconditioner::none, Preconditioner::jacobi, Preconditioner::amg}) {
+    const Report report = solve_random(floating, RealOptions{.device = device(),
+                                                             .method = Method::minres,
+                                                             .preconditioner = preconditioner})
+                              .report;
+    EXPECT_EQ(report.ending, Ending::breakdown);
+    EXPECT_TRUE(says(report.reason, "X grew without bound, so if A is singular"));
+    EXPECT_LT(report.iterations, 3 * floating.rows);
+  }
+}
+
 TEST_P(Endings, AnAnswerBeyondTheRangeOfDoubleIsNeverSolved) {
   for_each_solver(device(), [](const RealOptions& options) {
     for (const double size : {1e-200, 1e200}) {
