@@ -78,7 +78,8 @@ TEST_F(Tables, LabelsOfPandasAndR) {
              as_b);
   expect_all({{0}, {1.5}, {2.5}}, {"0\n1.5\n2.5\n"}, as_b);
   expect_all(loads_, {"0,1\n1.5,2\n3.5,4\n5.5,6\n"}, as_b);
-  expect_all({{0, 1}, {1, 0}}, {"0,1\n1,0\n", "0 1\n1 0\n"}, as_a);
+  expect_all({{0, 1}, {1, 0}}, {"0,1\n1,0\n", "0 1\n1 0\n", "0\t1\n1\t0\n", "0\t1\r\n1\t0\r\n", "0\t1\n1\t0"},
+             as_a);
   expect_all({{4, 1, 0}, {1, 5.5, 2}, {0, 2, 6}}, {"0,4,1,0\n1,1,5.5,2\n2,0,2,6\n"}, as_a);
 }
 
@@ -105,7 +106,7 @@ TEST_F(Tables, LabelsAndHeadingsThatHoldDigits) {
       {",a\nr0,\nr1,1.5\n", "T:2: the row has a label, and its other cells are empty"},
       {";a\nN0;-0,72\nN1;\n", "T:3: cell 2 is empty"},
       {"   F (kN) G (kN)\n7 4.5 1\n0 0.5 2\n", "T:2: the first column may hold labels or values"},
-      {"a\n0.5\n\"\"\n", "T:3: in a single column, an empty line"},
+      {"a\n0.5\n\"\"\n", "T:3: an empty row may be"},
       {"x,y\n1.5,a\n3.5,4\n", "T:2: the last cell of \"1.5,a\" is not a number"},
       {",a,b,c\nr0,0.25,,0.5\n", "T:2: a column is empty"},
       {"a\tb\n\t-0,16\n", "T:2: a column is empty"},
@@ -127,6 +128,8 @@ TEST_F(Tables, EvidenceSettlesWhatACommaIs) {
   expect_all({{1.05}, {2.5}}, {"1,05\n2,50\n", "sep=;\n1,05\n2,5\n", "Load, kN\n1,05\n2,5\n"});
   expect_all({{1, 5}, {2, 7}}, {"x,y\n1,5\n2,7\n", "sep=,\n1,5\n2,7\n", "1, 5\n2, 7\n"});
   expect_all({{1, 5}, {2, 7}}, {"1,5\n2,7\n"}, as_a);
+  expect_all({{1, 5}, {2, 7}}, {"Fx (N),Fy (N)\n1,5\n2,7\n", "load 1,load 2\n1,5\n2,7\n"});
+  expect_all({{0}, {0}, {1000}}, {",Force (N)\n0,0\n1,0\n2,1000\n"});
   expect_all({{1, 100}, {2, 200}}, {"1 100\n2 200\n", "1.000\t100\n2.000\t200\n"});
 }
 
@@ -143,7 +146,7 @@ TEST_F(Tables, TwoReadingsAreRefusedAndNamed) {
       {"0,1.5\n1,2.5\n2,3.5\n", "T:1: the first column may hold labels or values"},
       {"(1,500)\t2.5\n", "T:1: a cell such as (1,500) may be complex or negative"},
       {",5,7\n1.5,2,3\n", "T:1: the first cell is empty"},
-      {"1.5\n\n2.5\n", "T:2: in a single column, an empty line may be"},
+      {"1.5\n\n2.5\n", "T:2: an empty row may be"},
       {",,x,y\n0,0,1.5,2\n0,7,3.5,4\n", "T:2: the first columns have no heading"},
   });
   expect_all({{0}, {1.5}, {2.5}}, {"# type: matrix\n0\n1.5\n2.5\n", "0.0\n1.5\n2.5\n"});
@@ -174,6 +177,34 @@ TEST_F(Tables, NoRowOrCellIsDroppedInSilence) {
       {"# nothing\n", "T:1: the file holds no numbers"},
       {"Dear reader\n", "T:1: no %%MatrixMarket banner, and no row of numbers"},
   });
+}
+
+TEST_F(Tables, ARowOfMissingValuesIsNotTakenForSpace) {
+  expect_refusals({{"0\n1.5\n\"\"\n3.5\n", "T:3: an empty row may be space, or its values may be missing"},
+                   {"0\n\"\"\n2.5\n3.5\n", "T:2: an empty row"},
+                   {"0\n1.5\n2.5\n\"\"\n", "T:4: an empty row"},
+                   {"0\n1.5\n\n3.5\n", "T:3: an empty row"},
+                   {"f\n1.5\n\"\"\n3.5\n", "T:3: an empty row"},
+                   {"0,1\n1.5,2.5\n,\n3.5,4.5\n", "T:3: an empty row"},
+                   {"0;1\n1,5;2,5\n3,5;4,5\n;\n", "T:4: an empty row"},
+                   {"0\t1\n1.5\t2.5\n3.5\t4.5\n\t\n", "T:4: an empty row"},
+                   {"0\t1\n1.5\t2.5\n\t\n3.5\t4.5\n", "T:3: an empty row"}},
+                  as_b);
+  expect_refusals({{"0,1\n,\n3.5,4.5\n", "T:2: an empty row"}}, as_a);
+  expect_refusals(
+      {{"f,g\n1.5,2.5\n,\n3.5,4.5\n", "T:3: an empty row"}, {"f,g\n,\n3.5,4.5\n", "T:2: an empty row"}});
+  expect_all(loads_, {"f,g\n,\n1.5,2\n,\n3.5,4\n5.5,6\n,\n", "0,1\n1.5,2\n,\n3.5,4\n5.5,6\n"}, as_b);
+  expect_all({{0}, {1.5}, {2.5}}, {"0\n\n1.5\n\n2.5\n\n", "0,\n1.5,\n2.5,\n,\n"}, as_b);
+}
+
+TEST_F(Tables, NeitherNodeNumbersNorAHeadingJoinARightHandSide) {
+  for (const std::string name :
+       {"node_id", "Node ID", "NodeID", "Node No.", "Node Number", "Node Label", "dof #", "joint_id"})
+    expect_all({{1.5}, {2.5}, {3.5}}, {(name + ",f\n3,1.5\n4,2.5\n7,3.5\n").c_str()}, as_b);
+  expect_refusals({{"Knoten,f\n3,1.5\n4,2.5\n7,3.5\n", "T:2: the first column may hold labels or values"},
+                   {"0,1,2\n1.5,2.5,3.5\n4.5,5.5,6.5\n", "T:1: the first row may number the columns"}},
+                  as_b);
+  expect_all({{3, 1}, {4, 2}, {7, 9}}, {"f,g\n3,1\n4,2\n7,9\n"}, as_b);
 }
 
 TEST_F(Tables, ACoordinateListIsNotADenseTable) {

@@ -16,12 +16,13 @@ RecordReader::RecordReader(const TableText& text, char separator)
 }
 
 bool RecordReader::next() {
-  follows_gap_ = false;
+  gap_ = Gap::none;
   while (!rest_.empty()) {
     read_record();
     if (!cells_.empty()) return true;
-    if (source_ == "\"\"") quoted_gap_line_ = line_;
-    follows_gap_ = true;
+    const Gap kind = source_.empty() ? Gap::blank : (source_ == "\"\"" ? Gap::quotes : Gap::separators);
+    if (kind > gap_) gap_line_ = line_;
+    gap_ = std::max(gap_, kind);
   }
   return false;
 }

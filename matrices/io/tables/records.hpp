@@ -3,6 +3,7 @@
 
 #include <csv.h>
 
+#include <cstdint>
 #include <exception>
 #include <string>
 #include <string_view>
@@ -11,6 +12,18 @@
 #include "matrices/io/tables/table_text.hpp"
 
 namespace felsic::detail {
+
+/// What a run of records with no filled cell is made of, in the order of how likely it stands for missing
+/// values.
+enum class Gap : std::uint8_t {
+  none,
+  /// Empty lines and comments.
+  blank,
+  /// As a spreadsheet writes an empty row, and pandas a row of missing values.
+  separators,
+  /// Just "", as pandas writes a missing value in a single column.
+  quotes
+};
 
 /// Walks through the records that have a filled cell. The separator ' ' stands for any run of blanks and
 /// tabs.
@@ -32,10 +45,10 @@ class RecordReader {
     return {cells_.data() + begin, ends_[k] - begin};
   }
   [[nodiscard]] Index line() const { return line_; }
-  /// Whether an empty line or a comment comes just before it.
-  [[nodiscard]] bool follows_gap() const { return follows_gap_; }
-  /// The last line so far that is just "", as pandas writes a missing value in a single column; or 0.
-  [[nodiscard]] Index quoted_gap_line() const { return quoted_gap_line_; }
+  /// What comes just before the record or, after the last, before the end of the text.
+  [[nodiscard]] Gap gap() const { return gap_; }
+  [[nodiscard]] Index gap_line() const { return gap_line_; }
+  [[nodiscard]] bool follows_gap() const { return gap_ != Gap::none; }
   /// As it is in the file.
   [[nodiscard]] std::string_view source() const { return source_; }
 
@@ -52,8 +65,8 @@ class RecordReader {
   std::string_view source_;
   Index line_ = 0;
   Index next_line_;
-  Index quoted_gap_line_ = 0;
-  bool follows_gap_ = false;
+  Index gap_line_ = 0;
+  Gap gap_ = Gap::none;
   bool has_ended_ = false;
   /// The cells' text, joined, and where each ends.
   std::string cells_;

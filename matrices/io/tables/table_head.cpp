@@ -82,9 +82,16 @@ std::size_t after_titles(const std::vector<Outline>& top) {
   return start;
 }
 
+/// Also such as "Node No.", "node_id" and "NodeID".
 bool is_index_word(std::string_view name) {
-  return is_among(name, {"index", "idx", "id", "#", "no", "no.", "nr", "nr.", "i", "row", "node", "dof",
-                         "equation", "unnamed: 0", "...1"});
+  if (is_among(name, {"#", "i", "unnamed: 0", "...1"}) || name.ends_with("_id") || name.ends_with(" id"))
+    return true;
+  bool has_subject = false;
+  for (const char* subject : {"node", "dof", "equation", "row"})
+    has_subject = has_subject || take(name, subject);
+  name = trimmed(name, " _-.#");
+  return (has_subject && (name.empty() || name == "label")) ||
+         is_among(name, {"index", "idx", "id", "no", "nr", "num", "number"});
 }
 
 /// Empty unless `heading` lines up with `row`.

@@ -48,7 +48,7 @@ class LabelFinder {
     }
     // These words may also name quantities.
     const std::string& name = heading_->names[0];
-    if (is_among(name, {"i", "no", "nr", "row", "equation"}))
+    if (is_among(name, {"i", "no", "nr", "num", "number", "row", "equation"}))
       return column.counts ? labels : (column.has_integers ? either : values);
     return column.rises || (column.has_integers && name == "index") ? labels : either;
   }
@@ -82,17 +82,21 @@ class LabelFinder {
     if (!is_pandas && !has_years &&
         !(row.counts_from && has_only_fractions && columns >= (table_->has_labels ? 2 : 3)))
       return values;
-    if (wanted_->has_length(rows, columns)) return values;
+    // pandas writes no comments, and a column's numbers all with a point or all without.
+    const bool is_unlike_pandas = (row.line > 1 && table_->head.titles.empty()) ||
+                                  std::ranges::any_of(below, [](ColumnSpelling column) {
+                                    return column.has_integers && column.has_others;
+                                  });
+    const bool is_surely_pandas =
+        is_pandas && !is_unlike_pandas &&
+        (table_->has_labels ? has_fractions(left) && columns > 1 : has_only_fractions && columns > 2);
+    if (wanted_->has_length(rows, columns)) return is_surely_pandas && rows > 2 ? either : values;
     if (wanted_->has_length(rows - 1, columns) || (has_years && table_->has_labels && columns > 1))
       return labels;
     const bool is_system = wanted_->role == MatrixRole::system_matrix;
     if (!is_pandas) return is_system && rows == columns && !has_years ? values : either;
-    // pandas writes no comments, and a column's numbers all with a point or all without.
-    const bool has_mixed_column = std::ranges::any_of(
-        below, [](ColumnSpelling column) { return column.has_integers && column.has_others; });
-    if (has_mixed_column || (row.line > 1 && table_->head.titles.empty())) return values;
-    if (table_->has_labels ? has_fractions(left) && columns > 1 : has_only_fractions && columns > 2)
-      return labels;
+    if (is_unlike_pandas) return values;
+    if (is_surely_pandas) return labels;
     if (rows == columns && (is_system || !has_fractions(left))) return values;
     return is_system && rows - 1 == columns && (columns > 2 || has_only_fractions) ? labels : either;
   }
@@ -123,6 +127,10 @@ class LabelFinder {
     if (column.has_integers && std::ranges::any_of(table_->head.titles, &Outline::is_indented))
       return by_shape(either);
     const bool is_named = !table_->head.titles.empty();
+    // Beside a right-hand side, the unknowns' numbers have gaps where some were removed.
+    if (is_named && wanted_->role == MatrixRole::right_hand_side && column.rises && table_->real[0] >= 0 &&
+        table_->rows > (has_fractions(1) ? 2 : 4))
+      return either;
     if (!column.counts || table_->rows < 3 ||
         !(is_named || (table_->real[0] == 0 && table_->dialect.separator != ' ')))
       return values;
@@ -154,6 +162,20 @@ class LabelFinder {
   const Wanted* wanted_;
   const Outline* heading_;
 };
+
+/// Whether the table's empty rows may be rows of the matrix.
+bool may_lack_rows(const TableReading& table, const TableBody& body, const Wanted& wanted) {
+  if (table.gaps == 0) return false;
+  // pandas' heading 0, 1, 2 can make up for one such row.
+  const bool may_have_heading =
+      body.top == 0 && !table.head.has_heading && table.head.first_row.counts_from == 0.0;
+  const auto add_up_to = [&](Index length) {
+    return body.rows + table.gaps == length || (may_have_heading && body.rows - 1 + table.gaps == length);
+  };
+  if (wanted.length && wanted.role != MatrixRole::points) return add_up_to(*wanted.length);
+  if (wanted.role == MatrixRole::system_matrix && body.rows == body.columns) return add_up_to(body.columns);
+  return table.has_doubtful_gap && !wanted.has_length(body.rows, body.columns);
+}
 
 }  // namespace
 
@@ -197,9 +219,9 @@ TableBody find_table_body(const TableText& text, const TableReading& reading, co
   } else if (!reading.imaginary.empty() && reading.has_real_number && !reading.has_surely_complex_number) {
     doubt(first.line,
           "a cell such as (1,500) may be complex or negative; write it as 1+500j, or with a minus");
-  } else if (reading.columns == 1 && reading.line_after_gap > 0 && !wanted.length) {
-    doubt(reading.line_after_gap - 1,
-          "in a single column, an empty line may be space or an empty cell; remove it, or write its value");
+  } else if (may_lack_rows(reading, body, wanted)) {
+    doubt(reading.gap_line,
+          "an empty row may be space, or its values may be missing; remove it, or write them");
   }
   return body;
 }

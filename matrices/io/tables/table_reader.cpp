@@ -94,8 +94,8 @@ Candidate choose_reading(const TableText& text, const Wanted& wanted) {
   if (std::ranges::any_of(readings, has_heading_parted_by_commas)) {
     std::erase_if(readings, [](const TableReading& reading) {
       const char separator = reading.dialect.separator;
-      return separator != ',' &&
-             (separator == ' ' ? reading.has_labels : reading.columns == 1 && !reading.head.titles.empty());
+      return separator != ',' && ((separator == ' ' && reading.has_labels) ||
+                                  (reading.columns == 1 && !reading.head.titles.empty()));
     });
   }
   for (const TableReading& reading : readings) {

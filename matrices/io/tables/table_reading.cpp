@@ -46,8 +46,11 @@ class RowReader {
       }
     } while (records_.next());
     if (reading_->has_remarks && reading_->rows == 1) refuse_remark();
-    const Index gap = records_.quoted_gap_line();
-    if (gap > (head.titles.empty() ? 0 : head.titles.back().line)) reading_->line_after_gap = gap + 1;
+    const Gap last = records_.gap();
+    // A line of tabs alone has become an empty one.
+    const Gap of_empty_cells = reading_->dialect.separator == '\t' ? Gap::blank : Gap::separators;
+    if (last == Gap::quotes || (last >= of_empty_cells && reading_->columns > 1))
+      note_gap(last == Gap::quotes);
     check_titles();
     check_empty_columns();
   }
@@ -91,7 +94,19 @@ class RowReader {
         fail(why_no_number(records_.cell(k), cell.kind));
       store(cell, column++);
     }
-    if (reading_->rows++ > 0 && records_.follows_gap()) reading_->line_after_gap = records_.line();
+    const Gap above = records_.gap();
+    if (reading_->rows++ > 0) {
+      if (above != Gap::none) note_gap(above != Gap::blank || reading_->columns == 1);
+    } else if (above == Gap::quotes ||
+               (above == Gap::separators && reading_->head.has_heading && reading_->columns > 1)) {
+      note_gap(true);
+    }
+  }
+
+  void note_gap(bool is_doubtful) {
+    ++reading_->gaps;
+    if (!reading_->has_doubtful_gap) reading_->gap_line = records_.gap_line();
+    reading_->has_doubtful_gap |= is_doubtful;
   }
 
   /// Unless the heading says that the first column has labels, either all its cells are words or none is.

@@ -31,8 +31,11 @@ struct TableReading {
   bool has_labels = false;
   /// Named columns of text follow the numbers. They are left out.
   bool has_remarks = false;
-  /// Of a row that an empty line parts from the one before, or 0.
-  Index line_after_gap = 0;
+  /// The runs of empty records that could be rows of missing values, and the line of the likeliest.
+  Index gaps = 0;
+  Index gap_line = 0;
+  /// One of those is no likelier to be space than to be such a row.
+  bool has_doubtful_gap = false;
   bool has_real_number = false;
   bool has_surely_complex_number = false;
 

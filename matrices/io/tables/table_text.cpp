@@ -156,7 +156,9 @@ TableText read_table_text(TextScanner& scanner, const std::string& name) {
     }
     text.lines += '\n';
     scanner.skip_line();
-    if (!scanner.next_line()) break;
+    if (scanner.next_line()) continue;
+    if (scanner.line() > lines_ended) text.lines += '\n';  // for the empty lines at the end
+    break;
   }
   octave.choose(text, name);
   return text;
