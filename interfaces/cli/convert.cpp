@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <complex>
 #include <memory>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "interfaces/cli/common/progress.hpp"
 #include "matrices/io/matrix_reader.hpp"
 #include "matrices/io/text_scanner.hpp"
+#include "matrices/io/words.hpp"
 
 namespace felsic::cli {
 namespace {
@@ -20,6 +22,14 @@ struct ConvertArguments {
   std::string format;
   std::string precision = "double";
 };
+
+/// Whether MATLAB takes the name, and it is not the one that the comments get.
+bool is_variable_name(std::string_view name) {
+  constexpr std::size_t longest = 63;
+  return !name.empty() && name.size() <= longest && detail::is_letter(name[0]) && name != "comments" &&
+         std::ranges::all_of(name,
+                             [](char c) { return detail::is_letter(c) || detail::is_digit(c) || c == '_'; });
+}
 
 /// Comments may lie among the data, so this comes after reading it.
 detail::MatrixNotes notes_of(const detail::MatrixReader& reader, const MatrixOutput& output,
@@ -33,7 +43,9 @@ detail::MatrixNotes notes_of(const detail::MatrixReader& reader, const MatrixOut
     print(printable(output.path()) + ": warning: .npy has no place for the comments, which .npz would keep\n",
           stderr);
   }
-  return {.comments = comments, .has_one_axis = reader.has_one_axis()};
+  return {.comments = comments,
+          .name = is_variable_name(reader.name()) ? reader.name() : "A",
+          .has_one_axis = reader.has_one_axis()};
 }
 
 template <class T>

@@ -57,6 +57,8 @@ struct FileContents {
   std::string comments{};
   /// The file has other matrices too, or labels.
   bool holds_more = false;
+  /// The key or variable that holds the matrix, in .npz and .mat.
+  std::string name{};
 };
 
 /// Throws if a size is negative or past the limits of a file.

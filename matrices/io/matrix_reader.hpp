@@ -31,6 +31,7 @@ class FELSIC_EXPORT MatrixReader {
   /// Without the :NAME.
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] bool is_archive() const { return is_archive_; }
+  [[nodiscard]] const char* name() const { return contents_ ? contents_->name.c_str() : ""; }
   [[nodiscard]] bool has_one_axis() const { return contents_ && contents_->matrix.has_one_axis; }
   /// Whether more than the matrix and its comments would be lost with the file.
   [[nodiscard]] bool holds_more() const { return is_archive_ || (contents_ && contents_->holds_more); }

@@ -36,6 +36,14 @@ TEST_F(Formats, ConvertKeepsComments) {
   EXPECT_TRUE(contains(run("felsic convert A.mtx A.npy").err, "warning: .npy has no place for the comments"));
 }
 
+TEST_F(Formats, ArgumentsThatMayBeSwappedGetAWarning) {
+  save("A.csv", "4.5,1\n1,3.5\n");
+  save("b.csv", "1.5\n2.5\n");
+  EXPECT_TRUE(
+      contains(run("felsic solve b.csv A.csv").err, "b.csv: warning: A is one column and B is square"));
+  EXPECT_EQ(run("felsic solve b.csv b.csv").err, "");
+}
+
 TEST_F(Formats, NothingIsLostInPlace) {
   save("labelled.csv", ",x\n0,1.5\n1,2.5\n");
   expect_failure("felsic convert labelled.csv labelled.csv", 2, "a file that holds more than the matrix");

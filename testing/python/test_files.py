@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import struct
+import subprocess
 import zipfile
 import zlib
 from pathlib import Path
@@ -107,6 +108,16 @@ def test_scipy_npz_of_every_format(form, factor):
     a = sp.csr_array(factor * WIDE)
     sp.save_npz("a.npz", a.tobsr((2, 3)) if form == "bsr" else a.asformat(form))
     assert_reads("a.npz", a)
+
+
+@needs_npz
+@pytest.mark.parametrize("form", ["csr", "coo"])
+def test_scipy_npz_of_one_axis_is_a_column(form):
+    vector = sp.coo_array(A[1])
+    if vector.ndim != 1:
+        pytest.skip("this SciPy has no sparse vectors")
+    sp.save_npz("b.npz", vector.asformat(form))
+    assert_reads("b.npz", sp.csr_array(A[1:2].T))
 
 
 @needs_npz
@@ -254,3 +265,32 @@ def test_numpy_and_scipy_read_what_is_written(a):
             felsic.write(path, given)
             np.testing.assert_array_equal(dense(read(path)), a)
             np.testing.assert_array_equal(dense(felsic.read(path)), a)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param("a.npz", marks=needs_npz), pytest.param("a.mat", marks=needs_mat)],
+)
+def test_convert_keeps_a_matrixs_name(path):
+    if path == "a.npz":
+        np.savez(path, K=A)
+    else:
+        scipy.io.savemat(path, {"K": A})
+    subprocess.run(
+        [Path(felsic.__file__).parent / "bin/felsic", "convert", path, path], check=True
+    )
+    assert_reads(path, A, name="K")
+
+
+def test_a_frame_of_nullable_columns_is_an_array():
+    frame = pytest.importorskip("pandas").DataFrame(WIDE / 2).convert_dtypes()
+    felsic.write("a.npy", frame)
+    assert_reads("a.npy", WIDE / 2)
+    frame.iloc[1, 2] = None
+    with pytest.raises(ValueError, match=r"\(2, 3\), which is not finite"):
+        felsic.write("a.npy", frame)
+
+
+def test_swapped_arguments_of_write_are_named():
+    with pytest.raises(TypeError, match="PathLike"):
+        felsic.write(A, "a.mtx")

@@ -114,6 +114,9 @@ SystemFiles::SystemFiles(const SolveArguments& arguments, const SolveRequest& re
     const auto& header = b->header();
     require(header.rows == equations, "{}: B is {} x {}, but needs the {} rows of {}{}", b->path(),
             header.rows, header.columns, equations, transposed ? "the transpose of " : "", a.path());
+    if (unknowns == 1 && equations > 1 && header.columns == equations)
+      print(printable(a.path()) + ": warning: A is one column and B is square, so the two may be swapped\n",
+            stderr);
   }
   if (arguments.guess) {
     const auto& header = guess.emplace(input_path(*arguments.guess), Wanted{.length = unknowns}).header();

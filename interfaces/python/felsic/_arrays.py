@@ -46,7 +46,12 @@ def array_of(value: Any) -> Any:
         return value
     if np.ma.is_masked(value):
         raise ValueError("an array has masked elements")
-    return np.asarray(value)
+    array = np.asarray(value)
+    # A frame whose columns are nullable, or mix booleans with numbers, gives objects.
+    is_frame = array.dtype == object and instance_of(value, "pandas", "DataFrame")
+    if is_frame and all(column.kind in "biuf" for column in value.dtypes):
+        return value.to_numpy(np.float64, na_value=np.nan)
+    return array
 
 
 def is_made_anew(value: Any) -> bool:

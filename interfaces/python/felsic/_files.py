@@ -57,10 +57,11 @@ def write(path: str | PathLike[str], a: Any) -> None:
     >>> read("b.mtx").shape
     (2, 1)
     """
+    name = os.fspath(path)
     if arrays.is_sparse(a):
         rows = arrays.CompressedRows(a)
         _native.write(
-            os.fspath(path),
+            name,
             rows.exported(arrays.in_double(arrays.type_of(rows.values))),
         )
         return
@@ -70,4 +71,4 @@ def write(path: str | PathLike[str], a: Any) -> None:
             f"the array has the shape {tuple(array.shape)}, and must be a vector or a matrix"
         )
     dtype = arrays.in_double(arrays.type_of(array))
-    _native.write(os.fspath(path), arrays.exported(arrays.by_columns(array, dtype)))
+    _native.write(name, arrays.exported(arrays.by_columns(array, dtype)))

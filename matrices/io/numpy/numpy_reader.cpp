@@ -118,6 +118,13 @@ void append_coordinates(Triplets<T>& a, const NpzArchive& archive, View<const T>
   for (Index k = 0; k < data.size(); ++k) append_entry(a, rows(k), columns(first_column + k), data[k]);
 }
 
+template <class T>
+void append_vector(Triplets<T>& a, const NpzArchive& archive, View<const T> data) {
+  const NpzIntegers places(archive, archive.has_array("coords") ? "coords" : "col");
+  require(places.size() == data.size(), "the vector has {} values, and another count of places", data.size());
+  for (Index k = 0; k < data.size(); ++k) append_entry(a, places(k), 0, data[k]);
+}
+
 /// As in SciPy's own conversions, a diagonal's zeros are not entries.
 template <class T>
 void append_diagonals(Triplets<T>& a, const NpzArchive& archive, View<const T> data, Index length) {
@@ -133,17 +140,20 @@ template <class T>
 LoadedMatrix read_scipy_matrix(const NpzArchive& archive) {
   const std::string format = archive.read("format", &NpyArray::characters);
   const NpzIntegers shape(archive, "shape");
-  require(shape.size() == 2, "the sparse array has {} axes, and a matrix has 2", shape.size());
-  require_file_sizes(shape(0), shape(1));
+  require(shape.size() == 1 || shape.size() == 2, "the sparse array has {} axes, and a matrix has 2",
+          shape.size());
+  const bool is_vector = shape.size() == 1;
+  const Index columns = is_vector ? 1 : shape(1);
+  require_file_sizes(shape(0), columns);
   const std::vector<Index> axes = archive.read("data", [](NpyArray& array) { return array.shape(); });
   const Matrix<T> data = archive.read("data", &NpyArray::elements<T>);
-  Triplets<T> a = list_to_fill<T>(shape(0), shape(1), data.size());
-  if ((format == "csr" || format == "csc") && axes.size() == 1) {
-    append_compressed<T>(a, archive, data, format == "csc", 1, 1);
+  Triplets<T> a = list_to_fill<T>(shape(0), columns, data.size());
+  if ((format == "csr" || format == "csc") && axes.size() == 1) {  // a vector's one row is our one column
+    append_compressed<T>(a, archive, data, format == "csc" || is_vector, 1, 1);
   } else if (format == "bsr" && axes.size() == 3) {
     append_compressed<T>(a, archive, data, false, axes[1], axes[2]);
   } else if (format == "coo" && axes.size() == 1) {
-    append_coordinates<T>(a, archive, data);
+    (is_vector ? append_vector<T> : append_coordinates<T>)(a, archive, data);
   } else {
     require(format == "dia" && axes.size() == 2, "SciPy has no sparse format {} whose data has {} axes",
             excerpt(format), axes.size());
@@ -183,7 +193,8 @@ FileContents read_npz(InputFile& file, const Wanted& wanted) {
   const std::string& key = archive.arrays[choose_matrix(file.path(), archive.arrays, wanted.name)].name;
   return {.matrix = archive.read(key, [&](NpyArray& array) { return matrix_or_refusal(file.path(), array); }),
           .comments = comments,
-          .holds_more = archive.arrays.size() + archive.text_count() > (has_comments ? 2U : 1U)};
+          .holds_more = archive.arrays.size() + archive.text_count() > (has_comments ? 2U : 1U),
+          .name = key};
 }
 
 }  // namespace felsic::detail

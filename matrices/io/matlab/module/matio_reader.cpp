@@ -206,7 +206,8 @@ FileContents read_by_matio(const std::string& path, const std::string& file, con
     throw no_single_matrix(file, text("{} has more than 2 axes", excerpt(variables.matrices[chosen].name)));
   FileContents contents{.matrix = variables.load(chosen),
                         .comments = variables.comments(),
-                        .holds_more = variables.holds_more()};
+                        .holds_more = variables.holds_more(),
+                        .name = variables.matrices[chosen].name};
   const auto b = variables.find("Problem.b");
   if (variables.matrices[chosen].name == "Problem.A" && b && variables.matrices[*b].rows > 0)
     contents.right_hand_side = variables.load(*b);
