@@ -1,4 +1,5 @@
 // The sparse matrix products of multigrid's set-up, against their definition.
+#include <algorithm>
 #include <map>
 #include <numeric>
 
@@ -6,6 +7,7 @@
 #include "sparse/formats/assembly.hpp"
 #include "sparse/precond/amg/kernels.hpp"
 #include "testing/multigrid/meshes.hpp"
+#include "testing/support/devices.hpp"
 
 namespace felsic::test {
 namespace {
